@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.22)
+project(frameledger VERSION 0.1.0 LANGUAGES C CXX)
+
+option(FRAMELEDGER_BUILD_TOOL "Build the frameledger command" ${PROJECT_IS_TOP_LEVEL})
+option(FRAMELEDGER_BUILD_LAYER "Build the Vulkan layer" ${PROJECT_IS_TOP_LEVEL})
+option(FRAMELEDGER_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+
+include(GNUInstallDirs)
+find_package(fmt REQUIRED)
+
+add_library(frameledger INTERFACE)
+add_library(frameledger::frameledger ALIAS frameledger)
+target_compile_features(frameledger INTERFACE cxx_std_20)
+target_link_libraries(frameledger INTERFACE fmt::fmt)
+target_include_directories(frameledger INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_CXX_STANDARD 20)
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  option(BUILD_TESTING "Build the tests" ON)
+endif()
+
+# Link this privately to everything that ships.
+add_library(frameledger_warnings INTERFACE)
+option(FRAMELEDGER_WERROR "Treat warnings in the source as errors" OFF)
+if(NOT MSVC)
+  target_compile_options(frameledger_warnings INTERFACE -Wall -Wextra -Wconversion -Wshadow
+    -Wno-missing-field-initializers $<$<BOOL:${FRAMELEDGER_WERROR}>:-Werror>)
+endif()
+
+if(FRAMELEDGER_BUILD_TOOL)
+  # tools/analysis, tools/cli
+endif()
+
+if(FRAMELEDGER_BUILD_LAYER)
+  # tools/layer
+endif()
+
+if(FRAMELEDGER_BUILD_EXAMPLES)
+  # examples
+endif()
+
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

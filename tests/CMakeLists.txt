@@ -1,0 +1,25 @@
+find_package(Catch2 REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(frameledger_test_main STATIC support/main.cpp)
+target_include_directories(frameledger_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(frameledger_test_main PUBLIC Catch2::Catch2 Threads::Threads)
+if(NOT MSVC)
+  # Tests are compiled far more often than they run long.
+  target_compile_options(frameledger_test_main PUBLIC -O0)
+endif()
+
+# frameledger_add_test(NAME SOURCES file... [LIBRARIES target...]) builds test-NAME with Catch2.
+function(frameledger_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(test-${name} ${arg_SOURCES})
+  target_link_libraries(test-${name} PRIVATE frameledger_test_main frameledger ${arg_LIBRARIES})
+  add_test(NAME ${name} COMMAND test-${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
