@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  set(CMAKE_USER_MAKE_RULES_OVERRIDE ${CMAKE_CURRENT_SOURCE_DIR}/tools/cmake/default-flags.cmake)
+endif()
 project(frameledger VERSION 0.1.0 LANGUAGES C CXX)
 
 option(FRAMELEDGER_BUILD_TOOL "Build the frameledger command" ${PROJECT_IS_TOP_LEVEL})
@@ -20,11 +23,13 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   set(CMAKE_CXX_STANDARD 20)
   set(CMAKE_CXX_EXTENSIONS OFF)
+  set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
   endif()
   option(BUILD_TESTING "Build the tests" ON)
+  set(FRAMELEDGER_BUILD_TESTS ${BUILD_TESTING})
 endif()
 
 # Link this privately to everything that ships.
@@ -33,6 +38,10 @@ option(FRAMELEDGER_WERROR "Treat warnings in the source as errors" OFF)
 if(NOT MSVC)
   target_compile_options(frameledger_warnings INTERFACE -Wall -Wextra -Wconversion -Wshadow
     -Wno-missing-field-initializers $<$<BOOL:${FRAMELEDGER_WERROR}>:-Werror>)
+endif()
+
+if(FRAMELEDGER_BUILD_LAYER OR FRAMELEDGER_BUILD_EXAMPLES OR FRAMELEDGER_BUILD_TESTS)
+  include(tools/cmake/vulkan.cmake)
 endif()
 
 if(FRAMELEDGER_BUILD_TOOL)
@@ -47,7 +56,7 @@ if(FRAMELEDGER_BUILD_EXAMPLES)
   # examples
 endif()
 
-if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+if(FRAMELEDGER_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()

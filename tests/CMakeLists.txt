@@ -9,12 +9,27 @@ if(NOT MSVC)
   target_compile_options(frameledger_test_main PUBLIC -O0)
 endif()
 
-# frameledger_add_test(NAME SOURCES file... [LIBRARIES target...]) builds test-NAME with Catch2.
+# For add_test: COMMAND ${FRAMELEDGER_ON_LAVAPIPE} [--validate] [--display] program...
+set(FRAMELEDGER_ON_LAVAPIPE ${CMAKE_CURRENT_SOURCE_DIR}/support/on-lavapipe)
+
+# frameledger_add_test(NAME SOURCES file... [LIBRARIES target...] [LAVAPIPE [VALIDATE] [DISPLAY]])
+# builds test-NAME with Catch2. LAVAPIPE runs it, and all that it starts, on that driver. VALIDATE
+# fails it on any message of the validation layer. DISPLAY gives it an X server of its own.
 function(frameledger_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "LAVAPIPE;VALIDATE;DISPLAY" "" "SOURCES;LIBRARIES")
   add_executable(test-${name} ${arg_SOURCES})
   target_link_libraries(test-${name} PRIVATE frameledger_test_main frameledger ${arg_LIBRARIES})
-  add_test(NAME ${name} COMMAND test-${name})
+  set(launcher)
+  if(arg_LAVAPIPE OR arg_VALIDATE OR arg_DISPLAY)
+    list(APPEND launcher ${FRAMELEDGER_ON_LAVAPIPE})
+  endif()
+  if(arg_VALIDATE)
+    list(APPEND launcher --validate)
+  endif()
+  if(arg_DISPLAY)
+    list(APPEND launcher --display)
+  endif()
+  add_test(NAME ${name} COMMAND ${launcher} $<TARGET_FILE:test-${name}>)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endfunction()
 

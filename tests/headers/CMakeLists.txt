@@ -1,0 +1,26 @@
+# Compiles each public header alone, with warnings as errors. D3D12 and WebGPU need the packages of
+# `tools/dev ports`, which checks their headers.
+set(include_dir ${PROJECT_SOURCE_DIR}/include)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${include_dir}
+  ${include_dir}/*.hpp ${include_dir}/*.h)
+list(FILTER headers EXCLUDE REGEX "/(d3d12|webgpu)/")
+
+set(sources)
+foreach(header IN LISTS headers)
+  set(languages cpp)
+  if(header MATCHES "\\.h$")
+    list(APPEND languages c)
+  endif()
+  foreach(language IN LISTS languages)
+    set(source ${CMAKE_CURRENT_BINARY_DIR}/${header}.${language})
+    file(CONFIGURE OUTPUT ${source} CONTENT "#include <${header}>\n#include <${header}>\n")
+    list(APPEND sources ${source})
+  endforeach()
+endforeach()
+
+if(sources)
+  add_library(frameledger_headers_alone OBJECT ${sources})
+  target_link_libraries(frameledger_headers_alone PRIVATE frameledger frameledger_vulkan_headers)
+  target_compile_options(frameledger_headers_alone PRIVATE
+    -O0 -Wall -Wextra -Wconversion -Wshadow -Werror)
+endif()
