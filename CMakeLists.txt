@@ -52,8 +52,12 @@ if(FRAMELEDGER_BUILD_LAYER)
   # tools/layer
 endif()
 
+if(FRAMELEDGER_BUILD_EXAMPLES OR FRAMELEDGER_BUILD_TESTS)
+  add_subdirectory(examples/common)
+endif()
+
 if(FRAMELEDGER_BUILD_EXAMPLES)
-  # examples
+  add_subdirectory(examples)
 endif()
 
 if(FRAMELEDGER_BUILD_TESTS)
