@@ -2,13 +2,16 @@ cmake_minimum_required(VERSION 3.22)
 if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   set(CMAKE_USER_MAKE_RULES_OVERRIDE ${CMAKE_CURRENT_SOURCE_DIR}/tools/cmake/default-flags.cmake)
 endif()
-project(frameledger VERSION 0.1.0 LANGUAGES C CXX)
+project(frameledger VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Frame profiler for CPU phases and GPU passes")
 
 option(FRAMELEDGER_BUILD_TOOL "Build the frameledger command" ${PROJECT_IS_TOP_LEVEL})
 option(FRAMELEDGER_BUILD_LAYER "Build the Vulkan layer" ${PROJECT_IS_TOP_LEVEL})
 option(FRAMELEDGER_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(FRAMELEDGER_INSTALL "Install the headers and their package files" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 find_package(fmt REQUIRED)
 
 add_library(frameledger INTERFACE)
@@ -24,7 +27,6 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CXX_STANDARD 20)
   set(CMAKE_CXX_EXTENSIONS OFF)
   set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
   endif()
@@ -41,6 +43,7 @@ if(NOT MSVC)
 endif()
 
 if(FRAMELEDGER_BUILD_LAYER OR FRAMELEDGER_BUILD_EXAMPLES OR FRAMELEDGER_BUILD_TESTS)
+  enable_language(C)
   include(tools/cmake/vulkan.cmake)
 endif()
 
@@ -58,6 +61,13 @@ endif()
 
 if(FRAMELEDGER_BUILD_EXAMPLES)
   add_subdirectory(examples)
+endif()
+
+if(FRAMELEDGER_INSTALL)
+  include(tools/cmake/install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(tools/cmake/packages.cmake)
+  endif()
 endif()
 
 if(FRAMELEDGER_BUILD_TESTS)

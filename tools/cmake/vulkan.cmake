@@ -32,8 +32,8 @@ function(frameledger_add_shaders target)
     string(MAKE_C_IDENTIFIER ${name} array)
     add_custom_command(OUTPUT ${folder}/${name}.h
       COMMAND ${FRAMELEDGER_GLSLANG} --quiet --target-env vulkan1.1 --vn ${array}
-        -o ${folder}/${name}.h ${shader}
-      DEPENDS ${shader} COMMENT "Compiling shader ${name}" VERBATIM)
+        -o ${folder}/${name}.h --depfile ${folder}/${name}.d ${shader}
+      DEPENDS ${shader} DEPFILE ${folder}/${name}.d COMMENT "Compiling shader ${name}" VERBATIM)
     target_sources(${target} PRIVATE ${folder}/${name}.h)
   endforeach()
   target_include_directories(${target} SYSTEM PRIVATE ${folder})
