@@ -1,0 +1,203 @@
+// The frame-phase accountant. It has no clock: each event comes with its time, and the time since
+// the event before goes to exactly one phase. That is why the phases always sum to the interval.
+#pragma once
+
+#include <cstdint>
+
+#include "frameledger/call.hpp"
+#include "frameledger/row.hpp"
+#include "frameledger/timebase.hpp"
+
+namespace frameledger {
+
+/// What a completed callback is good for.
+enum class FrameEnd : std::uint8_t {
+  row,          ///< a sound interval
+  anchor,       ///< only the start of the next one: it is the first, or follows an abandoned one
+  clock_fault,  ///< the same, because the clock stepped back
+};
+
+/// One thread drives it. The fields are Shared only so that continue_from() may read them while
+/// that thread is in a call.
+class Accountant {
+ public:
+  void restart(Ticks now) noexcept {
+    continue_from(Accountant{}, 0);
+    frame_start_ = last_ = now;
+  }
+
+  /// Takes over another thread's open interval. That thread's calls and marks end here.
+  void continue_from(const Accountant& other, Ticks now) noexcept {
+    last_ = frame_start_ = other.frame_start_;
+    for (std::size_t phase = 0; phase < phase_count; ++phase) {
+      phase_ticks_[phase].store(other.phase_ticks_[phase].load());
+      last_ += phase_ticks_[phase].load();
+    }
+    for (std::size_t part = 0; part < part_count; ++part) {
+      part_ticks_[part].store(other.part_ticks_[part].load());
+    }
+    phase_.store(other.phase_.load());
+    part_.store(other.part_.load());
+    stepped_back_.store(other.stepped_back_.load());
+    presents_.store(other.presents_.load());
+    present_gap_.store(other.present_gap_.load());
+    frame_depth_ = other.frame_depth_;
+    anchored_ = other.anchored_;
+    texture_depth_ = sleep_depth_ = 0;
+    leave(now);
+  }
+
+  /// Returns false if the callback before never ended.
+  FRAMELEDGER_INLINE bool begin_frame(Ticks now) noexcept {
+    const bool abandoned = in_frame();
+    if (abandoned) [[unlikely]] {
+      anchored_ = false;
+    }
+    frame_depth_ = 1;
+    move_on(now);
+    return !abandoned;
+  }
+
+  /// Closes the interval, and fills the row's phases, parts and presents. Needs in_frame().
+  FRAMELEDGER_INLINE FrameEnd end_frame(Ticks now, Row& row, TickScale scale = {}) noexcept {
+    frame_depth_ = 0;
+    move_on(now);
+    settle(row, scale);
+    frame_start_ = now;
+    if (anchored_ && !stepped_back_.load()) [[likely]] {
+      return FrameEnd::row;
+    }
+    const FrameEnd end = stepped_back_.load() ? FrameEnd::clock_fault : FrameEnd::anchor;
+    stepped_back_.store(false);
+    anchored_ = true;
+    return end;
+  }
+
+  /// A callback that calls itself. Both return true if the mark was an inner one, and is done with.
+  bool enter_inner_frame() noexcept { return in_frame() && ++frame_depth_ != 0; }
+  bool leave_inner_frame() noexcept { return frame_depth_ > 1 && --frame_depth_ != 0; }
+
+  FRAMELEDGER_INLINE void begin_texture(Ticks now) noexcept { open(texture_depth_, now); }
+  FRAMELEDGER_INLINE void end_texture(Ticks now) noexcept { close(texture_depth_, now); }
+  FRAMELEDGER_INLINE void begin_sleep(Ticks now) noexcept { open(sleep_depth_, now); }
+  FRAMELEDGER_INLINE void end_sleep(Ticks now) noexcept { close(sleep_depth_, now); }
+
+  /// Calls do not nest: leave a call made inside another to the outer one.
+  FRAMELEDGER_INLINE void enter(Call call, Ticks now) noexcept {
+    charge(now);
+    route(call_ = call);
+  }
+  FRAMELEDGER_INLINE void leave(Ticks now) noexcept { enter(no_call, now); }
+
+  /// `gap` is the time since the present before, or 0 if there was none.
+  FRAMELEDGER_INLINE void count_present(Ticks gap) noexcept {
+    presents_.add_alone(1);
+    present_gap_.store(detail::larger(present_gap_.load(), gap));
+  }
+
+  FRAMELEDGER_INLINE bool in_frame() const noexcept { return frame_depth_ != 0; }
+  FRAMELEDGER_INLINE bool in_texture() const noexcept { return texture_depth_ != 0; }
+  FRAMELEDGER_INLINE Call call() const noexcept { return call_; }
+  FRAMELEDGER_INLINE Ticks frame_start() const noexcept { return frame_start_; }
+
+  static constexpr Call no_call{};
+
+ private:
+  enum Phase : std::uint32_t { outside, texture, prepare };  // then the four Calls, in order
+  enum Part : std::uint32_t { no_part, outside_wait, sleep, pipeline, allocate, part_count };
+
+  FRAMELEDGER_INLINE void charge(Ticks now) noexcept {
+    const Ticks passed = now - last_;
+    last_ = now;
+    phase_ticks_[phase_.load()].add_alone(passed);
+    if (part_.load() != no_part) [[unlikely]] {
+      part_ticks_[part_.load()].add_alone(passed);
+    }
+    if (static_cast<std::int64_t>(passed) < 0) [[unlikely]] {
+      stepped_back_.store(true);
+    }
+  }
+
+  /// Decides where the time from now on goes.
+  FRAMELEDGER_INLINE void route(Call call) noexcept {
+    std::uint32_t phase = in_texture() ? texture : in_frame() ? prepare : outside;
+    std::uint32_t part = no_part;
+    if (call == no_call) {
+      if (sleep_depth_ != 0) part = sleep;
+    } else if (call > Call::wait) {
+      part = call == Call::pipeline ? pipeline : allocate;
+    } else if (phase == prepare) {
+      phase += static_cast<std::uint32_t>(call);
+    } else if (call >= Call::present) {
+      part = outside_wait;
+    }
+    phase_.store(phase);
+    part_.store(part);
+  }
+
+  FRAMELEDGER_INLINE void move_on(Ticks now) noexcept { enter(call_, now); }
+
+  FRAMELEDGER_INLINE void open(std::uint32_t& depth, Ticks now) noexcept {
+    ++depth;
+    move_on(now);
+  }
+
+  FRAMELEDGER_INLINE void close(std::uint32_t& depth, Ticks now) noexcept {
+    if (depth == 0) return;
+    --depth;
+    move_on(now);
+  }
+
+  FRAMELEDGER_INLINE static Ticks take(detail::Shared<Ticks>& total) noexcept {
+    const Ticks taken = total.load();
+    total.store(0);
+    return taken;
+  }
+
+  FRAMELEDGER_INLINE void settle(Row& row, TickScale scale) noexcept {
+    Ticks sum = 0;
+    std::uint64_t sum_ns = 0;
+    std::size_t phase = 0;
+    const auto next_phase_ns = [&] {
+      const std::uint64_t before_ns = sum_ns;
+      sum += take(phase_ticks_[phase++]);
+      sum_ns = scale.running_ns(sum);
+      return sum_ns - before_ns;
+    };
+    row.outside_ns = next_phase_ns();
+    row.texture_ns = next_phase_ns();
+    row.prepare_ns = next_phase_ns();
+    row.end_ns = next_phase_ns();
+    row.submit_ns = next_phase_ns();
+    row.present_ns = next_phase_ns();
+    row.wait_ns = next_phase_ns();
+    row.interval_ns = sum_ns;
+
+    const auto part_ns = [&](Part part) {
+      return part_ticks_[part].load() == 0 ? 0 : scale.ns(take(part_ticks_[part]));
+    };
+    row.outside_wait_ns = part_ns(outside_wait);
+    row.sleep_ns = part_ns(sleep);
+    row.pipeline_ns = part_ns(pipeline);
+    row.allocate_ns = part_ns(allocate);
+    row.present_calls = take(presents_);
+    row.present_interval_ns = scale.ns(take(present_gap_));
+  }
+
+  Ticks last_ = 0;
+  detail::Shared<std::uint32_t> phase_{};
+  detail::Shared<std::uint32_t> part_{};
+  std::uint32_t frame_depth_ = 0;
+  std::uint32_t texture_depth_ = 0;
+  std::uint32_t sleep_depth_ = 0;
+  Call call_{};
+  bool anchored_ = false;
+  detail::Shared<bool> stepped_back_{};
+  detail::Shared<Ticks> phase_ticks_[phase_count]{};
+  detail::Shared<Ticks> part_ticks_[part_count]{};
+  detail::Shared<std::uint64_t> presents_{};
+  detail::Shared<Ticks> present_gap_{};
+  Ticks frame_start_ = 0;
+};
+
+}  // namespace frameledger

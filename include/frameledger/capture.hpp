@@ -1,0 +1,110 @@
+// Writes a recorder's finished capture to a file. docs/capture-format.md describes it.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <system_error>
+
+#include "frameledger/capture/file.hpp"
+#include "frameledger/capture/render.hpp"
+#include "frameledger/null_recorder.hpp"
+
+namespace frameledger {
+namespace detail {
+
+/// Rows and spans in memory, with the recorder's names for them. `Rows` and `Spans` are rings.
+template <class Recorder, class Rows, class Spans>
+struct MemorySource {
+  const Recorder& recorder;
+  const Rows& rows;
+  const Spans* spans;
+  Header text{};
+
+  const Header& header() const noexcept { return text; }
+
+  template <class Visit>
+  void for_each_row(Visit&& visit) {
+    for (std::uint64_t at = first_row_; at < end_row_; ++at) visit(rows[at], named_cells(rows[at]));
+  }
+
+  template <class Visit>
+  void for_each_span([[maybe_unused]] Visit&& visit) {
+    if constexpr (KeepsSpans<Recorder>) {
+      const std::uint64_t serial = rows[first_row_].serial;
+      for (std::uint64_t at = spans->begin(), end = spans->end(); at < end; ++at) {
+        visit((*spans)[at], (*spans)[at].serial_near(serial));
+      }
+    }
+  }
+
+  void put_column([[maybe_unused]] Text& out, [[maybe_unused]] std::size_t index) const {
+    if constexpr (HasNamedColumns<Recorder>) {
+      put_column_name(out, recorder, static_cast<LabelId>(index + 1));
+    }
+  }
+
+  std::string_view label([[maybe_unused]] LabelId id) const noexcept {
+    if constexpr (KeepsSpans<Recorder>) return recorder.gpu().labels[id];
+    return {};
+  }
+
+  // After a stop() from another thread, one more row may still arrive between the two passes.
+  std::uint64_t first_row_ = rows.begin();
+  std::uint64_t end_row_ = rows.end();
+};
+
+template <class Recorder>
+auto source_of(const Recorder& recorder) {
+  using Rows = std::remove_cvref_t<decltype(recorder.rows())>;
+  if constexpr (KeepsSpans<Recorder>) {
+    using Spans = decltype(recorder.gpu().ring);
+    return MemorySource<Recorder, Rows, Spans>{recorder, recorder.rows(), &recorder.gpu().ring};
+  } else {
+    return MemorySource<Recorder, Rows, void>{recorder, recorder.rows(), nullptr};
+  }
+}
+
+template <class Recorder>
+Status check_finished(const Recorder& recorder) noexcept {
+  if (recorder.running()) return {Error::capture_running};
+  if (!recorder.finished()) return {Error::not_started};
+  if (recorder.row_count() != 0) return {};
+  return recorder.start_status() ? Status{Error::no_frames} : recorder.start_status();
+}
+
+}  // namespace detail
+
+/// Hands the capture's text to `put(std::string_view)` piece by piece, for a host with files of
+/// its own kind.
+template <class Put, class Recorder>
+Status render_capture(Put&& put, const Recorder& recorder, const CaptureInfo& info = {}) {
+  if (const Status ready = detail::check_finished(recorder); !ready) return ready;
+  auto source = detail::source_of(recorder);
+  detail::put_info(source.text.notes, info);
+  source.text.describe(recorder, recorder.counters());
+  return detail::render(source, put);
+}
+
+/// On failure an earlier file at `path` stays whole, and the rows stay, to be written elsewhere.
+template <class Recorder>
+Status write_capture(const std::filesystem::path& path, const Recorder& recorder,
+                     const CaptureInfo& info = {}) {
+  if (const Status ready = detail::check_finished(recorder); !ready) return ready;
+  return detail::replace_file(path,
+                              [&](auto&& put) { return render_capture(put, recorder, info); });
+}
+
+template <class Path>
+constexpr Status write_capture(const Path& /*path*/, const NullRecorder& /*recorder*/,
+                               const CaptureInfo& /*info*/ = {}) noexcept {
+  return {};
+}
+
+/// The status's message, with the system's reason where there is one.
+inline std::string describe(Status status) {
+  std::string text = status.message();
+  if (status.system_error != 0) text += ": " + std::generic_category().message(status.system_error);
+  return text;
+}
+
+}  // namespace frameledger

@@ -1,0 +1,164 @@
+// The notes and counters of a capture, as text.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstdint>
+#include <string_view>
+
+#include "frameledger/escape.hpp"
+#include "frameledger/request.hpp"
+#include "frameledger/span.hpp"
+
+namespace frameledger {
+
+/// What only the host knows. Whatever is left empty is left out.
+struct CaptureInfo {
+  std::string_view build{};
+  std::string_view device{};
+  std::string_view present_mode{};  ///< "fifo", "fifo_relaxed", "mailbox" or "immediate"
+  double refresh_hz = 0;
+  std::uint32_t width = 0;
+  std::uint32_t height = 0;
+};
+
+namespace detail {
+
+/// Large enough that a stream's header does not allocate.
+using Text = fmt::basic_memory_buffer<char, 16384>;
+
+inline std::string_view view(const Text& text) noexcept { return {text.data(), text.size()}; }
+
+inline void put_escaped(Text& out, std::string_view text) {
+  escape(text, [&out](std::string_view piece) { out.append(piece); });
+}
+
+inline void put_note(Text& out, std::string_view key, std::string_view value) {
+  if (value.empty()) return;
+  out.append(std::string_view("# "));
+  put_escaped(out, key);
+  out.append(std::string_view(": "));
+  put_escaped(out, value);
+  out.push_back('\n');
+}
+
+inline void put_counter(Text& out, std::string_view name, std::uint64_t value) {
+  if (value != 0) fmt::format_to(fmt::appender(out), " {}={}", name, value);
+}
+
+inline void put_info(Text& out, const CaptureInfo& info) {
+  put_note(out, "build", info.build);
+  put_note(out, "device", info.device);
+  put_note(out, "present_mode", info.present_mode);
+  if (info.refresh_hz > 0 && std::isfinite(info.refresh_hz)) {
+    fmt::format_to(fmt::appender(out), "# refresh_hz: {}\n", info.refresh_hz);
+  }
+  if (info.width != 0) {
+    fmt::format_to(fmt::appender(out), "# resolution: {}x{}\n", info.width, info.height);
+  }
+}
+
+inline void put_request(Text& out, const Request& request, std::size_t capacity) {
+  const fmt::appender to(out);
+  fmt::format_to(to, "# request:");
+  if (request.seconds < Request::no_time_limit) fmt::format_to(to, " seconds={}", request.seconds);
+  if (request.frames != Request::no_frame_limit) fmt::format_to(to, " frames={}", request.frames);
+  fmt::format_to(to, " warmup_frames={}", request.warmup_frames);
+  if (request.when_full != WhenFull::drop) fmt::format_to(to, " capacity={}", capacity);
+  out.push_back('\n');
+}
+
+inline void put_queue(Text& out, std::size_t queue, std::string_view name,
+                      const QueueReport& report) {
+  const fmt::appender to(out);
+  const bool trusted = report.calibrated.load() && !report.untrusted.load();
+  fmt::format_to(to, "# gpu_queue_{}: period_ns={:.9g} valid_bits={} placement={}", queue,
+                 report.period_ns.load(), report.valid_bits.load(),
+                 trusted ? "calibrated" : "untrusted");
+  if (trusted) fmt::format_to(to, " uncertainty_ns={}", report.uncertainty_ns.load());
+  if (report.budget_percent.load() > 0) {
+    fmt::format_to(to, " budget_percent={:g}", report.budget_percent.load());
+  }
+  fmt::format_to(to, " passes={} window={} control_frames={}", report.passes.load(),
+                 report.window.load(), report.control_frames.load());
+  if (report.distortion_known.acquire()) {
+    fmt::format_to(to, " distortion_ns={} distortion_error_ns={}",
+                   std::llround(report.distortion_ns.load()),
+                   std::llround(report.distortion_error_ns.load()));
+  }
+  put_counter(out, "over_budget", report.over_budget.load() ? 1 : 0);
+  put_counter(out, "frames_missing", report.frames_in_flight.load());
+  for (std::size_t loss = 0; loss < loss_count; ++loss) {
+    put_counter(out, loss_names[loss], report.losses[loss].load());
+  }
+  fmt::format_to(to, " name=");
+  put_escaped(out, name);
+  out.push_back('\n');
+}
+
+inline void put_counters(Text& out, const Counters& counters) {
+  fmt::format_to(fmt::appender(out), " capacity_reached={} api_failures={}",
+                 counters.capacity_reached, counters.api_failures);
+  put_counter(out, "swapchain_changes", counters.swapchain_changes);
+  put_counter(out, "abandoned_frames", counters.abandoned_frames);
+  put_counter(out, "clock_faults", counters.clock_faults);
+  put_counter(out, "overrun_frames", counters.overrun_frames);
+  put_counter(out, "dropped_frames", counters.dropped_frames);
+}
+
+template <class Recorder>
+concept KeepsSpans = requires(const Recorder& recorder) {
+  recorder.gpu();
+};
+
+template <class Recorder>
+concept HasNamedColumns = requires(const Recorder& recorder) {
+  recorder.column_names();
+};
+
+/// What a capture says beside its two tables.
+struct Header {
+  Header() {}  // NOLINT(modernize-use-equals-default): Text cannot be made from {}
+
+  Text notes;     ///< whole lines
+  Text counters;  ///< " name=value" fields, from capacity_reached on
+  std::uint64_t spans_dropped = 0;
+  bool has_gpu = false;
+
+  /// Appends. Safe while the capture runs.
+  template <class Recorder>
+  void describe(const Recorder& recorder, const Counters& counted) {
+    if constexpr (requires { recorder.clock().name(); }) {
+      put_note(notes, "clock", recorder.clock().name());
+    } else {
+      put_note(notes, "clock", "custom");
+    }
+    put_request(notes, recorder.request(), Recorder::capacity);
+    put_counters(counters, counted);
+    if constexpr (HasNamedColumns<Recorder>) {
+      put_counter(counters, "columns_refused", recorder.columns_refused());
+    }
+    if constexpr (KeepsSpans<Recorder>) {
+      const auto& gpu = recorder.gpu();
+      for (LabelId id = 1; id <= gpu.queue_names.count(); ++id) {
+        if (gpu.queues[id - 1].period_ns.load() == 0) continue;  // its timer never opened
+        put_queue(notes, id - 1U, gpu.queue_names[id], gpu.queues[id - 1]);
+        has_gpu = true;
+      }
+      spans_dropped = gpu.dropped.load();
+    }
+  }
+};
+
+/// The heading of a CPU scope's or counter's column.
+template <class Recorder>
+void put_column_name(Text& out, const Recorder& recorder, LabelId column) {
+  const auto named = recorder.named_column(column);
+  out.append(std::string_view(named.is_scope ? "scope_" : "counter_"));
+  put_escaped(out, named.name);
+  if (named.is_scope) out.append(std::string_view("_ns"));
+}
+
+}  // namespace detail
+}  // namespace frameledger

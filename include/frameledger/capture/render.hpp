@@ -1,0 +1,233 @@
+// The one writer of capture text. It goes over its source twice, and holds none of the rows.
+//
+// A source has:
+//   const Header& header() const;
+//   void for_each_row(visit);    visit(const Row&, std::span<const std::uint64_t> named cells)
+//   void for_each_span(visit);   visit(const Span&, std::uint64_t serial)
+//   void put_column(Text&, std::size_t index) const;   the heading of a named cell
+//   std::string_view label(LabelId) const;
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frameledger/capture/header.hpp"
+#include "frameledger/windows.hpp"
+
+namespace frameledger::detail {
+
+/// Finds a callback's row. It takes memory only where frames were lost.
+class RowIndex {
+ public:
+  void add(std::uint64_t serial) {
+    if (runs_.empty() || serial != runs_.back().serial + runs_.back().rows) {
+      runs_.push_back({serial, rows_, 0});
+    }
+    ++runs_.back().rows;
+    ++rows_;
+  }
+
+  std::uint64_t rows() const noexcept { return rows_; }
+
+  std::optional<std::uint64_t> row_of(std::uint64_t serial) const noexcept {
+    const auto after = std::partition_point(
+        runs_.begin(), runs_.end(), [serial](const Run& run) { return run.serial <= serial; });
+    if (after == runs_.begin() || serial - after[-1].serial >= after[-1].rows) return std::nullopt;
+    return after[-1].first_row + (serial - after[-1].serial);
+  }
+
+ private:
+  struct Run {
+    std::uint64_t serial;
+    std::uint64_t first_row;
+    std::uint64_t rows;
+  };
+
+  std::vector<Run> runs_;
+  std::uint64_t rows_ = 0;
+};
+
+/// Hands the text to `put(bytes)` piece by piece.
+template <class Source, class Put>
+class Renderer {
+ public:
+  Renderer(Source& source, Put& put) : source_(source), put_(put) {}
+
+  Status render() {
+    survey_rows();
+    if (index_.rows() == 0) return {Error::no_frames};
+    const Header& header = source_.header();
+    if (header.has_gpu) survey_spans();
+
+    put_("# frameledger 1\n");
+    put_(view(header.notes));
+    put_(windows_);
+    fmt::format_to(fmt::appender(out_), "# frames={} elapsed_ns={}{}", index_.rows(), elapsed_ns_,
+                   view(header.counters));
+    if (header.has_gpu) {
+      fmt::format_to(fmt::appender(out_), " gpu_spans={}", spans_);
+      put_counter(out_, "gpu_spans_dropped", header.spans_dropped + unnamed_spans_);
+    }
+    out_.push_back('\n');
+    write_rows();
+    if (header.has_gpu) write_spans();
+    put_(view(out_));
+    return {};
+  }
+
+ private:
+  using Cells = std::span<const std::uint64_t>;
+
+  void survey_rows() {
+    WindowAggregator windows;
+    const auto closed = [this](const Window& window) { add_window(window); };
+    source_.for_each_row([&](const Row& row, Cells named) {
+      if (index_.rows() == 0) origin_ns_ = row.start_ns;
+      index_.add(row.serial);
+      elapsed_ns_ += row.interval_ns;
+      windows.add(row, closed);
+      for (std::size_t column = first_optional_column; column < column_count; ++column) {
+        seen_.*columns[column].cell |= row.*columns[column].cell;
+      }
+      if (named.size() > seen_named_.size()) seen_named_.resize(named.size());
+      for (std::size_t column = 0; column < named.size(); ++column) {
+        seen_named_[column] |= named[column];
+      }
+    });
+    windows.flush(closed);
+  }
+
+  void add_window(const Window& window) {
+    const auto to = std::back_inserter(windows_);
+    fmt::format_to(to, "gpu timing: frames={} seconds={:.3f} fps={:.3f} ms_avg/max", window.frames,
+                   window.seconds(), window.fps());
+    for (std::size_t column = 0; column <= phase_count; ++column) {
+      const std::string_view name = columns[column].name;
+      fmt::format_to(to, " {}={:.3f}/{:.3f}", name.substr(0, name.rfind('_')),
+                     window.mean_ms(column), window.max_ms(column));
+    }
+    windows_ += '\n';
+  }
+
+  void survey_spans() {
+    source_.for_each_span([this](const Span& span, std::uint64_t serial) {
+      if (!index_.row_of(serial)) return;
+      ++(span.label == 0 ? unnamed_spans_ : spans_);
+      any_busy_ |= span.depth == 0 && span.own_ns != Span::unknown;
+      any_self_ |= span.depth > 1 || (span.depth == 1 && span.own_ns != span.duration_ns);
+    });
+  }
+
+  void write_rows() {
+    std::vector<std::uint64_t Row::*> cells;
+    std::vector<std::size_t> named_cells;
+    text("frame");
+    for (std::size_t column = 0; column < column_count; ++column) {
+      if (column >= first_optional_column && seen_.*columns[column].cell == 0) continue;
+      cells.push_back(columns[column].cell);
+      text("\t");
+      text(columns[column].name);
+    }
+    for (std::size_t column = 0; column < seen_named_.size(); ++column) {
+      if (seen_named_[column] == 0) continue;
+      named_cells.push_back(column);
+      text("\t");
+      source_.put_column(out_, column);
+    }
+    end_line();
+
+    std::uint64_t frame = 0;
+    source_.for_each_row([&](Row row, Cells named) {
+      row.start_ns -= origin_ns_;
+      number(frame++);
+      for (const auto member : cells) cell(row.*member);
+      for (const std::size_t column : named_cells) cell(column < named.size() ? named[column] : 0);
+      end_line();
+    });
+  }
+
+  void write_spans() {
+    text("\nframe\tqueue\tdepth\tlabel\tstart_ns\tduration_ns");
+    if (any_self_) text("\tself_ns");
+    if (any_busy_) text("\tbusy_ns");
+    end_line();
+    source_.for_each_span([this](const Span& span, std::uint64_t serial) {
+      const std::optional<std::uint64_t> frame = index_.row_of(serial);
+      if (!frame || span.label == 0) return;
+      number(*frame);
+      cell(span.queue);
+      cell(span.depth);
+      text(label_cell(span.label));
+      // Within its uncertainty, a span of row 0 can seem to start before the capture.
+      const auto start_ns = static_cast<std::uint64_t>(std::max<std::int64_t>(span.start_ns, 0));
+      cell(start_ns - std::min(start_ns, origin_ns_));
+      cell(span.duration_ns);
+      if (any_self_) optional_cell(span.depth != 0 ? span.own_ns : Span::unknown);
+      if (any_busy_) optional_cell(span.depth == 0 ? span.own_ns : Span::unknown);
+      end_line();
+    });
+  }
+
+  const std::string& label_cell(LabelId id) {
+    if (id >= label_cells_.size()) label_cells_.resize(id + 1U);
+    std::string& cell = label_cells_[id];
+    if (cell.empty()) {
+      cell = "\t";
+      escape(source_.label(id), [&cell](std::string_view piece) { cell += piece; });
+      if (cell.size() == 1) cell += "(unnamed)";
+    }
+    return cell;
+  }
+
+  void text(std::string_view piece) { out_.append(piece); }
+  void number(std::uint64_t value) {
+    const fmt::format_int digits(value);
+    out_.append(digits.data(), digits.data() + digits.size());
+  }
+  void cell(std::uint64_t value) {
+    out_.push_back('\t');
+    number(value);
+  }
+  void optional_cell(std::uint64_t value) { value == Span::unknown ? text("\tNA") : cell(value); }
+  void end_line() {
+    out_.push_back('\n');
+    if (out_.size() < flush_bytes) return;
+    put_(view(out_));
+    out_.clear();
+  }
+
+  static constexpr std::size_t flush_bytes = 65536;
+
+  Source& source_;
+  Put& put_;
+  Text out_;
+  std::string windows_;
+  RowIndex index_;
+  Row seen_{};
+  std::vector<std::uint64_t> seen_named_;
+  std::vector<std::string> label_cells_;
+  std::uint64_t origin_ns_ = 0;
+  std::uint64_t elapsed_ns_ = 0;
+  std::uint64_t spans_ = 0;
+  std::uint64_t unnamed_spans_ = 0;
+  bool any_self_ = false;
+  bool any_busy_ = false;
+};
+
+template <class Source, class Put>
+Status render(Source& source, Put&& put) {
+  return Renderer<Source, std::remove_reference_t<Put>>(source, put).render();
+}
+
+template <std::size_t Columns>
+std::span<const std::uint64_t> named_cells(const NamedRow<Columns>& row) noexcept {
+  if constexpr (Columns != 0) return row.named;
+  return {};
+}
+
+}  // namespace frameledger::detail

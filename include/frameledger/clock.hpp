@@ -1,0 +1,159 @@
+// Clocks. A clock is any type whose now() gives nanoseconds, or a std::chrono time point or
+// duration. One that also has reference_ns() gives raw ticks instead, and is scaled against that.
+// now() must be safe to call from every thread that the recorder sees.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+
+#include "frameledger/detail/platform.hpp"
+
+#if defined(_WIN32)
+union _LARGE_INTEGER;  // NOLINT(bugprone-reserved-identifier): the name that <windows.h> gives it
+extern "C" __declspec(dllimport) int __stdcall QueryPerformanceCounter(_LARGE_INTEGER*);
+extern "C" __declspec(dllimport) int __stdcall QueryPerformanceFrequency(_LARGE_INTEGER*);
+#endif
+
+namespace frameledger {
+
+using Ticks = std::uint64_t;
+
+inline constexpr std::uint64_t ns_per_second = 1'000'000'000;
+
+/// The system's monotonic clock, in nanoseconds.
+struct MonotonicClock {
+  static Ticks now() noexcept {
+#if defined(_WIN32)
+    std::uint64_t count = 0;
+    std::uint64_t hz = 1;
+    QueryPerformanceCounter(reinterpret_cast<_LARGE_INTEGER*>(&count));
+    QueryPerformanceFrequency(reinterpret_cast<_LARGE_INTEGER*>(&hz));
+    return count / hz * ns_per_second + count % hz * ns_per_second / hz;
+#else
+    timespec time{};
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return static_cast<Ticks>(time.tv_sec) * ns_per_second + static_cast<Ticks>(time.tv_nsec);
+#endif
+  }
+  static constexpr const char* name() noexcept { return "monotonic"; }
+};
+
+/// A clock that moves only when a test moves it.
+class FakeClock {
+ public:
+  Ticks now() const noexcept { return now_ns_.load(); }
+  /// A negative amount steps the clock back.
+  template <class Integer>
+  void advance_ns(Integer amount) noexcept {
+    now_ns_.fetch_add(static_cast<Ticks>(amount));
+  }
+  void set_ns(Ticks now_ns) noexcept { now_ns_.store(now_ns); }
+  static constexpr const char* name() noexcept { return "fake"; }
+
+ private:
+  detail::Shared<Ticks> now_ns_{};
+};
+
+/// The CPU's own counter, and whether this system can be timed by it.
+struct CpuCounter {
+  /// An x86 counter must run at one rate in every power state, and be the kernel's own choice.
+  static bool x86_is_trusted(bool invariant, const char* clocksource) noexcept {
+    return invariant && std::strcmp(clocksource, "tsc\n") == 0;
+  }
+
+#if FRAMELEDGER_GNU && defined(__linux__) && (defined(__x86_64__) || defined(__i386__))
+  FRAMELEDGER_INLINE static Ticks read() noexcept { return __builtin_ia32_rdtsc(); }
+
+  static bool trusted() noexcept {
+    constexpr std::uint32_t power_leaf = 0x80000007;
+    const bool invariant = cpuid(0x80000000).eax >= power_leaf && (cpuid(power_leaf).edx & 0x100U);
+    std::FILE* file =
+        std::fopen("/sys/devices/system/clocksource/clocksource0/current_clocksource", "re");
+    if (file == nullptr) return false;
+    char clocksource[32] = "";
+    const bool known = std::fgets(clocksource, sizeof clocksource, file) != nullptr;
+    static_cast<void>(std::fclose(file));
+    return known && x86_is_trusted(invariant, clocksource);
+  }
+
+ private:
+  struct Registers {
+    std::uint32_t eax, ebx, ecx, edx;
+  };
+  static Registers cpuid(std::uint32_t leaf) noexcept {
+    Registers out{};
+    __asm__("cpuid"
+            : "=a"(out.eax), "=b"(out.ebx), "=c"(out.ecx), "=d"(out.edx)
+            : "a"(leaf), "c"(0));
+    return out;
+  }
+#elif FRAMELEDGER_GNU && defined(__linux__) && defined(__aarch64__)
+  FRAMELEDGER_INLINE static Ticks read() noexcept {
+    Ticks ticks = 0;
+    __asm__ volatile("isb\n\tmrs %0, cntvct_el0" : "=r"(ticks));  // isb keeps the reads in order
+    return ticks;
+  }
+  /// The architecture fixes the rate, and is the same for all cores.
+  static bool trusted() noexcept { return true; }
+#else
+  static Ticks read() noexcept { return 0; }
+  static bool trusted() noexcept { return false; }
+#endif
+};
+
+/// Reads `Counter` where it is trusted, and the monotonic clock otherwise, or if the environment
+/// has FRAMELEDGER_CLOCK=monotonic. It decides at its first reading.
+template <class Counter>
+class CounterClock {
+ public:
+  FRAMELEDGER_INLINE Ticks now() noexcept {
+    if (source_.load() == Source::counter) [[likely]] {
+      return Counter::read();
+    }
+    return decide_and_read();
+  }
+  static Ticks reference_ns() noexcept { return MonotonicClock::now(); }
+  /// True when now() gives nanoseconds, which need no scale.
+  bool counts_ns() const noexcept { return source_.load() == Source::monotonic; }
+  const char* name() const noexcept { return counts_ns() ? MonotonicClock::name() : "cpu-counter"; }
+  /// Forces the fallback. Call it while no capture runs.
+  void use_monotonic() noexcept { source_.store(Source::monotonic); }
+
+ private:
+  enum class Source : std::uint8_t { undecided, counter, monotonic };
+
+  FRAMELEDGER_NOINLINE Ticks decide_and_read() noexcept {
+    if (source_.load() == Source::undecided) {
+      const char* wish = std::getenv("FRAMELEDGER_CLOCK");  // NOLINT(concurrency-mt-unsafe)
+      const bool forced = wish != nullptr && std::strcmp(wish, MonotonicClock::name()) == 0;
+      source_.store(!forced && Counter::trusted() ? Source::counter : Source::monotonic);
+    }
+    return counts_ns() ? MonotonicClock::now() : Counter::read();
+  }
+
+  detail::Shared<Source> source_{};
+};
+
+using DefaultClock = CounterClock<CpuCounter>;
+
+namespace detail {
+
+template <class Reading>
+FRAMELEDGER_INLINE Ticks to_ticks(Reading reading) noexcept {
+  if constexpr (requires { reading.time_since_epoch(); }) {
+    return to_ticks(reading.time_since_epoch());
+  } else if constexpr (requires { reading.count(); }) {
+    using Period = typename Reading::period;
+    constexpr auto ns_per_count = static_cast<std::intmax_t>(ns_per_second) * Period::num;
+    static_assert(ns_per_count % Period::den == 0, "a clock's unit is whole nanoseconds");
+    return static_cast<Ticks>(reading.count() * (ns_per_count / Period::den));
+  } else {
+    return static_cast<Ticks>(reading);
+  }
+}
+
+}  // namespace detail
+}  // namespace frameledger

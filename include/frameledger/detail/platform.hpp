@@ -1,0 +1,113 @@
+// What differs between compilers and systems on the hot path: inlining, atomics, thread identity.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#if defined(__GNUC__) || defined(__clang__)
+#define FRAMELEDGER_GNU 1
+#define FRAMELEDGER_INLINE __attribute__((always_inline)) inline
+#define FRAMELEDGER_NOINLINE __attribute__((noinline))
+#else
+#include <intrin.h>
+
+#include <atomic>
+#define FRAMELEDGER_GNU 0
+#define FRAMELEDGER_INLINE __forceinline
+#define FRAMELEDGER_NOINLINE __declspec(noinline)
+#endif
+
+#if defined(_WIN32)
+// Declared as <windows.h> does, to keep that header and its macros out of the host's files.
+extern "C" __declspec(dllimport) unsigned long __stdcall GetCurrentThreadId();
+#elif !(defined(__linux__) && (defined(__x86_64__) || defined(__aarch64__)))
+#include <pthread.h>
+#endif
+
+namespace frameledger::detail {
+
+template <class T>
+constexpr T smaller(T a, T b) noexcept {
+  return b < a ? b : a;
+}
+
+template <class T>
+constexpr T larger(T a, T b) noexcept {
+  return a < b ? b : a;
+}
+
+/// A number or pointer that several threads may touch. It stands in for std::atomic, whose header
+/// costs more to compile than all of ours. It is trivial, so a static one starts as zero.
+template <class T>
+class Shared {
+ public:
+#if FRAMELEDGER_GNU
+  FRAMELEDGER_INLINE T load() const noexcept { return read<__ATOMIC_RELAXED>(); }
+  FRAMELEDGER_INLINE T acquire() const noexcept { return read<__ATOMIC_ACQUIRE>(); }
+  FRAMELEDGER_INLINE void store(T to) noexcept { __atomic_store(&value_, &to, __ATOMIC_RELAXED); }
+  FRAMELEDGER_INLINE void release(T to) noexcept { __atomic_store(&value_, &to, __ATOMIC_RELEASE); }
+  FRAMELEDGER_INLINE T fetch_add(T amount) noexcept {
+    return __atomic_fetch_add(&value_, amount, __ATOMIC_RELAXED);
+  }
+  T exchange(T to) noexcept { return __atomic_exchange_n(&value_, to, __ATOMIC_ACQ_REL); }
+  /// Stores `to` if the value is `expected`. Otherwise loads the value into `expected`.
+  bool replace(T& expected, T to) noexcept {
+    return __atomic_compare_exchange_n(&value_, &expected, to, false, __ATOMIC_ACQ_REL,
+                                       __ATOMIC_ACQUIRE);
+  }
+#else
+  T load() const noexcept { return atomic().load(std::memory_order_relaxed); }
+  T acquire() const noexcept { return atomic().load(std::memory_order_acquire); }
+  void store(T to) noexcept { atomic().store(to, std::memory_order_relaxed); }
+  void release(T to) noexcept { atomic().store(to, std::memory_order_release); }
+  T fetch_add(T amount) noexcept { return atomic().fetch_add(amount, std::memory_order_relaxed); }
+  T exchange(T to) noexcept { return atomic().exchange(to); }
+  bool replace(T& expected, T to) noexcept {
+    return atomic().compare_exchange_strong(expected, to);
+  }
+#endif
+
+  /// For the only thread that writes: several times cheaper than fetch_add.
+  FRAMELEDGER_INLINE void add_alone(T amount) noexcept { store(static_cast<T>(load() + amount)); }
+
+  void raise_to(T floor) noexcept {
+    for (T seen = load(); seen < floor && !replace(seen, floor);) {
+    }
+  }
+
+ private:
+#if FRAMELEDGER_GNU
+  template <int Order>
+  FRAMELEDGER_INLINE T read() const noexcept {
+    T value;
+    __atomic_load(&value_, &value, Order);
+    return value;
+  }
+#else
+  std::atomic_ref<T> atomic() const noexcept { return std::atomic_ref<T>(const_cast<T&>(value_)); }
+#endif
+
+  alignas(sizeof(T)) T value_;  // NOLINT(bugprone-sizeof-expression): T may be a pointer
+};
+
+/// Never 0, and the same in every shared library of a process.
+using ThreadId = std::uintptr_t;
+
+FRAMELEDGER_INLINE ThreadId this_thread() noexcept {
+  // The assembly is volatile because a fiber can change threads between two calls.
+#if defined(_WIN32)
+  return GetCurrentThreadId();
+#elif defined(__linux__) && defined(__x86_64__)
+  ThreadId id = 0;
+  __asm__ volatile("mov %%fs:0, %0" : "=r"(id));
+  return id;
+#elif defined(__linux__) && defined(__aarch64__)
+  ThreadId id = 0;
+  __asm__ volatile("mrs %0, tpidr_el0" : "=r"(id));
+  return id;
+#else
+  return (ThreadId)pthread_self();  // an integer on some systems, a pointer on others
+#endif
+}
+
+}  // namespace frameledger::detail

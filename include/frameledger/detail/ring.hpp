@@ -1,0 +1,64 @@
+// Fixed storage for one writer and at most one reader on another thread.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "frameledger/detail/platform.hpp"
+
+namespace frameledger::detail {
+
+/// Items are numbered from 0 for ever. Those from begin() to end() are unread.
+template <class T, std::size_t Capacity>
+class Ring {
+ public:
+  static_assert(Capacity > 0);
+
+  void clear() noexcept {
+    next_ = 0;
+    begin_.release(0);
+    end_.release(0);
+  }
+
+  FRAMELEDGER_INLINE std::uint64_t begin() const noexcept { return begin_.acquire(); }
+  FRAMELEDGER_INLINE std::uint64_t end() const noexcept { return end_.acquire(); }
+  const T& operator[](std::uint64_t number) const noexcept { return items_[number % slots]; }
+
+  /// For the writer: the oldest item that is still there, read or not.
+  std::uint64_t oldest() const noexcept { return end() - smaller<std::uint64_t>(end(), Capacity); }
+
+  /// For the writer. With `overwrite` there must be no reader, and the oldest items make way.
+  FRAMELEDGER_INLINE bool make_room(std::size_t count, bool overwrite) noexcept {
+    const std::uint64_t new_end = end_.load() + count;
+    if (new_end - begin() <= Capacity) [[likely]] {
+      return true;
+    }
+    if (!overwrite || count > Capacity) return false;
+    begin_.store(new_end - Capacity);
+    return true;
+  }
+
+  /// A spare item, so the writer may fill it before it knows whether there is room.
+  FRAMELEDGER_INLINE T& next() noexcept { return items_[next_]; }
+  /// How many items from next() on are adjacent in memory.
+  FRAMELEDGER_INLINE std::size_t adjacent() const noexcept { return slots - next_; }
+  /// Moves next() past `count` filled items, at most adjacent().
+  FRAMELEDGER_INLINE void step(std::size_t count) noexcept {
+    next_ = count == adjacent() ? 0 : next_ + count;
+  }
+  /// Shows the reader `count` items that were stepped over.
+  FRAMELEDGER_INLINE void publish(std::size_t count) noexcept { end_.release(end_.load() + count); }
+
+  /// For the reader: frees all items before `number`.
+  void consume_until(std::uint64_t number) noexcept { begin_.release(number); }
+
+ private:
+  static constexpr std::size_t slots = Capacity + 1;
+
+  std::size_t next_;
+  Shared<std::uint64_t> end_;
+  Shared<std::uint64_t> begin_;
+  T items_[slots];
+};
+
+}  // namespace frameledger::detail

@@ -1,0 +1,180 @@
+// A flight recorder: freezes the frames around a hitch, and keeps recording.
+//
+//   static frameledger::Recorder<frameledger::DefaultClock, 1024, frameledger::Flight<>> recorder;
+//   recorder.arm_flight({.threshold_ms = 50});
+//   recorder.start({.when_full = frameledger::WhenFull::overwrite});
+//   if (recorder.flight_frozen()) frameledger::save_flight("hitch.tsv", recorder);  // any thread
+//
+// save_flight is in flight_file.hpp, which brings in fmt.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <ctime>
+
+#include "frameledger/detail/ring.hpp"
+#include "frameledger/recorder.hpp"
+#include "frameledger/span.hpp"
+
+namespace frameledger {
+
+struct FlightOptions {
+  /// A longer frame is a trigger. With 0, only trigger_flight() is.
+  double threshold_ms = 0;
+  /// Frames to keep after the trigger. The rest of the frozen frames come before it.
+  std::uint32_t frames_after = 60;
+};
+
+struct FlightTrigger {
+  std::uint64_t serial;
+  std::int64_t unix_time_ms;
+  bool requested;  ///< by trigger_flight(), not by the threshold
+};
+
+/// Room to freeze `Frames` rows and `SpanCount` GPU spans.
+template <std::size_t Frames = 600, std::size_t SpanCount = 32 * Frames>
+struct Flight {
+  /// GPU spans arrive a few frames after their row, so freezing waits for them.
+  static constexpr std::uint32_t gpu_lag_frames = 8;
+
+  template <class RowType>
+  struct Frozen {
+    FlightTrigger trigger;
+    Counters counters;  ///< since the recorder started
+    std::uint64_t spans_dropped;
+    detail::Ring<RowType, Frames> rows;
+    detail::Ring<Span, SpanCount> spans;
+  };
+
+  template <class RowType>
+  class Part : public FeaturePart<Flight> {
+   public:
+    /// Call it where start() may be called. It holds for later captures too.
+    Status arm_flight(const FlightOptions& options) noexcept {
+      if (!(options.threshold_ms >= 0)) return {Error::bad_seconds};
+      if (options.frames_after >= Frames) return {Error::over_capacity};
+      threshold_ns_ = Request{options.threshold_ms / 1e3}.duration_ns();
+      frames_after_ = options.frames_after;
+      return {};
+    }
+
+    /// Makes the frame that is being measured a trigger. From any thread.
+    void trigger_flight() noexcept { requested_.store(true); }
+
+    /// True when frames wait to be saved. From any thread.
+    bool flight_frozen() const noexcept { return frozen_ready_.acquire(); }
+    /// Valid from flight_frozen() until release_flight(), which arms the recorder again.
+    const Frozen<RowType>& frozen_flight() const noexcept { return frozen_; }
+    void release_flight() noexcept { frozen_ready_.release(false); }
+
+    /// Triggers that came while frozen frames waited, or too late to be among the frozen ones.
+    std::uint64_t missed_triggers() const noexcept { return missed_.load(); }
+
+    /// Freezes now, if a trigger is still waiting for its later frames, as at shutdown. On the
+    /// frame's thread. `recorder` is the one that this is part of.
+    template <class Recorder>
+    void freeze_waiting(const Recorder& recorder) noexcept {
+      if (rows_to_wait_ != 0) freeze(recorder);
+    }
+
+   protected:
+    void on_start() noexcept {
+      if (rows_to_wait_ != 0) missed_.add_alone(1);
+      rows_to_wait_ = 0;
+      requested_.store(false);
+    }
+
+    template <class Recorder>
+    FRAMELEDGER_INLINE void on_row(Recorder& recorder, const RowType& row, bool kept) noexcept {
+      static_assert(Recorder::capacity >= Frames + gpu_lag_frames,
+                    "the recorder must hold the frames that are to be frozen, and 8 more");
+      const bool slow = threshold_ns_ != 0 && row.interval_ns > threshold_ns_;
+      if (slow || requested_.load() || rows_to_wait_ != 0) [[unlikely]] {
+        advance(recorder, row, kept, slow);
+      }
+    }
+
+   private:
+    template <class Recorder>
+    FRAMELEDGER_NOINLINE void advance(const Recorder& recorder, const RowType& row, bool kept,
+                                      bool slow) noexcept {
+      const bool triggered = (requested_.load() && requested_.exchange(false)) || slow;
+      const bool in_hand = rows_to_wait_ != 0 && recorder.rows().end() <= end_row_;
+      if (triggered && kept && rows_to_wait_ == 0 && !flight_frozen()) {
+        frozen_.trigger = {row.serial, unix_time_ms(), !slow};
+        end_row_ = recorder.rows().end() + frames_after_;
+        rows_to_wait_ = 1 + frames_after_ + (requires { recorder.gpu(); } ? gpu_lag_frames : 0);
+      } else if (triggered && !(kept && in_hand)) {
+        missed_.add_alone(1);
+      }
+      if (kept && rows_to_wait_ != 0 && --rows_to_wait_ == 0) freeze(recorder);
+    }
+
+    static std::int64_t unix_time_ms() noexcept {
+#if defined(_WIN32)
+      return std::int64_t{std::time(nullptr)} * 1000;  // the older C runtime has no timespec_get
+#else
+      timespec now{};
+      clock_gettime(CLOCK_REALTIME, &now);
+      return std::int64_t{now.tv_sec} * 1000 + now.tv_nsec / 1'000'000;
+#endif
+    }
+
+    template <class Ring, class Item>
+    static void append(Ring& ring, const Item& item) noexcept {
+      ring.next() = item;
+      ring.step(1);
+      ring.publish(1);
+    }
+
+    template <class Recorder>
+    void freeze(const Recorder& recorder) noexcept {
+      const auto& rows = recorder.rows();
+      const std::uint64_t end = detail::smaller(end_row_, rows.end());
+      const std::uint64_t first = end - detail::smaller<std::uint64_t>(Frames, end - rows.oldest());
+      frozen_.rows.clear();
+      for (std::uint64_t at = first; at < end; ++at) append(frozen_.rows, rows[at]);
+      frozen_.spans.clear();
+      frozen_.spans_dropped = 0;
+      if constexpr (requires { recorder.gpu(); }) {
+        freeze_spans(recorder.gpu().ring, rows[first].serial, rows[end - 1].serial);
+      }
+      frozen_.counters = recorder.counters();
+      rows_to_wait_ = 0;
+      frozen_ready_.release(true);
+    }
+
+    /// If not all fit, the newest frames are kept whole.
+    template <class Ring>
+    void freeze_spans(const Ring& spans, std::uint64_t first_serial,
+                      std::uint64_t last_serial) noexcept {
+      const auto wanted = [&](const Span& span) {
+        return span.serial_near(first_serial) - first_serial <= last_serial - first_serial;
+      };
+      std::uint64_t from = spans.end();
+      std::size_t count = 0;
+      for (std::uint64_t at = spans.end(); at-- > spans.oldest();) {
+        const auto age =
+            static_cast<std::int64_t>(first_serial - spans[at].serial_near(first_serial));
+        if (age > gpu_lag_frames) break;
+        if (wanted(spans[at])) ++count;
+        if (count <= SpanCount && spans[at].depth == 0) from = at;
+      }
+      for (std::uint64_t at = from; at < spans.end(); ++at) {
+        if (wanted(spans[at])) append(frozen_.spans, spans[at]);
+      }
+      frozen_.spans_dropped = count - frozen_.spans.end();
+    }
+
+    std::uint64_t threshold_ns_ = 0;
+    std::uint32_t rows_to_wait_ = 0;
+    detail::Shared<bool> requested_{};
+    std::uint32_t frames_after_ = 0;
+    std::uint64_t end_row_ = 0;
+    detail::Shared<bool> frozen_ready_{};
+    detail::Shared<std::uint64_t> missed_{};
+    Frozen<RowType> frozen_{};
+  };
+};
+
+}  // namespace frameledger

@@ -1,0 +1,42 @@
+// Saves the flight recorder's frozen frames as a capture.
+#pragma once
+
+#include <fmt/chrono.h>
+
+#include <filesystem>
+
+#include "frameledger/capture.hpp"
+#include "frameledger/flight.hpp"
+
+namespace frameledger {
+
+/// From any one thread, while the recorder runs on. Success arms the flight recorder again. After
+/// a failure the frames stay frozen, to be saved elsewhere or given up with release_flight().
+template <class Recorder>
+Status save_flight(const std::filesystem::path& path, Recorder& recorder,
+                   const CaptureInfo& info = {}) {
+  if (!recorder.flight_frozen()) return {Error::nothing_frozen};
+  const auto& frozen = recorder.frozen_flight();
+  detail::MemorySource<Recorder, decltype(frozen.rows), decltype(frozen.spans)> source{
+      recorder, frozen.rows, &frozen.spans};
+
+  detail::Header& header = source.text;
+  detail::put_info(header.notes, info);
+  header.describe(recorder, frozen.counters);
+  header.spans_dropped = frozen.spans_dropped;
+  detail::put_counter(header.counters, "missed_triggers", recorder.missed_triggers());
+  std::uint64_t frame = 0;
+  while (frozen.rows[frame].serial != frozen.trigger.serial) ++frame;
+  const std::int64_t time_ms = frozen.trigger.unix_time_ms;
+  fmt::format_to(fmt::appender(header.notes),
+                 "# trigger: frame={} cause={} unix_time_ms={} time={:%Y-%m-%dT%H:%M:%S}.{:03}Z\n",
+                 frame, frozen.trigger.requested ? "request" : "threshold", time_ms,
+                 fmt::gmtime(static_cast<std::time_t>(time_ms / 1000)), time_ms % 1000);
+
+  const Status status =
+      detail::replace_file(path, [&source](auto&& put) { return detail::render(source, put); });
+  if (status) recorder.release_flight();
+  return status;
+}
+
+}  // namespace frameledger

@@ -1,0 +1,47 @@
+// What the timer needs from a graphics API. A back end is a movable type with these members:
+//
+//   using Commands = ...;   what stamps are recorded into
+//   using Fence = ...;      what resolve() waits for
+//
+//   Status open(std::uint32_t slots);         creates the heap, with every slot ready for use
+//   TickRate rate() const;
+//   Reset reset_kind() const;
+//   bool can_record_reset() const;            needed for pre-recorded frames
+//   void record_reset(Commands, SlotRange);   makes slots writable when the commands run
+//   void recycle(SlotRange);                  the GPU is done with these: reset or unmap them
+//   void stamp(Commands, std::uint32_t slot); once all earlier work has finished. On any thread
+//   Readback read(SlotRange, Stamp* out);     never blocks
+//   Status wait(Fence, std::uint64_t timeout_ns);
+//
+// and, where the API has them:
+//
+//   void record_resolve(Commands, SlotRange);  called for each run of written slots
+//   Status wait_until_readable(SlotRange, std::uint64_t timeout_ns);  after wait(), in resolve()
+//   std::optional<GpuTime> gpu_time();
+//   bool has_markers() const;  void begin_marker(Commands, const char*);  void
+//   end_marker(Commands);
+#pragma once
+
+#include <cstdint>
+
+namespace frameledger::gpu {
+
+struct SlotRange {
+  std::uint32_t first;
+  std::uint32_t count;
+};
+
+struct Stamp {
+  std::uint64_t ticks;
+  std::uint64_t available;  ///< an API with no such flag gives 1
+};
+
+enum class Readback : std::uint8_t { done, not_yet, failed, device_lost };
+
+enum class Reset : std::uint8_t {
+  host,      ///< recycle() resets, so an available stamp is a new one
+  commands,  ///< record_reset() does; until it has run, slots show their old stamps
+  none,      ///< slots are simply written again, and show their old stamps until then
+};
+
+}  // namespace frameledger::gpu

@@ -1,0 +1,76 @@
+// A timer's connection to a recorder, of whatever type.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "frameledger/gpu/spans.hpp"
+
+namespace frameledger::gpu {
+
+/// `LabelCount` is the size of the timer's own label table.
+template <std::size_t LabelCount>
+class RecorderLink {
+ public:
+  /// False if the recorder already has `max_queues` other queues.
+  template <class Recorder>
+  bool connect(Recorder& recorder, std::string_view queue_name) noexcept {
+    static_assert(
+        requires { recorder.gpu(); },
+        "GPU spans need room: use frameledger::GpuRecorder, or add gpu::Spans<>");
+    const LabelId queue = recorder.gpu().queue_names.intern(queue_name);
+    if (queue == 0) return false;
+    *this = {};
+    recorder_ = &recorder;
+    queue_ = static_cast<std::uint8_t>(queue - 1);
+    report_ = &recorder.gpu().queues[queue_];
+    moment_ = [](const void* of) noexcept { return static_cast<const Recorder*>(of)->moment(); };
+    now_ns_ = [](void* of) noexcept { return static_cast<Recorder*>(of)->now_ns(); };
+    publish_ = &publish_to<Recorder>;
+    return true;
+  }
+
+  explicit operator bool() const noexcept { return recorder_ != nullptr; }
+  std::uint8_t queue() const noexcept { return queue_; }
+  QueueReport& report() const noexcept { return *report_; }
+  Moment moment() const noexcept { return recorder_ != nullptr ? moment_(recorder_) : Moment{}; }
+  std::int64_t now_ns() const noexcept { return now_ns_(recorder_); }
+
+  void publish(std::uint64_t serial, const Span* spans, std::size_t count,
+               const Labels<LabelCount>& labels) noexcept {
+    publish_(*this, serial, spans, count, labels);
+  }
+
+ private:
+  template <class Recorder>
+  static void publish_to(RecorderLink& link, std::uint64_t serial, const Span* spans,
+                         std::size_t count, const Labels<LabelCount>& labels) noexcept {
+    Recorder& recorder = *static_cast<Recorder*>(link.recorder_);
+    if (!recorder.covers(serial)) return;
+    // The writer leaves out a span whose label found no room, and counts it.
+    const auto relabel = [&](const Span& span) {
+      LabelId& id = link.recorder_labels_[span.label];
+      if (id == 0) [[unlikely]] {
+        id = recorder.gpu().labels.intern(span.depth == 0 ? "frame" : labels[span.label]);
+      }
+      return id;
+    };
+    const bool overwrite = recorder.request().when_full == WhenFull::overwrite;
+    recorder.gpu().add(spans, count, overwrite, relabel);
+    if constexpr (requires { recorder.live_figures(); }) {
+      recorder.live_figures().add_spans(spans, count, relabel);
+    }
+  }
+
+  void* recorder_ = nullptr;
+  QueueReport* report_ = nullptr;
+  Moment (*moment_)(const void*) noexcept = nullptr;
+  std::int64_t (*now_ns_)(void*) noexcept = nullptr;
+  void (*publish_)(RecorderLink&, std::uint64_t, const Span*, std::size_t,
+                   const Labels<LabelCount>&) noexcept = nullptr;
+  std::uint8_t queue_ = 0;
+  LabelId recorder_labels_[1 + LabelCount]{};
+};
+
+}  // namespace frameledger::gpu

@@ -1,0 +1,61 @@
+// Compiles GPU timing out.
+#pragma once
+
+#include "frameledger/gpu/timer.hpp"
+
+namespace frameledger::gpu {
+
+/// Stands in for a Timer. The host's calls on it leave no code.
+template <class CommandsType>
+struct NullTimer {
+  using Commands = CommandsType;
+  using ResultsType = Results<Labels<1>>;
+
+  template <class Device>
+  static constexpr Status open(const Device& /*device*/,
+                               const TimerOptions& /*options*/ = {}) noexcept {
+    return {};
+  }
+  template <class Recorder, class Name>
+  static constexpr Status attach(Recorder& /*recorder*/, const Name& /*queue_name*/) noexcept {
+    return {};
+  }
+  static constexpr Status declare(std::initializer_list<const char*> /*labels*/) noexcept {
+    return {};
+  }
+  static constexpr void close() noexcept {}
+  static constexpr bool enabled() noexcept { return false; }
+  static constexpr void pause(bool /*paused*/) noexcept {}
+  static constexpr void lose_device() noexcept {}
+
+  static constexpr Frame begin_frame(Commands /*commands*/) noexcept { return {}; }
+  static constexpr Frame begin_batched_frame(Commands /*commands*/) noexcept { return {}; }
+  static constexpr void end_frame(Commands /*commands*/) noexcept {}
+  template <class Label>
+  static constexpr Pass begin_pass(Commands /*commands*/, const Label& /*label*/,
+                                   const PassOptions& /*options*/ = {}) noexcept {
+    return {};
+  }
+  static constexpr void end_pass(Commands /*commands*/, Pass /*pass*/) noexcept {}
+  static constexpr Pass begin_batch(Commands /*commands*/) noexcept { return {}; }
+  static constexpr void end_batch(Commands /*commands*/, Pass /*batch*/) noexcept {}
+
+  static constexpr Collected collect(Frame /*frame*/) noexcept { return Collected::none; }
+  static constexpr void collect_all() noexcept {}
+  static constexpr void discard(Frame /*frame*/) noexcept {}
+  static ResultsType results() noexcept { return {}; }
+  template <class Visit>
+  static constexpr void for_each_pass(Visit&& /*visit*/) noexcept {}
+
+  static constexpr ReusableFrame begin_reusable_frame(Commands /*commands*/) noexcept { return {}; }
+  static constexpr Frame replay(ReusableFrame /*reusable*/) noexcept { return {}; }
+  static constexpr void release(ReusableFrame /*reusable*/) noexcept {}
+
+  static constexpr Frame reset(Commands /*commands*/) noexcept { return {}; }
+  template <class Fence>
+  static ResultsType resolve(const Fence& /*fence*/, std::uint64_t /*timeout_ns*/) noexcept {
+    return {};
+  }
+};
+
+}  // namespace frameledger::gpu

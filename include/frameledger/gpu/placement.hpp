@@ -1,0 +1,126 @@
+// Puts a queue's ticks on the recorder's axis.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+#include <optional>
+
+#include "frameledger/gpu/ticks.hpp"
+
+namespace frameledger::gpu {
+
+/// The GPU's clock, read from the CPU.
+struct GpuTime {
+  std::uint64_t ticks;
+  std::uint64_t deviation_ns;
+};
+
+/// Calibrated where the device can be asked for its time. Otherwise a guess: no earlier than the
+/// CPU frame that recorded the work.
+class Placement {
+ public:
+  static constexpr std::int64_t recalibrate_ns = 1'000'000'000;
+  static constexpr int most_attempts = 4;
+
+  struct Placed {
+    std::int64_t ns;
+    bool trusted;
+    std::uint64_t uncertainty_ns;
+  };
+
+  /// The recorder's axis has moved.
+  void restart() noexcept { *this = {}; }
+
+  bool calibration_due(std::int64_t now_ns) const noexcept { return now_ns >= due_ns_; }
+
+  /// `ask()` gives an optional GpuTime. It is bracketed by `now_ns()`, so this works with any
+  /// clock. The best of a few attempts is kept, and on failure the old mapping stays.
+  template <class Ask, class Now>
+  void calibrate(const TickRate& rate, Ask&& ask, Now&& now_ns) {
+    std::optional<Anchor> best;
+    std::int64_t after_ns = 0;
+    for (int attempt = 0; attempt < most_attempts; ++attempt) {
+      const std::int64_t before_ns = now_ns();
+      const std::optional<GpuTime> time = ask();
+      after_ns = now_ns();
+      if (!time || time->ticks == 0 || after_ns < before_ns) break;
+      const std::int64_t half_ns = (after_ns - before_ns) / 2;
+      const std::uint64_t error_ns =
+          static_cast<std::uint64_t>(half_ns + rate.to_ns(1)) + time->deviation_ns;
+      if (!best || error_ns < best->error_ns) best = {time->ticks, before_ns + half_ns, error_ns};
+      if (calibrated_ && error_ns <= anchor_.error_ns + anchor_.error_ns / 2) break;
+    }
+    due_ns_ = after_ns + recalibrate_ns;
+    if (!best) return;
+    if (calibrated_) {
+      // How far the old mapping had drifted is how far the new one may.
+      const std::int64_t drift_ns = from(anchor_, rate, best->ticks, best->ns) - best->ns;
+      drift_ns_ = static_cast<std::uint64_t>(std::llabs(drift_ns));
+    }
+    anchor_ = *best;
+    calibrated_ = true;
+    contradicted_ = false;
+  }
+
+  /// Where a frame's first stamp lies. It was recorded after `earliest_ns`, and had ended, after
+  /// `duration_ns`, by `latest_ns`. A calibration that disagrees with those is not trusted.
+  Placed place(const TickRate& rate, std::uint64_t ticks, std::int64_t duration_ns,
+               std::int64_t earliest_ns, std::optional<std::int64_t> latest_ns) noexcept {
+    if (calibrated_ && !contradicted_) {
+      const std::int64_t ns = from(anchor_, rate, ticks, earliest_ns);
+      const std::int64_t age_ns = std::llabs(ns - anchor_.ns);
+      const std::int64_t overdue_ns = age_ns > 2 * recalibrate_ns ? age_ns / drift_divisor : 0;
+      const auto error_ns = static_cast<std::int64_t>(anchor_.error_ns + drift_ns_) + overdue_ns;
+      const std::int64_t slack_ns = error_ns + recalibrate_ns / drift_divisor;
+      contradicted_ =
+          ns < earliest_ns - slack_ns || (latest_ns && ns + duration_ns > *latest_ns + slack_ns);
+      if (!contradicted_) return {ns, true, static_cast<std::uint64_t>(error_ns)};
+    }
+    std::int64_t ns = guessed_ ? from(guess_, rate, ticks, earliest_ns) : earliest_ns;
+    if (latest_ns) ns = detail::smaller(ns, *latest_ns - duration_ns);
+    ns = detail::larger(ns, earliest_ns);
+    guess_ = {ticks, ns, 0};
+    guessed_ = true;
+    return {ns, false, 0};
+  }
+
+  /// With no recorder: an axis of the GPU's own, from its first frame.
+  std::int64_t follow(const TickRate& rate, std::uint64_t ticks) noexcept {
+    if (guessed_) followed_ticks_ += rate.between(guess_.ticks, ticks);
+    guess_.ticks = ticks;
+    guessed_ = true;
+    return rate.to_ns(followed_ticks_);
+  }
+
+ private:
+  struct Anchor {
+    std::uint64_t ticks;
+    std::int64_t ns;
+    std::uint64_t error_ns;
+  };
+
+  static constexpr std::int64_t drift_divisor = 10'000;  // crystals differ by up to 100 ppm
+
+  /// A narrow counter may have wrapped more than once, so take the turn nearest to `hint_ns`.
+  static std::int64_t from(const Anchor& anchor, const TickRate& rate, std::uint64_t ticks,
+                           std::int64_t hint_ns) noexcept {
+    const std::int64_t ns = anchor.ns + rate.to_ns(rate.between(anchor.ticks, ticks));
+    if (rate.valid_bits >= 60) return ns;
+    const double turn_ns = static_cast<double>(std::int64_t{1} << rate.valid_bits) * rate.period_ns;
+    const auto off_ns = static_cast<double>(hint_ns - ns);
+    if (std::fabs(off_ns) <= turn_ns / 2) return ns;
+    return ns + std::llround(std::round(off_ns / turn_ns) * turn_ns);
+  }
+
+  Anchor anchor_{};
+  Anchor guess_{};
+  std::int64_t due_ns_ = 0;
+  std::int64_t followed_ticks_ = 0;
+  std::uint64_t drift_ns_ = 0;
+  bool calibrated_ = false;
+  bool contradicted_ = false;
+  bool guessed_ = false;
+};
+
+}  // namespace frameledger::gpu

@@ -1,0 +1,216 @@
+// The reading half of the GPU timer: takes finished blocks, and tells the budget and the recorder.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "frameledger/gpu/decoder.hpp"
+#include "frameledger/gpu/link.hpp"
+#include "frameledger/gpu/placement.hpp"
+#include "frameledger/gpu/results.hpp"
+
+namespace frameledger::gpu {
+
+/// Use it through Timer. It belongs to the frame's thread.
+template <std::size_t MaxPasses, std::size_t LabelCount>
+class FrameReading {
+ public:
+  /// The frame that was read last.
+  Results<Labels<LabelCount>> results(const Labels<LabelCount>& labels) const noexcept {
+    if (frame_ == 0) return {};
+    const Span* spans = decoder_.spans();
+    return {decoder_.has_frame() ? spans : nullptr, spans + 1, decoder_.timed_passes(), labels};
+  }
+  std::uint64_t frame() const noexcept { return frame_; }
+  const FrameTally& tally() const noexcept { return decoder_.tally(); }
+  std::uint64_t losses(Loss loss) const noexcept { return losses_[static_cast<std::size_t>(loss)]; }
+
+  /// Calls `visit(label, ns)` for each pass of that frame. One that the budget skipped gives its
+  /// label's latest sample, if there is one.
+  template <class Visit>
+  void for_each_latest(Visit&& visit) const {
+    if (frame_ == 0) return;
+    bool listed[1 + LabelCount] = {};
+    for (std::uint32_t index = 1; index <= decoder_.timed_passes(); ++index) {
+      const Span& span = decoder_.spans()[index];
+      listed[span.label] = true;
+      visit(span.label, span.duration_ns);
+    }
+    for (std::uint32_t index = 0; index < decoder_.skipped_count(); ++index) {
+      const LabelId label = decoder_.skipped()[index];
+      if (!listed[label] && latest_plus_one_ns_[label] != 0) {
+        visit(label, latest_plus_one_ns_[label] - 1);
+      }
+      listed[label] = true;
+    }
+  }
+
+  void set_rate(TickRate to) noexcept {
+    rate = to;
+    placement_.restart();
+    describe_queue();
+  }
+
+  template <class Recorder>
+  bool attach(Recorder& recorder, std::string_view queue_name) noexcept {
+    if (!link_.connect(recorder, queue_name)) return false;
+    describe_queue();
+    return true;
+  }
+
+  /// Notes which CPU frame a run of the block belongs to.
+  template <class Device>
+  FRAMELEDGER_INLINE void begin(Block<MaxPasses>& block, Device& device) noexcept {
+    const Moment now = catch_up();
+    block.serial = now.serial;
+    block.capture = now.capture;
+    block.axis = now.axis;
+    block.earliest_ns = static_cast<std::int64_t>(now.frame_start_ns);
+    block.in_capture = now.capturing;
+    if (!now.capturing) return;
+    link_.report().frames_in_flight.add_alone(1);
+    if (placement_.calibration_due(block.earliest_ns)) [[unlikely]] {
+      calibrate(device);
+    }
+  }
+
+  /// Counts a loss that belongs to no block.
+  void lose(Loss loss, std::uint64_t count) noexcept {
+    count_loss(loss, count, count != 0 && link_.moment().capturing);
+  }
+
+  /// The block will give no result. A frame is `lost` unless the host had timed nothing in it.
+  void give_up(const Block<MaxPasses>& block, bool lost) noexcept {
+    const bool reported = settle(block, catch_up());
+    count_loss(Loss::frames_lost, lost ? 1 : 0, reported);
+  }
+
+  FRAMELEDGER_INLINE void read(const Block<MaxPasses>& block, const Stamp* stamps,
+                               const Extent& extent, const Labels<LabelCount>& labels) noexcept {
+    const Moment now = catch_up();
+    const bool reported = settle(block, now);
+    const Span model{place(block, now, reported, extent),
+                     0,
+                     0,
+                     static_cast<std::uint32_t>(block.serial),
+                     0,
+                     0,
+                     link_.queue()};
+    decoder_.decode(
+        block, stamps, rate, extent.origin, model,
+        [this](LabelId label, std::uint64_t ns) { latest_plus_one_ns_[label] = ns + 1; });
+    frame_ = block.frame;
+
+    const FrameTally& passes = decoder_.tally();
+    const bool frame_lost = !decoder_.has_frame() && block.kind != FrameKind::one_shot;
+    if ((passes.unnamed | passes.invalid | passes.incomplete) != 0 || frame_lost) [[unlikely]] {
+      count_loss(Loss::passes_dropped, passes.unnamed, reported);
+      count_loss(Loss::passes_invalid, passes.invalid, reported);
+      count_loss(Loss::passes_incomplete, passes.incomplete, reported);
+      count_loss(Loss::frames_lost, frame_lost ? 1 : 0, reported);
+    }
+    if (decoder_.has_frame() && block.kind != FrameKind::reusable) tell_budget(reported);
+    if (!reported) return;
+    link_.report().passes.store(passes.passes);
+    link_.report().window.store(detail::smaller(budget.window(), passes.passes));
+    const std::size_t frames = decoder_.has_frame() ? 1 : 0;
+    link_.publish(block.serial, decoder_.spans() + 1 - frames, frames + decoder_.timed_passes(),
+                  labels);
+  }
+
+  TickRate rate;
+  Budget budget;
+
+ private:
+  void describe_queue() noexcept {
+    if (!link_) return;
+    link_.report().period_ns.store(rate.period_ns);
+    link_.report().valid_bits.store(rate.valid_bits);
+    link_.report().budget_percent.store(100 * budget.fraction());
+  }
+
+  FRAMELEDGER_INLINE Moment catch_up() noexcept {
+    const Moment now = link_.moment();
+    if (now.axis != axis_) [[unlikely]] {
+      axis_ = now.axis;
+      placement_.restart();
+      if (now.capture != capture_) budget.restart_distortion();
+      capture_ = now.capture;
+    }
+    return now;
+  }
+
+  template <class Device>
+  FRAMELEDGER_NOINLINE void calibrate(Device& device) noexcept {
+    const auto ask = [&device]() -> std::optional<GpuTime> {
+      if constexpr (requires { device.gpu_time(); }) return device.gpu_time();
+      return std::nullopt;
+    };
+    placement_.calibrate(rate, ask, [this] { return link_.now_ns(); });
+    frames_to_verify_ = 8;
+  }
+
+  FRAMELEDGER_INLINE std::int64_t place(const Block<MaxPasses>& block, const Moment& now,
+                                        bool reported, const Extent& extent) noexcept {
+    if (!reported) return own_axis_.follow(rate, extent.origin);
+    // A wrong epoch lasts, so the clock is read for only a few frames after each calibration.
+    std::optional<std::int64_t> latest_ns;
+    if (frames_to_verify_ != 0 && now.running) [[unlikely]] {
+      --frames_to_verify_;
+      latest_ns = link_.now_ns();
+    }
+    const Placement::Placed placed = placement_.place(
+        rate, extent.origin, rate.to_ns(extent.length), block.earliest_ns, latest_ns);
+    QueueReport& report = link_.report();
+    (placed.trusted && block.axis == now.axis ? report.calibrated : report.untrusted).store(true);
+    report.uncertainty_ns.store(
+        detail::larger(report.uncertainty_ns.load(), placed.uncertainty_ns));
+    return placed.ns;
+  }
+
+  /// Takes the block out of flight. True if it belongs to the recorder's capture.
+  FRAMELEDGER_INLINE bool settle(const Block<MaxPasses>& block, const Moment& now) noexcept {
+    const bool restarted = now.running && !now.capturing;
+    const bool reported = block.in_capture && block.capture == now.capture && !restarted &&
+                          link_.report().frames_in_flight.load() != 0;
+    if (reported) link_.report().frames_in_flight.add_alone(~std::uint64_t{0});
+    count_loss(Loss::passes_dropped, block.passes_dropped.load(), reported);
+    return reported;
+  }
+
+  FRAMELEDGER_INLINE void count_loss(Loss loss, std::uint64_t count, bool reported) noexcept {
+    if (count == 0) return;
+    losses_[static_cast<std::size_t>(loss)] += count;
+    if (reported) link_.report().losses[static_cast<std::size_t>(loss)].add_alone(count);
+  }
+
+  FRAMELEDGER_INLINE void tell_budget(bool reported) noexcept {
+    const Span& frame = decoder_.spans()[0];
+    const std::uint64_t frame_ns = frame.own_ns != Span::unknown ? frame.own_ns : frame.duration_ns;
+    const FrameTally& passes = decoder_.tally();
+    if (!budget.observe(frame_ns, passes.stamped, passes.passes - passes.unnamed) || !reported)
+      return;
+    QueueReport& report = link_.report();
+    report.control_frames.add_alone(1);
+    if (budget.over_budget()) report.over_budget.store(true);
+    if (const std::optional<Distortion> distortion = budget.distortion()) {
+      report.distortion_ns.store(distortion->mean_ns);
+      report.distortion_error_ns.store(distortion->error_ns);
+      report.distortion_known.release(true);
+    }
+  }
+
+  std::uint64_t frame_ = 0;
+  std::uint32_t axis_ = 0;
+  std::uint32_t capture_ = 0;
+  std::uint32_t frames_to_verify_ = 0;
+  std::uint64_t losses_[loss_count]{};
+  Placement placement_;
+  Placement own_axis_;
+  RecorderLink<LabelCount> link_;
+  Decoder<MaxPasses> decoder_{};
+  std::uint64_t latest_plus_one_ns_[1 + LabelCount]{};
+};
+
+}  // namespace frameledger::gpu

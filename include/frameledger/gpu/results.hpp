@@ -1,0 +1,85 @@
+// What a timer has read, as the host sees it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "frameledger/span.hpp"
+#include "frameledger/status.hpp"
+
+namespace frameledger::gpu {
+
+struct PassResult {
+  std::string_view label;
+  std::uint32_t depth;  ///< 0 for the whole frame, 1 for a pass, more for nested ones
+  /// On the axis of an attached recorder while it runs, and otherwise from the timer's first frame.
+  std::int64_t start_ns;
+  std::int64_t end_ns;
+  /// For a pass, the time that no child covers: absent where a child was not timed. For the whole
+  /// frame, the union of its submissions, if those were timed.
+  std::optional<std::uint64_t> self_ns;
+
+  std::uint64_t duration_ns() const noexcept {
+    return static_cast<std::uint64_t>(end_ns - start_ns);
+  }
+  double duration_us() const noexcept { return static_cast<double>(duration_ns()) / 1e3; }
+};
+
+/// The timed passes of one frame, in the order of their slots. A view: it is valid until the
+/// timer reads again. It converts to false if resolve() failed.
+template <class LabelTable>
+class Results {
+ public:
+  class Iterator {
+   public:
+    Iterator(const Span* span, const LabelTable* labels) noexcept : span_(span), labels_(labels) {}
+    PassResult operator*() const noexcept { return result_of(*span_, *labels_); }
+    Iterator& operator++() noexcept {
+      ++span_;
+      return *this;
+    }
+    bool operator==(const Iterator&) const = default;
+
+   private:
+    const Span* span_;
+    const LabelTable* labels_;
+  };
+
+  Results(Status status = {}) noexcept : status_(status) {}  // NOLINT(google-explicit-constructor)
+  Results(const Span* frame, const Span* passes, std::size_t count,
+          const LabelTable& labels) noexcept
+      : frame_(frame), passes_(passes), count_(count), labels_(&labels) {}
+
+  explicit operator bool() const noexcept { return static_cast<bool>(status_); }
+  Status status() const noexcept { return status_; }
+
+  std::optional<PassResult> frame() const noexcept {
+    if (frame_ == nullptr) return std::nullopt;
+    return result_of(*frame_, *labels_);
+  }
+
+  std::size_t size() const noexcept { return count_; }
+  bool empty() const noexcept { return count_ == 0; }
+  PassResult operator[](std::size_t index) const noexcept {
+    return result_of(passes_[index], *labels_);
+  }
+  Iterator begin() const noexcept { return {passes_, labels_}; }
+  Iterator end() const noexcept { return {passes_ + count_, labels_}; }
+
+ private:
+  static PassResult result_of(const Span& span, const LabelTable& labels) noexcept {
+    return {span.depth == 0 ? "frame" : labels[span.label], span.depth, span.start_ns,
+            span.start_ns + static_cast<std::int64_t>(span.duration_ns),
+            span.own_ns == Span::unknown ? std::nullopt : std::optional(span.own_ns)};
+  }
+
+  Status status_;
+  const Span* frame_ = nullptr;
+  const Span* passes_ = nullptr;
+  std::size_t count_ = 0;
+  const LabelTable* labels_ = nullptr;
+};
+
+}  // namespace frameledger::gpu

@@ -1,0 +1,178 @@
+// Turns a streamed FILE.partial into a capture, whether or not its writer lived to finish it.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "frameledger/capture/chunks.hpp"
+#include "frameledger/capture/file.hpp"
+#include "frameledger/capture/render.hpp"
+
+namespace frameledger {
+
+struct PartialOptions {
+  /// The stream has no end record, but it is known that its program ended normally.
+  bool complete = false;
+  /// A further `warning` note.
+  std::string_view warning{};
+};
+
+namespace detail {
+
+/// Takes the whole chunks that the file has when it is opened, up to the first that is damaged.
+class PartialSource {
+ public:
+  Status open(const std::filesystem::path& path, const PartialOptions& options) {
+    file_ = open_file(path, Open::read);
+    if (!file_) return {Error::cannot_read, errno};
+    if (!rewind()) return {Error::bad_partial};
+    // Names and the header are taken first, since the last of each holds.
+    const auto ignore = [](const auto&... /*record*/) {};
+    for (std::string_view payload; next_chunk(payload); ++chunks_) {
+      if (!read_records(payload, ignore, ignore, true)) return {Error::bad_partial};
+    }
+    if (std::ferror(file_.get()) != 0) return {Error::cannot_read, errno};
+    header_.notes.append(std::string_view(notes_));
+    put_note(header_.notes, "warning", options.warning);
+    if (header_.counters.size() == 0) put_counters(header_.counters, {});
+    put_counter(header_.counters, "incomplete", ended_ || options.complete ? 0 : 1);
+    return {};
+  }
+
+  /// False if the file changed or failed while it was read.
+  bool stayed_whole() const noexcept { return stayed_whole_; }
+  const Header& header() const noexcept { return header_; }
+
+  template <class Visit>
+  void for_each_row(Visit&& visit) {
+    read_again(visit, [](const Span& /*span*/, std::uint64_t /*serial*/) {});
+  }
+  template <class Visit>
+  void for_each_span(Visit&& visit) {
+    read_again([](const Row& /*row*/, std::span<const std::uint64_t> /*named*/) {}, visit);
+  }
+  void put_column(Text& out, std::size_t index) const { out.append(name_at(columns_, index)); }
+  std::string_view label(LabelId id) const noexcept { return name_at(labels_, id); }
+
+ private:
+  static std::string_view name_at(const std::vector<std::string>& names, std::size_t index) {
+    return index < names.size() ? std::string_view(names[index]) : std::string_view();
+  }
+
+  bool read_bytes(std::size_t size) {
+    return std::fread(bytes_.data(), 1, size, file_.get()) == size;
+  }
+
+  bool rewind() {
+    return std::fseek(file_.get(), 0, SEEK_SET) == 0 && read_bytes(partial_magic.size()) &&
+           std::string_view(bytes_.data(), partial_magic.size()) == partial_magic;
+  }
+
+  bool next_chunk(std::string_view& payload) {
+    if (!read_bytes(chunk_prefix_bytes)) return false;
+    const auto size = word_at<std::uint32_t>(bytes_.data());
+    const auto checksum = word_at<std::uint32_t>(bytes_.data() + sizeof size);
+    if (size == 0 || size > max_chunk_bytes || !read_bytes(size)) return false;
+    payload = {bytes_.data(), size};
+    return hash(payload) == checksum;
+  }
+
+  template <class VisitRow, class VisitSpan>
+  void read_again(VisitRow&& visit_row, VisitSpan&& visit_span) {
+    stayed_whole_ = stayed_whole_ && rewind();
+    std::string_view payload;
+    for (std::uint64_t chunk = 0; stayed_whole_ && chunk < chunks_; ++chunk) {
+      stayed_whole_ = next_chunk(payload) && read_records(payload, visit_row, visit_span, false);
+    }
+  }
+
+  template <class VisitRow, class VisitSpan>
+  bool read_records(std::string_view payload, VisitRow& visit_row, VisitSpan& visit_span,
+                    bool first_pass) {
+    ChunkReader in(payload);
+    while (!in.at_end()) {
+      const auto kind = static_cast<Record>(in.number(0xFF));
+      if (kind == Record::row) {
+        Row row;
+        const std::span<const std::uint64_t> named = in.row(row, named_);
+        if (in.sound()) visit_row(row, named);
+      } else if (kind == Record::span) {
+        Span span{};
+        const std::uint64_t serial = in.span(span);
+        if (in.sound()) visit_span(span, serial);
+      } else {
+        read_text_record(kind, in, first_pass);
+      }
+    }
+    return in.sound();
+  }
+
+  /// These all have a number and a text.
+  void read_text_record(Record kind, ChunkReader& in, bool keep) {
+    const std::uint64_t number = in.number(kind == Record::header ? ~std::uint64_t{0} : 0xFFFF);
+    const std::string_view text = in.text();
+    if (kind < Record::label || kind > Record::end) in.fail();
+    if (!keep || !in.sound()) return;
+    if (kind == Record::label || kind == Record::column) {
+      std::vector<std::string>& names = kind == Record::label ? labels_ : columns_;
+      const auto index = static_cast<std::size_t>(number);
+      if (index >= names.size()) names.resize(index + 1);
+      names[index] = text;
+    } else if (kind == Record::note) {
+      notes_ += text;
+    } else if (kind == Record::header) {
+      const std::size_t counters = text.rfind('\n') + 1;
+      header_.notes.clear();
+      header_.notes.append(text.substr(0, counters));
+      header_.counters.clear();
+      header_.counters.append(text.substr(counters));
+      header_.has_gpu = number != 0;
+      header_.spans_dropped = number - 1;
+    } else {
+      ended_ = true;
+    }
+  }
+
+  File file_;
+  std::vector<char> bytes_ = std::vector<char>(max_chunk_bytes);
+  std::vector<std::uint64_t> named_ = std::vector<std::uint64_t>(max_named_columns);
+  std::vector<std::string> labels_;
+  std::vector<std::string> columns_;
+  std::string notes_;
+  Header header_;
+  std::uint64_t chunks_ = 0;
+  bool ended_ = false;
+  bool stayed_whole_ = true;
+};
+
+}  // namespace detail
+
+/// True if a file that starts with these bytes is a partial capture.
+inline bool is_partial(std::string_view start) noexcept {
+  return start.starts_with(detail::partial_magic);
+}
+
+/// Hands the text of the capture in the file `partial` to `put(std::string_view)` piece by piece.
+/// It has the counter `incomplete` unless its writer finished it.
+template <class Put>
+Status render_partial(Put&& put, const std::filesystem::path& partial,
+                      const PartialOptions& options = {}) {
+  detail::PartialSource source;
+  if (const Status opened = source.open(partial, options); !opened) return opened;
+  const Status rendered = detail::render(source, put);
+  return source.stayed_whole() ? rendered : Status{Error::cannot_read};
+}
+
+/// Writes `path` from the file `partial`, and removes that. On failure both stay as they were.
+inline Status finish_partial(const std::filesystem::path& partial,
+                             const std::filesystem::path& path,
+                             const PartialOptions& options = {}) {
+  const Status status =
+      detail::replace_file(path, [&](auto&& put) { return render_partial(put, partial, options); });
+  if (std::error_code ignored; status) std::filesystem::remove(partial, ignored);
+  return status;
+}
+
+}  // namespace frameledger

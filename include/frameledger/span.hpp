@@ -1,0 +1,72 @@
+// What a capture holds about the GPU. docs/capture-format.md says what each field means.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "frameledger/detail/platform.hpp"
+#include "frameledger/labels.hpp"
+
+namespace frameledger {
+
+struct Span {
+  static constexpr std::uint64_t unknown = ~std::uint64_t{0};
+
+  std::int64_t start_ns;
+  std::uint64_t duration_ns;
+  /// A pass's self time, or at depth 0 the frame's busy time. May be `unknown`.
+  std::uint64_t own_ns;
+  /// The low bits of the Row::serial of the frame that recorded it.
+  std::uint32_t serial;
+  LabelId label;
+  std::uint8_t depth;
+  std::uint8_t queue;
+
+  /// The whole serial, given any other within two billion frames of it.
+  constexpr std::uint64_t serial_near(std::uint64_t other) const noexcept {
+    const auto ahead = static_cast<std::int32_t>(serial - static_cast<std::uint32_t>(other));
+    return other + static_cast<std::uint64_t>(static_cast<std::int64_t>(ahead));
+  }
+};
+
+inline constexpr std::size_t max_queues = 16;
+
+/// What a GPU timer could not measure.
+enum class Loss : std::uint8_t {
+  frames_untimed,
+  frames_lost,
+  passes_dropped,
+  passes_invalid,
+  passes_incomplete,
+};
+
+inline constexpr const char* loss_names[] = {"frames_untimed", "frames_lost", "passes_dropped",
+                                             "passes_invalid", "passes_incomplete"};
+inline constexpr std::size_t loss_count = sizeof loss_names / sizeof loss_names[0];
+
+/// How one queue was timed in one capture. Its timer writes, and any thread may read.
+struct QueueReport {
+  template <class T>
+  using Shared = detail::Shared<T>;
+
+  Shared<double> period_ns;
+  Shared<std::uint32_t> valid_bits;
+  Shared<double> budget_percent;  ///< 0 when every pass is timed regardless
+
+  Shared<bool> calibrated;
+  Shared<bool> untrusted;  ///< at least one frame was placed by a guess
+  Shared<std::uint64_t> uncertainty_ns;
+
+  Shared<std::uint32_t> passes;
+  Shared<std::uint32_t> window;
+  Shared<std::uint64_t> control_frames;
+  Shared<bool> distortion_known;
+  Shared<double> distortion_ns;
+  Shared<double> distortion_error_ns;
+  Shared<bool> over_budget;
+
+  Shared<std::uint64_t> frames_in_flight;
+  Shared<std::uint64_t> losses[loss_count];
+};
+
+}  // namespace frameledger

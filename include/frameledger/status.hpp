@@ -1,0 +1,98 @@
+// Named errors. Nothing in the library throws.
+#pragma once
+
+#include <cstdint>
+
+namespace frameledger {
+
+enum class Error : std::uint8_t {
+  none,
+  bad_seconds,
+  bad_frames,
+  not_started,
+  capture_running,
+  no_frames,
+  nothing_frozen,
+  not_a_file,
+  cannot_open,
+  cannot_write,
+  cannot_rename,
+  cannot_read,
+  bad_partial,
+  tag_in_use,
+  no_timestamps,
+  bad_period,
+  bad_budget,
+  needs_host_reset,
+  missing_function,
+  over_capacity,
+  device_failed,
+  device_lost,
+  timeout,
+  not_submitted,
+};
+
+constexpr const char* message(Error error) noexcept {
+  switch (error) {
+    case Error::none:
+      return "no error";
+    case Error::bad_seconds:
+      return "seconds must be a number above zero";
+    case Error::bad_frames:
+      return "frames must be above zero";
+    case Error::not_started:
+      return "no capture was started";
+    case Error::capture_running:
+      return "the capture is still running: wait for finished(), or call stop()";
+    case Error::no_frames:
+      return "the capture holds no frames: it ended during warmup";
+    case Error::nothing_frozen:
+      return "the flight recorder has no frozen frames";
+    case Error::not_a_file:
+      return "the path is a folder or a device, not a file";
+    case Error::cannot_open:
+      return "cannot create the file";
+    case Error::cannot_write:
+      return "cannot write the file";
+    case Error::cannot_rename:
+      return "cannot move the finished file into place";
+    case Error::cannot_read:
+      return "cannot read the file";
+    case Error::bad_partial:
+      return "not a partial capture that this version can read";
+    case Error::tag_in_use:
+      return "this tag already serves a device: give each device a tag of its own";
+    case Error::no_timestamps:
+      return "the queue has no timestamps";
+    case Error::bad_period:
+      return "the device's tick period is not a number above zero";
+    case Error::bad_budget:
+      return "the overhead budget must be a percentage above zero";
+    case Error::needs_host_reset:
+      return "a transfer-only queue can be timed only with host query reset enabled";
+    case Error::missing_function:
+      return "the dispatch table lacks a function that the options need";
+    case Error::over_capacity:
+      return "more was asked for than the template arguments leave room for";
+    case Error::device_failed:
+      return "a call to the device failed";
+    case Error::device_lost:
+      return "the device was lost";
+    case Error::timeout:
+      return "the GPU did not finish in time";
+    case Error::not_submitted:
+      return "the timed commands never ran";
+  }
+  return "unknown error";
+}
+
+/// Converts to true on success.
+struct Status {
+  Error error = Error::none;
+  int system_error = 0;  ///< errno, where a file operation set it
+
+  constexpr explicit operator bool() const noexcept { return error == Error::none; }
+  constexpr const char* message() const noexcept { return frameledger::message(error); }
+};
+
+}  // namespace frameledger

@@ -1,0 +1,203 @@
+// GPU pass timing on Vulkan: the adapter between gpu::Timer and a query pool.
+//
+//   static frameledger::vulkan::Timer<> timer;
+//   timer.open({table, {.device = device, .family = family, .timestamp_period = period}});
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include "frameledger/gpu/timer.hpp"
+#include "frameledger/vulkan/entry_points.hpp"
+
+namespace frameledger::vulkan {
+
+/// The queue that a timer serves. Set a feature only if the device was created with it enabled: a
+/// function pointer does not prove that.
+struct Queue {
+  VkDevice device = VK_NULL_HANDLE;
+  VkQueueFamilyProperties family{};
+  float timestamp_period = 0;  ///< from VkPhysicalDeviceLimits
+  bool host_query_reset = false;
+  bool synchronization2 = false;
+  /// The EXT or KHR extension, with the device's time domain among those that it lists.
+  bool calibrated_timestamps = false;
+  /// With both, each pass is also a VK_EXT_debug_utils label, as RenderDoc shows.
+  PFN_vkCmdBeginDebugUtilsLabelEXT begin_label = nullptr;
+  PFN_vkCmdEndDebugUtilsLabelEXT end_label = nullptr;
+  const VkAllocationCallbacks* allocator = nullptr;
+};
+
+/// Owns one timestamp query pool. It copies the pointers that it needs from the table.
+class QueryPool {
+ public:
+  using Commands = VkCommandBuffer;
+  using Fence = VkFence;
+
+  QueryPool() = default;
+
+  template <class Table>
+  QueryPool(const Table& table, const Queue& queue) noexcept : queue_(queue) {
+    load(vk_.create, FRAMELEDGER_VULKAN_MEMBER(table, CreateQueryPool));
+    load(vk_.destroy, FRAMELEDGER_VULKAN_MEMBER(table, DestroyQueryPool));
+    load(vk_.record_reset, FRAMELEDGER_VULKAN_MEMBER(table, CmdResetQueryPool));
+    load(vk_.stamp, FRAMELEDGER_VULKAN_MEMBER(table, CmdWriteTimestamp));
+    load(vk_.read, FRAMELEDGER_VULKAN_MEMBER(table, GetQueryPoolResults));
+    load(vk_.wait, FRAMELEDGER_VULKAN_MEMBER(table, WaitForFences));
+    // An extension's name comes first: for a core call above the host's version, a driver may
+    // give a pointer that must not be called.
+    if (queue.host_query_reset) {
+      load(vk_.host_reset, FRAMELEDGER_VULKAN_MEMBER(table, ResetQueryPoolEXT));
+      load(vk_.host_reset, FRAMELEDGER_VULKAN_MEMBER(table, ResetQueryPool));
+    }
+#if defined(VK_KHR_synchronization2)
+    if (queue.synchronization2) {
+      load(vk_.stamp2, FRAMELEDGER_VULKAN_MEMBER(table, CmdWriteTimestamp2KHR));
+      load(vk_.stamp2, FRAMELEDGER_VULKAN_MEMBER(table, CmdWriteTimestamp2));
+    }
+#endif
+    if (queue.calibrated_timestamps) {
+      load(vk_.calibrate, FRAMELEDGER_VULKAN_MEMBER(table, GetCalibratedTimestampsEXT));
+      load(vk_.calibrate, FRAMELEDGER_VULKAN_MEMBER(table, GetCalibratedTimestampsKHR));
+    }
+    if (queue.end_label == nullptr) queue_.begin_label = nullptr;
+  }
+
+  QueryPool(QueryPool&& other) noexcept { *this = std::move(other); }
+  QueryPool& operator=(QueryPool&& other) noexcept {
+    std::swap(vk_, other.vk_);
+    std::swap(queue_, other.queue_);
+    std::swap(pool_, other.pool_);
+    return *this;
+  }
+  ~QueryPool() {
+    if (pool_ != VK_NULL_HANDLE) vk_.destroy(queue_.device, pool_, queue_.allocator);
+  }
+
+  Status open(std::uint32_t slots) noexcept {
+    if (!queue_.host_query_reset && !family_can_reset()) return {Error::needs_host_reset};
+    const bool can_reset = queue_.host_query_reset ? vk_.host_reset != nullptr : can_record_reset();
+    if (!vk_.create || !vk_.destroy || !vk_.stamp || !vk_.read || !can_reset) {
+      return {Error::missing_function};
+    }
+    const VkQueryPoolCreateInfo info{
+        VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP, slots, 0};
+    VkQueryPool pool = VK_NULL_HANDLE;
+    if (vk_.create(queue_.device, &info, queue_.allocator, &pool) != VK_SUCCESS) {
+      return {Error::device_failed};
+    }
+    pool_ = pool;
+    recycle({0, slots});
+    return {};
+  }
+
+  gpu::TickRate rate() const noexcept {
+    return {queue_.timestamp_period, queue_.family.timestampValidBits};
+  }
+  gpu::Reset reset_kind() const noexcept {
+    return queue_.host_query_reset ? gpu::Reset::host : gpu::Reset::commands;
+  }
+  bool can_record_reset() const noexcept { return family_can_reset() && vk_.record_reset; }
+
+  void record_reset(Commands commands, gpu::SlotRange slots) const noexcept {
+    vk_.record_reset(commands, pool_, slots.first, slots.count);
+  }
+
+  void recycle(gpu::SlotRange slots) const noexcept {
+    if (queue_.host_query_reset) vk_.host_reset(queue_.device, pool_, slots.first, slots.count);
+  }
+
+  /// Both ends wait for all earlier work. A top-of-pipe start would take in the tail of the pass
+  /// before, and a top-of-pipe end would measure almost nothing.
+  FRAMELEDGER_INLINE void stamp(Commands commands, std::uint32_t slot) const noexcept {
+#if defined(VK_KHR_synchronization2)
+    if (vk_.stamp2 != nullptr) {
+      vk_.stamp2(commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT_KHR, pool_, slot);
+      return;
+    }
+#endif
+    vk_.stamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool_, slot);
+  }
+
+  /// VK_NOT_READY only says that some slots were not written, so each is judged by itself.
+  gpu::Readback read(gpu::SlotRange slots, gpu::Stamp* out) const noexcept {
+    const VkResult result =
+        vk_.read(queue_.device, pool_, slots.first, slots.count, slots.count * sizeof *out, out,
+                 sizeof *out, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT);
+    if (result == VK_ERROR_DEVICE_LOST) return gpu::Readback::device_lost;
+    return result < 0 ? gpu::Readback::failed : gpu::Readback::done;
+  }
+
+  Status wait(Fence fence, std::uint64_t timeout_ns) const noexcept {
+    if (vk_.wait == nullptr) return {Error::missing_function};
+    switch (vk_.wait(queue_.device, 1, &fence, VK_TRUE, timeout_ns)) {
+      case VK_SUCCESS:
+        return {};
+      case VK_TIMEOUT:
+        return {Error::timeout};
+      case VK_ERROR_DEVICE_LOST:
+        return {Error::device_lost};
+      default:
+        return {Error::device_failed};
+    }
+  }
+
+  std::optional<gpu::GpuTime> gpu_time() const noexcept {
+    const VkCalibratedTimestampInfoEXT domain{VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT,
+                                              nullptr, VK_TIME_DOMAIN_DEVICE_EXT};
+    gpu::GpuTime time{};
+    if (vk_.calibrate == nullptr ||
+        vk_.calibrate(queue_.device, 1, &domain, &time.ticks, &time.deviation_ns) != VK_SUCCESS) {
+      return std::nullopt;
+    }
+    return time;
+  }
+
+  FRAMELEDGER_INLINE bool has_markers() const noexcept { return queue_.begin_label != nullptr; }
+  FRAMELEDGER_NOINLINE void begin_marker(Commands commands, const char* name) const noexcept {
+    const VkDebugUtilsLabelEXT label{VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, nullptr, name, {}};
+    queue_.begin_label(commands, &label);
+  }
+  void end_marker(Commands commands) const noexcept { queue_.end_label(commands); }
+
+  VkQueryPool handle() const noexcept { return pool_; }
+
+ private:
+  struct Functions {
+    PFN_vkCmdWriteTimestamp stamp;
+#if defined(VK_KHR_synchronization2)
+    PFN_vkCmdWriteTimestamp2KHR stamp2;
+#endif
+    PFN_vkCreateQueryPool create;
+    PFN_vkDestroyQueryPool destroy;
+    PFN_vkCmdResetQueryPool record_reset;
+    PFN_vkResetQueryPoolEXT host_reset;
+    PFN_vkGetQueryPoolResults read;
+    PFN_vkWaitForFences wait;
+    PFN_vkGetCalibratedTimestampsEXT calibrate;
+  };
+
+  template <class Pointer, class Member>
+  static void load(Pointer& into, [[maybe_unused]] Member member) noexcept {
+    if constexpr (!std::is_null_pointer_v<Member>) {
+      if (into == nullptr) into = *member;
+    }
+  }
+
+  bool family_can_reset() const noexcept {
+    return (queue_.family.queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)) != 0;
+  }
+
+  Functions vk_{};
+  VkQueryPool pool_ = VK_NULL_HANDLE;
+  Queue queue_;
+};
+
+/// Close or destroy it before the device.
+template <std::size_t MaxPasses = 256, std::size_t MaxFrames = 4,
+          std::size_t LabelCount = 2 * MaxPasses>
+using Timer = gpu::Timer<QueryPool, MaxPasses, MaxFrames, LabelCount>;
+
+}  // namespace frameledger::vulkan
