@@ -52,8 +52,8 @@ class Shared {
   T exchange(T to) noexcept { return __atomic_exchange_n(&value_, to, __ATOMIC_ACQ_REL); }
   /// Stores `to` if the value is `expected`. Otherwise loads the value into `expected`.
   bool replace(T& expected, T to) noexcept {
-    return __atomic_compare_exchange_n(&value_, &expected, to, false, __ATOMIC_ACQ_REL,
-                                       __ATOMIC_ACQUIRE);
+    return __atomic_compare_exchange(&value_, &expected, &to, false, __ATOMIC_ACQ_REL,
+                                     __ATOMIC_ACQUIRE);
   }
 #else
   T load() const noexcept { return atomic().load(std::memory_order_relaxed); }
