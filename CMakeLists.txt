@@ -48,7 +48,8 @@ if(FRAMELEDGER_BUILD_LAYER OR FRAMELEDGER_BUILD_EXAMPLES OR FRAMELEDGER_BUILD_TE
 endif()
 
 if(FRAMELEDGER_BUILD_TOOL)
-  # tools/analysis, tools/cli
+  add_subdirectory(tools/analysis)
+  add_subdirectory(tools/cli)
 endif()
 
 if(FRAMELEDGER_BUILD_LAYER)

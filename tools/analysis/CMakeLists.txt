@@ -1,0 +1,35 @@
+find_package(nlohmann_json 3.9 REQUIRED)
+
+# Reads captures and answers questions about them. It has no command-line code.
+add_library(frameledger_analysis STATIC
+  budget.cpp
+  capture.cpp
+  compare.cpp
+  hitches.cpp
+  load.cpp
+  statistics.cpp
+  summary.cpp
+  text.cpp
+  verdict.cpp
+  read/capture_notes.cpp
+  read/cells.cpp
+  read/foreign_table.cpp
+  read/frameledger.cpp
+  read/lines.cpp
+  read/mangohud.cpp
+  read/presentmon.cpp
+  read/read.cpp
+  write/comparison_tables.cpp
+  write/csv.cpp
+  write/frame_charts.cpp
+  write/json.cpp
+  write/report.cpp
+  write/summary_tables.cpp
+  write/svg.cpp
+  write/terminal_text.cpp
+  write/time_charts.cpp
+  write/trace.cpp)
+target_include_directories(frameledger_analysis PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
+target_link_libraries(frameledger_analysis
+  PUBLIC frameledger
+  PRIVATE frameledger_warnings nlohmann_json::nlohmann_json)

@@ -1,0 +1,30 @@
+// Limits on a figure of a phase or pass, for CI.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/summary.hpp"
+
+namespace frameledger::analysis {
+
+struct Budget {
+  std::string name;       ///< A phase, `cpu_work`, `gpu`, a detail column, a pass, or `pass:NAME`.
+  std::string statistic;  ///< `mean`, `p50`, `p99` or `max`.
+  double limit_ms = 0;
+};
+
+/// From `NAME=MS`, which limits the p99, or `NAME:STATISTIC=MS`. Throws `UsageError`.
+Budget parse_budget(std::string_view text);
+
+struct BudgetResult {
+  Budget budget;
+  double measured_ms = 0;
+  bool tripped() const { return measured_ms > budget.limit_ms; }
+};
+
+/// Throws `Error` for a budget that the capture has no figure for: such a gate must not pass.
+std::vector<BudgetResult> check_budgets(const Summary& summary, const std::vector<Budget>& budgets);
+
+}  // namespace frameledger::analysis

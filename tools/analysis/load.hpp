@@ -1,0 +1,62 @@
+// How a typical frame spends its time: the evidence for a verdict.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "analysis/capture.hpp"
+#include "analysis/hitches.hpp"
+
+namespace frameledger::analysis {
+
+/// Times are means for one frame. Rare hitches are left out, since they have causes of their own.
+struct Load {
+  std::size_t frames = 0;
+  double interval_ns = 0;
+  std::optional<double> cpu_work_ns;
+  std::optional<double> gpu_busy_ns;
+  double present_ns = 0;
+  double wait_ns = 0;  ///< Between callbacks too.
+  double sleep_ns = 0;
+  /// CPU work between callbacks that no mark or scope shows to be work. It may be sleep.
+  double unmarked_ns = 0;
+  double other_threads_blocked_ns = 0;
+  std::optional<double> presents;
+
+  /// The interval, where the frame rate holds to within 1% from one quarter second to the next.
+  std::optional<double> locked_interval_ns;
+  /// The time between callbacks shrinks as they grow, so that they start evenly: a limiter.
+  bool outside_absorbs_changes = false;
+
+  std::optional<double> thread_cpu_ns;  ///< CPU time of the frame's own thread.
+  std::string_view busiest_other_thread;
+  double busiest_other_thread_cpu_ns = 0;
+
+  double blocked_ns() const { return present_ns + wait_ns; }
+};
+
+class LoadMeter {
+ public:
+  /// Both must outlive the meter.
+  LoadMeter(const Capture& capture, const std::vector<Hitch>& hitches);
+
+  /// Over these stretches together, which are not empty.
+  Load measure(std::span<const Rows> stretches) const;
+
+ private:
+  std::span<const Hitch> rare_hitches_in(Rows rows) const;
+  std::optional<double> mean(const Column* values, std::span<const Rows> stretches) const;
+  double unmarked_ns(const Load& load, std::span<const Rows> stretches) const;
+  std::optional<double> locked_interval_ns(const Load& load, std::span<const Rows> stretches) const;
+  bool outside_absorbs_changes(const Load& load, std::span<const Rows> stretches) const;
+  void add_thread_times(Load& load, std::span<const Rows> stretches) const;
+
+  const Capture& capture_;
+  const std::vector<Hitch>& hitches_;
+  std::vector<TimeColumn> details_;
+  std::vector<const ThreadSample*> samples_;  ///< By first frame.
+  std::int64_t longest_sample_ = 0;
+};
+
+}  // namespace frameledger::analysis

@@ -1,0 +1,153 @@
+#include "analysis/read/cells.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <set>
+
+#include "analysis/limits.hpp"
+#include "analysis/text.hpp"
+
+namespace frameledger::analysis {
+namespace {
+
+char lower(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+template <class Number>
+std::optional<Number> to_number(std::string_view text) {
+  Number value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+}  // namespace
+
+char separator_of(std::string_view header) {
+  const auto rarer = [header](char a, char b) {
+    return std::count(header.begin(), header.end(), a) <
+           std::count(header.begin(), header.end(), b);
+  };
+  return std::max({'\t', ',', ';', '|'}, rarer);
+}
+
+void Cells::split(std::string_view line, char separator) {
+  cells_.clear();
+  had_quotes_ = line.find('"') != std::string_view::npos;
+  had_quotes_ ? split_quoted(line, separator) : split_plain(line, separator);
+  while (!cells_.empty() && trim(cells_.back()).empty()) cells_.pop_back();
+}
+
+void Cells::split_plain(std::string_view line, char separator) {
+  // Eight bytes at a time: other tools' rows are long, and most of their cells are not wanted.
+  constexpr std::uint64_t each_byte = 0x0101'0101'0101'0101;
+  constexpr std::uint64_t low_bits = 0x7f * each_byte;
+  std::size_t start = 0;
+  const auto end_cell = [&](std::size_t end) {
+    cells_.emplace_back(line.data() + start, end - start);
+    start = end + 1;
+  };
+  std::size_t at = 0;
+  for (; at + 8 <= line.size(); at += 8) {
+    const std::uint64_t word =
+        load_word(line.data() + at) ^ (static_cast<unsigned char>(separator) * each_byte);
+    for (std::uint64_t found = ~(((word & low_bits) + low_bits) | word | low_bits); found != 0;
+         found &= found - 1) {
+      end_cell(at + static_cast<std::size_t>(std::countr_zero(found)) / 8);
+    }
+  }
+  for (; at < line.size(); ++at) {
+    if (line[at] == separator) end_cell(at);
+  }
+  end_cell(line.size());
+}
+
+void Cells::split_quoted(std::string_view line, char separator) {
+  unquoted_.clear();
+  unquoted_.reserve(line.size());  // The cells point into it, so it must not move.
+  for (std::size_t at = 0; at <= line.size(); ++at) {
+    const std::size_t start = unquoted_.size();
+    while (at < line.size() && line[at] == ' ') ++at;
+    if (at < line.size() && line[at] == '"') {
+      for (++at; at < line.size(); ++at) {
+        if (line[at] == '"' && (++at == line.size() || line[at] != '"')) break;
+        unquoted_ += line[at];
+      }
+    }
+    for (; at < line.size() && line[at] != separator; ++at) unquoted_ += line[at];
+    cells_.push_back(std::string_view(unquoted_).substr(start));
+  }
+}
+
+void Cells::merge(std::size_t first, std::size_t count) {
+  const std::string_view last = cells_[first + count - 1];
+  cells_[first] = std::string_view(cells_[first].data(), last.data() + last.size());
+  const auto rest = cells_.begin() + static_cast<std::ptrdiff_t>(first + 1);
+  cells_.erase(rest, rest + static_cast<std::ptrdiff_t>(count - 1));
+}
+
+Header::Header(const Lines& lines)
+    : lines_(lines), line_(lines.number()), separator_(separator_of(lines.text())) {
+  Cells cells;
+  cells.split(lines.text(), separator_);
+  if (cells.size() > limits::columns) {
+    lines.fail(fmt::format("{} columns are more than the limit of {}. Remove those not needed",
+                           cells.size(), limits::columns));
+  }
+  std::set<std::string_view> seen;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (!cells[i].empty() && !seen.insert(cells[i]).second) {
+      lines.fail(fmt::format("the header has the column {} twice. Remove one of them",
+                             quote_cell(cells[i])));
+    }
+    names_.emplace_back(cells[i]);
+  }
+}
+
+std::optional<std::size_t> Header::find(std::initializer_list<std::string_view> names) const {
+  for (const std::string_view name : names) {
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      if (equals_ignoring_case(names_[i], name)) return i;
+    }
+  }
+  return std::nullopt;
+}
+
+std::size_t Header::require(std::string_view name) const {
+  if (const auto index = find({name})) return *index;
+  lines_.fail_at(line_, fmt::format("the header has no column {}. Use the file as it was recorded",
+                                    quote_cell(name)));
+}
+
+std::string to_lower(std::string_view text) {
+  std::string result(text);
+  std::transform(result.begin(), result.end(), result.begin(), lower);
+  return result;
+}
+
+bool equals_ignoring_case(std::string_view text, std::string_view lower_case) {
+  return std::equal(text.begin(), text.end(), lower_case.begin(), lower_case.end(),
+                    [](char a, char b) { return lower(a) == b; });
+}
+
+bool is_not_available(std::string_view cell) {
+  return cell.empty() || equals_ignoring_case(cell, "na") || equals_ignoring_case(cell, "n/a") ||
+         equals_ignoring_case(cell, "#n/a");
+}
+
+std::string quote_cell(std::string_view cell) {
+  constexpr std::size_t shown_bytes = 64;
+  return fmt::format("'{}{}'", printable(cell.substr(0, shown_bytes)),
+                     cell.size() > shown_bytes ? "..." : "");
+}
+
+std::optional<std::int64_t> to_integer(std::string_view text) {
+  return to_number<std::int64_t>(text);
+}
+
+std::optional<double> to_decimal(std::string_view text) { return to_number<double>(text); }
+
+}  // namespace frameledger::analysis

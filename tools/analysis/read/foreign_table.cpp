@@ -1,0 +1,94 @@
+#include "analysis/read/foreign_table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "analysis/limits.hpp"
+
+namespace frameledger::analysis {
+namespace {
+/// A first row can hold the machine's uptime where its frame time should be.
+constexpr double longest_frame_ns = 3600e9;
+}  // namespace
+
+ForeignTable::ForeignTable(Lines& lines, const ReadOptions& options, Capture& capture)
+    : lines_(lines), options_(options), capture_(capture), header_(lines) {
+  if (lines.size_bytes() > limits::import_bytes) {
+    lines.fail(fmt::format("the file is larger than the limit of {} GiB. Split it",
+                           limits::import_bytes >> 30U));
+  }
+}
+
+bool ForeignTable::next_row() {
+  do {
+    if (!lines_.next()) return false;
+    cells_.split(lines_.text(), header_.separator());
+  } while (cells_.empty());
+  if (++rows_ > limits::import_rows) {
+    lines_.fail(fmt::format("more rows than the limit of {}. Split the file", limits::import_rows));
+  }
+  if (cells_.size() > header_.size()) {
+    if (!free_text_ || cells_.had_quotes()) {
+      lines_.fail(fmt::format(
+          "the row has {} cells, but the header has {}. If its numbers hold the separator, save "
+          "the file with another one",
+          cells_.size(), header_.size()));
+    }
+    cells_.merge(*free_text_, cells_.size() - header_.size() + 1);
+  }
+  return lines_.is_whole() || is_row_whole();
+}
+
+/// Spreadsheets may leave out the last newline, so only missing cells show a cut for certain.
+bool ForeignTable::is_row_whole() {
+  const auto separators =
+      std::count(lines_.text().begin(), lines_.text().end(), header_.separator());
+  if (static_cast<std::size_t>(separators) + 1 >= header_.size() && !options_.partial) {
+    capture_.warnings.emplace_back("the last line has no newline, so its last cell may be cut");
+    return true;
+  }
+  constexpr std::string_view cause = "the file is cut: its last row is unfinished";
+  if (!options_.partial) lines_.fail(fmt::format("{}. Use --partial to read the rest", cause));
+  capture_.partial_because.emplace_back(cause);
+  return false;
+}
+
+double ForeignTable::number(Place place) {
+  const std::string_view cell = text(place);
+  if (const std::optional<double> value = to_decimal(cell)) {
+    has_decimal_point_ = has_decimal_point_ || cell.find('.') != std::string_view::npos;
+    if (!has_decimal_point_ || !has_decimal_comma_) return *value;
+  } else if (is_not_available(cell)) {
+    return std::numeric_limits<double>::quiet_NaN();
+  }
+  return formatted_number(*place);
+}
+
+double ForeignTable::formatted_number(std::size_t place) {
+  std::string cell(cells_[place]);
+  has_decimal_comma_ = has_decimal_comma_ || cell.find(',') != std::string::npos;
+  std::replace(cell.begin(), cell.end(), ',', '.');
+  const std::optional<double> value = to_decimal(cell);
+  if (value && !has_decimal_point_) return *value;
+  lines_.fail(fmt::format(
+      "bad cell {} in column {}: {}. Save numbers as plain digits, with no thousands separator",
+      quote_cell(cells_[place]), quote_cell(header_[place]),
+      value ? "the file's numbers hold both '.' and ',', so either may be the decimal mark"
+            : "it is not a number"));
+}
+
+std::int64_t ForeignTable::to_time_ns(double ns) {
+  return ns >= 0 && ns <= longest_frame_ns ? std::llrint(ns) : absent;
+}
+
+void ForeignTable::note_rejected(std::int64_t rows) const {
+  if (rows == 0) return;
+  capture_.counters["rejected_rows"] = rows;
+  capture_.warnings.push_back(fmt::format(
+      "rows left out because their frame time is missing, not positive or over an hour: {}", rows));
+}
+
+}  // namespace frameledger::analysis

@@ -1,0 +1,331 @@
+// The two tables of our own format: see docs/capture-format.md.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "analysis/error.hpp"
+#include "analysis/limits.hpp"
+#include "analysis/read/capture_notes.hpp"
+#include "analysis/read/cells.hpp"
+#include "analysis/read/formats.hpp"
+#include "analysis/text.hpp"
+
+namespace frameledger::analysis {
+namespace {
+
+/// `frame`, the interval and the seven phases come first.
+constexpr std::array<std::string_view, 11> required_columns = {
+    "frame",     "interval_ns", "outside_ns", "texture_ns",          "prepare_ns",   "end_ns",
+    "submit_ns", "present_ns",  "wait_ns",    "present_interval_ns", "present_calls"};
+
+/// Lower case, but for the host's own name of a scope or counter.
+std::string column_name(std::string_view written) {
+  const std::string name = unescaped(written);
+  std::string lower = to_lower(name);
+  if (lower.starts_with("counter_")) return "counter_" + name.substr(8);
+  if (lower.size() > 9 && lower.starts_with("scope_") && lower.ends_with("_ns")) {
+    return "scope_" + name.substr(6, name.size() - 9) + "_ns";
+  }
+  return lower;
+}
+
+struct TextHash {
+  using is_transparent = void;
+  std::size_t operator()(std::string_view text) const {
+    return std::hash<std::string_view>()(text);
+  }
+};
+
+class Reader {
+ public:
+  Reader(Lines& lines, const ReadOptions& options) : lines_(lines), options_(options) {}
+
+  Capture read(Preamble preamble) {
+    counters_line_ = read_notes(lines_, std::move(preamble), capture_);
+    for (const Shortfall& shortfall : shortfalls(capture_)) fall_short(counters_line_, shortfall);
+    check_process();
+    const bool has_gpu_table = read_frames();
+    if (has_gpu_table) {
+      read_spans();
+    } else if (capture_.counters.contains("gpu_spans")) {
+      note_cut("the GPU table is missing");
+    }
+    return std::move(capture_);
+  }
+
+ private:
+  void fall_short(std::size_t line, const Shortfall& shortfall) {
+    if (!options_.partial) {
+      lines_.fail_at(line, fmt::format("{}. {}, or use --partial to read what is sound",
+                                       shortfall.cause, shortfall.remedy));
+    }
+    capture_.partial_because.push_back(shortfall.cause);
+  }
+
+  void note_cut(std::string_view sign) {
+    if (std::exchange(is_cut_, true)) return;
+    fall_short(lines_.number(),
+               {fmt::format("the file is cut: {}", sign), "Copy or capture it again"});
+  }
+
+  void check_process() const {
+    const std::string_view note = capture_.note("process");
+    if (options_.process.empty() || note.empty()) return;
+    if (options_.process == note_field(note, "pid")) return;
+    if (to_lower(options_.process) == to_lower(note_field(note, "name"))) return;
+    throw UsageError(fmt::format("{}: its one stream is from {}, not {}. Leave out --process.",
+                                 lines_.name(), quote_cell(note), quote_cell(options_.process)));
+  }
+
+  /// False at the end. A last line with no newline may have lost digits, so it is never a row.
+  bool next_line() {
+    if (!lines_.next()) return false;
+    if (!lines_.is_whole()) note_cut("its last line has no newline");
+    return lines_.is_whole();
+  }
+
+  /// Room for the rows that the counters promise, if the file is long enough to hold them.
+  std::size_t rows_to_expect(std::string_view counter, std::size_t cells) const {
+    const auto promised = static_cast<std::uint64_t>(capture_.counter(counter));
+    return static_cast<std::size_t>(std::min(promised, lines_.size_bytes() / (2 * cells)));
+  }
+
+  [[noreturn]] void bad_cell(const Header& header, std::size_t index) const {
+    const std::string_view cell = cells_[index];
+    const bool reformatted =
+        cell.find_first_of(".,Ee' ") != std::string_view::npos && cell[0] >= '0' && cell[0] <= '9';
+    lines_.fail(fmt::format("bad cell {} in column {}: it must be a whole number from 0 to {}. {}",
+                            quote_cell(cell), quote_cell(header[index]), limits::time_ns,
+                            reformatted
+                                ? "If a spreadsheet formatted it, save the numbers as plain digits"
+                                : "The file is damaged: capture again"));
+  }
+
+  std::int64_t integer_cell(const Header& header, std::size_t index, std::int64_t least = 0) const {
+    const std::optional<std::int64_t> value = to_integer(cells_[index]);
+    if (!value || *value < least || *value > limits::time_ns) bad_cell(header, index);
+    return *value;
+  }
+
+  /// Splits the line. False if it is an empty row.
+  bool split_row(const Header& header) {
+    cells_.split(lines_.text(), header.separator());
+    if (cells_.size() > header.size()) {
+      lines_.fail(
+          fmt::format("bad cell: the row has {} cells, but the header has {}. The file is damaged: "
+                      "capture again",
+                      cells_.size(), header.size()));
+    }
+    return !cells_.empty();
+  }
+
+  /// The quick way to read a row, which works for one exactly as it was written.
+  bool read_plain_row(char separator, std::vector<std::int64_t>& values) const {
+    const char* at = lines_.text().data();
+    const char* const end = at + lines_.text().size();
+    for (std::int64_t& value : values) {
+      if (at > end) return false;
+      const char* const digits_end = read_digits(at, value);
+      if (digits_end == at || (*digits_end != separator && digits_end != end)) return false;
+      at = digits_end + 1;
+    }
+    return at > end;
+  }
+
+  void read_cells(const Header& header, std::vector<std::int64_t>& values) const {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (header[i].empty()) continue;
+      // A host's counter is no time, and may have any size. One too large to hold is unknown.
+      const bool any_size = !cells_[i].empty() && to_lower(header[i]).starts_with("counter_") &&
+                            cells_[i].find_first_not_of("0123456789") == std::string_view::npos;
+      values[i] = any_size ? to_integer(cells_[i]).value_or(absent) : integer_cell(header, i);
+    }
+  }
+
+  bool is_span_header() const {
+    const std::string line = to_lower(lines_.text());
+    return line.find("duration_ns") != std::string::npos && line.find("label") != std::string::npos;
+  }
+
+  /// For each cell that is read, where it is in a row: `frame`, then the capture's columns.
+  std::vector<std::size_t> add_columns(const Header& header) {
+    std::vector<std::size_t> places;
+    places.reserve(header.size());
+    for (const std::string_view name : required_columns) places.push_back(header.require(name));
+    for (std::size_t i = 0; i < header.size(); ++i) {
+      const auto required_end = places.begin() + required_columns.size();
+      if (!header[i].empty() && std::find(places.begin(), required_end, i) == required_end) {
+        places.push_back(i);
+      }
+    }
+    for (std::size_t i = 1; i < places.size(); ++i) {
+      capture_.columns.push_back({column_name(header[places[i]])});
+      capture_.columns.back().values.reserve(rows_to_expect("frames", places.size()));
+    }
+    return places;
+  }
+
+  /// True if it stopped on the header of the GPU table.
+  bool read_frames() {
+    const Header header(lines_);
+    const std::vector<std::size_t> places = add_columns(header);
+    const std::int64_t promised = capture_.counter("frames");
+    std::vector<std::int64_t> values(header.size());
+    std::int64_t rows = 0;
+    std::int64_t elapsed_ns = 0;
+    bool has_gpu_table = false;
+    while (next_line()) {
+      if (!read_plain_row(header.separator(), values)) {
+        has_gpu_table = is_span_header();
+        if (has_gpu_table) break;
+        if (!split_row(header)) continue;
+        read_cells(header, values);
+      }
+      const std::int64_t interval_ns = values[places[1]];
+      std::int64_t phases_ns = 0;
+      for (std::size_t i = 0; i < phase_names.size(); ++i) phases_ns += values[places[2 + i]];
+      if (values[places[0]] != rows || rows == promised || phases_ns != interval_ns) {
+        bad_row(values[places[0]], rows, interval_ns, phases_ns);
+      }
+      elapsed_ns = std::min(elapsed_ns + interval_ns, 2 * limits::time_ns);
+      for (std::size_t i = 1; i < places.size(); ++i) {
+        capture_.columns[i - 1].values.push_back(values[places[i]]);
+      }
+      ++rows;
+    }
+    check_totals(rows, elapsed_ns, has_gpu_table);
+    return has_gpu_table;
+  }
+
+  [[noreturn]] void bad_row(std::int64_t frame, std::int64_t expected, std::int64_t interval_ns,
+                            std::int64_t phases_ns) const {
+    if (frame != expected) {
+      lines_.fail(fmt::format(
+          "rows out of sequence: frame {} is where frame {} should be. Sort the rows by frame, or "
+          "capture again",
+          frame, expected));
+    }
+    if (phases_ns != interval_ns) {
+      lines_.fail(fmt::format(
+          "the phases of frame {} sum to {} ns, but its interval is {} ns. The file is damaged: "
+          "capture again",
+          frame, phases_ns, interval_ns));
+    }
+    lines_.fail(fmt::format(
+        "wrong row count: there are more rows than the header's frames={}. Capture again", frame));
+  }
+
+  void check_totals(std::int64_t rows, std::int64_t elapsed_ns, bool has_gpu_table) {
+    const std::int64_t promised_ns = capture_.counter("elapsed_ns");
+    const bool is_short = rows < capture_.counter("frames");
+    if (is_short) {
+      const std::string sign = fmt::format("the row count is {}, but the header says frames={}",
+                                           rows, capture_.counter("frames"));
+      if (has_gpu_table) lines_.fail(sign + ". Rows were removed: capture again");
+      note_cut(sign);
+    }
+    if (is_short ? elapsed_ns > promised_ns : elapsed_ns != promised_ns) {
+      lines_.fail_at(counters_line_,
+                     fmt::format("wrong elapsed time: the intervals sum to {} ns, but the header "
+                                 "says elapsed_ns={}. The file is damaged: capture again",
+                                 elapsed_ns, promised_ns));
+    }
+  }
+
+  std::size_t find_pass(std::int64_t queue, int depth, std::string_view label) {
+    if (queues_.size() == limits::queues && !queues_.contains(queue)) {
+      lines_.fail(fmt::format("more GPU queues than the limit of {}. Time fewer", limits::queues));
+    }
+    Labels& labels = queues_[queue];
+    if (depth == 0) label = "\n";  // No cell holds this, so a pass may be called `frame` too.
+    if (const auto known = labels.find(label); known != labels.end()) return known->second;
+
+    if (capture_.passes.size() == limits::labels) {
+      lines_.fail(fmt::format(
+          "more GPU labels than the limit of {}. Keep what changes each frame out of the labels",
+          limits::labels));
+    }
+    if (label.size() > limits::label_bytes) {
+      lines_.fail(fmt::format("the label is longer than the limit of {} bytes. Shorten it",
+                              limits::label_bytes));
+    }
+    labels.emplace(label, capture_.passes.size());
+    capture_.passes.push_back({depth == 0 ? "frame" : unescaped(label), queue, depth});
+    return capture_.passes.size() - 1;
+  }
+
+  void read_spans() {
+    if (!capture_.counters.contains("gpu_spans")) {
+      lines_.fail("missing header: a GPU table, but no counter 'gpu_spans'. Capture again");
+    }
+    const Header header(lines_);
+    const std::size_t frame_at = header.require("frame");
+    const std::size_t queue_at = header.require("queue");
+    const std::size_t depth_at = header.require("depth");
+    const std::size_t label_at = header.require("label");
+    const std::size_t start_at = header.require("start_ns");
+    const std::size_t duration_at = header.require("duration_ns");
+    const std::optional<std::size_t> self_at = header.find({"self_ns"});
+    const std::optional<std::size_t> busy_at = header.find({"busy_ns"});
+    const auto optional_cell = [&](std::size_t index) {
+      return is_not_available(cells_[index]) ? absent : integer_cell(header, index);
+    };
+
+    const auto promised = static_cast<std::size_t>(capture_.counter("gpu_spans"));
+    capture_.spans.reserve(rows_to_expect("gpu_spans", header.size()));
+    while (next_line()) {
+      if (!split_row(header)) continue;
+      if (capture_.spans.size() == promised) {
+        lines_.fail(fmt::format(
+            "wrong row count: there are more spans than the header's gpu_spans={}. Capture again",
+            promised));
+      }
+      const std::int64_t frame = integer_cell(header, frame_at);
+      if (static_cast<std::size_t>(frame) >= capture_.frames()) {
+        lines_.fail(
+            fmt::format("bad cell: a span of frame {}, which has no row. Capture again", frame));
+      }
+      const std::int64_t depth = integer_cell(header, depth_at);
+      if (depth > limits::depth) {
+        lines_.fail(fmt::format(
+            "passes nest deeper than the limit of {}. End each pass that begins", limits::depth));
+      }
+      const std::size_t index =
+          find_pass(integer_cell(header, queue_at), static_cast<int>(depth), cells_[label_at]);
+      Pass& pass = capture_.passes[index];
+      capture_.spans.push_back({integer_cell(header, start_at, -limits::time_ns),
+                                static_cast<std::uint32_t>(pass.row.size()),
+                                static_cast<std::uint16_t>(index),
+                                static_cast<std::uint8_t>(depth)});
+      pass.depth = std::min(pass.depth, static_cast<int>(depth));
+      pass.row.push_back(frame);
+      pass.duration_ns.push_back(integer_cell(header, duration_at));
+      if (self_at && depth > 0) pass.self_ns.push_back(optional_cell(*self_at));
+      if (busy_at && depth == 0) pass.busy_ns.push_back(optional_cell(*busy_at));
+    }
+    if (capture_.spans.size() < promised) {
+      note_cut(fmt::format("the GPU table's row count is {}, but the header says gpu_spans={}",
+                           capture_.spans.size(), promised));
+    }
+  }
+
+  using Labels = std::unordered_map<std::string, std::size_t, TextHash, std::equal_to<>>;
+
+  Lines& lines_;
+  const ReadOptions& options_;
+  Capture capture_;
+  Cells cells_;
+  std::map<std::int64_t, Labels> queues_;
+  std::size_t counters_line_ = 0;
+  bool is_cut_ = false;
+};
+
+}  // namespace
+
+Capture read_frameledger(Lines& lines, Preamble preamble, const ReadOptions& options) {
+  return Reader(lines, options).read(std::move(preamble));
+}
+
+}  // namespace frameledger::analysis

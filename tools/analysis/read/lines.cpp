@@ -1,0 +1,72 @@
+#include "analysis/read/lines.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <istream>
+
+#include "analysis/error.hpp"
+#include "analysis/limits.hpp"
+
+namespace frameledger::analysis {
+namespace {
+/// Small enough to stay in the CPU's cache between the read and the parse.
+constexpr std::size_t read_bytes = std::size_t{128} << 10;
+}  // namespace
+
+Lines::Lines(std::istream& input, std::string name, std::uint64_t size_bytes, Progress progress)
+    : input_(input),
+      name_(std::move(name)),
+      size_bytes_(size_bytes),
+      progress_(std::move(progress)) {}
+
+bool Lines::next() {
+  if (repeat_) {
+    repeat_ = false;
+    return true;
+  }
+  const auto unread = [this] { return std::string_view(buffer_.data() + begin_, end_ - begin_); };
+  std::size_t length = unread().find('\n');
+  while (length == std::string_view::npos && end_ - begin_ <= limits::line_bytes && refill()) {
+    length = unread().find('\n');
+  }
+  if (begin_ == end_) return false;
+
+  ++number_;
+  is_whole_ = length != std::string_view::npos;
+  text_ = unread().substr(0, length);
+  if (text_.size() > limits::line_bytes) {
+    fail(fmt::format("the line is longer than the limit of {} bytes. Check that this is a capture",
+                     limits::line_bytes));
+  }
+  begin_ += text_.size() + (is_whole_ ? 1 : 0);
+  while (text_.ends_with('\r')) text_.remove_suffix(1);
+  if (number_ == 1 && text_.starts_with("\xEF\xBB\xBF")) text_.remove_prefix(3);
+  return true;
+}
+
+bool Lines::refill() {
+  if (begin_ > 0) std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
+  end_ -= begin_;
+  begin_ = 0;
+  const std::size_t wanted =
+      size_bytes_ == 0 ? read_bytes : std::min<std::uint64_t>(read_bytes, size_bytes_);
+  buffer_.resize(std::max(buffer_.size(), end_ + wanted + slack));
+  input_.read(buffer_.data() + end_, static_cast<std::streamsize>(wanted));
+  if (input_.bad()) fail_at(number_ + 1, "the file cannot be read any further");
+  const auto count = static_cast<std::size_t>(input_.gcount());
+  end_ += count;
+  buffer_[end_] = '\n';
+  bytes_read_ += count;
+  if (progress_ && size_bytes_ > 0) {
+    progress_(std::min(1.0, static_cast<double>(bytes_read_) / static_cast<double>(size_bytes_)));
+  }
+  return count > 0;
+}
+
+void Lines::fail_at(std::size_t line, std::string_view cause) const {
+  throw Error(fmt::format("{}: line {}: {}.", name_, line, cause));
+}
+
+}  // namespace frameledger::analysis

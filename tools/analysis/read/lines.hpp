@@ -1,0 +1,57 @@
+// Text as numbered lines, in constant memory.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace frameledger::analysis {
+
+/// Told the share of some long work that is done, from 0 to 1. May be empty.
+using Progress = std::function<void(double)>;
+
+class Lines {
+ public:
+  /// Bytes past the end of a line that may be read. The first of them is a line end.
+  static constexpr std::size_t slack = 16;
+
+  /// `size_bytes` is 0 where unknown, as for a pipe.
+  Lines(std::istream& input, std::string name, std::uint64_t size_bytes, Progress progress);
+
+  /// Moves to the next line. False at the end of the input.
+  bool next();
+  /// Makes `next` give the current line again.
+  void put_back() { repeat_ = true; }
+
+  /// Without its line end, or a byte-order mark. Valid until `next`.
+  std::string_view text() const { return text_; }
+  std::size_t number() const { return number_; }
+  /// False for a last line with no newline.
+  bool is_whole() const { return is_whole_; }
+  const std::string& name() const { return name_; }
+  std::uint64_t size_bytes() const { return size_bytes_; }
+
+  [[noreturn]] void fail(std::string_view cause) const { fail_at(number_, cause); }
+  [[noreturn]] void fail_at(std::size_t line, std::string_view cause) const;
+
+ private:
+  bool refill();
+
+  std::istream& input_;
+  std::string name_;
+  std::uint64_t size_bytes_;
+  std::uint64_t bytes_read_ = 0;
+  Progress progress_;
+  std::vector<char> buffer_;
+  std::size_t begin_ = 0;
+  std::size_t end_ = 0;
+  std::string_view text_;
+  std::size_t number_ = 0;
+  bool is_whole_ = true;
+  bool repeat_ = false;
+};
+
+}  // namespace frameledger::analysis

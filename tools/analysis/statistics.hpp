@@ -1,0 +1,120 @@
+// All the statistics of the tool. Nothing here knows what a frame is.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "analysis/column.hpp"
+
+namespace frameledger::analysis {
+
+constexpr double to_ms(double ns) { return ns / 1e6; }
+constexpr double to_ms(std::int64_t ns) { return static_cast<double>(ns) / 1e6; }
+/// A share of nothing is 0.
+constexpr double share(double part, double whole) { return whole > 0 ? part / whole : 0; }
+
+/// Count, sum and range of the values that are not absent.
+struct Totals {
+  std::size_t samples = 0;
+  double sum = 0;
+  std::int64_t min = 0;
+  std::int64_t max = 0;
+  double mean() const { return share(sum, static_cast<double>(samples)); }
+};
+
+/// Values below `least` are left out, as absent ones are.
+Totals totals(const Column& values, Rows rows, std::int64_t least = 0);
+inline Totals totals(const Column& values) { return totals(values, {0, values.size()}); }
+
+/// The `rank`th smallest, from 1, of the values that `all` counted. Takes linear time and no heap.
+std::int64_t order_statistic(const Column& values, const Totals& all, std::size_t rank);
+/// By nearest rank: the smallest value with at least `percent` of them at or below it.
+std::int64_t percentile(const Column& values, const Totals& all, double percent);
+/// The mean of the `count` largest values.
+double mean_of_largest(const Column& values, const Totals& all, std::size_t count);
+/// The rows of the `count` largest values, largest first, and the earlier first among equals.
+std::vector<std::size_t> rows_of_largest(const Column& values, std::size_t count);
+/// The mean absolute difference between neighbours. Nothing for fewer than two values.
+std::optional<double> mean_successive_difference(const Column& values, std::int64_t least = 0);
+/// By nearest rank. Reorders `values`, which must not be empty.
+double median(std::span<double> values);
+
+/// The `count` items that `size` rates highest, in their own order.
+template <class Item, class Size>
+std::vector<const Item*> largest(const std::vector<Item>& items, std::size_t count, Size size) {
+  Column sizes;
+  for (const Item& item : items) sizes.push_back(static_cast<std::int64_t>(size(item)));
+  std::vector<std::size_t> places = rows_of_largest(sizes, count);
+  std::sort(places.begin(), places.end());
+  std::vector<const Item*> chosen;
+  chosen.reserve(places.size());
+  for (const std::size_t place : places) chosen.push_back(&items[place]);
+  return chosen;
+}
+
+struct Statistics {
+  std::size_t samples = 0;
+  double mean = 0;
+  std::int64_t p50 = 0;
+  std::int64_t p99 = 0;
+  std::int64_t max = 0;
+};
+/// Nothing if no value is at least `least`.
+std::optional<Statistics> describe(const Column& values, std::int64_t least = 0);
+
+/// Mean and variance of a running series.
+class Moments {
+ public:
+  void add(double value) {
+    if (count_ == 0) origin_ = value;  // Keeps the squares small, and so exact.
+    count_ += 1;
+    sum_ += value - origin_;
+    squares_ += (value - origin_) * (value - origin_);
+  }
+  double count() const { return count_; }
+  double mean() const { return origin_ + share(sum_, count_); }
+  /// The sample variance, or 0 for fewer than two values.
+  double variance() const;
+
+ private:
+  double origin_ = 0;
+  double count_ = 0;
+  double sum_ = 0;
+  double squares_ = 0;
+};
+
+/// A figure with its standard error, which differs on the two sides for a percentile.
+struct Estimate {
+  double value = 0;
+  double error_below = 0;
+  double error_above = 0;
+  double degrees_of_freedom = 0;  ///< 0 where the samples are too few to tell the error.
+};
+
+/// These two allow for correlation between neighbours: they take the error from the means of
+/// blocks, and widen it by the correlation that is left between those. Nothing without samples.
+std::optional<Estimate> estimate_mean(const Column& values);
+std::optional<Estimate> estimate_p99(const Column& values);
+
+struct Difference {
+  double base = 0;
+  double changed = 0;
+  struct Interval {
+    double low = 0;
+    double high = 0;
+  };
+  std::optional<Interval> interval;  ///< Of `changed - base`.
+};
+
+/// Compares two sets of runs, neither empty. The true difference lies below the interval with
+/// probability `tail`, and as likely above. With several runs, the noise between them counts.
+Difference difference(std::span<const Estimate> base, std::span<const Estimate> changed,
+                      double tail);
+
+/// The value that Student's t exceeds with probability `tail`.
+double student_t_above(double tail, double degrees_of_freedom);
+
+}  // namespace frameledger::analysis

@@ -1,0 +1,115 @@
+// Everything that `analyze` and `report` say about one capture. Times are in nanoseconds.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/capture.hpp"
+#include "analysis/hitches.hpp"
+#include "analysis/statistics.hpp"
+#include "analysis/verdict.hpp"
+
+namespace frameledger::analysis {
+
+inline constexpr std::string_view presentation_limitation =
+    "These are estimates from the times at which presents returned on the CPU, not vblank counts "
+    "or scan-out times.";
+inline constexpr std::string_view lows_definition =
+    "1000 / the mean frame time in ms of the slowest 1% (or 0.1%) of frames, rounded up to a whole "
+    "frame";
+
+struct Figure {
+  std::string_view name;
+  Statistics statistics;
+};
+
+struct PassSummary {
+  const Pass* pass = nullptr;
+  Statistics duration;
+  std::optional<Statistics> self;
+};
+
+struct GpuSummary {
+  std::optional<Statistics> frame;
+  std::optional<Statistics> busy;
+  std::vector<PassSummary> queues;  ///< Whole frames.
+  std::vector<PassSummary> passes;  ///< In the order that they first appear.
+};
+
+/// Gaps between presents, held against one refresh rate.
+struct LatePresents {
+  double refresh_hz = 0;
+  std::int64_t over_1_2_refreshes = 0;  ///< 20 ms at 60 Hz.
+  std::int64_t over_1_5_refreshes = 0;  ///< 25 ms at 60 Hz.
+  double extra_refreshes = 0;
+};
+
+struct Presentation {
+  LatePresents at_60hz;
+  std::optional<LatePresents> at_declared_rate;
+  std::optional<double> measured_hz;  ///< Presents in a second.
+};
+
+/// What reached the screen, where an import knows.
+struct Display {
+  std::size_t shown = 0;  ///< Generated frames included, like the next.
+  std::size_t not_shown = 0;
+  std::size_t generated = 0;
+  double shown_fps = 0;
+  std::optional<Statistics> interval;
+};
+
+struct Pacing {
+  std::optional<double> interval_difference;  ///< Mean successive differences.
+  std::optional<double> present_difference;
+  std::optional<double> display_difference;
+  std::optional<double> low_1_percent_fps;   ///< Nothing for fewer than 100 frames.
+  std::optional<double> low_01_percent_fps;  ///< Nothing for fewer than 1000.
+};
+
+struct Window {
+  Rows rows;
+  Totals interval;
+  std::vector<Totals> phases;  ///< As `Capture::phases` lists them.
+  Verdict verdict;
+
+  double fps() const { return share(1e9, interval.mean()); }
+};
+
+/// Neighbouring windows with one limit.
+struct Stretch {
+  Rows rows;
+  Limit limited_by = Limit::unknown;
+};
+
+/// It points into its capture.
+struct Summary {
+  const Capture& capture;
+  double seconds = 0;
+  std::optional<double> fps;
+  std::vector<Figure> phases;  ///< With `interval` first and `present_interval` last.
+  std::optional<Statistics> cpu_work;
+  std::vector<Figure> details;
+  std::vector<Figure> counters;  ///< The host's, for each frame. Not times.
+  std::optional<Display> display;
+  std::optional<Presentation> presentation;
+  Pacing pacing;
+  std::vector<std::size_t> slowest_rows;
+  std::optional<GpuSummary> gpu;
+  std::vector<Hitch> hitches;
+  std::vector<Repeat> repeats;
+  std::vector<Window> windows;
+  Verdict verdict;
+  std::vector<Stretch> limit_changes;  ///< Empty if one limit holds throughout.
+  std::vector<std::string> warnings;   ///< Printable.
+};
+
+/// `refresh_hz` stands in for the rate that the capture declares.
+Summary summarize(const Capture& capture, std::optional<double> refresh_hz = std::nullopt);
+Summary summarize(const Capture&&, std::optional<double> = std::nullopt) = delete;
+
+/// What a reader of any figure from this capture should know. Printable.
+std::vector<std::string> warnings_of(const Capture& capture);
+
+}  // namespace frameledger::analysis

@@ -1,0 +1,133 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/text.hpp"
+#include "analysis/write/tables.hpp"
+
+namespace frameledger::analysis {
+namespace {
+
+std::string display_name(const Change& change) {
+  if (change.measure != Measure::check) {
+    return printable(change.name) +
+           (change.queue > 0 ? fmt::format(" (queue {})", change.queue) : "");
+  }
+  if (change.name == "interval") return "mean interval";
+  if (change.name == "interval_p99") return "p99 interval";
+  return change.name == "cpu_work" ? "CPU work" : "GPU busy time";
+}
+
+std::string percent_or_dash(std::optional<double> percent) {
+  return percent ? fmt::format("{:+.1f}%", *percent) : "-";
+}
+
+std::string describe_growth(const Change& change) {
+  if (!change.base)
+    return fmt::format("{}, which is new and takes {} ms", display_name(change),
+                       format_ms(change.growth()));
+  return fmt::format("{}, from {} to {} ms", display_name(change), format_ms(*change.base),
+                     format_ms(change.changed.value_or(0)));
+}
+
+std::string describe_side(const Comparison::Side& side) {
+  return fmt::format("{}{}, {} frames", side.path,
+                     side.runs > 1 ? fmt::format(" and {} more", side.runs - 1) : "", side.frames);
+}
+
+Table::Row change_row(const Change& change) {
+  const auto ms_or_dash = [](std::optional<double> ns) {
+    return ns ? fmt::format("{:.3f}", to_ms(*ns)) : "-";
+  };
+  const char* word = !change.base      ? "only in new"
+                     : !change.changed ? "only in base"
+                     : change.grew()   ? "longer"
+                     : change.shrank() ? "shorter"
+                     : change.interval ? "within noise"
+                                       : "too few frames";
+  // Less waiting is no gain in itself, and more is no loss.
+  const bool is_judged = change.measure != Measure::phase || !is_blocking(change.name);
+  return {{display_name(change), ms_or_dash(change.base), ms_or_dash(change.changed),
+           percent_or_dash(change.percent(change.growth())),
+           change.interval ? fmt::format("{:+.3f} to {:+.3f}", to_ms(change.interval->low),
+                                         to_ms(change.interval->high))
+                           : "-",
+           word},
+          std::clamp(change.depth - 1, 0, 8),
+          !is_judged        ? Tone::plain
+          : change.grew()   ? Tone::bad
+          : change.shrank() ? Tone::good
+                            : Tone::plain};
+}
+
+}  // namespace
+
+std::string_view describe_outcome(const Comparison& comparison) {
+  if (comparison.regressed()) return "Regressed";
+  return comparison.changes.front().interval ? "No regression" : "Too few frames to tell";
+}
+
+std::vector<std::string> describe_comparison(const Comparison& comparison) {
+  std::vector<std::string> lines;
+  std::vector<std::string> grown;
+  for (const Change& change : comparison.changes) {
+    const auto& names = comparison.regressions;
+    if (change.measure == Measure::check &&
+        std::count(names.begin(), names.end(), change.name) > 0) {
+      grown.push_back(display_name(change) + " " +
+                      percent_or_dash(change.percent(change.growth())));
+    }
+  }
+  const Change& interval = comparison.changes.front();
+  if (!grown.empty()) {
+    lines.push_back(fmt::format("Beyond the noise: {}.", fmt::join(grown, ", ")));
+  } else if (interval.interval) {
+    lines.push_back(fmt::format("The mean interval changed by {} ({} to {}).",
+                                percent_or_dash(interval.percent(interval.growth())),
+                                percent_or_dash(interval.percent(interval.interval->low)),
+                                percent_or_dash(interval.percent(interval.interval->high))));
+  }
+  if (comparison.cause) {
+    lines.push_back(fmt::format("What grew most: {}{}.",
+                                comparison.cause->measure == Measure::pass ? "GPU pass " : "",
+                                describe_growth(*comparison.cause)));
+  }
+  if (comparison.detail)
+    lines.push_back(fmt::format("Behind it: {}.", describe_growth(*comparison.detail)));
+  if (comparison.fail_over_percent) {
+    lines.push_back(fmt::format("The gate of {:g}% {}.", *comparison.fail_over_percent,
+                                comparison.gate_tripped ? "tripped" : "did not trip"));
+  }
+  lines.push_back("Base: " + describe_side(comparison.base) + ".");
+  lines.push_back("New: " + describe_side(comparison.changed) + ".");
+  return lines;
+}
+
+Table change_table(const Comparison& comparison, Measure measure, std::size_t most_rows) {
+  constexpr std::array<const char*, 4> titles = {
+      "Checks", "Phases", "Inside the phases, and on other threads", "Passes"};
+  Table table{titles[static_cast<std::size_t>(measure)],
+              {"ms", "base", "new", "change", "confidence interval", ""},
+              1};
+  std::vector<Change> changes;
+  std::copy_if(comparison.changes.begin(), comparison.changes.end(), std::back_inserter(changes),
+               [measure](const Change& change) { return change.measure == measure; });
+  for (const Change* change :
+       largest(changes, most_rows, [](const Change& each) { return std::abs(each.growth()); })) {
+    table.rows.push_back(change_row(*change));
+  }
+  if (changes.size() > most_rows) {
+    table.notes.push_back(
+        fmt::format("These are the {} largest of {} changes. --json lists them all.", most_rows,
+                    changes.size()));
+  }
+  if (measure == Measure::check && comparison.base.runs + comparison.changed.runs == 2) {
+    table.notes.emplace_back(
+        "One run a side cannot show how runs differ from each other. For that, give a folder of "
+        "runs for each side.");
+  }
+  return table;
+}
+
+}  // namespace frameledger::analysis

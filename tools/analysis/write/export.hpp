@@ -1,0 +1,23 @@
+// A capture in the formats of other tools.
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "analysis/capture.hpp"
+#include "analysis/read/lines.hpp"
+
+namespace frameledger::analysis {
+
+/// Takes the output, piece by piece.
+using Sink = std::function<void(std::string_view)>;
+
+/// Chrome trace JSON. Rows hold the totals of phases and not the order of calls, so a frame is one
+/// slice with no children, and its phases are a counter.
+void write_trace(const Capture& capture, const Sink& output, const Progress& progress = {});
+
+/// RFC 4180, with a header. What is unknown is an empty cell.
+void write_frames_csv(const Capture& capture, const Sink& output, const Progress& progress = {});
+void write_spans_csv(const Capture& capture, const Sink& output, const Progress& progress = {});
+
+}  // namespace frameledger::analysis

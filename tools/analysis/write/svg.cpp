@@ -1,0 +1,69 @@
+#include "analysis/write/svg.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace frameledger::analysis {
+
+std::string html_text(std::string_view text) {
+  std::string html;
+  for (const char letter : text) {
+    switch (letter) {
+      case '&':
+        html += "&amp;";
+        break;
+      case '<':
+        html += "&lt;";
+        break;
+      case '>':
+        html += "&gt;";
+        break;
+      case '"':
+        html += "&quot;";
+        break;
+      default:
+        html += letter;
+    }
+  }
+  return html;
+}
+
+double round_step(double range, int steps) {
+  const double rough = range / steps;
+  const double power = std::pow(10, std::floor(std::log10(rough)));
+  for (const double factor : {1, 2, 5}) {
+    if (factor * power >= rough) return factor * power;
+  }
+  return 10 * power;
+}
+
+std::vector<Tick> even_ticks(double first, double last, std::string_view unit) {
+  std::vector<Tick> ticks;
+  if (last <= first) return ticks;
+  constexpr int most_steps = 7;
+  const double step = round_step(last - first, most_steps);
+  for (int i = 0; i <= most_steps; ++i) {
+    const double value = (std::ceil(first / step) + i) * step;
+    if (value > last) break;
+    ticks.push_back({100 * (value - first) / (last - first), fmt::format("{:g} {}", value, unit)});
+  }
+  return ticks;
+}
+
+std::string ticks_svg(const std::vector<Tick>& ticks, double y) {
+  std::string svg;
+  for (const Tick& tick : ticks) {
+    const char* anchor = tick.percent < 4 ? "start" : tick.percent > 96 ? "end" : "middle";
+    svg += fmt::format(R"(<line class="axis" x1="{0:.2f}%" x2="{0:.2f}%" y1="{1}" y2="{2}"/>)"
+                       R"(<text x="{0:.2f}%" y="{3}" text-anchor="{4}">{5}</text>)",
+                       tick.percent, y, y + 4, y + 17, anchor, tick.label);
+  }
+  return svg;
+}
+
+std::string legend_entry(std::string_view style, std::string_view text) {
+  return fmt::format(R"(<span><i class="{}"></i>{}</span>)", style, html_text(text));
+}
+
+}  // namespace frameledger::analysis

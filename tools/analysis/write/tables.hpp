@@ -1,0 +1,62 @@
+// The tables and sentences that the terminal and the report share. All text in them is printable.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/budget.hpp"
+#include "analysis/compare.hpp"
+#include "analysis/summary.hpp"
+
+namespace frameledger::analysis {
+
+enum class Tone { plain, good, bad };
+
+struct Table {
+  struct Row {
+    std::vector<std::string> cells;
+    int indent = 0;
+    Tone tone = Tone::plain;
+  };
+  std::string title;
+  std::vector<std::string> head;
+  /// Figures align to the right. The first column and the last `text_columns` hold words.
+  std::size_t text_columns = 0;
+  std::vector<Row> rows;
+  std::vector<std::string> notes;
+
+  bool empty() const { return rows.empty() && notes.empty(); }
+  bool is_text(std::size_t column) const {
+    return column == 0 || column + text_columns >= head.size();
+  }
+};
+
+/// "3597 frames in 60.01 s, 59.94 fps"
+std::string describe_length(const Summary& summary);
+/// "device: ...", one for each note that says what was measured.
+std::vector<std::string> describe_source(const Capture& capture);
+/// "Limited by the GPU"
+std::string_view describe_limit(Limit limit);
+/// The reason, the headroom, and how the limit changes.
+std::vector<std::string> describe_verdict(const Summary& summary);
+/// "prepare +38.2 ms, pipeline +37.9 ms"
+std::string describe_blame(const Hitch& hitch);
+
+Table phase_table(const Summary& summary);
+Table detail_table(const Summary& summary);
+Table counter_table(const Summary& summary);
+Table pacing_table(const Summary& summary);
+Table pass_table(const Summary& summary, std::size_t most_rows);
+Table hitch_table(const Summary& summary, std::size_t most_rows);
+Table slowest_table(const Summary& summary);
+/// The slowest windows, if there are more than `most_rows`.
+Table window_table(const Summary& summary, std::size_t most_rows);
+Table budget_table(const std::vector<BudgetResult>& results);
+
+/// "Regressed" or "No regression".
+std::string_view describe_outcome(const Comparison& comparison);
+std::vector<std::string> describe_comparison(const Comparison& comparison);
+/// The largest changes, if there are more than `most_rows`.
+Table change_table(const Comparison& comparison, Measure measure, std::size_t most_rows);
+
+}  // namespace frameledger::analysis

@@ -1,0 +1,180 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "analysis/write/export.hpp"
+#include "analysis/write/json.hpp"
+#include "analysis/write/text_buffer.hpp"
+
+namespace frameledger::analysis {
+namespace {
+
+constexpr int cpu_process = 1;
+constexpr int gpu_process = 2;
+constexpr std::size_t most_lanes = 64;
+
+std::string name_event(std::string_view what, int process, std::int64_t thread,
+                       std::string_view name) {
+  return fmt::format(R"({{"name":"{}_name","cat":"__metadata","ph":"M","ts":0,"pid":{},"tid":{},)"
+                     R"("args":{{"name":{}}}}})",
+                     what, process, thread, json_string(name));
+}
+
+/// The values that one counter event holds for each frame.
+struct Counter {
+  std::string start;
+  std::vector<std::pair<std::string, const Column*>> series;
+
+  explicit Counter(std::string_view name)
+      : start(fmt::format(R"(,{}{{"name":"{}","cat":"cpu","ph":"C","pid":1,"tid":1,"ts":)", '\n',
+                          name)) {}
+  void add(std::string_view name, const Column& values) {
+    if (!values.empty()) series.emplace_back(json_string(name) + ':', &values);
+  }
+
+  void write(TextBuffer& text, std::size_t row, std::int64_t start_ns) const {
+    bool is_open = false;
+    for (const auto& [key, values] : series) {
+      const std::int64_t value = (*values)[row];
+      if (value == absent) continue;
+      if (std::exchange(is_open, true)) {
+        text << ',';
+      } else {
+        text << start << Thousandths{start_ns} << R"(,"args":{)";
+      }
+      text << key << value;
+    }
+    if (is_open) text << "}}";
+  }
+};
+
+void write_frames(const Capture& capture, TextBuffer& text) {
+  Counter phases("phases (ns)");
+  for (const TimeColumn& phase : capture.phases()) phases.add(phase.name, *phase.values);
+  Counter details("inside the phases (ns)");
+  for (const TimeColumn& detail : capture.details()) details.add(detail.name, *detail.values);
+  // An import knows how long the GPU took, but not when.
+  Counter gpu("GPU (ns)");
+  gpu.add("busy", capture.gpu_busy_ns);
+  Counter counts("counters");
+  for (const NamedColumn& column : capture.columns) {
+    if (column.name.starts_with("counter_")) counts.add(column.name.substr(8), column.values);
+  }
+
+  for (std::size_t row = 0; row < capture.frames(); ++row) {
+    const std::int64_t start_ns = capture.start_ns[row];
+    text << ",\n"
+            R"({"name":"frame","cat":"cpu","ph":"X","pid":1,"tid":1,"ts":)"
+         << Thousandths{start_ns} << R"(,"dur":)" << Thousandths{capture.interval_ns()[row]}
+         << R"(,"args":{"frame":)" << static_cast<std::int64_t>(capture.first_frame + row) << "}}";
+    for (const Counter* counter : {&phases, &details, &gpu, &counts})
+      counter->write(text, row, start_ns);
+    text.end_item();
+  }
+}
+
+/// The slices of a track must nest, but GPU work overlaps freely. So a queue has as many tracks as
+/// it takes, and a span lies inside only the spans of its own frame that enclose it.
+class QueueLanes {
+ public:
+  struct Open {
+    std::int64_t end_ns = 0;
+    std::int64_t row = 0;
+    int depth = 0;
+  };
+
+  /// Spans come in the order of their starts. Returns the lane, from 0.
+  std::size_t place(std::int64_t start_ns, const Open& span) {
+    std::size_t chosen = lanes_.size();
+    for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
+      std::vector<Open>& open = lanes_[lane];
+      while (!open.empty() && open.back().end_ns <= start_ns) open.pop_back();
+      if (open.empty()) {
+        chosen = std::min(chosen, lane);
+      } else if (open.back().row == span.row && open.back().depth < span.depth &&
+                 open.back().end_ns >= span.end_ns) {
+        chosen = lane;
+        break;
+      }
+    }
+    if (chosen == most_lanes) return chosen;  // One more, for all that is left over.
+    if (chosen == lanes_.size()) lanes_.emplace_back();
+    lanes_[chosen].push_back(span);
+    return chosen;
+  }
+
+  std::int64_t first_thread = 0;
+  std::size_t named_lanes = 0;
+
+ private:
+  std::vector<std::vector<Open>> lanes_;
+};
+
+std::string lane_name(const Capture& capture, std::int64_t queue, std::size_t lane) {
+  const std::string_view name = note_field(capture.queue_note(queue), "name");
+  return fmt::format("queue {}{}{}{}{}", queue, name.empty() ? "" : " ", name,
+                     lane == 0 ? "" : fmt::format(", overlap {}", lane),
+                     capture.is_calibrated(queue) ? "" : " (start times are a guess)");
+}
+
+void write_spans(const Capture& capture, TextBuffer& text) {
+  const auto earlier = [](const Span& a, const Span& b) {
+    return std::pair(a.start_ns, a.depth) < std::pair(b.start_ns, b.depth);
+  };
+  std::vector<Span> sorted;
+  if (!std::is_sorted(capture.spans.begin(), capture.spans.end(), earlier)) {
+    sorted = capture.spans;
+    std::stable_sort(sorted.begin(), sorted.end(), earlier);
+  }
+
+  std::map<std::int64_t, QueueLanes> queues;
+  std::vector<std::pair<std::string, QueueLanes*>> passes;
+  for (const Pass& pass : capture.passes) {
+    QueueLanes& lanes = queues[pass.queue];
+    if (lanes.first_thread == 0)
+      lanes.first_thread = 100 * static_cast<std::int64_t>(queues.size());
+    passes.emplace_back(fmt::format(R"(,{}{{"name":{},"cat":"gpu","ph":"X","pid":2,"tid":)", '\n',
+                                    json_string(pass.depth == 0 ? "GPU frame" : pass.name)),
+                        &lanes);
+  }
+
+  text << ",\n" << name_event("process", gpu_process, 0, "GPU");
+  for (const Span& span : sorted.empty() ? capture.spans : sorted) {
+    const Pass& pass = capture.passes[span.pass];
+    const auto& [start, lanes] = passes[span.pass];
+    const std::int64_t duration_ns = pass.duration_ns[span.sample];
+    const std::int64_t row = pass.row[span.sample];
+    const std::size_t lane =
+        lanes->place(span.start_ns, {span.start_ns + duration_ns, row, span.depth});
+    const std::int64_t thread = lanes->first_thread + static_cast<std::int64_t>(lane);
+    if (lane == lanes->named_lanes) {
+      ++lanes->named_lanes;
+      text << ",\n"
+           << name_event("thread", gpu_process, thread, lane_name(capture, pass.queue, lane));
+    }
+    text << start << thread << R"(,"ts":)" << Thousandths{span.start_ns} << R"(,"dur":)"
+         << Thousandths{duration_ns} << R"(,"args":{"frame":)"
+         << static_cast<std::int64_t>(capture.first_frame) + row << "}}";
+    text.end_item();
+  }
+}
+
+}  // namespace
+
+void write_trace(const Capture& capture, const Sink& output, const Progress& progress) {
+  TextBuffer text(output, progress, capture.frames() + capture.spans.size());
+  text << R"({"displayTimeUnit":"ms","traceEvents":[)"
+          "\n"
+       << name_event("process", cpu_process, 0,
+                     capture.partial_because.empty() ? "CPU" : "CPU (partial capture)")
+       << ",\n"
+       << name_event("thread", cpu_process, 1, capture.sampled ? "sampled frames" : "frames");
+  write_frames(capture, text);
+  if (!capture.spans.empty()) write_spans(capture, text);
+  text << "\n]}\n";
+  text.flush();
+}
+
+}  // namespace frameledger::analysis

@@ -1,0 +1,148 @@
+#include "cli/commands.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <frameledger/capture.hpp>
+#include <new>
+
+#include "analysis/error.hpp"
+#include "analysis/text.hpp"
+#include "analysis/write/export.hpp"
+#include "analysis/write/json.hpp"
+#include "analysis/write/report.hpp"
+#include "analysis/write/terminal_text.hpp"
+#include "cli/terminal.hpp"
+
+namespace frameledger::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using analysis::Capture;
+using analysis::printable_path;
+
+/// Calls `read(options)` with a progress line.
+template <class Read>
+auto with_progress(analysis::ReadOptions options, Read read) {
+  ProgressLine line("Reading");
+  options.progress = [&line](double done) { line.show(done); };
+  return read(options);
+}
+
+Capture load(const fs::path& file, const analysis::ReadOptions& options) {
+  return with_progress(options,
+                       [&](const auto& shown) { return analysis::read_capture(file, shown); });
+}
+
+/// For commands whose output is a file, which nobody may look into.
+void print_warnings(const Capture& capture) {
+  for (const std::string& warning : analysis::warnings_of(capture)) print_warning(warning);
+}
+
+void refuse_to_overwrite(const fs::path& input, const fs::path& output) {
+  if (std::error_code ignored; fs::equivalent(input, output, ignored)) {
+    throw analysis::UsageError(
+        fmt::format("{} is the capture itself. Give -o another path.", printable_path(output)));
+  }
+}
+
+/// The file appears whole, or an earlier one stays as it was. `-` is standard output.
+void write_output(const fs::path& path, const std::function<void(const analysis::Sink&)>& fill) {
+  if (path == "-") return fill(print);
+  const Status status = detail::replace_file(path, [&fill](auto&& put) {
+    fill(put);
+    return Status{};
+  });
+  if (status) return;
+  throw analysis::Error(fmt::format("{}: {}. Give -o another path, or - for standard output.",
+                                    printable_path(path), describe(status)));
+}
+
+}  // namespace
+
+int analyze(const AnalyzeOptions& options) {
+  std::vector<analysis::Budget> budgets(options.budgets.size());
+  std::transform(options.budgets.begin(), options.budgets.end(), budgets.begin(),
+                 analysis::parse_budget);
+  const Capture capture = load(options.file, options.read);
+  const analysis::Summary summary = analysis::summarize(capture, options.refresh_hz);
+  const std::vector<analysis::BudgetResult> results = analysis::check_budgets(summary, budgets);
+  print(options.json ? analysis::to_json(summary, results)
+                     : analysis::to_text(summary, results, wants_colour(stdout)));
+  const bool tripped = std::any_of(results.begin(), results.end(),
+                                   [](const auto& result) { return result.tripped(); });
+  return tripped ? exit_gate_tripped : exit_done;
+}
+
+int compare(const CompareOptions& options) {
+  const auto runs = [&options](const fs::path& path) {
+    return with_progress(options.read,
+                         [&](const auto& shown) { return analysis::read_runs(path, shown); });
+  };
+  const std::vector<analysis::Run> base = runs(options.base);
+  const analysis::Comparison result =
+      analysis::compare(base, runs(options.changed), options.fail_over_percent);
+  print(options.json ? analysis::to_json(result) : analysis::to_text(result, wants_colour(stdout)));
+  if (options.fail_over_percent && !result.changes.front().interval) {
+    throw analysis::Error("there are too few frames for --fail-over to judge. Capture for longer.");
+  }
+  return result.gate_tripped ? exit_gate_tripped : exit_done;
+}
+
+int report(const ReportOptions& options) {
+  refuse_to_overwrite(options.file, options.output);
+  refuse_to_overwrite(options.changed, options.output);
+  const Capture capture = load(options.file, options.read);
+  print_warnings(capture);
+  const analysis::Summary summary = analysis::summarize(capture, options.refresh_hz);
+  std::string html;
+  if (options.changed.empty()) {
+    html = analysis::to_html(summary);
+  } else {
+    const Capture changed = load(options.changed, options.read);
+    print_warnings(changed);
+    html = analysis::to_html(
+        analysis::compare({analysis::profile_run(capture)}, {analysis::profile_run(changed)}),
+        summary, analysis::summarize(changed, options.refresh_hz));
+  }
+  write_output(options.output, [&html](const analysis::Sink& put) { put(html); });
+  return exit_done;
+}
+
+int export_capture(const ExportOptions& options) {
+  const bool wants_spans = options.table == "spans";
+  if (wants_spans && options.format != "csv") {
+    throw analysis::UsageError("a trace holds both frames and spans. Leave out --table.");
+  }
+  refuse_to_overwrite(options.file, options.output);
+  const Capture capture = load(options.file, options.read);
+  if (wants_spans && capture.spans.empty()) {
+    throw analysis::Error(
+        fmt::format("{}: it has no GPU spans. Capture with GPU timing.", capture.path));
+  }
+  print_warnings(capture);
+  const auto write = options.format == "trace" ? analysis::write_trace
+                     : wants_spans             ? analysis::write_spans_csv
+                                               : analysis::write_frames_csv;
+  ProgressLine line("Writing");
+  write_output(options.output, [&](const analysis::Sink& put) {
+    write(capture, put, [&line](double done) { line.show(done); });
+  });
+  return exit_done;
+}
+
+int run_reporting_errors(const std::function<int()>& command) {
+  try {
+    return command();
+  } catch (const analysis::UsageError& error) {
+    print_error(error.what());
+    return exit_usage;
+  } catch (const std::bad_alloc&) {
+    print_error("out of memory. A capture needs about as much as its file's size.");
+  } catch (const std::exception& error) {
+    print_error(error.what());
+  }
+  return exit_failed;
+}
+
+}  // namespace frameledger::cli

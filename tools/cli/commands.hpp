@@ -1,0 +1,60 @@
+// What each command does, once its arguments are parsed. Each returns an exit status, and throws
+// `analysis::Error` for a bad file.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/read/read.hpp"
+
+namespace frameledger::cli {
+
+inline constexpr int exit_done = 0;
+inline constexpr int exit_failed = 1;
+inline constexpr int exit_usage = 2;
+inline constexpr int exit_gate_tripped = 3;
+
+struct AnalyzeOptions {
+  std::filesystem::path file;
+  analysis::ReadOptions read;
+  std::optional<double> refresh_hz;
+  std::vector<std::string> budgets;
+  bool json = false;
+};
+/// Prints the summary of a file: `analyze({.file = path})`.
+int analyze(const AnalyzeOptions& options);
+
+struct CompareOptions {
+  std::filesystem::path base;
+  std::filesystem::path changed;
+  analysis::ReadOptions read;
+  std::optional<double> fail_over_percent;
+  bool json = false;
+};
+int compare(const CompareOptions& options);
+
+struct ReportOptions {
+  std::filesystem::path file;
+  std::filesystem::path changed;  ///< If not empty, `file` is the base that it is compared with.
+  std::filesystem::path output;
+  analysis::ReadOptions read;
+  std::optional<double> refresh_hz;
+};
+int report(const ReportOptions& options);
+
+struct ExportOptions {
+  std::filesystem::path file;
+  std::filesystem::path output;
+  analysis::ReadOptions read;
+  std::string format;            ///< `trace` or `csv`.
+  std::string table = "frames";  ///< Or `spans`, for CSV.
+};
+int export_capture(const ExportOptions& options);
+
+/// Runs a command, and turns what it throws into a message and an exit status.
+int run_reporting_errors(const std::function<int()>& command);
+
+}  // namespace frameledger::cli

@@ -1,0 +1,170 @@
+// The command line. CLI11 is slow to compile, so the commands themselves are in commands.cpp.
+#include <CLI/CLI.hpp>
+#include <memory>
+
+#include "analysis/read/cells.hpp"
+#include "cli/commands.hpp"
+#include "cli/subcommand.hpp"
+#include "cli/terminal.hpp"
+
+namespace frameledger::cli {
+namespace {
+
+/// Unlike CLI11's own numbers, these refuse `nan` and read the same in every locale.
+template <class Target>
+void add_number(CLI::App& parser, const std::string& name, const std::string& unit, Target& target,
+                int least, int most, const std::string& help) {
+  const auto store = [&target, name, least, most](const std::string& text) {
+    const std::optional<double> value = analysis::to_decimal(text);
+    if (!value || !(*value >= least && *value <= most)) {
+      throw CLI::ValidationError(name, "give a number from " + std::to_string(least) + " to " +
+                                           std::to_string(most) + ", not " +
+                                           analysis::quote_cell(text));
+    }
+    target = *value;
+  };
+  parser.add_option_function<std::string>(name, store, help)->type_name(unit);
+}
+
+CLI::Option* add_path(CLI::App& parser, const std::string& name, std::filesystem::path& target,
+                      const std::string& help) {
+  const auto store = [&target](const std::string& text) { target = text; };
+  return parser.add_option_function<std::string>(name, store, help)->type_name("PATH");
+}
+
+void add_read_options(CLI::App& parser, analysis::ReadOptions& options) {
+  parser.add_flag("--partial", options.partial, "Read what is sound in an incomplete capture");
+  parser.add_option("--process", options.process, "Pick one stream of a PresentMon file")
+      ->type_name("NAME|PID");
+  add_number(parser, "--skip", "SECONDS", options.skip_seconds, 0, 100'000'000,
+             "Leave out the start, such as a loading screen");
+}
+
+void add_input(CLI::App& parser, std::filesystem::path& file, analysis::ReadOptions& options) {
+  add_path(parser, "FILE", file, "A capture, a PresentMon CSV or a MangoHud log")->required();
+  add_read_options(parser, options);
+  const auto store = [&options](const std::string& build) { options.expect_build = build; };
+  parser
+      .add_option_function<std::string>("--expect-build", store,
+                                        "Refuse a capture of another build")
+      ->type_name("ID");
+}
+
+void add_refresh_rate(CLI::App& parser, std::optional<double>& refresh_hz) {
+  add_number(parser, "--refresh-hz", "HZ", refresh_hz, 1, 10'000, "The display's refresh rate");
+}
+
+Subcommand add_analyze(CLI::App& app) {
+  const auto options = std::make_shared<AnalyzeOptions>();
+  CLI::App& parser =
+      *app.add_subcommand("analyze", "Say what limits the frame rate, and why frames stutter");
+  add_input(parser, options->file, options->read);
+  add_refresh_rate(parser, options->refresh_hz);
+  parser.add_flag("--json", options->json, "Print JSON");
+  parser
+      .add_option("--budget", options->budgets,
+                  "Exit 3 if the p99 (or :mean, :p50, :max) of a phase or pass is over MS")
+      ->type_name("NAME=MS")
+      ->allow_extra_args(false);
+  parser.footer(
+      "Examples:\n"
+      "  frameledger analyze game.tsv\n"
+      "  frameledger analyze game.tsv --budget interval=16.7 --budget shadow:max=2\n"
+      "  frameledger analyze presentmon.csv --process game.exe --json");
+  return {&parser, [options] { return analyze(*options); }};
+}
+
+Subcommand add_compare(CLI::App& app) {
+  const auto options = std::make_shared<CompareOptions>();
+  CLI::App& parser = *app.add_subcommand("compare", "Say whether a change made the frames worse");
+  add_path(parser, "BASE", options->base, "A capture from before, or a folder of them")->required();
+  add_path(parser, "NEW", options->changed, "A capture from after, or a folder of them")
+      ->required();
+  add_read_options(parser, options->read);
+  parser.add_flag("--json", options->json, "Print JSON");
+  add_number(parser, "--fail-over", "PERCENT", options->fail_over_percent, 0, 1'000'000,
+             "Exit 3 if a check grew beyond its noise and by more than this");
+  parser.footer(
+      "Examples:\n"
+      "  frameledger compare before.tsv after.tsv\n"
+      "  frameledger compare runs/main runs/branch --fail-over 2");
+  return {&parser, [options] { return compare(*options); }};
+}
+
+Subcommand add_report(CLI::App& app) {
+  const auto options = std::make_shared<ReportOptions>();
+  CLI::App& parser = *app.add_subcommand("report", "Write one self-contained HTML page");
+  add_input(parser, options->file, options->read);
+  add_path(parser, "NEW", options->changed, "A later capture, to compare with FILE");
+  add_path(parser, "-o,--output", options->output, "The page to write")->required();
+  add_refresh_rate(parser, options->refresh_hz);
+  parser.footer(
+      "Examples:\n"
+      "  frameledger report game.tsv -o game.html\n"
+      "  frameledger report before.tsv after.tsv -o change.html");
+  return {&parser, [options] { return report(*options); }};
+}
+
+Subcommand add_export(CLI::App& app) {
+  const auto options = std::make_shared<ExportOptions>();
+  CLI::App& parser = *app.add_subcommand("export", "Write a trace for Perfetto, or a CSV");
+  add_input(parser, options->file, options->read);
+  parser.add_option("--format", options->format, "Chrome trace JSON, or CSV")
+      ->required()
+      ->check(CLI::IsMember({"trace", "csv"}));
+  parser
+      .add_option("--table", options->table,
+                  "For CSV: a row for each frame (the default) or GPU span")
+      ->check(CLI::IsMember({"frames", "spans"}));
+  add_path(parser, "-o,--output", options->output, "The file to write")->required();
+  parser.footer(
+      "Examples:\n"
+      "  frameledger export game.tsv --format trace -o game.json\n"
+      "  frameledger export game.tsv --format csv --table spans -o passes.csv");
+  return {&parser, [options] { return export_capture(*options); }};
+}
+
+int parse_and_run(int argc, char** argv) {
+  CLI::App app("Where the time of each frame went, on the CPU and on the GPU.", "frameledger");
+  app.set_version_flag("--version", "frameledger " FRAMELEDGER_VERSION);
+  app.require_subcommand(0, 1);
+  const std::vector<Subcommand> commands = {
+      add_analyze(app),
+      add_compare(app),
+      add_report(app),
+      add_export(app),
+  };
+  app.footer(
+      "Examples:\n"
+      "  frameledger analyze game.tsv\n"
+      "  frameledger compare before.tsv after.tsv --fail-over 3\n"
+      "  frameledger report game.tsv -o game.html\n"
+      "  frameledger COMMAND --help\n\n"
+      "Exit status: 0 done, 1 missing or bad capture or failed run, 2 wrong usage,\n"
+      "3 a regression or budget gate tripped.");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& help_or_version) {
+    return app.exit(help_or_version);
+  } catch (const CLI::ParseError& error) {
+    const std::vector<CLI::App*> chosen = app.get_subcommands();
+    print_error(std::string(error.what()) + "\nRun 'frameledger " +
+                (chosen.empty() ? "" : chosen.front()->get_name() + " ") +
+                "--help' for the usage.");
+    return exit_usage;
+  }
+  for (const Subcommand& command : commands) {
+    if (command.parser->parsed()) return command.run();
+  }
+  std::fputs(app.help().c_str(), stderr);
+  return exit_usage;
+}
+
+}  // namespace
+}  // namespace frameledger::cli
+
+int main(int argc, char** argv) {
+  return frameledger::cli::run_reporting_errors(
+      [=] { return frameledger::cli::parse_and_run(argc, argv); });
+}
