@@ -12,7 +12,9 @@ option(FRAMELEDGER_INSTALL "Install the headers and their package files" ${PROJE
 
 include(GNUInstallDirs)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-find_package(fmt REQUIRED)
+if(NOT TARGET fmt::fmt)  # A host may bring its own.
+  find_package(fmt REQUIRED)
+endif()
 
 add_library(frameledger INTERFACE)
 add_library(frameledger::frameledger ALIAS frameledger)

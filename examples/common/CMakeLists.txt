@@ -5,3 +5,17 @@ target_compile_features(frameledger_example_common PUBLIC cxx_std_20)
 target_include_directories(frameledger_example_common PUBLIC ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(frameledger_example_common
   PUBLIC frameledger_volk PRIVATE frameledger_warnings)
+
+if(FRAMELEDGER_BUILD_EXAMPLES)
+  # The command line and the instrumentation that the examples share.
+  find_package(CLI11 REQUIRED)
+  find_package(Threads REQUIRED)
+  add_library(frameledger_example_host STATIC options.cpp profiling.cpp)
+  target_link_libraries(frameledger_example_host
+    PUBLIC frameledger frameledger_example_common Threads::Threads
+    PRIVATE CLI11::CLI11 frameledger_warnings)
+  if(NOT MSVC)
+    # It runs once, and optimising CLI11 would be a large part of the demo's build.
+    set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  endif()
+endif()

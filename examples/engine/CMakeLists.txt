@@ -1,0 +1,7 @@
+add_executable(frameledger-example-engine main.cpp renderer.cpp scene.cpp)
+frameledger_add_shaders(frameledger-example-engine
+  shaders/blur.comp shaders/box.frag shaders/box.vert shaders/fog.comp shaders/occlusion.comp
+  shaders/particles.comp shaders/tonemap.comp)
+target_link_libraries(frameledger-example-engine
+  PRIVATE frameledger_example_host frameledger_warnings)
+install(TARGETS frameledger-example-engine)
