@@ -23,6 +23,7 @@ target_link_libraries(frameledger INTERFACE fmt::fmt)
 target_include_directories(frameledger INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+include(tools/cmake/frameledger-build-id.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

@@ -9,6 +9,7 @@ enum class Error : std::uint8_t {
   none,
   bad_seconds,
   bad_frames,
+  bad_control,
   not_started,
   capture_running,
   no_frames,
@@ -40,6 +41,8 @@ constexpr const char* message(Error error) noexcept {
       return "seconds must be a number above zero";
     case Error::bad_frames:
       return "frames must be above zero";
+    case Error::bad_control:
+      return "a control holds one number of seconds, 1 to 60, as UTF-8 text";
     case Error::not_started:
       return "no capture was started";
     case Error::capture_running:

@@ -14,6 +14,8 @@ write_basic_package_version_file(frameledger-config-version.cmake
   COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(FILES
   ${CMAKE_CURRENT_LIST_DIR}/frameledger-config.cmake
+  ${CMAKE_CURRENT_LIST_DIR}/frameledger-build-id.cmake
+  ${CMAKE_CURRENT_LIST_DIR}/frameledger-hash-inputs.cmake
   ${PROJECT_BINARY_DIR}/frameledger-config-version.cmake
   DESTINATION ${package_dir})
 

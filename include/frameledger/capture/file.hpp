@@ -22,7 +22,7 @@ struct FileCloser {
 };
 using File = std::unique_ptr<std::FILE, FileCloser>;
 
-enum class Open : std::uint8_t { read, create_new };
+enum class Open : std::uint8_t { read, create_new, append };
 
 /// Unbuffered, since callers move large pieces. A child process does not inherit it.
 inline File open_file(const std::filesystem::path& path, Open how) noexcept {
@@ -32,9 +32,13 @@ inline File open_file(const std::filesystem::path& path, Open how) noexcept {
     errno = EEXIST;
     return nullptr;
   }
-  File file(_wfopen(path.c_str(), how == Open::read ? L"rbN" : L"wbN"));
+  File file(_wfopen(path.c_str(), how == Open::read     ? L"rbN"
+                                  : how == Open::append ? L"abN"
+                                                        : L"wbN"));
 #else
-  File file(std::fopen(path.c_str(), how == Open::read ? "rbe" : "wbxe"));
+  File file(std::fopen(path.c_str(), how == Open::read     ? "rbe"
+                                     : how == Open::append ? "abe"
+                                                           : "wbxe"));
 #endif
   if (file) static_cast<void>(std::setvbuf(file.get(), nullptr, _IONBF, 0));
   return file;
