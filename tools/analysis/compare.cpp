@@ -19,7 +19,9 @@ namespace fs = std::filesystem;
 
 /// The chance of false growth: for each of the four checks, and for all other rows together.
 constexpr double check_tail = 0.01;
-constexpr double other_rows_tail = 0.01;
+constexpr double other_rows_tail = 0.005;
+/// Growth of this size that is within the noise gets a warning.
+constexpr double doubtful_percent = 5;
 
 /// One series, with its estimate from each run that has it.
 struct Gathered {
@@ -145,7 +147,14 @@ void warn_of_differences(const std::vector<Run>& base, const std::vector<Run>& c
         quote_cell(values[0]), quote_cell(values[1])));
   }
   for (const Change& change : result.changes) {
-    if (change.measure != Measure::check || change.interval) continue;
+    if (change.measure != Measure::check) continue;
+    if (change.interval && !change.grew() && change.percent(change.growth()) > doubtful_percent) {
+      result.warnings.push_back(fmt::format(
+          "{} is up by {:.0f}%, but the load varies too much to be sure of it. Capture the same "
+          "scene on both sides, for longer or several times",
+          change.name, change.percent(change.growth()).value_or(0)));
+    }
+    if (change.interval) continue;
     result.warnings.push_back(
         fmt::format("{} is not checked: {}", change.name,
                     change.base && change.changed

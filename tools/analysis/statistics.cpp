@@ -6,30 +6,28 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <numeric>
 
 namespace frameledger::analysis {
 namespace {
 
 constexpr std::size_t block_count = 30;
 constexpr std::size_t least_blocks = 8;
+/// A series that only drifts is worth hardly more than one value, which would allow no interval at
+/// all. With these floors, the simulation in the tests keeps its rate of false alarms.
+constexpr double least_independent = 2;
+constexpr double least_degrees_of_freedom = 4;
 /// With fewer samples, the 99th percentile is little more than the maximum.
 constexpr std::size_t least_samples_for_p99 = 200;
 
 double square(double value) { return value * value; }
 
-struct MeanError {
-  double standard_error = 0;
-  double degrees_of_freedom = 0;
-};
-
-/// The error of the mean of `measure(value)`, from blocks of neighbouring values.
+/// The means of `measure(value)` over equal blocks of the `samples` values that are not absent.
 template <class Measure>
-MeanError error_by_blocks(const Column& values, std::size_t samples, Measure measure) {
+std::vector<double> block_means(const Column& values, std::size_t samples, Measure measure) {
   const std::size_t blocks = std::min(block_count, samples);
-  if (blocks < least_blocks) return {};
-
   std::vector<double> means;
-  Moments all;
+  if (blocks < least_blocks) return means;
   std::size_t seen = 0;
   std::size_t block_start = 0;
   std::size_t block_end = samples / blocks;
@@ -39,55 +37,59 @@ MeanError error_by_blocks(const Column& values, std::size_t samples, Measure mea
     sum += measure(value);
     if (++seen < block_end) return;
     means.push_back(sum / static_cast<double>(block_end - block_start));
-    all.add(means.back());
     sum = 0;
     block_start = block_end;
     block_end = samples * (means.size() + 1) / blocks;
   });
+  return means;
+}
 
+struct MeanError {
+  double standard_error = 0;
+  double degrees_of_freedom = 0;
+};
+
+/// Of the mean of a series in which each value is correlated with the one before.
+MeanError error_of_mean(const std::vector<double>& series) {
+  Moments all;
+  for (const double value : series) all.add(value);
   const double count = all.count();
   double lagged = 0;
-  for (std::size_t i = 1; i < blocks; ++i) {
-    lagged += (means[i] - all.mean()) * (means[i - 1] - all.mean());
+  for (std::size_t i = 1; i < series.size(); ++i) {
+    lagged += (series[i] - all.mean()) * (series[i - 1] - all.mean());
   }
   // A short series understates its own correlation by about (1 + 4r) / n.
   const double measured = share(lagged, all.variance() * (count - 1));
-  const double correlation = std::clamp(measured + (1 + 4 * measured) / count, 0.0, 0.875);
-  // The blocks are worth this many independent ones: two at the least.
-  const double independent = std::max(2.0, count * (1 - correlation) / (1 + correlation));
+  const double correlation = std::clamp(measured + (1 + 4 * measured) / count, 0.0, 1.0);
+  // The series is worth this many independent values.
+  const double independent =
+      std::max(least_independent, count * (1 - correlation) / (1 + correlation));
   const double variance = all.variance() * (count - 1) / count / (independent - 1);
-  return {std::sqrt(variance), independent - 1};
+  return {std::sqrt(variance), std::max(least_degrees_of_freedom, independent - 1)};
 }
 
-/// The mean of several runs, with the error that their own blocks account for.
+/// Several runs as one.
 struct Side {
   Moments runs;
+  std::vector<double> blocks;
   double variance_below = 0;
   double variance_above = 0;
-  double degrees_of_freedom = 0;
-  bool has_error = true;
 
-  explicit Side(std::span<const Estimate> estimates) {
+  Side(std::span<const Estimate> estimates, std::size_t block_total) : blocks(block_total) {
     const auto count = static_cast<double>(estimates.size());
     for (const Estimate& run : estimates) {
       runs.add(run.value);
       variance_below += square(run.error_below / count);
       variance_above += square(run.error_above / count);
-      degrees_of_freedom += run.degrees_of_freedom;
-      has_error = has_error && run.degrees_of_freedom > 0;
+      for (std::size_t i = 0; i < block_total; ++i) {
+        const std::size_t first = run.blocks.size() * i / block_total;
+        const std::size_t last = run.blocks.size() * (i + 1) / block_total;
+        blocks[i] += std::accumulate(run.blocks.data() + first, run.blocks.data() + last, 0.0) /
+                     static_cast<double>(last - first) / count;
+      }
     }
   }
 };
-
-/// Welch's half-width for the difference of two independent figures.
-double margin(double variance_a, double degrees_a, double variance_b, double degrees_b,
-              double tail) {
-  const double variance = variance_a + variance_b;
-  if (variance <= 0) return 0;
-  const double degrees =
-      1 / (square(variance_a / variance) / degrees_a + square(variance_b / variance) / degrees_b);
-  return student_t_above(tail, degrees) * std::sqrt(variance);
-}
 
 }  // namespace
 
@@ -196,47 +198,57 @@ double Moments::variance() const {
 std::optional<Estimate> estimate_mean(const Column& values) {
   const Totals all = totals(values);
   if (all.samples == 0) return std::nullopt;
-  const MeanError error = error_by_blocks(
-      values, all.samples, [](std::int64_t value) { return static_cast<double>(value); });
-  return Estimate{all.mean(), error.standard_error, error.standard_error, error.degrees_of_freedom};
+  return Estimate{all.mean(), block_means(values, all.samples, [](std::int64_t value) {
+                    return static_cast<double>(value);
+                  })};
 }
 
 std::optional<Estimate> estimate_p99(const Column& values) {
   const Totals all = totals(values);
   if (all.samples == 0) return std::nullopt;
   const std::int64_t p99 = percentile(values, all, 99);
-  if (all.samples < least_samples_for_p99) return Estimate{.value = static_cast<double>(p99)};
+  Estimate estimate{static_cast<double>(p99)};
+  if (all.samples < least_samples_for_p99) return estimate;
 
-  // Woodruff's method: find the error of the share of values above the percentile, and read what
-  // that is in time from the distribution. It is far from linear, so read it as far out as it is
-  // used.
-  constexpr double errors_out = 2.5;
-  const MeanError above = error_by_blocks(
-      values, all.samples, [p99](std::int64_t value) { return value > p99 ? 1.0 : 0.0; });
-  const double independent_error = std::sqrt(0.01 * 0.99 / static_cast<double>(all.samples));
-  const double reach_percent = 100 * errors_out * std::max(above.standard_error, independent_error);
-  const std::int64_t low = percentile(values, all, 99 - reach_percent);
-  const std::int64_t high = percentile(values, all, 99 + reach_percent);
   // Load that wanders carries the whole distribution with it, the tail included.
-  const Estimate mean = estimate_mean(values).value_or(Estimate{});
-  const double wander = share(mean.error_above, mean.value) * static_cast<double>(p99);
-  return Estimate{static_cast<double>(p99),
-                  std::hypot(static_cast<double>(p99 - low) / errors_out, wander),
-                  std::hypot(static_cast<double>(high - p99) / errors_out, wander),
-                  std::min(above.degrees_of_freedom, mean.degrees_of_freedom)};
+  estimate.blocks = block_means(values, all.samples, [p99](std::int64_t value) {
+    return static_cast<double>(std::min(value, p99));
+  });
+  // Woodruff's method: find the error of the share of values above the percentile, and read from
+  // the distribution what that is in time. That is far from linear, so read it far out.
+  constexpr double errors_out = 2.5;
+  const MeanError above = error_of_mean(
+      block_means(values, all.samples, [p99](std::int64_t value) { return value > p99 ? 1 : 0; }));
+  const double independent_error = std::sqrt(0.01 * 0.99 / static_cast<double>(all.samples));
+  const double reach = 100 * errors_out * std::max(above.standard_error, independent_error);
+  estimate.error_below =
+      static_cast<double>(p99 - percentile(values, all, 99 - reach)) / errors_out;
+  estimate.error_above =
+      static_cast<double>(percentile(values, all, 99 + reach) - p99) / errors_out;
+  return estimate;
 }
 
 Difference difference(std::span<const Estimate> base, std::span<const Estimate> changed,
                       double tail) {
-  const Side a(base);
-  const Side b(changed);
+  std::size_t blocks = block_count;
+  for (const std::span<const Estimate> side : {base, changed}) {
+    for (const Estimate& run : side) blocks = std::min(blocks, run.blocks.size());
+  }
+  const Side a(base, blocks);
+  const Side b(changed, blocks);
   Difference result{a.runs.mean(), b.runs.mean()};
-  if (!a.has_error || !b.has_error) return result;
+  if (blocks == 0) return result;
 
-  double below =
-      margin(a.variance_above, a.degrees_of_freedom, b.variance_below, b.degrees_of_freedom, tail);
-  double above =
-      margin(a.variance_below, a.degrees_of_freedom, b.variance_above, b.degrees_of_freedom, tail);
+  std::vector<double> pairs(blocks);
+  std::transform(b.blocks.begin(), b.blocks.end(), a.blocks.begin(), pairs.begin(), std::minus<>());
+  const MeanError error = error_of_mean(pairs);
+  const double wander = student_t_above(tail, error.degrees_of_freedom) * error.standard_error;
+  const auto margin = [&](double variance) {
+    if (variance == 0) return wander;
+    return std::hypot(wander, student_t_above(tail, block_count - 1) * std::sqrt(variance));
+  };
+  double below = margin(a.variance_above + b.variance_below);
+  double above = margin(a.variance_below + b.variance_above);
   const double spare_runs = a.runs.count() + b.runs.count() - 2;
   if (spare_runs > 0) {
     // Pooled, so that a single run is taken to vary as much as the other side's runs do.

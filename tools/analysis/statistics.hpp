@@ -86,16 +86,18 @@ class Moments {
   double squares_ = 0;
 };
 
-/// A figure with its standard error, which differs on the two sides for a percentile.
+/// A figure of one run, with what it takes to tell its noise.
 struct Estimate {
   double value = 0;
+  /// How the figure wanders: its level in each of up to 30 blocks of neighbouring samples. Empty
+  /// where the samples are too few to tell the noise.
+  std::vector<double> blocks;
+  /// Further standard errors, for a percentile: few samples lie in the tail.
   double error_below = 0;
   double error_above = 0;
-  double degrees_of_freedom = 0;  ///< 0 where the samples are too few to tell the error.
 };
 
-/// These two allow for correlation between neighbours: they take the error from the means of
-/// blocks, and widen it by the correlation that is left between those. Nothing without samples.
+/// Nothing without samples.
 std::optional<Estimate> estimate_mean(const Column& values);
 std::optional<Estimate> estimate_p99(const Column& values);
 
@@ -110,7 +112,9 @@ struct Difference {
 };
 
 /// Compares two sets of runs, neither empty. The true difference lies below the interval with
-/// probability `tail`, and as likely above. With several runs, the noise between them counts.
+/// probability `tail`, and as likely above. Blocks are compared in pairs, so load that both sides
+/// share cancels, and the correlation between neighbouring pairs widens the interval. With several
+/// runs, the noise between them counts too.
 Difference difference(std::span<const Estimate> base, std::span<const Estimate> changed,
                       double tail);
 

@@ -113,9 +113,10 @@ class Judge {
     if (rate.is_declared) return false;
     if (!load_.cpu_work_ns) return !is_fifo() || !gpu_ || *gpu_ >= 0.97 * frame_;
     if (blocked_ < 0.15 * frame_) return true;
-    if (!gpu_) return !is_fifo() && rate.hz != 60;
+    const bool is_likely = is_fifo() || rate.hz == 60;
+    if (!gpu_) return !is_likely;
     const bool waits_just_for_gpu = std::abs(*gpu_ - blocked_) <= 0.1 * blocked_;
-    return *gpu_ >= saturated * frame_ || waits_just_for_gpu;
+    return *gpu_ >= saturated * frame_ || (waits_just_for_gpu && !is_likely);
   }
 
   std::optional<Finding> held_by_display() const {

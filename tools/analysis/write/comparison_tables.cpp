@@ -65,7 +65,8 @@ Table::Row change_row(const Change& change) {
 
 std::string_view describe_outcome(const Comparison& comparison) {
   if (comparison.regressed()) return "Regressed";
-  return comparison.changes.front().interval ? "No regression" : "Too few frames to tell";
+  return comparison.changes.front().interval ? "No regression beyond the noise"
+                                             : "Too few frames to tell";
 }
 
 std::vector<std::string> describe_comparison(const Comparison& comparison) {

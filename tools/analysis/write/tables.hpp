@@ -53,7 +53,7 @@ Table slowest_table(const Summary& summary);
 Table window_table(const Summary& summary, std::size_t most_rows);
 Table budget_table(const std::vector<BudgetResult>& results);
 
-/// "Regressed" or "No regression".
+/// The headline, such as "Regressed".
 std::string_view describe_outcome(const Comparison& comparison);
 std::vector<std::string> describe_comparison(const Comparison& comparison);
 /// The largest changes, if there are more than `most_rows`.

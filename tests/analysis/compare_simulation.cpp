@@ -1,0 +1,154 @@
+// The error rates of `compare`, under the noise model that docs/analysis.md states.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+
+#include "analysis/compare.hpp"
+#include "support/catch.hpp"
+
+using namespace frameledger::analysis;
+
+namespace {
+
+enum class Bound { cpu, gpu, display };
+
+struct Model {
+  Bound bound = Bound::cpu;
+  double wander = 0;          ///< Standard deviation of the load.
+  double wander_seconds = 1;  ///< Its correlation time.
+  double scene = 0;           ///< Amplitude of a slow swing that all runs share.
+  double between_runs = 0;    ///< Standard deviation of a whole run's level.
+  int runs = 1;
+};
+
+constexpr int frames = 3600;
+constexpr double refresh_ns = 1e9 / 60;
+
+/// The same numbers with every standard library, which std::normal_distribution is not.
+class Noise {
+ public:
+  explicit Noise(std::uint64_t seed) : bits_(seed) {}
+  double uniform() { return (static_cast<double>(bits_() >> 11U) + 0.5) * 0x1p-53; }
+  /// Nearly normal: the sum of four uniform numbers.
+  double normal() {
+    const std::uint64_t bits = bits_();
+    const std::uint64_t sum =
+        (bits & 0xffffU) + (bits >> 16U & 0xffffU) + (bits >> 32U & 0xffffU) + (bits >> 48U);
+    return (static_cast<double>(sum) / 0xffff - 2) * std::sqrt(3.0);
+  }
+
+ private:
+  std::mt19937_64 bits_;
+};
+
+/// One minute. `grown` names the phase or pass that takes 3% of its processor's time more.
+Run simulate(const Model& model, std::string_view grown, Noise& noise) {
+  const double cpu_ns = model.bound == Bound::cpu ? refresh_ns : 8e6;
+  const double gpu_ns = model.bound == Bound::gpu ? refresh_ns : 6e6;
+  constexpr std::array<double, 5> phase_parts = {0.4, 0.1, 0.4, 0.02, 0.08};
+  constexpr std::array<double, 4> pass_parts = {0.2, 0.5, 0.2, 0.1};
+  Capture capture;
+  capture.columns.push_back({"interval_ns"});
+  for (const auto name : phase_names) capture.columns.push_back({std::string(name) + "_ns"});
+  for (const char* name : {"shadow", "main", "post", "ui"}) capture.passes.push_back({name, 0, 1});
+
+  const double kept = std::exp(-1 / (60 * model.wander_seconds));
+  const double level = 1 + model.between_runs * noise.normal();
+  std::array<double, 2> wander = {noise.normal(), noise.normal()};
+  for (int frame = 0; frame < frames; ++frame) {
+    for (double& each : wander) each = kept * each + std::sqrt(1 - kept * kept) * noise.normal();
+    const double scene = level * (1 + model.scene * std::sin(frame / 300.0));
+    const auto draw = [&](double whole_ns, double part, double load, std::string_view name) {
+      return std::llround(whole_ns * scene * (part + (name == grown ? 0.03 : 0)) *
+                          (1 + model.wander * load) * (1 + 0.08 * noise.normal()));
+    };
+    std::array<std::int64_t, 7> phases{};
+    for (std::size_t i = 0; i < phase_parts.size(); ++i) {
+      phases[i] = draw(cpu_ns, phase_parts[i], wander[0], phase_names[i]);
+    }
+    if (noise.uniform() < 0.002) phases[0] += std::llround(-8e6 * std::log(noise.uniform()));
+    std::int64_t gpu = 0;
+    for (std::size_t i = 0; i < pass_parts.size(); ++i) {
+      Pass& pass = capture.passes[i];
+      pass.row.push_back(frame);
+      pass.duration_ns.push_back(draw(gpu_ns, pass_parts[i], wander[1], pass.name));
+      gpu += pass.duration_ns[static_cast<std::size_t>(frame)];
+    }
+    const std::int64_t work = std::accumulate(phases.begin(), phases.end(), std::int64_t{0});
+    const double refreshes = std::ceil(static_cast<double>(work) / refresh_ns);
+    const std::int64_t interval = std::max<std::int64_t>(
+        work, model.bound == Bound::display
+                  ? std::llround(refreshes * refresh_ns + 1e5 * noise.normal())
+                  : gpu);
+    phases[6] = interval - work;
+    capture.columns[0].values.push_back(interval);
+    for (std::size_t i = 0; i < phases.size(); ++i)
+      capture.columns[i + 1].values.push_back(phases[i]);
+    capture.cpu_work_ns.push_back(work);
+    capture.gpu_busy_ns.push_back(gpu);
+  }
+  return profile_run(capture);
+}
+
+/// The share of comparisons that `counts`.
+template <class Counts>
+double rate(const Model& model, std::string_view grown, int trials, Counts counts) {
+  Noise noise(20240607);
+  int counted = 0;
+  for (int trial = 0; trial < trials; ++trial) {
+    std::vector<Run> base;
+    std::vector<Run> changed;
+    for (int run = 0; run < model.runs; ++run) {
+      base.push_back(simulate(model, "", noise));
+      changed.push_back(simulate(model, grown, noise));
+    }
+    counted += counts(compare(base, changed, 0.0)) ? 1 : 0;
+  }
+  const double found = static_cast<double>(counted) / trials;
+  fmt::print(
+      "{:<7} bound, wander {:g}% over {:g} s, scene {:g}%, {} runs {:g}% apart: {} {:.1f}% of {}\n",
+      std::array{"cpu", "gpu", "display"}[static_cast<std::size_t>(model.bound)],
+      100 * model.wander, model.wander_seconds, 100 * model.scene, model.runs,
+      100 * model.between_runs, grown.empty() ? "false alarms" : "caught " + std::string(grown),
+      100 * found, trials);
+  return found;
+}
+
+/// The strictest gate, or any row at all that is marked as longer.
+bool raises_alarm(const Comparison& result) {
+  return result.gate_tripped || std::any_of(result.changes.begin(), result.changes.end(),
+                                            [](const Change& change) { return change.grew(); });
+}
+
+}  // namespace
+
+TEST_CASE("equal runs raise a false alarm at most 1 time in 20, over all that is checked") {
+  const Model model =
+      GENERATE(Model{Bound::cpu, 0}, Model{Bound::cpu, 0.02, 1}, Model{Bound::gpu, 0.05, 2},
+               Model{Bound::display, 0.05, 2}, Model{Bound::cpu, 0.05, 5},
+               Model{Bound::cpu, 0.10, 10}, Model{Bound::cpu, 0.02, 1, 0.25});
+  CHECK(rate(model, "", 400, raises_alarm) <= 0.05);
+}
+
+TEST_CASE("a 3% regression in one minute is caught 9 times in 10, with its cause") {
+  const auto [model, grown] = GENERATE(table<Model, std::string>({
+      {Model{Bound::cpu, 0.02, 1}, "prepare"},
+      {Model{Bound::cpu, 0.02, 1}, "submit"},
+      {Model{Bound::gpu, 0.02, 1}, "shadow"},
+      {Model{Bound::display, 0.02, 1}, "prepare"},
+      {Model{Bound::display, 0.02, 1}, "post"},
+      {Model{Bound::cpu, 0.02, 1, 0.25}, "prepare"},
+  }));
+  const auto names_cause = [cause = grown](const Comparison& result) {
+    return result.regressed() && result.cause && result.cause->name == cause;
+  };
+  CHECK(rate(model, grown, 200, names_cause) >= 0.9);
+}
+
+TEST_CASE("runs that differ as a whole fool one pair, but not folders of runs") {
+  CHECK(rate({.wander = 0.02, .between_runs = 0.02}, "", 100, raises_alarm) > 0.05);
+  CHECK(rate({.wander = 0.02, .between_runs = 0.02, .runs = 4}, "", 200, raises_alarm) <= 0.05);
+}
