@@ -6,11 +6,11 @@ namespace {
 constexpr VkPipelineStageFlags2 all_stages = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT;
 constexpr VkAccessFlags2 all_access = VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT;
 
-VkRenderingAttachmentInfo cleared(VkImageView view, VkClearValue value) {
+VkRenderingAttachmentInfo attachment(VkImageView view, VkAttachmentLoadOp load, VkClearValue value) {
   return {.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
           .imageView = view,
           .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
-          .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+          .loadOp = load,
           .storeOp = VK_ATTACHMENT_STORE_OP_STORE,
           .clearValue = value};
 }
@@ -86,8 +86,8 @@ void Commands::transition(VkImage image, VkImageLayout from, VkImageLayout to,
 }
 
 void Commands::begin_rendering(const RenderTarget& target, VkRenderingFlags flags) const {
-  const auto color = cleared(target.color, {.color = {{0, 0, 0, 1}}});
-  const auto depth = cleared(target.depth, {.depthStencil = {1, 0}});
+  const auto color = attachment(target.color, target.load, {.color = {{0, 0, 0, 1}}});
+  const auto depth = attachment(target.depth, target.load, {.depthStencil = {1, 0}});
   const VkRenderingInfo info{.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
                              .flags = flags,
                              .renderArea = {{0, 0}, target.extent},

@@ -5,11 +5,12 @@
 
 namespace example {
 
-/// Where a render pass draws. Both views are in the general layout, and are cleared.
+/// Where a render pass draws. Both views are in the general layout.
 struct RenderTarget {
   VkExtent2D extent;
   VkImageView color = VK_NULL_HANDLE;
   VkImageView depth = VK_NULL_HANDLE;
+  VkAttachmentLoadOp load = VK_ATTACHMENT_LOAD_OP_CLEAR;
 };
 
 /// A command buffer with a pool of its own, so that any one thread can record it.

@@ -91,23 +91,25 @@ void VideoDriver::collect_gpu_times() {
   timer_.collect_all();
 }
 
+// Each layer is a render pass of its own. A tiled renderer, lavapipe too, interleaves the draws of
+// one render pass, so timestamps between those would not tell them apart.
 void VideoDriver::draw(const Commands& commands, const Swapchain::Target& target,
                        float game_seconds) {
+  const auto draw_layer = [&](frameledger::gpu::FixedPass pass, VkPipeline pipeline, VkRect2D area,
+                              VkAttachmentLoadOp load) {
+    const frameledger::gpu::PassScope scope(timer_, commands, pass);
+    commands.begin_rendering({.extent = extent(), .color = target.view, .load = load});
+    commands.bind(VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline, bindings_);
+    commands.set_viewport(area);
+    device_.vk.vkCmdDraw(commands, 3, 1, 0, 0);
+    commands.end_rendering();
+    commands.barrier();
+  };
   commands.transition(target.image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
-  commands.begin_rendering({.extent = extent(), .color = target.view});
   commands.push(bindings_, game_seconds);
-  draw_layer(commands, game_pass, game_pipeline_, {{0, 0}, extent()});
-  draw_layer(commands, menu_pass, menu_pipeline_, menu_area(extent()));
-  commands.end_rendering();
+  draw_layer(game_pass, game_pipeline_, {{0, 0}, extent()}, VK_ATTACHMENT_LOAD_OP_DONT_CARE);
+  draw_layer(menu_pass, menu_pipeline_, menu_area(extent()), VK_ATTACHMENT_LOAD_OP_LOAD);
   commands.transition(target.image, VK_IMAGE_LAYOUT_GENERAL, VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
-}
-
-void VideoDriver::draw_layer(const Commands& commands, frameledger::gpu::FixedPass pass,
-                             VkPipeline pipeline, VkRect2D area) {
-  const frameledger::gpu::PassScope scope(timer_, commands, pass);
-  commands.bind(VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline, bindings_);
-  commands.set_viewport(area);
-  device_.vk.vkCmdDraw(commands, 3, 1, 0, 0);
 }
 
 }  // namespace example

@@ -40,8 +40,6 @@ class VideoDriver {
   };
 
   void draw(const Commands& commands, const Swapchain::Target& target, float game_seconds);
-  void draw_layer(const Commands& commands, frameledger::gpu::FixedPass pass, VkPipeline pipeline,
-                  VkRect2D area);
 
   const Device& device_;
   Recorder& recorder_;
