@@ -6,7 +6,8 @@ namespace {
 constexpr VkPipelineStageFlags2 all_stages = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT;
 constexpr VkAccessFlags2 all_access = VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT;
 
-VkRenderingAttachmentInfo attachment(VkImageView view, VkAttachmentLoadOp load, VkClearValue value) {
+VkRenderingAttachmentInfo attachment(VkImageView view, VkAttachmentLoadOp load,
+                                     VkClearValue value) {
   return {.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
           .imageView = view,
           .imageLayout = VK_IMAGE_LAYOUT_GENERAL,

@@ -24,8 +24,8 @@ int run_example(int argc, char** argv, const char* description, void (*run)(cons
   Options options;
   CLI::App app(description);
   app.add_option("--seconds", options.seconds, "Capture this long, then exit");
-  app.add_option("--warmup", options.warmup_frames, "Frames to skip first")->capture_default_str();
-  app.add_option("-o,--output", options.output, "The capture file")->capture_default_str();
+  app.add_option("--warmup", options.warmup_frames, "Frames to skip first (default: 120)");
+  app.add_option("-o,--output", options.output, "The capture file (default: gpu-profile.tsv)");
   app.add_option("--device", options.device, "Part of the Vulkan device's name");
   try {
     app.parse(argc, argv);

@@ -9,10 +9,12 @@ namespace example {
 
 struct Options {
   std::optional<double> seconds;
-  uint32_t warmup_frames = 120;
-  std::string output = "gpu-profile.tsv";
+  std::optional<uint32_t> warmup_frames;
+  std::optional<std::string> output;
   std::string device;
 };
+
+inline constexpr const char* default_output = "gpu-profile.tsv";
 
 /// The body of an example's `main`. Gives 2 for wrong usage and 1 if `run` throws, with a message.
 int run_example(int argc, char** argv, const char* description, void (*run)(const Options&));

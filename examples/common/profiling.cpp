@@ -1,7 +1,6 @@
 #include "profiling.hpp"
 
 #include <chrono>
-#include <stdexcept>
 
 namespace example {
 
@@ -43,7 +42,7 @@ void StreamedCapture::finish() {
 }
 
 void StreamedCapture::require(frameledger::Status status) const {
-  if (!status) throw std::runtime_error(path_ + ": " + frameledger::describe(status));
+  if (!status) throw CaptureError(path_ + ": " + frameledger::describe(status));
 }
 
 }  // namespace example

@@ -7,6 +7,7 @@
 #include <frameledger/scopes.hpp>
 #include <frameledger/stream.hpp>
 #include <frameledger/vulkan/timestamps.hpp>
+#include <stdexcept>
 #include <thread>
 
 namespace example {
@@ -27,8 +28,12 @@ inline void collect(GpuTimer& timer, frameledger::gpu::Frame frame, Recorder& re
   if (frame) recorder.timed(frameledger::Call::wait, [&] { timer.collect(frame); });
 }
 
+struct CaptureError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 /// Starts a capture, and moves its rows to the file from a thread of its own, so that they do not
-/// run out however fast frames come. Failures throw.
+/// run out however fast frames come. Failures throw CaptureError.
 class StreamedCapture {
  public:
   StreamedCapture(Recorder& recorder, const std::string& path, const frameledger::Request& request,

@@ -4,4 +4,5 @@ frameledger_add_shaders(frameledger-example-engine
   shaders/particles.comp shaders/tonemap.comp)
 target_link_libraries(frameledger-example-engine
   PRIVATE frameledger_example_host frameledger_warnings)
+frameledger_add_build_id(frameledger-example-engine INPUTS . ../common ../../include)
 install(TARGETS frameledger-example-engine)

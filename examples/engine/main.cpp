@@ -1,6 +1,8 @@
 // A game engine's main loop, with no window. renderer.cpp has the GPU passes.
 #include "renderer.hpp"
 
+#include <frameledger_build_id.h>
+
 #include <frameledger/hud.hpp>
 #include <frameledger/vulkan/hooks.hpp>
 
@@ -17,11 +19,13 @@ void run(const Options& options) {
   const auto hooks = frameledger::vulkan::instrument(device.vk, recorder);
   Renderer renderer(device, recorder);
 
-  const double seconds = options.seconds.value_or(5);
-  fmt::print("Capturing {} s on {}\n", seconds, device.properties.deviceName);
-  StreamedCapture capture(recorder, options.output,
-                          {.seconds = seconds, .warmup_frames = options.warmup_frames},
-                          {.device = device.properties.deviceName,
+  frameledger::Request request{.seconds = options.seconds.value_or(5)};
+  if (options.warmup_frames) request.warmup_frames = *options.warmup_frames;
+  const std::string output = options.output.value_or(default_output);
+  fmt::print("Capturing {} s on {}\n", request.seconds, device.properties.deviceName);
+  StreamedCapture capture(recorder, output, request,
+                          {.build = FRAMELEDGER_BUILD_ID,
+                           .device = device.properties.deviceName,
                            .width = renderer.extent().width,
                            .height = renderer.extent().height});
   while (!recorder.finished() && !interrupted()) {
@@ -32,7 +36,7 @@ void run(const Options& options) {
   capture.finish();
 
   char hud[frameledger::hud_buffer_size];
-  fmt::print("{}Wrote {}\n", frameledger::hud_text(hud, renderer).text, options.output);
+  fmt::print("{}Wrote {}\n", frameledger::hud_text(hud, renderer).text, output);
 }
 
 }  // namespace

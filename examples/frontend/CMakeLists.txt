@@ -6,4 +6,5 @@ frameledger_add_shaders(frameledger-example-frontend
   shaders/game.frag shaders/menu.frag shaders/viewport.vert)
 target_link_libraries(frameledger-example-frontend
   PRIVATE frameledger_example_host glfw frameledger_warnings)
+frameledger_add_build_id(frameledger-example-frontend INPUTS . ../common ../../include)
 install(TARGETS frameledger-example-frontend)
