@@ -1,0 +1,33 @@
+#include "null_driver.hpp"
+
+#include <cstdint>
+
+namespace {
+
+template <class... Args>
+VKAPI_ATTR VkResult VKAPI_CALL succeed(Args...) {
+  return VK_SUCCESS;
+}
+
+template <class... Args>
+VKAPI_ATTR void VKAPI_CALL ignore(Args...) {}
+
+std::uint64_t gpu_ticks = 1;
+
+VKAPI_ATTR VkResult VKAPI_CALL read(VkDevice, VkQueryPool, std::uint32_t, std::uint32_t count,
+                                    std::size_t, void* data, VkDeviceSize, VkQueryResultFlags) {
+  auto* words = static_cast<std::uint64_t*>(data);
+  std::uint64_t ticks = gpu_ticks;
+  for (std::uint32_t slot = 0; slot < count; ++slot) {
+    words[2 * std::size_t{slot}] = ticks += 100;
+    words[2 * std::size_t{slot} + 1] = 1;
+  }
+  words[2] = gpu_ticks = ticks + 100;  // the end of the whole frame
+  return VK_SUCCESS;
+}
+
+}  // namespace
+
+NullTable null_table() {
+  return {succeed, succeed, succeed, succeed, succeed, succeed, ignore, ignore, ignore, read};
+}

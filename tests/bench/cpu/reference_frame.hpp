@@ -1,0 +1,115 @@
+// The reference frame: begin and end, one texture mark, five wrapped calls, and some GPU passes.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "frameledger/recorder.hpp"
+#include "frameledger/vulkan/hooks.hpp"
+#include "frameledger/vulkan/timestamps.hpp"
+#include "null_driver.hpp"
+#include "race.hpp"
+
+inline constexpr int most_passes = 2000;
+
+/// `around()` runs before and after each call, and `record()` where the passes are recorded.
+template <class Around, class Record>
+FRAMELEDGER_INLINE void driver_calls(const NullTable& vk, Around&& around, Record&& record,
+                                     int submits = 1) {
+  static const VkPresentInfoKHR present{};
+  const auto call = [&](auto function, auto... arguments) {
+    around();
+    function(arguments...);
+    around();
+  };
+  call(vk.vkWaitForFences, nullptr, 0U, nullptr, 0U, 0U);
+  call(vk.vkAcquireNextImageKHR, nullptr, nullptr, 0U, nullptr, nullptr, nullptr);
+  record();
+  call(vk.vkEndCommandBuffer, nullptr);
+  for (int submit = 0; submit < submits; ++submit) {
+    call(vk.vkQueueSubmit, nullptr, 0U, nullptr, nullptr);
+  }
+  call(vk.vkQueuePresentKHR, nullptr, &present);
+}
+
+/// The driver calls of a timed frame, and one `Read` of a clock for each mark.
+template <auto Read>
+Contender bare_frame(std::string name, int passes, int submits = 1) {
+  auto stamps = std::make_shared<std::vector<std::uint64_t>>(4 * (1 + passes));
+  return {std::move(name), [vk = null_table(), stamps, passes, submits](int frames) {
+            const auto read = [] {
+              const frameledger::Ticks ticks = Read();
+              __asm__ volatile("" : : "r"(ticks));
+            };
+            const auto record = [&] {
+              if (passes == 0) return;
+              const auto slots = static_cast<std::uint32_t>(2 * (1 + passes));
+              vk.vkGetQueryPoolResults(nullptr, nullptr, 0, slots, 0, stamps->data(), 16, 0);
+              vk.vkResetQueryPool(nullptr, nullptr, 0, slots);
+              for (std::uint32_t slot = 0; slot < slots; slot += 2) {
+                vk.vkCmdWriteTimestamp(nullptr, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, nullptr, slot);
+                vk.vkCmdWriteTimestamp(nullptr, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, nullptr,
+                                       slot + 1);
+              }
+            };
+            for (int frame = 0; frame < frames; ++frame) {
+              read();
+              read();
+              read();
+              driver_calls(vk, read, record, submits);
+              read();
+            }
+          }};
+}
+
+inline Contender floor_frame(int passes, int submits = 1) {
+  return bare_frame<frameledger::CpuCounter::read>("floor", passes, submits);
+}
+
+/// Built at run time, 6 to 19 bytes long.
+inline const std::vector<std::string>& pass_labels() {
+  static const std::vector<std::string> labels = [] {
+    const std::array stems = {"shadow cascade", "gbuffer", "ssao", "lighting", "bloom down"};
+    std::vector<std::string> made;
+    for (std::size_t index = 0; index < most_passes; ++index) {
+      made.push_back(fmt::format("{} {}", stems[index % stems.size()], index));
+    }
+    return made;
+  }();
+  return labels;
+}
+
+inline frameledger::vulkan::Queue null_queue() {
+  // A fractional period and a narrow counter, so that no arithmetic is spared.
+  return {.family = {VK_QUEUE_GRAPHICS_BIT, 1, 48, {}},
+          .timestamp_period = 52.0833F,
+          .host_query_reset = true};
+}
+
+/// A hooked host. Each `Tag` has a recorder of its own.
+template <class Recorder, class Tag>
+struct Host {
+  static inline Recorder recorder;
+  static inline NullTable vk = null_table();
+  static inline auto hooks = frameledger::vulkan::instrument<Tag>(vk, recorder);
+
+  static void start(frameledger::WhenFull when_full = frameledger::WhenFull::overwrite) {
+    static_cast<void>(hooks.status());
+    recorder.start({.warmup_frames = 0, .when_full = when_full});
+  }
+
+  template <class Record>
+  FRAMELEDGER_INLINE static void frame(Record&& record, int submits = 1) {
+    recorder.begin_texture();
+    recorder.end_texture();
+    recorder.begin_frame();
+    driver_calls(vk, [] {}, record, submits);
+    recorder.end_frame();
+  }
+
+  static void frames(int count) {
+    for (int index = 0; index < count; ++index) frame([] {});
+  }
+};
