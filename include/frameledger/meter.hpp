@@ -13,6 +13,8 @@
 
 namespace frameledger {
 
+enum class Stage : std::uint8_t { idle, warming_up, capturing, finished };
+
 /// A call between begin_call() and end_call().
 struct OpenCall {
   enum class Kind : std::uint8_t { untimed, owner, other_thread, inner };
@@ -113,11 +115,10 @@ class Meter {
     }
   }
 
+  const detail::Shared<Stage>& stage() const noexcept { return stage_; }
   detail::Tethers& tethers() noexcept { return tethers_; }
 
  protected:
-  enum class Stage : std::uint8_t { idle, warming_up, capturing, finished };
-
   FRAMELEDGER_INLINE detail::Seat* own_seat() const noexcept {
     detail::Seat* seat = seats_.active();
     return seat != nullptr && seat->is_mine() ? seat : nullptr;

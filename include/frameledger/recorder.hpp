@@ -14,13 +14,11 @@
 namespace frameledger {
 
 /// Where the recorder stands, for placing other events beside its frames.
-struct Moment {
+struct Position {
   std::uint64_t serial = 0;          ///< of the row that is being measured
   std::uint64_t frame_start_ns = 0;  ///< that row's start_ns
   std::uint32_t capture = 0;         ///< counts captures, from the end of their warmup
   std::uint32_t axis = 0;            ///< changes when times taken earlier no longer line up
-  bool running = false;
-  bool capturing = false;
 };
 
 /// The base of an optional part of a recorder, such as gpu::Spans or Scopes. A feature's `Part`
@@ -80,8 +78,8 @@ class Recorder : public Meter<Clock>,
     remaining_frames_ = request.frames;
     dropped_before_ = 0;
     first_serial_ = no_serial;
-    ++serial_;
-    ++axis_;
+    ++position_.serial;
+    ++position_.axis;
     rows_.clear();
     warmup_.restart(request.warmup_frames);
     timebase_.restart(this->clock_);
@@ -144,13 +142,11 @@ class Recorder : public Meter<Clock>,
   detail::Ring<RowType, Capacity>& rows() noexcept { return rows_; }
   const detail::Ring<RowType, Capacity>& rows() const noexcept { return rows_; }
 
-  FRAMELEDGER_INLINE Moment moment() const noexcept {
-    return {serial_, timebase_.position_ns(), capture_, axis_, this->running(), this->capturing()};
-  }
+  const Position& position() const noexcept { return position_; }
 
   /// True if the callback with this serial is, or may yet be, a row of the capture.
   bool covers(std::uint64_t serial) const noexcept {
-    return serial >= first_serial_ && (serial < serial_ || this->capturing());
+    return serial >= first_serial_ && (serial < position_.serial || this->capturing());
   }
 
   /// The present time on the axis of start_ns. Needs running() and one completed callback.
@@ -161,7 +157,6 @@ class Recorder : public Meter<Clock>,
   }
 
  private:
-  using Stage = typename Meter<Clock>::Stage;
   template <class Feature>
   using PartOf = typename Feature::template Part<RowType>;
 
@@ -180,7 +175,7 @@ class Recorder : public Meter<Clock>,
     if (seat == nullptr || seat->accountant.begin_frame(this->now())) [[likely]] {
       return;
     }
-    ++serial_;
+    ++position_.serial;
     if (this->capturing()) drop(&this->counters_.abandoned_frames);
   }
 
@@ -199,13 +194,13 @@ class Recorder : public Meter<Clock>,
     this->other_threads_.settle(row, scale);
     (PartOf<Features>::on_frame(row, scale), ...);
     row.start_ns = timebase_.position_ns();
-    row.serial = serial_++;
+    row.serial = position_.serial++;
 
     if (!steady || end == FrameEnd::clock_fault) [[unlikely]] {
       end = FrameEnd::clock_fault;
       timebase_.skip();
       this->spacing_.forget();
-      ++axis_;
+      ++position_.axis;
     } else {
       timebase_.advance(ended - began);
     }
@@ -217,13 +212,14 @@ class Recorder : public Meter<Clock>,
     } else {
       drop(end == FrameEnd::clock_fault ? &this->counters_.clock_faults : nullptr);
     }
+    position_.frame_start_ns = timebase_.position_ns();
   }
 
   void end_warmup() noexcept {
     timebase_.rewind();
-    first_serial_ = serial_;
-    ++capture_;
-    ++axis_;
+    first_serial_ = position_.serial;
+    ++position_.capture;
+    ++position_.axis;
     Stage expected = Stage::warming_up;  // unless another thread has just stopped it
     this->stage_.replace(expected, Stage::capturing);
   }
@@ -265,9 +261,7 @@ class Recorder : public Meter<Clock>,
   Request request_{0, 0, 0, {}};
   Status start_status_;
   WarmupSkipper warmup_;
-  std::uint32_t capture_ = 0;
-  std::uint32_t axis_ = 0;
-  std::uint64_t serial_ = 0;
+  Position position_;
   std::uint64_t first_serial_ = 0;
   std::uint64_t remaining_ns_ = 0;
   std::uint64_t remaining_frames_ = 0;

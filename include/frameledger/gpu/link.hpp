@@ -9,6 +9,11 @@
 
 namespace frameledger::gpu {
 
+struct Moment : Position {
+  bool running = false;
+  bool capturing = false;
+};
+
 /// `LabelCount` is the size of the timer's own label table.
 template <std::size_t LabelCount>
 class RecorderLink {
@@ -25,7 +30,8 @@ class RecorderLink {
     recorder_ = &recorder;
     queue_ = static_cast<std::uint8_t>(queue - 1);
     report_ = &recorder.gpu().queues[queue_];
-    moment_ = [](const void* of) noexcept { return static_cast<const Recorder*>(of)->moment(); };
+    position_ = &recorder.position();
+    stage_ = &recorder.stage();
     now_ns_ = [](void* of) noexcept { return static_cast<Recorder*>(of)->now_ns(); };
     publish_ = &publish_to<Recorder>;
     return true;
@@ -34,7 +40,12 @@ class RecorderLink {
   explicit operator bool() const noexcept { return recorder_ != nullptr; }
   std::uint8_t queue() const noexcept { return queue_; }
   QueueReport& report() const noexcept { return *report_; }
-  Moment moment() const noexcept { return recorder_ != nullptr ? moment_(recorder_) : Moment{}; }
+  FRAMELEDGER_INLINE Moment moment() const noexcept {
+    if (recorder_ == nullptr) return {};
+    const Stage stage = stage_->load();
+    return {*position_, stage == Stage::warming_up || stage == Stage::capturing,
+            stage == Stage::capturing};
+  }
   std::int64_t now_ns() const noexcept { return now_ns_(recorder_); }
 
   void publish(std::uint64_t serial, const Span* spans, std::size_t count,
@@ -65,7 +76,8 @@ class RecorderLink {
 
   void* recorder_ = nullptr;
   QueueReport* report_ = nullptr;
-  Moment (*moment_)(const void*) noexcept = nullptr;
+  const Position* position_ = nullptr;
+  const detail::Shared<Stage>* stage_ = nullptr;
   std::int64_t (*now_ns_)(void*) noexcept = nullptr;
   void (*publish_)(RecorderLink&, std::uint64_t, const Span*, std::size_t,
                    const Labels<LabelCount>&) noexcept = nullptr;

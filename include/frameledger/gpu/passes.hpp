@@ -7,37 +7,10 @@
 #include <string_view>
 
 #include "frameledger/gpu/block.hpp"
+#include "frameledger/gpu/pass.hpp"
 #include "frameledger/status.hpp"
 
 namespace frameledger::gpu {
-
-/// An open pass. It converts to false if the timer was disabled or full, and then ending it does
-/// nothing.
-struct Pass {
-  std::uint32_t start_slot = 0;  ///< even, and counted from the start of the heap
-  std::uint32_t ticket = 0;      ///< ties it to one frame of one timer
-
-  explicit operator bool() const noexcept { return ticket != 0; }
-};
-
-/// A pass of the list given to declare().
-struct FixedPass {
-  std::uint32_t index;
-};
-
-struct PassOptions {
-  enum class Timing : std::uint8_t { budgeted, always, never };
-
-  /// By default a pass is a child of the one that its thread has open. Name the parent for a
-  /// secondary command buffer that another thread records.
-  Pass parent{};
-  /// For a pass that is recorded inside another, but does not run inside it.
-  bool top_level = false;
-  /// The view masks in force where the pass begins and ends. Each view takes a slot.
-  std::uint32_t view_mask = 0;
-  std::uint32_t end_view_mask = view_mask;
-  Timing timing = Timing::budgeted;
-};
 
 /// Use it through Timer. Passes are recorded between a frame's begin and end, never during them.
 template <class Device, std::size_t MaxPasses, std::size_t MaxBlocks, std::size_t LabelCount>
@@ -50,15 +23,11 @@ class PassRecording {
   /// The label is copied. A pass that the budget skips still gets a handle, but no stamps.
   FRAMELEDGER_INLINE Pass begin_pass(Commands commands, std::string_view label,
                                      const PassOptions& options = {}) noexcept {
-    const Place place = find_place(options);
-    if (place.pair == 0) [[unlikely]] {
-      return drop(place.lane);
+    if (!options.is_default()) return begin_labelled(commands, label, PassOptions(options));
+    if (follows_script() && is_next(label)) [[likely]] {
+      return take_step(commands);
     }
-    LabelId& id = open_block().records[place.pair].label;
-    if (!labels_.is(id, label)) [[unlikely]] {
-      id = labels_.intern(label);
-    }
-    return open_pass(commands, place, options, 0);
+    return begin_labelled(commands, label, default_options);
   }
 
   /// Gives the first pairs of every frame to a fixed list of passes, as SlotLayout lays them out.
@@ -69,43 +38,35 @@ class PassRecording {
   Status declare(const std::string_view* labels, std::size_t count) noexcept {
     if (capacity_passes_ == 0) return {};
     if (count > capacity_passes_) return {Error::over_capacity};
+    leave_script();
+    for (BlockType& block : blocks_) block.script.sound = false;
+    const bool unused = ticket_ != 0 && pairs_.used() == 1 + fixed_count_;
     for (fixed_count_ = 0; fixed_count_ < count; ++fixed_count_) {
       fixed_labels_[fixed_count_] = labels_.intern(labels[fixed_count_]);
     }
-    if (ticket_ != 0) pairs_.restart(1 + fixed_count_, 1 + capacity_passes_);
+    if (unused) pairs_.restart(1 + fixed_count_, 0, 1 + capacity_passes_);
     return {};
   }
 
   /// At most once a frame for each pass, and not under multiview.
   FRAMELEDGER_INLINE Pass begin_pass(Commands commands, FixedPass pass,
                                      const PassOptions& options = {}) noexcept {
-    const Place place{ticket_ != 0 ? pairs_.lane() : nullptr, pass.index + 1};
-    if (place.lane == nullptr || pass.index >= fixed_count_ || pairs_needed(options) > 1 ||
-        open_block().records[place.pair].state.load() != PassRecord::unused) [[unlikely]] {
-      return drop(place.lane);
+    if (!options.is_default()) return begin_fixed(commands, pass, PassOptions(options));
+    if (follows_script() && step_->kind == std::uint64_t{Step::first_fixed} + pass.index)
+        [[likely]] {
+      return take_step(commands);
     }
-    open_block().records[place.pair].label = fixed_labels_[pass.index];
-    return open_pass(commands, place, options, 0);
+    return begin_fixed(commands, pass, default_options);
   }
 
   /// May be in a later command buffer of the same queue and frame.
   FRAMELEDGER_INLINE void end_pass(Commands commands, Pass pass) noexcept {
-    if (!is_current(pass)) [[unlikely]] {
-      return;  // if it has a slot, its own frame counts it as incomplete
-    }
-    PassRecord& record = open_block().records[pair_of(pass)];
-    const std::uint8_t state = record.state.load();
-    if ((state & PassRecord::open) == 0) [[unlikely]] {
-      return;
-    }
-    record.state.store(static_cast<std::uint8_t>(state + PassRecord::ended - PassRecord::open));
-    if ((state & PassRecord::stamped) != 0) [[likely]] {
-      device_.stamp(commands, pass.start_slot + record.start_slots);
-    }
-    if constexpr (has_markers) {
-      if (device_.has_markers() && (state & PassRecord::batch) == 0) [[unlikely]] {
-        device_.end_marker(commands);
-      }
+    if (follows_script() && pass.ticket == ticket_ && step_->kind == Step::end &&
+        step_->start_slot == pass.start_slot) [[likely]] {
+      ++step_;
+      device_.stamp(commands, pass.start_slot + 1);
+    } else {
+      close_pass(commands, pass);
     }
   }
 
@@ -114,25 +75,25 @@ class PassRecording {
   Pass begin_batch(Commands commands) noexcept {
     const PassOptions options{.top_level = true, .timing = PassOptions::Timing::always};
     const Place place = find_place(options);
-    if (place.pair != 0) return open_pass(commands, place, options, PassRecord::batch);
+    if (place.pair != 0) return open_pass(commands, place, options, {}, PassRecord::batch);
     if (ticket_ != 0) open_block().batch_dropped.store(true);
     return drop(nullptr);
   }
-  void end_batch(Commands commands, Pass batch) noexcept { end_pass(commands, batch); }
+  void end_batch(Commands commands, Pass batch) noexcept { close_pass(commands, batch); }
 
   /// The passes that the open frame times.
   const Plan& plan() const noexcept { return plan_; }
 
   /// The slot that the next pass would start at. Not while other threads record.
   std::uint32_t next_slot() const noexcept {
-    return ticket_ != 0 ? open_block().first_slot + 2 * pairs_.used() : 0;
+    return ticket_ != 0 ? open_block().first_slot + 2 * pairs_in_use() : 0;
   }
 
   /// Calls `visit(label)` for each pass of the frame that was recorded last, in slot order.
   template <class Visit>
   void for_each_label(Visit&& visit) const {
     const BlockType& block = open_block();
-    for (std::uint32_t pair = 1; pair < (ticket_ != 0 ? pairs_.used() : block.pairs); ++pair) {
+    for (std::uint32_t pair = 1, end = pairs_in_use(); pair < end; ++pair) {
       const std::uint8_t state = block.records[pair].state.load();
       if (state != PassRecord::unused && (state & PassRecord::batch) == 0) {
         visit(labels_[block.records[pair].label]);
@@ -148,93 +109,271 @@ class PassRecording {
   FRAMELEDGER_INLINE BlockType& open_block() noexcept { return blocks_[open_index_]; }
   FRAMELEDGER_INLINE const BlockType& open_block() const noexcept { return blocks_[open_index_]; }
 
+  /// Opens the block at `open_index_` to passes. `ticket` is not 0.
+  FRAMELEDGER_INLINE void start_passes(std::uint32_t ticket, std::uint32_t frame_number,
+                                       Plan plan) noexcept {
+    BlockType& block = open_block();
+    ticket_ = ticket;
+    frame_number_ = frame_number;
+    plan_ = plan;
+    const bool all_timed = plan.count == Plan::every_pass;
+    if (all_timed) all_timed_in_ = frame_number;
+    block.passes_dropped.store(0);
+    block.batch_dropped.store(false);
+    pairs_.restart(1 + fixed_count_, block.pairs, 1 + capacity_passes_);
+    // A round may be open while the timer is moved, and `step_` would not move with it.
+    if (block.script.sound && all_timed && !pairs_.ever_shared() &&
+        block.kind != FrameKind::one_shot) [[likely]] {
+      if (!block.all_timed) [[unlikely]] {
+        apply_steps(block.script.length);
+        pairs_.host().last = 0;
+      }
+      step_ = block.script.steps;
+      script_thread_.store(detail::this_thread());
+    } else {
+      forget_passes();
+    }
+    block.all_timed = all_timed;
+  }
+
+  FRAMELEDGER_INLINE void stop_passes() noexcept {
+    BlockType& block = open_block();
+    if (script_thread_.load() != 0 && step_->kind == Step::none && !pairs_.has_guests() &&
+        block.passes_dropped.load() == 0) [[likely]] {
+      script_thread_.store(0);
+    } else {
+      finish_script();
+    }
+    ticket_ = 0;
+  }
+
   std::uint32_t ticket_ = 0;  // 0 while no frame is open
   std::uint32_t open_index_ = 0;
+  detail::Shared<detail::ThreadId> script_thread_{};  // 0 unless the open frame follows its script
+  const Step* step_ = nullptr;
+  Device device_{};
   std::uint32_t capacity_passes_ = 0;  // 0 when disabled
   std::uint32_t fixed_count_ = 0;
   std::uint32_t frame_number_ = 0;
   std::uint32_t all_timed_in_ = 0;  // the last frame that timed every pass
   bool frame_untimed_ = false;      // its passes are not counted one by one
   Plan plan_{0, 0};
-  Device device_{};
-  PairAllocator pairs_;
   detail::Shared<std::uint32_t> stray_passes_{};
+  PairAllocator pairs_;
   BlockType blocks_[MaxBlocks]{};
   LabelTable labels_{};
 
  private:
   static constexpr bool has_markers = requires(Device & device) { device.has_markers(); };
+  static constexpr PassOptions default_options{};
 
   struct Place {
     Lane* lane;
     std::uint32_t pair;
   };
 
-  FRAMELEDGER_INLINE static constexpr std::uint8_t slots_for(std::uint32_t view_mask) noexcept {
+  // Following the script.
+
+  FRAMELEDGER_INLINE bool follows_script() const noexcept {
+    return script_thread_.load() == detail::this_thread();
+  }
+
+  FRAMELEDGER_INLINE bool is_next(std::string_view label) const noexcept {
+    const Step key = Step::of(label);
+    if (key.head != step_->head || key.tail != step_->tail || key.kind != step_->kind) return false;
+    return label.size() <= Step::whole_label_bytes ||
+           labels_.is(open_block().records[pair_at(step_->start_slot)].label, label);
+  }
+
+  FRAMELEDGER_INLINE Pass take_step(Commands commands) noexcept {
+    const Pass pass{step_->start_slot, ticket_};
+    ++step_;
+    device_.stamp(commands, pass.start_slot);
+    return pass;
+  }
+
+  void forget_passes() noexcept {
+    BlockType& block = open_block();
+    for (std::uint32_t pair = 1; pair < block.pairs; ++pair) {
+      block.records[pair].state.store(PassRecord::unused);
+    }
+    block.nested.store(false);
+    block.script.sound = true;
+    block.script.length = 0;
+  }
+
+  /// Sets the records and the host's lane to what the first `count` steps leave behind.
+  void apply_steps(std::uint32_t count) noexcept {
+    BlockType& block = open_block();
+    Lane& lane = pairs_.host();
+    lane.next = 1 + fixed_count_;
+    for (const Step* step = block.script.steps; step != block.script.steps + count; ++step) {
+      const PairIndex pair = pair_at(step->start_slot);
+      PassRecord& record = block.records[pair];
+      const bool ended = step->kind == Step::end || record.ended_by_guest.load();
+      record.state.store(ended ? PassRecord::whole : PassRecord::open | PassRecord::stamped);
+      if (step->kind == Step::end) continue;
+      lane.last = pair;
+      lane.next = detail::larger<std::uint32_t>(lane.next, pair + 1U);
+    }
+  }
+
+  /// On the host's thread, or while none records.
+  void leave_script() noexcept {
+    if (script_thread_.load() == 0) return;
+    Script<MaxPasses>& script = open_block().script;
+    const auto taken = static_cast<std::uint32_t>(step_ - script.steps);
+    for (const Step* step = step_; step->kind != Step::none; ++step) {
+      open_block().records[pair_at(step->start_slot)].state.store(PassRecord::unused);
+    }
+    apply_steps(script.length = taken);
+    script_thread_.release(0);
+  }
+
+  FRAMELEDGER_NOINLINE void finish_script() noexcept {
+    leave_script();
+    BlockType& block = open_block();
+    block.pairs = pairs_.used();
+    std::uint32_t ends = 0;
+    for (std::uint32_t at = 0; at < block.script.length; ++at) {
+      const Step& step = block.script.steps[at];
+      PassRecord& record = block.records[pair_at(step.start_slot)];
+      if (record.ended_by_guest.load()) record.state.store(PassRecord::whole);
+      ends += step.kind == Step::end ? 1 : 0;
+    }
+    block.script.sound = block.script.sound && 2 * ends == block.script.length &&
+                         !pairs_.has_guests() && block.passes_dropped.load() == 0;
+    block.script.close();
+  }
+
+  std::uint32_t pairs_in_use() const noexcept {
+    if (ticket_ == 0) return open_block().pairs;
+    // This changes how the frame is held, not what it holds. A const timer has no open frame.
+    const_cast<PassRecording*>(this)->leave_script();
+    return pairs_.used();
+  }
+
+  // Recording in full.
+
+  static constexpr std::uint8_t slots_for(std::uint32_t view_mask) noexcept {
     std::uint8_t views = 1;
     while ((view_mask &= view_mask - 1) != 0) ++views;
     return views;
   }
 
-  FRAMELEDGER_INLINE static std::uint32_t pairs_needed(const PassOptions& options) noexcept {
+  static std::uint32_t pairs_needed(const PassOptions& options) noexcept {
     return (slots_for(options.view_mask) + slots_for(options.end_view_mask) + 1U) / 2;
   }
 
-  FRAMELEDGER_INLINE bool is_current(Pass pass) const noexcept {
-    return pass.ticket == ticket_ && pass;
+  bool is_current(Pass pass) const noexcept { return pass.ticket == ticket_ && pass; }
+
+  FRAMELEDGER_INLINE PairIndex pair_at(std::uint32_t slot) const noexcept {
+    return static_cast<PairIndex>((slot - open_block().first_slot) / 2);
   }
 
-  FRAMELEDGER_INLINE PairIndex pair_of(Pass pass) const noexcept {
-    return static_cast<PairIndex>((pass.start_slot - open_block().first_slot) / 2);
+  FRAMELEDGER_INLINE Lane* lane() noexcept {
+    if (ticket_ == 0) return nullptr;
+    if (follows_script()) leave_script();
+    return pairs_.lane();
   }
 
   FRAMELEDGER_INLINE Place find_place(const PassOptions& options) noexcept {
-    Lane* lane = ticket_ != 0 ? pairs_.lane() : nullptr;
-    return {lane, lane != nullptr ? pairs_.take(*lane, pairs_needed(options)) : 0};
+    Lane* mine = lane();
+    return {mine, mine != nullptr ? pairs_.take(*mine, pairs_needed(options)) : 0};
+  }
+
+  FRAMELEDGER_NOINLINE Pass begin_labelled(Commands commands, std::string_view label,
+                                           const PassOptions& options) noexcept {
+    const Place place = find_place(options);
+    if (place.pair == 0) return drop(place.lane);
+    LabelId& id = open_block().records[place.pair].label;
+    if (!labels_.is(id, label)) id = labels_.intern(label);
+    return open_pass(commands, place, options, Step::of(label), 0);
+  }
+
+  FRAMELEDGER_NOINLINE Pass begin_fixed(Commands commands, FixedPass pass,
+                                        const PassOptions& options) noexcept {
+    const Place place{lane(), pass.index + 1};
+    if (place.lane == nullptr || pass.index >= fixed_count_ || pairs_needed(options) > 1 ||
+        open_block().records[place.pair].state.load() != PassRecord::unused) {
+      return drop(place.lane);
+    }
+    open_block().records[place.pair].label = fixed_labels_[pass.index];
+    return open_pass(commands, place, options, {0, 0, Step::first_fixed + pass.index, 0}, 0);
   }
 
   /// Looked up here, not kept by end_pass, so that passes may end in any order, on any thread.
-  FRAMELEDGER_INLINE PairIndex innermost_open(const Lane& lane) const noexcept {
+  PairIndex innermost_open(const Lane& lane) const noexcept {
     const PassRecord* records = open_block().records;
     PairIndex pair = lane.last;
-    while (pair != 0 && (records[pair].state.load() & PassRecord::open) == 0) {
+    while (pair != 0 && ((records[pair].state.load() & PassRecord::open) == 0 ||
+                         records[pair].ended_by_guest.load())) {
       pair = records[pair].enclosing;
     }
     return pair;
   }
 
   FRAMELEDGER_INLINE Pass open_pass(Commands commands, Place place, const PassOptions& options,
-                                    std::uint8_t batch) noexcept {
+                                    Step step, std::uint8_t batch) noexcept {
     BlockType& block = open_block();
     PassRecord& record = block.records[place.pair];
     const Pass pass{block.first_slot + 2 * place.pair, ticket_};
     const PairIndex enclosing = innermost_open(*place.lane);
     const PairIndex parent = options.top_level            ? PairIndex{0}
-                             : is_current(options.parent) ? pair_of(options.parent)
+                             : is_current(options.parent) ? pair_at(options.parent.start_slot)
                                                           : enclosing;
     const bool timed = batch != 0 || (record.label != 0 && wants(place.pair, record, options));
     record.enclosing = enclosing;
     record.parent = parent;
-    record.depth = parent == 0 ? std::uint8_t{1} : deeper(block.records[parent].depth);
+    record.by_host = place.lane == &pairs_.host();
+    record.depth = 1;
+    if (parent != 0) {
+      record.depth =
+          static_cast<std::uint8_t>(detail::smaller(block.records[parent].depth + 1, 255));
+      block.nested.store(true);
+    }
     record.start_slots = slots_for(options.view_mask);
     record.end_slots = slots_for(options.end_view_mask);
     record.child_dropped.store(false);
+    record.ended_by_guest.store(false);
     record.state.store(
-        static_cast<std::uint8_t>(PassRecord::open | batch | (timed ? PassRecord::stamped : 0)));
+        static_cast<std::uint8_t>(PassRecord::open | batch | (timed ? PassRecord::stamped : 0) |
+                                  (record.start_slots > 1 ? PassRecord::multiview : 0)));
     if (batch == 0) place.lane->last = static_cast<PairIndex>(place.pair);
+
+    bool scriptable = options.is_default() && record.label != 0;
     if constexpr (has_markers) {
-      if (device_.has_markers() && batch == 0) [[unlikely]] {
+      if (device_.has_markers() && batch == 0) {
         device_.begin_marker(commands, labels_[record.label].data());
+        scriptable = false;
       }
     }
-    if (timed) [[likely]] {
-      device_.stamp(commands, pass.start_slot);
-    }
+    if (record.by_host) block.script.add(scriptable ? step : Step{}, pass.start_slot);
+    if (timed) device_.stamp(commands, pass.start_slot);
     return pass;
   }
 
-  static std::uint8_t deeper(std::uint8_t depth) noexcept {
-    return static_cast<std::uint8_t>(detail::smaller(depth + 1, 255));
+  FRAMELEDGER_NOINLINE void close_pass(Commands commands, Pass pass) noexcept {
+    if (!is_current(pass)) return;  // if it has a slot, its own frame counts it as incomplete
+    BlockType& block = open_block();
+    PassRecord& record = block.records[pair_at(pass.start_slot)];
+    if (pairs_.on_host_thread()) {
+      leave_script();
+    } else if (script_thread_.acquire() != 0 && record.by_host) {
+      // The record's state is still that of the frame before, and is the host's to change.
+      if (!record.ended_by_guest.exchange(true)) device_.stamp(commands, pass.start_slot + 1);
+      return;
+    }
+    const std::uint8_t state = record.state.load();
+    if ((state & PassRecord::open) == 0 || record.ended_by_guest.load()) return;
+    record.state.store(static_cast<std::uint8_t>(state + PassRecord::ended - PassRecord::open));
+    if (pairs_.on_host_thread()) block.script.add({0, 0, Step::end, 0}, pass.start_slot);
+    if ((state & PassRecord::stamped) != 0) {
+      device_.stamp(commands, pass.start_slot + record.start_slots);
+    }
+    if constexpr (has_markers) {
+      if (device_.has_markers() && (state & PassRecord::batch) == 0) device_.end_marker(commands);
+    }
   }
 
   FRAMELEDGER_INLINE bool wants(std::uint32_t pair, const PassRecord& record,
@@ -242,14 +381,12 @@ class PassRecording {
     if (options.timing != PassOptions::Timing::budgeted) {
       return options.timing == PassOptions::Timing::always;
     }
-    if (plan_.count == Plan::every_pass) [[likely]] {
-      return true;
-    }
+    if (plan_.count == Plan::every_pass) return true;
     if (plan_.count == 0) return false;
     detail::Shared<std::uint32_t>& last_timed = last_timed_[record.label];
-    const bool overdue =
-        frame_number_ - detail::larger(last_timed.load(), all_timed_in_) >= Budget::overdue_frames;
-    if (!plan_.includes(pair - 1) && !overdue) return false;
+    const std::uint32_t waited =
+        detail::smaller(frame_number_ - last_timed.load(), frame_number_ - all_timed_in_);
+    if (!plan_.includes(pair - 1) && waited < Budget::overdue_frames) return false;
     last_timed.store(frame_number_);
     return true;
   }
@@ -266,26 +403,6 @@ class PassRecording {
 
   LabelId fixed_labels_[MaxPasses]{};
   detail::Shared<std::uint32_t> last_timed_[1 + LabelCount]{};
-};
-
-/// Times the commands that are recorded while it lives.
-template <class Timer>
-class [[nodiscard]] PassScope {
- public:
-  template <class Label>
-  FRAMELEDGER_INLINE PassScope(Timer& timer, typename Timer::Commands commands, const Label& label,
-                               const PassOptions& options = {}) noexcept
-      : timer_(timer), commands_(commands), pass_(timer.begin_pass(commands, label, options)) {}
-  PassScope(const PassScope&) = delete;
-  PassScope& operator=(const PassScope&) = delete;
-  FRAMELEDGER_INLINE ~PassScope() { timer_.end_pass(commands_, pass_); }
-
-  Pass pass() const noexcept { return pass_; }
-
- private:
-  Timer& timer_;
-  typename Timer::Commands commands_;
-  Pass pass_;
 };
 
 }  // namespace frameledger::gpu

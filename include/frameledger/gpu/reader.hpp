@@ -97,9 +97,7 @@ class FrameReading {
                      0,
                      0,
                      link_.queue()};
-    decoder_.decode(
-        block, stamps, rate, extent.origin, model,
-        [this](LabelId label, std::uint64_t ns) { latest_plus_one_ns_[label] = ns + 1; });
+    decoder_.decode(block, stamps, rate, extent, model, latest_plus_one_ns_);
     frame_ = block.frame;
 
     const FrameTally& passes = decoder_.tally();
@@ -160,8 +158,9 @@ class FrameReading {
       --frames_to_verify_;
       latest_ns = link_.now_ns();
     }
-    const Placement::Placed placed = placement_.place(
-        rate, extent.origin, rate.to_ns(extent.length), block.earliest_ns, latest_ns);
+    const Placement::Placed placed =
+        placement_.place(rate, extent.origin, latest_ns ? rate.to_ns(extent.length) : 0,
+                         block.earliest_ns, latest_ns);
     QueueReport& report = link_.report();
     (placed.trusted && block.axis == now.axis ? report.calibrated : report.untrusted).store(true);
     report.uncertainty_ns.store(

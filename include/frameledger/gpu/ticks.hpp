@@ -36,12 +36,16 @@ struct TickRate {
     return static_cast<std::int64_t>(limited);
   }
 
-  /// Nothing if the pair runs backwards, or a stamp is 0, which drivers give for "not written".
+  /// False if the pair runs backwards, or a stamp is 0, which drivers give for "not written".
+  FRAMELEDGER_INLINE constexpr bool is_sound(std::uint64_t start,
+                                             std::uint64_t end) const noexcept {
+    return start != 0 && end != 0 && between(start, end) >= 0;
+  }
+
   FRAMELEDGER_INLINE constexpr std::optional<std::uint64_t> duration_ns(
       std::uint64_t start, std::uint64_t end) const noexcept {
-    const std::int64_t ticks = between(start, end);
-    if (start == 0 || end == 0 || ticks < 0) return std::nullopt;
-    return static_cast<std::uint64_t>(to_ns(ticks));
+    if (!is_sound(start, end)) return std::nullopt;
+    return static_cast<std::uint64_t>(to_ns(between(start, end)));
   }
 };
 

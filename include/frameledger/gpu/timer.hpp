@@ -170,10 +170,17 @@ class Timer : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCount>
 
   /// Reads a frame once the fences of all its submissions have signalled. It never blocks.
   Collected collect(Frame frame) noexcept {
-    BlockType* block = find(frame);
-    if (block == nullptr) return Collected::none;
-    block->fenced = true;
-    read_fenced();
+    BlockType* block = oldest_after(0);
+    if (block != nullptr && block->frame == frame.number && !block->fenced && none_waiting_)
+        [[likely]] {
+      block->fenced = true;
+      none_waiting_ = try_read(*block) != Readback::not_yet;
+    } else if (block = find(frame); block != nullptr) {
+      block->fenced = true;
+      read_fenced();
+    } else {
+      return Collected::none;
+    }
     if (reading_.frame() == frame.number) return Collected::ready;
     return find(frame) != nullptr ? Collected::pending : Collected::none;
   }
@@ -285,7 +292,7 @@ class Timer : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCount>
  private:
   static inline detail::Shared<std::uint32_t> timers_opened{};
 
-  Frame begin(Commands commands, FrameKind kind) noexcept {
+  FRAMELEDGER_NOINLINE Frame begin(Commands commands, FrameKind kind) noexcept {
     if (!enabled()) return {};
     if (this->ticket_ != 0) [[unlikely]] {
       // A frame with no end may still be submitted, so it waits its turn like any other.
@@ -307,25 +314,18 @@ class Timer : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCount>
     }
 
     BlockType& block = this->open_block();
-    for (std::uint32_t pair = 1; pair < block.pairs; ++pair) {
-      block.records[pair].state.store(PassRecord::unused);
-    }
     block.state = State::recording;
     block.kind = kind;
     block.has_ended = block.in_capture = false;
-    block.passes_dropped.store(0);
-    block.batch_dropped.store(false);
     if (kind == FrameKind::reusable) {
       block.frame = ++frames_begun_;
     } else {
       start_run(block);
     }
     const bool budgeted = kind == FrameKind::live || kind == FrameKind::batched;
-    this->plan_ = budgeted ? reading_.budget.next(places_) : Plan{};
-    this->frame_number_ = static_cast<std::uint32_t>(block.frame);
-    if (this->plan_.count == Plan::every_pass) this->all_timed_in_ = this->frame_number_;
-    this->ticket_ = salt_ | (this->frame_number_ & 0xFFFFFFU);
-    this->pairs_.restart(1 + this->fixed_count_, 1 + this->capacity_passes_);
+    const auto number = static_cast<std::uint32_t>(block.frame);
+    this->start_passes(salt_ | (number & 0xFFFFFFU), number,
+                       budgeted ? reading_.budget.next(places_) : Plan{});
 
     if (this->device_.reset_kind() == Reset::commands || kind == FrameKind::reusable) {
       this->device_.record_reset(commands, {block.first_slot, capacity() + 2});
@@ -334,13 +334,13 @@ class Timer : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCount>
     return {block.frame};
   }
 
-  void start_run(BlockType& block) noexcept {
+  FRAMELEDGER_INLINE void start_run(BlockType& block) noexcept {
     block.frame = ++frames_begun_;
     block.fenced = false;
     reading_.begin(block, this->device_);
   }
 
-  void skip_frame() noexcept {
+  FRAMELEDGER_NOINLINE void skip_frame() noexcept {
     this->frame_untimed_ = true;
     reading_.lose(Loss::frames_untimed, 1);
     // If every frame in the ring was thrown away, no later one can overtake them. Their fences
@@ -364,12 +364,11 @@ class Timer : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCount>
     return false;
   }
 
-  BlockType& stop_recording() noexcept {
+  FRAMELEDGER_INLINE BlockType& stop_recording() noexcept {
     BlockType& block = this->open_block();
-    block.pairs = this->pairs_.finish();
+    this->stop_passes();
     block.state = block.kind == FrameKind::reusable ? State::idle : State::pending;
     places_ = block.pairs - 1;
-    this->ticket_ = 0;
     return block;
   }
 
@@ -407,9 +406,10 @@ class Timer : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCount>
 
   /// Oldest first. A frame that a later one has overtaken, and that is further back than the host
   /// may have frames in flight, has either finished or was never submitted.
-  void read_fenced() noexcept {
+  FRAMELEDGER_NOINLINE void read_fenced() noexcept {
+    none_waiting_ = true;
     for (BlockType* block = oldest_after(0); block != nullptr; block = oldest_after(block->frame)) {
-      if (block->fenced) try_read(*block);
+      if (block->fenced && try_read(*block) == Readback::not_yet) none_waiting_ = false;
     }
     for (BlockType* block = oldest_after(0); block != nullptr && block->frame < newest_read_;
          block = oldest_after(block->frame)) {
@@ -447,7 +447,7 @@ class Timer : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCount>
     return Readback::done;
   }
 
-  void give_up(BlockType& block) noexcept {
+  FRAMELEDGER_NOINLINE void give_up(BlockType& block) noexcept {
     reading_.give_up(block, !is_empty(block));
     retire(block);
   }
@@ -474,6 +474,7 @@ class Timer : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCount>
   std::uint64_t frames_begun_ = 0;
   std::uint64_t newest_read_ = 0;
   Frame round_;
+  bool none_waiting_ = false;  // no fenced frame is still to be read
   bool paused_ = false;
   bool lost_ = false;
   FrameReading<MaxPasses, LabelCount> reading_;
