@@ -8,7 +8,7 @@ project(frameledger VERSION 0.1.0 LANGUAGES CXX
 option(FRAMELEDGER_BUILD_TOOL "Build the frameledger command" ${PROJECT_IS_TOP_LEVEL})
 option(FRAMELEDGER_BUILD_LAYER "Build the Vulkan layer" ${PROJECT_IS_TOP_LEVEL})
 option(FRAMELEDGER_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
-option(FRAMELEDGER_INSTALL "Install the headers and their package files" ${PROJECT_IS_TOP_LEVEL})
+option(FRAMELEDGER_INSTALL "Install the headers and whatever is built" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -5,4 +5,7 @@ frameledger_add_shaders(frameledger-example-engine
 target_link_libraries(frameledger-example-engine
   PRIVATE frameledger_example_host frameledger_warnings)
 frameledger_add_build_id(frameledger-example-engine INPUTS . ../common ../../include)
-install(TARGETS frameledger-example-engine)
+
+if(FRAMELEDGER_INSTALL)
+  install(TARGETS frameledger-example-engine)
+endif()

@@ -7,4 +7,7 @@ frameledger_add_shaders(frameledger-example-frontend
 target_link_libraries(frameledger-example-frontend
   PRIVATE frameledger_example_host glfw frameledger_warnings)
 frameledger_add_build_id(frameledger-example-frontend INPUTS . ../common ../../include)
-install(TARGETS frameledger-example-frontend)
+
+if(FRAMELEDGER_INSTALL)
+  install(TARGETS frameledger-example-frontend)
+endif()

@@ -13,6 +13,7 @@ namespace {
 
 using nlohmann::json;
 
+const std::string tool = PROGRAMS "/frameledger";
 const std::string engine = PROGRAMS "/frameledger-example-engine";
 const std::string frontend = PROGRAMS "/frameledger-example-frontend";
 
@@ -25,7 +26,7 @@ std::string output_of(const std::vector<std::string>& command, const ProcessOpti
 }
 
 json analyze(const std::string& capture) {
-  return json::parse(output_of({PROGRAMS "/frameledger", "analyze", capture, "--json"}));
+  return json::parse(output_of({tool, "analyze", capture, "--json"}));
 }
 
 std::map<std::string, json> passes_of(const json& analysis) {
@@ -42,7 +43,7 @@ double longest_ms(const json& analysis, const char* phase) {
 void wait_for_rows(const std::string& path, int count) {
   REQUIRE(wait_until([&] {
     const ProcessResult result =
-        run_program({PROGRAMS "/frameledger", "analyze", path + ".partial", "--partial", "--json"});
+        run_program({tool, "analyze", path + ".partial", "--partial", "--json"});
     return result.status == 0 && json::parse(result.out).at("frames") >= count;
   }));
 }
@@ -178,7 +179,7 @@ TEST_CASE("a control file or variable gives the frontend one capture") {
   CHECK_FALSE(std::filesystem::exists(control));
   CHECK(analyze(control + ".tsv").at("seconds") >= 1);
   const std::string build = frameledger::last_build(log()).value();
-  output_of({PROGRAMS "/frameledger", "analyze", control + ".tsv", "--expect-build", build});
+  output_of({tool, "analyze", control + ".tsv", "--expect-build", build});
 
   // It goes on as after a normal launch, until the user quits.
   const std::string window = frontend_window();

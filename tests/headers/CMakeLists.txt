@@ -18,9 +18,11 @@ foreach(header IN LISTS headers)
   endforeach()
 endforeach()
 
-if(sources)
-  add_library(frameledger_headers_alone OBJECT ${sources})
-  target_link_libraries(frameledger_headers_alone PRIVATE frameledger frameledger_vulkan_headers)
-  target_compile_options(frameledger_headers_alone PRIVATE
-    -O0 -Wall -Wextra -Wconversion -Wshadow -Werror)
-endif()
+list(TRANSFORM headers REPLACE ".+" "#include <\\0>\n" OUTPUT_VARIABLE includes)
+string(JOIN "" includes ${includes})
+file(CONFIGURE OUTPUT together.cpp CONTENT "${includes}")
+
+add_library(frameledger_headers_alone OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/together.cpp)
+target_link_libraries(frameledger_headers_alone PRIVATE frameledger frameledger_vulkan_headers)
+target_compile_options(frameledger_headers_alone PRIVATE
+  -O0 -Wall -Wextra -Wconversion -Wshadow -Werror)
