@@ -49,10 +49,9 @@ namespace detail {
 template <std::size_t LabelCount>
 class LivePasses {
  public:
-  template <class Relabel>
-  void add_spans(const Span* spans, std::size_t count, Relabel&& relabel) noexcept {
+  void add_spans(const Span* spans, std::size_t count, const LabelId* ids) noexcept {
     for (const Span& span : std::span(spans, count)) {
-      const LabelId label = relabel(span);
+      const LabelId label = ids[span.label];
       if (span.depth == 0 || label > LabelCount) continue;
       samples_[label].store(frames_.load() << ns_bits | smaller(span.duration_ns + 1, ns_mask));
     }

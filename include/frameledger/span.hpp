@@ -18,9 +18,11 @@ struct Span {
   std::uint64_t own_ns;
   /// The low bits of the Row::serial of the frame that recorded it.
   std::uint32_t serial;
-  LabelId label;
+  LabelId label;  ///< 0 at depth 0, and where the name found no room
   std::uint8_t depth;
   std::uint8_t queue;
+
+  constexpr bool lost_its_name() const noexcept { return label == 0 && depth != 0; }
 
   /// The whole serial, given any other within two billion frames of it.
   constexpr std::uint64_t serial_near(std::uint64_t other) const noexcept {

@@ -117,7 +117,7 @@ class Renderer {
   void survey_spans() {
     source_.for_each_span([this](const Span& span, std::uint64_t serial) {
       if (!index_.row_of(serial)) return;
-      ++(span.label == 0 ? unnamed_spans_ : spans_);
+      ++(span.lost_its_name() ? unnamed_spans_ : spans_);
       any_busy_ |= span.depth == 0 && span.own_ns != Span::unknown;
       any_self_ |= span.depth > 1 || (span.depth == 1 && span.own_ns != span.duration_ns);
     });
@@ -158,11 +158,11 @@ class Renderer {
     end_line();
     source_.for_each_span([this](const Span& span, std::uint64_t serial) {
       const std::optional<std::uint64_t> frame = index_.row_of(serial);
-      if (!frame || span.label == 0) return;
+      if (!frame || span.lost_its_name()) return;
       number(*frame);
       cell(span.queue);
       cell(span.depth);
-      text(label_cell(span.label));
+      text(span.depth == 0 ? "\tframe" : std::string_view(label_cell(span.label)));
       // Within its uncertainty, a span of row 0 can seem to start before the capture.
       const auto start_ns = static_cast<std::uint64_t>(std::max<std::int64_t>(span.start_ns, 0));
       cell(start_ns - std::min(start_ns, origin_ns_));

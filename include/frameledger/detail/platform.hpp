@@ -8,6 +8,8 @@
 #define FRAMELEDGER_GNU 1
 #define FRAMELEDGER_INLINE __attribute__((always_inline)) inline
 #define FRAMELEDGER_NOINLINE __attribute__((noinline))
+// For each part of a compound condition, which [[likely]] does not reach.
+#define FRAMELEDGER_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), true)
 #else
 #include <intrin.h>
 
@@ -15,6 +17,7 @@
 #define FRAMELEDGER_GNU 0
 #define FRAMELEDGER_INLINE __forceinline
 #define FRAMELEDGER_NOINLINE __declspec(noinline)
+#define FRAMELEDGER_LIKELY(condition) (condition)
 #endif
 
 #if defined(_WIN32)

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #include "frameledger/gpu/block.hpp"
+#include "frameledger/gpu/bulk_decode.hpp"
 #include "frameledger/gpu/intervals.hpp"
 #include "frameledger/gpu/ticks.hpp"
 #include "frameledger/span.hpp"
@@ -43,24 +42,25 @@ class Decoder {
   }
 
   /// `stamps[0]` is the block's first slot. The extent's origin lies at `model.start_ns`, and each
-  /// span takes its serial and queue from `model`. `latest[label]` gets each duration plus 1.
+  /// span takes its serial and queue from `model`.
   FRAMELEDGER_INLINE void decode(const Block<MaxPasses>& block, const Stamp* stamps,
-                                 const TickRate& rate, const Extent& extent, const Span& model,
-                                 std::uint64_t* latest) noexcept {
+                                 const TickRate& rate, const Extent& extent,
+                                 const Span& model) noexcept {
     clear();
     interval_count_ = 0;
     batches_whole_ = !block.batch_dropped.load();
-    const Input input{block, stamps, rate, extent.origin, model, latest};
-    const ShortScale scale(rate, extent);
+    const Input input{block, stamps, rate, extent.origin, model};
 
     spans_[0] = model;
     has_frame_ = block.has_frame_pair() && block.has_ended && measure(input, 0, 1, spans_[0]);
     spans_[0].own_ns = Span::unknown;
 
-    for (std::uint32_t pair = 1; pair < block.pairs; ++pair) {
-      if (scale.usable()) pair = decode_sound_run(input, scale, pair);
-      if (pair < block.pairs) decode_one(input, pair);
+    if (block.all_timed) {
+      count_ += static_cast<std::uint32_t>(decode_in_bulk(
+          {block.records + 1, stamps + 2, block.pairs - 1, rate, extent.origin, model},
+          spans_ + 1));
     }
+    for (std::uint32_t pair = count_; pair < block.pairs; ++pair) decode_one(input, pair);
     tally_.passes += timed_passes();
     tally_.stamped += timed_passes();
     if (block.nested.load() || block.passes_dropped.load() != 0) set_self_times(block);
@@ -81,68 +81,7 @@ class Decoder {
     const TickRate& rate;
     std::uint64_t origin;
     const Span& model;
-    std::uint64_t* latest;
   };
-
-  /// Ticks to nanoseconds in one multiplication, for a frame that is short and does not wrap.
-  struct ShortScale {
-    static constexpr unsigned shift = 32;
-    static constexpr double longest_ns = 1e9;
-
-    std::uint64_t length = 0;
-    std::uint64_t factor = 0;
-
-    FRAMELEDGER_INLINE ShortScale(const TickRate& rate, const Extent& extent) noexcept {
-      const auto ticks = static_cast<std::uint64_t>(extent.length);
-      const std::uint64_t end = extent.origin + ticks;
-      const bool wraps = end < extent.origin || (end >> 1U) >> (rate.valid_bits - 1) != 0;
-      if (wraps || static_cast<double>(extent.length) * rate.period_ns > longest_ns) return;
-      length = ticks;
-      factor = static_cast<std::uint64_t>(static_cast<std::int64_t>(rate.period_ns * 0x1p32));
-    }
-    bool usable() const noexcept { return factor != 0; }
-    FRAMELEDGER_INLINE std::uint64_t ns(std::uint64_t ticks) const noexcept {
-      return (ticks * factor + (std::uint64_t{1} << (shift - 1))) >> shift;
-    }
-  };
-
-  /// The usual case, as a tight loop: ordinary passes that lie inside the frame. Returns the first
-  /// pair that is not one.
-  FRAMELEDGER_NOINLINE std::uint32_t decode_sound_run(const Input& input, const ShortScale scale,
-                                                      std::uint32_t first) noexcept {
-    static_assert(offsetof(PassRecord, state) == 3 &&
-                  offsetof(Span, queue) == offsetof(Span, serial) + 7 &&
-                  offsetof(Span, label) == offsetof(Span, serial) + 4 &&
-                  std::endian::native == std::endian::little);
-    const std::uint64_t origin = input.origin;
-    const auto origin_ns = static_cast<std::uint64_t>(input.model.start_ns);
-    const std::uint64_t whole_to_queue = PassRecord::whole ^ input.model.queue;
-    const std::uint64_t identity = whole_to_queue << 56U | input.model.serial;
-    std::uint64_t* const latest = input.latest;
-    const PassRecord* record = input.block.records + first;
-    const PassRecord* const end = input.block.records + input.block.pairs;
-    const Stamp* stamp = input.stamps + 2 * std::size_t{first};
-    Span* out = spans_ + count_;
-    for (; record != end; ++record, stamp += 2, ++out) {
-      const std::uint64_t word =
-          detail::word_at<std::uint32_t>(reinterpret_cast<const char*>(record));
-      const std::uint64_t start = stamp[0].ticks - origin;
-      const std::uint64_t finish = stamp[1].ticks - origin;
-      if (word >> 24U != PassRecord::whole || (stamp[0].available & stamp[1].available) == 0 ||
-          start > finish || finish > scale.length) [[unlikely]] {
-        break;
-      }
-      const std::uint64_t duration_ns = scale.ns(finish - start);
-      const std::uint64_t tail = word << 32U ^ identity;
-      out->start_ns = static_cast<std::int64_t>(origin_ns + scale.ns(start));
-      out->duration_ns = out->own_ns = duration_ns;
-      std::memcpy(reinterpret_cast<char*>(out) + offsetof(Span, serial), &tail, sizeof tail);
-      latest[static_cast<LabelId>(word)] = duration_ns + 1;
-    }
-    const auto decoded = static_cast<std::uint32_t>(out - spans_) - count_;
-    count_ += decoded;
-    return first + decoded;
-  }
 
   FRAMELEDGER_INLINE static bool measure(const Input& input, std::size_t start_slot,
                                          std::size_t end_slot, Span& span) noexcept {
@@ -171,7 +110,6 @@ class Decoder {
     if (measured && (state & PassRecord::batch) == 0) {
       span.label = record.label;
       span.depth = record.depth;
-      input.latest[record.label] = span.duration_ns + 1;
       ++count_;
       return;
     }

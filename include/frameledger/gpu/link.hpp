@@ -59,18 +59,18 @@ class RecorderLink {
                          std::size_t count, const Labels<LabelCount>& labels) noexcept {
     Recorder& recorder = *static_cast<Recorder*>(link.recorder_);
     if (!recorder.covers(serial)) return;
-    // The writer leaves out a span whose label found no room, and counts it.
-    const auto relabel = [&](const Span& span) {
-      LabelId& id = link.recorder_labels_[span.label];
-      if (id == 0) [[unlikely]] {
-        id = recorder.gpu().labels.intern(span.depth == 0 ? "frame" : labels[span.label]);
+    // The writer leaves out a pass whose label found no room, and counts it.
+    for (LabelId id = link.labels_known_; id++ < labels.count();) [[unlikely]] {
+        if (!labels.has(id)) continue;  // another thread is adding it, for the open frame
+        if (id == link.labels_known_ + 1) link.labels_known_ = id;
+        link.recorder_labels_[id] = recorder.gpu().labels.intern(labels[id]);
+        link.ids_differ_ = link.ids_differ_ || link.recorder_labels_[id] != id;
       }
-      return id;
-    };
+    const LabelId* const ids = link.recorder_labels_;
     const bool overwrite = recorder.request().when_full == WhenFull::overwrite;
-    recorder.gpu().add(spans, count, overwrite, relabel);
+    recorder.gpu().add(spans, count, overwrite, link.ids_differ_ ? ids : nullptr);
     if constexpr (requires { recorder.live_figures(); }) {
-      recorder.live_figures().add_spans(spans, count, relabel);
+      recorder.live_figures().add_spans(spans, count, ids);
     }
   }
 
@@ -82,6 +82,8 @@ class RecorderLink {
   void (*publish_)(RecorderLink&, std::uint64_t, const Span*, std::size_t,
                    const Labels<LabelCount>&) noexcept = nullptr;
   std::uint8_t queue_ = 0;
+  bool ids_differ_ = false;
+  LabelId labels_known_ = 0;
   LabelId recorder_labels_[1 + LabelCount]{};
 };
 

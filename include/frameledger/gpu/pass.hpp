@@ -13,7 +13,7 @@ struct Pass {
   std::uint32_t start_slot = 0;  ///< even, and counted from the start of the heap
   std::uint32_t ticket = 0;      ///< ties it to one frame of one timer
 
-  explicit operator bool() const noexcept { return ticket != 0; }
+  constexpr explicit operator bool() const noexcept { return start_slot != 0; }
 };
 
 /// A pass of the list given to declare().
@@ -35,8 +35,7 @@ struct PassOptions {
   Timing timing = Timing::budgeted;
 
   FRAMELEDGER_INLINE constexpr bool is_default() const noexcept {
-    return parent.ticket == 0 && !top_level && (view_mask | end_view_mask) == 0 &&
-           timing == Timing::budgeted;
+    return !parent && !top_level && (view_mask | end_view_mask) == 0 && timing == Timing::budgeted;
   }
 };
 

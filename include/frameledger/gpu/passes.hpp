@@ -23,11 +23,12 @@ class PassRecording {
   /// The label is copied. A pass that the budget skips still gets a handle, but no stamps.
   FRAMELEDGER_INLINE Pass begin_pass(Commands commands, std::string_view label,
                                      const PassOptions& options = {}) noexcept {
-    if (!options.is_default()) return begin_labelled(commands, label, PassOptions(options));
-    if (follows_script() && is_next(label)) [[likely]] {
-      return take_step(commands);
-    }
-    return begin_labelled(commands, label, default_options);
+    if (!options.is_default())
+      return {begin_labelled(commands, label, PassOptions(options)), ticket_};
+    const std::uint32_t slot = follows_script() && is_next(label)
+                                   ? take_step(commands)
+                                   : begin_labelled(commands, label, default_options);
+    return {slot, ticket_};
   }
 
   /// Gives the first pairs of every frame to a fixed list of passes, as SlotLayout lays them out.
@@ -51,22 +52,23 @@ class PassRecording {
   /// At most once a frame for each pass, and not under multiview.
   FRAMELEDGER_INLINE Pass begin_pass(Commands commands, FixedPass pass,
                                      const PassOptions& options = {}) noexcept {
-    if (!options.is_default()) return begin_fixed(commands, pass, PassOptions(options));
-    if (follows_script() && step_->kind == std::uint64_t{Step::first_fixed} + pass.index)
-        [[likely]] {
-      return take_step(commands);
-    }
-    return begin_fixed(commands, pass, default_options);
+    if (!options.is_default()) return {begin_fixed(commands, pass, PassOptions(options)), ticket_};
+    const std::uint32_t slot =
+        follows_script() &&
+                FRAMELEDGER_LIKELY(step_->kind == std::uint64_t{Step::fixed} + pass.index)
+            ? take_step(commands)
+            : begin_fixed(commands, pass, default_options);
+    return {slot, ticket_};
   }
 
   /// May be in a later command buffer of the same queue and frame.
   FRAMELEDGER_INLINE void end_pass(Commands commands, Pass pass) noexcept {
-    if (follows_script() && pass.ticket == ticket_ && step_->kind == Step::end &&
-        step_->start_slot == pass.start_slot) [[likely]] {
+    if (follows_script() && FRAMELEDGER_LIKELY(pass.ticket == ticket_) &&
+        FRAMELEDGER_LIKELY(step_->kind == pass.start_slot)) {
       ++step_;
       device_.stamp(commands, pass.start_slot + 1);
     } else {
-      close_pass(commands, pass);
+      close_pass(commands, pass.start_slot, pass.ticket);
     }
   }
 
@@ -75,11 +77,12 @@ class PassRecording {
   Pass begin_batch(Commands commands) noexcept {
     const PassOptions options{.top_level = true, .timing = PassOptions::Timing::always};
     const Place place = find_place(options);
-    if (place.pair != 0) return open_pass(commands, place, options, {}, PassRecord::batch);
+    if (place.pair != 0)
+      return {open_pass(commands, place, options, Step::nothing(), PassRecord::batch), ticket_};
     if (ticket_ != 0) open_block().batch_dropped.store(true);
-    return drop(nullptr);
+    return {drop(nullptr), ticket_};
   }
-  void end_batch(Commands commands, Pass batch) noexcept { close_pass(commands, batch); }
+  void end_batch(Commands commands, Pass batch) noexcept { end_pass(commands, batch); }
 
   /// The passes that the open frame times.
   const Plan& plan() const noexcept { return plan_; }
@@ -175,21 +178,20 @@ class PassRecording {
   // Following the script.
 
   FRAMELEDGER_INLINE bool follows_script() const noexcept {
-    return script_thread_.load() == detail::this_thread();
+    return FRAMELEDGER_LIKELY(script_thread_.load() == detail::this_thread());
   }
 
   FRAMELEDGER_INLINE bool is_next(std::string_view label) const noexcept {
-    const Step key = Step::of(label);
-    if (key.head != step_->head || key.tail != step_->tail || key.kind != step_->kind) return false;
-    return label.size() <= Step::whole_label_bytes ||
-           labels_.is(open_block().records[pair_at(step_->start_slot)].label, label);
+    return step_->matches(Step::of(label)) &&
+           (FRAMELEDGER_LIKELY(label.size() <= Step::whole_label_bytes) ||
+            FRAMELEDGER_LIKELY(
+                labels_.is(open_block().records[pair_at(step_->start_slot)].label, label)));
   }
 
-  FRAMELEDGER_INLINE Pass take_step(Commands commands) noexcept {
-    const Pass pass{step_->start_slot, ticket_};
-    ++step_;
-    device_.stamp(commands, pass.start_slot);
-    return pass;
+  FRAMELEDGER_INLINE std::uint32_t take_step(Commands commands) noexcept {
+    const std::uint32_t slot = step_++->start_slot;
+    device_.stamp(commands, slot);
+    return slot;
   }
 
   void forget_passes() noexcept {
@@ -210,9 +212,9 @@ class PassRecording {
     for (const Step* step = block.script.steps; step != block.script.steps + count; ++step) {
       const PairIndex pair = pair_at(step->start_slot);
       PassRecord& record = block.records[pair];
-      const bool ended = step->kind == Step::end || record.ended_by_guest.load();
+      const bool ended = step->is_end() || record.ended_by_guest.load();
       record.state.store(ended ? PassRecord::whole : PassRecord::open | PassRecord::stamped);
-      if (step->kind == Step::end) continue;
+      if (step->is_end()) continue;
       lane.last = pair;
       lane.next = detail::larger<std::uint32_t>(lane.next, pair + 1U);
     }
@@ -239,7 +241,7 @@ class PassRecording {
       const Step& step = block.script.steps[at];
       PassRecord& record = block.records[pair_at(step.start_slot)];
       if (record.ended_by_guest.load()) record.state.store(PassRecord::whole);
-      ends += step.kind == Step::end ? 1 : 0;
+      ends += step.is_end() ? 1 : 0;
     }
     block.script.sound = block.script.sound && 2 * ends == block.script.length &&
                          !pairs_.has_guests() && block.passes_dropped.load() == 0;
@@ -253,7 +255,7 @@ class PassRecording {
     return pairs_.used();
   }
 
-  // Recording in full.
+  // Recording in full. A begin returns its start slot, or 0.
 
   static constexpr std::uint8_t slots_for(std::uint32_t view_mask) noexcept {
     std::uint8_t views = 1;
@@ -265,7 +267,9 @@ class PassRecording {
     return (slots_for(options.view_mask) + slots_for(options.end_view_mask) + 1U) / 2;
   }
 
-  bool is_current(Pass pass) const noexcept { return pass.ticket == ticket_ && pass; }
+  bool is_current(Pass pass) const noexcept {
+    return pass.ticket == ticket_ && pass && ticket_ != 0;
+  }
 
   FRAMELEDGER_INLINE PairIndex pair_at(std::uint32_t slot) const noexcept {
     return static_cast<PairIndex>((slot - open_block().first_slot) / 2);
@@ -282,8 +286,8 @@ class PassRecording {
     return {mine, mine != nullptr ? pairs_.take(*mine, pairs_needed(options)) : 0};
   }
 
-  FRAMELEDGER_NOINLINE Pass begin_labelled(Commands commands, std::string_view label,
-                                           const PassOptions& options) noexcept {
+  FRAMELEDGER_NOINLINE std::uint32_t begin_labelled(Commands commands, std::string_view label,
+                                                    const PassOptions& options) noexcept {
     const Place place = find_place(options);
     if (place.pair == 0) return drop(place.lane);
     LabelId& id = open_block().records[place.pair].label;
@@ -291,15 +295,15 @@ class PassRecording {
     return open_pass(commands, place, options, Step::of(label), 0);
   }
 
-  FRAMELEDGER_NOINLINE Pass begin_fixed(Commands commands, FixedPass pass,
-                                        const PassOptions& options) noexcept {
+  FRAMELEDGER_NOINLINE std::uint32_t begin_fixed(Commands commands, FixedPass pass,
+                                                 const PassOptions& options) noexcept {
     const Place place{lane(), pass.index + 1};
     if (place.lane == nullptr || pass.index >= fixed_count_ || pairs_needed(options) > 1 ||
         open_block().records[place.pair].state.load() != PassRecord::unused) {
       return drop(place.lane);
     }
     open_block().records[place.pair].label = fixed_labels_[pass.index];
-    return open_pass(commands, place, options, {0, 0, Step::first_fixed + pass.index, 0}, 0);
+    return open_pass(commands, place, options, {Step::fixed + pass.index, 0, {}}, 0);
   }
 
   /// Looked up here, not kept by end_pass, so that passes may end in any order, on any thread.
@@ -313,8 +317,9 @@ class PassRecording {
     return pair;
   }
 
-  FRAMELEDGER_INLINE Pass open_pass(Commands commands, Place place, const PassOptions& options,
-                                    Step step, std::uint8_t batch) noexcept {
+  FRAMELEDGER_INLINE std::uint32_t open_pass(Commands commands, Place place,
+                                             const PassOptions& options, Step step,
+                                             std::uint8_t batch) noexcept {
     BlockType& block = open_block();
     PassRecord& record = block.records[place.pair];
     const Pass pass{block.first_slot + 2 * place.pair, ticket_};
@@ -348,12 +353,14 @@ class PassRecording {
         scriptable = false;
       }
     }
-    if (record.by_host) block.script.add(scriptable ? step : Step{}, pass.start_slot);
+    if (record.by_host) block.script.add(scriptable ? step : Step::nothing(), pass.start_slot);
     if (timed) device_.stamp(commands, pass.start_slot);
-    return pass;
+    return pass.start_slot;
   }
 
-  FRAMELEDGER_NOINLINE void close_pass(Commands commands, Pass pass) noexcept {
+  FRAMELEDGER_NOINLINE void close_pass(Commands commands, std::uint32_t start_slot,
+                                       std::uint32_t ticket) noexcept {
+    const Pass pass{start_slot, ticket};
     if (!is_current(pass)) return;  // if it has a slot, its own frame counts it as incomplete
     BlockType& block = open_block();
     PassRecord& record = block.records[pair_at(pass.start_slot)];
@@ -367,7 +374,7 @@ class PassRecording {
     const std::uint8_t state = record.state.load();
     if ((state & PassRecord::open) == 0 || record.ended_by_guest.load()) return;
     record.state.store(static_cast<std::uint8_t>(state + PassRecord::ended - PassRecord::open));
-    if (pairs_.on_host_thread()) block.script.add({0, 0, Step::end, 0}, pass.start_slot);
+    if (pairs_.on_host_thread()) block.script.add({pass.start_slot, 0, {}}, pass.start_slot);
     if ((state & PassRecord::stamped) != 0) {
       device_.stamp(commands, pass.start_slot + record.start_slots);
     }
@@ -391,14 +398,14 @@ class PassRecording {
     return true;
   }
 
-  FRAMELEDGER_NOINLINE Pass drop(const Lane* lane) noexcept {
+  FRAMELEDGER_NOINLINE std::uint32_t drop(const Lane* lane) noexcept {
     if (ticket_ != 0) {
       open_block().passes_dropped.fetch_add(1);
       if (lane != nullptr) open_block().records[innermost_open(*lane)].child_dropped.store(true);
     } else if (capacity_passes_ != 0 && !frame_untimed_) {
       stray_passes_.fetch_add(1);
     }
-    return {};
+    return 0;
   }
 
   LabelId fixed_labels_[MaxPasses]{};

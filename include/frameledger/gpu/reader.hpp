@@ -97,7 +97,8 @@ class FrameReading {
                      0,
                      0,
                      link_.queue()};
-    decoder_.decode(block, stamps, rate, extent, model, latest_plus_one_ns_);
+    if (!block.all_timed) remember_samples();
+    decoder_.decode(block, stamps, rate, extent, model);
     frame_ = block.frame;
 
     const FrameTally& passes = decoder_.tally();
@@ -121,6 +122,14 @@ class FrameReading {
   Budget budget;
 
  private:
+  /// Keeps the last frame's times for a frame that skips passes.
+  FRAMELEDGER_NOINLINE void remember_samples() noexcept {
+    for (std::uint32_t index = 1; frame_ != 0 && index <= decoder_.timed_passes(); ++index) {
+      const Span& span = decoder_.spans()[index];
+      latest_plus_one_ns_[span.label] = span.duration_ns + 1;
+    }
+  }
+
   void describe_queue() noexcept {
     if (!link_) return;
     link_.report().period_ns.store(rate.period_ns);

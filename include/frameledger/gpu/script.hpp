@@ -12,35 +12,44 @@ namespace frameledger::gpu {
 
 /// One begin_pass or end_pass.
 struct Step {
-  /// A labelled begin has its label's length plus 1 as its kind.
-  enum Kind : std::uint32_t { none = 0, end = 0x100, first_fixed = 0x200 };
+  /// An end has its pass's start slot as its kind. A begin adds its label's length, or its index
+  /// among the fixed passes, to one of these.
+  enum Kind : std::uint32_t { none = 1, labelled = 0x4000'0000, fixed = 0x5000'0000 };
 
-  /// The first and last bytes of the label, which for up to 16 bytes is all of it.
-  std::uint64_t head;
-  std::uint64_t tail;
   std::uint32_t kind;
   std::uint32_t start_slot;
+  /// The first, middle and last bytes of the label, which for a short one is all of it.
+  std::uint64_t text[3];
 
-  static constexpr std::size_t whole_label_bytes = 16;
+  static constexpr std::size_t whole_label_bytes = sizeof text;
 
-  /// Its kind is `none` if the label is too long to be kept whole.
+  bool is_end() const noexcept { return kind == start_slot; }
+
+  /// Matches nothing. It closes a script, and stands for what a step cannot say.
+  static constexpr Step nothing() noexcept { return {none, 0, {}}; }
+
   FRAMELEDGER_INLINE static Step of(std::string_view label) noexcept {
-    using detail::word_at;
-    const char* const text = label.data();
-    const std::size_t size = label.size();
-    const auto kind = static_cast<std::uint32_t>(size + 1);
-    if (size - 8 <= max_label_bytes - 8) [[likely]] {
-      return {word_at<std::uint64_t>(text), word_at<std::uint64_t>(text + size - 8), kind, 0};
-    }
-    if (size - 4 < 4) {
-      return {word_at<std::uint32_t>(text), word_at<std::uint32_t>(text + size - 4), kind, 0};
-    }
-    if (size - 1 < 3) {
-      const std::uint64_t middle = word_at<std::uint8_t>(text + size / 2);
-      return {word_at<std::uint8_t>(text) | middle << 8U, word_at<std::uint8_t>(text + size - 1),
-              kind, 0};
-    }
-    return {1, 0, none, 0};  // unlike the step that closes a script, which is all zeros
+    if (FRAMELEDGER_LIKELY(label.size() - 8 <= max_label_bytes - 8))
+      return of<std::uint64_t>(label);
+    if (FRAMELEDGER_LIKELY(label.size() - 4 < 4)) return of<std::uint32_t>(label);
+    if (label.size() - 1 < 3) return of<std::uint8_t>(label);
+    return {none, 0, {1}};  // unlike nothing(), or it would match the end of a script
+  }
+
+  FRAMELEDGER_INLINE bool matches(const Step& other) const noexcept {
+    return FRAMELEDGER_LIKELY(kind == other.kind) && FRAMELEDGER_LIKELY(text[0] == other.text[0]) &&
+           FRAMELEDGER_LIKELY(text[1] == other.text[1]) &&
+           FRAMELEDGER_LIKELY(text[2] == other.text[2]);
+  }
+
+ private:
+  template <class Word>
+  FRAMELEDGER_INLINE static Step of(std::string_view label) noexcept {
+    const std::size_t last = label.size() - sizeof(Word);
+    return {static_cast<std::uint32_t>(labelled + label.size()),
+            0,
+            {detail::word_at<Word>(label.data()), detail::word_at<Word>(label.data() + last / 2),
+             detail::word_at<Word>(label.data() + last)}};
   }
 };
 
@@ -57,8 +66,7 @@ struct Script {
     if (sound) steps[length++] = step;
   }
 
-  /// Ends it with a step that matches nothing.
-  void close() noexcept { steps[length] = {}; }
+  void close() noexcept { steps[length] = Step::nothing(); }
 };
 
 }  // namespace frameledger::gpu

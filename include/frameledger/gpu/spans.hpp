@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 #include "frameledger/detail/ring.hpp"
@@ -41,21 +42,20 @@ class SpanStore {
     }
   }
 
-  /// Adds one frame's spans, all or none. `relabel(span)` gives a span's id in `labels`.
-  template <class Relabel>
+  /// Adds one frame's spans, all or none. `ids`, unless null, turns their labels into ours.
   FRAMELEDGER_INLINE void add(const Span* spans, std::size_t count, bool overwrite,
-                              Relabel&& relabel) noexcept {
+                              const LabelId* ids) noexcept {
     if (!ring.make_room(count, overwrite)) [[unlikely]] {
       dropped.add_alone(count);
       return;
     }
     for (std::size_t left = count; left != 0;) {
       const std::size_t run = detail::smaller(left, ring.adjacent());
-      Span* out = &ring.next();
-      for (const Span* const end = spans + run; spans != end; ++spans, ++out) {
-        *out = *spans;
-        out->label = relabel(*spans);
-      }
+      Span* const out = &ring.next();
+      std::memcpy(out, spans, run * sizeof(Span));
+      for (std::size_t at = 0; ids != nullptr && at < run; ++at)
+        out[at].label = ids[spans[at].label];
+      spans += run;
       ring.step(run);
       left -= run;
     }

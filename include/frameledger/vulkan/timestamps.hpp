@@ -113,7 +113,7 @@ class QueryPool {
   /// before, and a top-of-pipe end would measure almost nothing.
   FRAMELEDGER_INLINE void stamp(Commands commands, std::uint32_t slot) const noexcept {
 #if defined(VK_KHR_synchronization2)
-    if (vk_.stamp2 != nullptr) {
+    if (vk_.stamp2 != nullptr) [[unlikely]] {
       vk_.stamp2(commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT_KHR, pool_, slot);
       return;
     }

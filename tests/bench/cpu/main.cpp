@@ -1,4 +1,5 @@
-// What the library costs on the frame's thread, beside the floor. docs/performance.md has the method.
+// What the library costs on the frame's thread, beside the floor. docs/performance.md has the
+// method.
 #include <barrier>
 #include <thread>
 
@@ -95,7 +96,7 @@ void record_labelled(BigTimer& timer, int first, int count) {
 }
 
 /// As a host writes them: each with a literal, at a call site of its own.
-void record_literals(BigTimer& timer, int count) {
+FRAMELEDGER_NOINLINE void record_literals(BigTimer& timer, int count) {
   for (; count > 0; count -= 8) {
     timer.end_pass(nullptr, timer.begin_pass(nullptr, "shadow cascade"));
     timer.end_pass(nullptr, timer.begin_pass(nullptr, "gbuffer"));
