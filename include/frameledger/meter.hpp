@@ -111,7 +111,7 @@ class Meter {
       end_call_elsewhere(open, returned, presented);
     }
     if (outcome.failed || outcome.swapchain_changed) [[unlikely]] {
-      count(outcome);
+      count_outcome(outcome);
     }
   }
 
@@ -196,7 +196,7 @@ class Meter {
     if (presented) other_threads_.count_present(spacing_.gap_until(returned));
   }
 
-  FRAMELEDGER_NOINLINE void count(Outcome outcome) noexcept {
+  FRAMELEDGER_NOINLINE void count_outcome(Outcome outcome) noexcept {
     if (!capturing()) return;
     if (outcome.failed) counters_.api_failures.fetch_add(1);
     if (outcome.swapchain_changed) counters_.swapchain_changes.fetch_add(1);
