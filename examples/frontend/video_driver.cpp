@@ -98,12 +98,12 @@ void VideoDriver::draw(const Commands& commands, const Swapchain::Target& target
   const auto draw_layer = [&](frameledger::gpu::FixedPass pass, VkPipeline pipeline, VkRect2D area,
                               VkAttachmentLoadOp load) {
     const frameledger::gpu::PassScope scope(timer_, commands, pass);
+    commands.barrier();
     commands.begin_rendering({.extent = extent(), .color = target.view, .load = load});
     commands.bind(VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline, bindings_);
     commands.set_viewport(area);
     device_.vk.vkCmdDraw(commands, 3, 1, 0, 0);
     commands.end_rendering();
-    commands.barrier();
   };
   commands.transition(target.image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
   commands.push(bindings_, game_seconds);
