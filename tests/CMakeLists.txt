@@ -9,6 +9,10 @@ if(NOT MSVC)
   target_compile_options(frameledger_test_main PUBLIC -O0)
 endif()
 
+add_library(frameledger_null_driver STATIC support/null_driver.cpp)
+target_include_directories(frameledger_null_driver PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(frameledger_null_driver PUBLIC frameledger frameledger_vulkan_headers)
+
 # For add_test: COMMAND ${FRAMELEDGER_ON_LAVAPIPE} [--validate] [--display] program...
 set(FRAMELEDGER_ON_LAVAPIPE ${CMAKE_CURRENT_SOURCE_DIR}/support/on-lavapipe)
 

@@ -40,7 +40,7 @@ struct Flight {
   template <class RowType>
   struct Frozen {
     FlightTrigger trigger;
-    Counters counters;  ///< since the recorder started
+    Counters counters;  ///< of these rows alone
     std::uint64_t spans_dropped;
     detail::Ring<RowType, Frames> rows;
     detail::Ring<Span, SpanCount> spans;
@@ -82,12 +82,20 @@ struct Flight {
       if (rows_to_wait_ != 0) missed_.add_alone(1);
       rows_to_wait_ = 0;
       requested_.store(false);
+      history_.clear();
+      troubles_ = 0;
     }
 
     template <class Recorder>
     FRAMELEDGER_INLINE void on_row(Recorder& recorder, const RowType& row, bool kept) noexcept {
       static_assert(Recorder::capacity >= Frames + gpu_lag_frames,
                     "the recorder must hold the frames that are to be frozen, and 8 more");
+      const Counters counters = recorder.counters();
+      if (kept && troubles_in(counters) != troubles_) [[unlikely]] {
+        troubles_ = troubles_in(counters);
+        history_.make_room(1, true);
+        history_.push({recorder.rows().end() - 1, counters});
+      }
       const bool slow = threshold_ns_ != 0 && row.interval_ns > threshold_ns_;
       if (slow || requested_.load() || rows_to_wait_ != 0) [[unlikely]] {
         advance(recorder, row, kept, slow);
@@ -95,6 +103,12 @@ struct Flight {
     }
 
    private:
+    /// The counters as they stood after a row in which they changed.
+    struct Change {
+      std::uint64_t row;
+      Counters counters;
+    };
+
     template <class Recorder>
     FRAMELEDGER_NOINLINE void advance(const Recorder& recorder, const RowType& row, bool kept,
                                       bool slow) noexcept {
@@ -120,11 +134,15 @@ struct Flight {
 #endif
     }
 
-    template <class Ring, class Item>
-    static void append(Ring& ring, const Item& item) noexcept {
-      ring.next() = item;
-      ring.step(1);
-      ring.publish(1);
+    FRAMELEDGER_INLINE static std::uint64_t troubles_in(const Counters& counters) noexcept {
+      return counters.api_failures + counters.swapchain_changes + counters.dropped_frames;
+    }
+
+    Counters counters_before(std::uint64_t row) const noexcept {
+      for (std::uint64_t at = history_.end(); at-- > history_.begin();) {
+        if (history_[at].row < row) return history_[at].counters;
+      }
+      return {};
     }
 
     template <class Recorder>
@@ -133,13 +151,21 @@ struct Flight {
       const std::uint64_t end = detail::smaller(end_row_, rows.end());
       const std::uint64_t first = end - detail::smaller<std::uint64_t>(Frames, end - rows.oldest());
       frozen_.rows.clear();
-      for (std::uint64_t at = first; at < end; ++at) append(frozen_.rows, rows[at]);
+      for (std::uint64_t at = first; at < end; ++at) frozen_.rows.push(rows[at]);
       frozen_.spans.clear();
       frozen_.spans_dropped = 0;
       if constexpr (requires { recorder.gpu(); }) {
         freeze_spans(recorder.gpu().ring, rows[first].serial, rows[end - 1].serial);
       }
-      frozen_.counters = recorder.counters();
+      const Counters from = counters_before(first);
+      const Counters to = counters_before(end);
+      frozen_.counters = {0,
+                          to.api_failures - from.api_failures,
+                          to.swapchain_changes - from.swapchain_changes,
+                          to.abandoned_frames - from.abandoned_frames,
+                          to.clock_faults - from.clock_faults,
+                          to.overrun_frames - from.overrun_frames,
+                          to.dropped_frames - from.dropped_frames};
       rows_to_wait_ = 0;
       frozen_ready_.release(true);
     }
@@ -161,18 +187,20 @@ struct Flight {
         if (count <= SpanCount && spans[at].depth == 0) from = at;
       }
       for (std::uint64_t at = from; at < spans.end(); ++at) {
-        if (wanted(spans[at])) append(frozen_.spans, spans[at]);
+        if (wanted(spans[at])) frozen_.spans.push(spans[at]);
       }
       frozen_.spans_dropped = count - frozen_.spans.end();
     }
 
     std::uint64_t threshold_ns_ = 0;
+    std::uint64_t troubles_ = 0;
     std::uint32_t rows_to_wait_ = 0;
     detail::Shared<bool> requested_{};
     std::uint32_t frames_after_ = 0;
     std::uint64_t end_row_ = 0;
     detail::Shared<bool> frozen_ready_{};
     detail::Shared<std::uint64_t> missed_{};
+    detail::Ring<Change, Frames + gpu_lag_frames + 1> history_{};
     Frozen<RowType> frozen_{};
   };
 };

@@ -49,6 +49,13 @@ class Ring {
   /// Shows the reader `count` items that were stepped over.
   FRAMELEDGER_INLINE void publish(std::size_t count) noexcept { end_.release(end_.load() + count); }
 
+  /// For the writer, once it has made room.
+  void push(const T& item) noexcept {
+    next() = item;
+    step(1);
+    publish(1);
+  }
+
   /// For the reader: frees all items before `number`.
   void consume_until(std::uint64_t number) noexcept { begin_.release(number); }
 

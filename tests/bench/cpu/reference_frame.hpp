@@ -9,8 +9,8 @@
 #include "frameledger/recorder.hpp"
 #include "frameledger/vulkan/hooks.hpp"
 #include "frameledger/vulkan/timestamps.hpp"
-#include "null_driver.hpp"
 #include "race.hpp"
+#include "support/null_driver.hpp"
 
 inline constexpr int most_passes = 2000;
 
@@ -49,7 +49,8 @@ Contender bare_frame(std::string name, int passes, int submits = 1) {
               vk.vkGetQueryPoolResults(nullptr, nullptr, 0, slots, 0, stamps->data(), 16, 0);
               vk.vkResetQueryPool(nullptr, nullptr, 0, slots);
               for (std::uint32_t slot = 0; slot < slots; slot += 2) {
-                vk.vkCmdWriteTimestamp(nullptr, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, nullptr, slot);
+                vk.vkCmdWriteTimestamp(nullptr, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, nullptr,
+                                       slot);
                 vk.vkCmdWriteTimestamp(nullptr, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, nullptr,
                                        slot + 1);
               }
@@ -81,13 +82,6 @@ inline const std::vector<std::string>& pass_labels() {
   return labels;
 }
 
-inline frameledger::vulkan::Queue null_queue() {
-  // A fractional period and a narrow counter, so that no arithmetic is spared.
-  return {.family = {VK_QUEUE_GRAPHICS_BIT, 1, 48, {}},
-          .timestamp_period = 52.0833F,
-          .host_query_reset = true};
-}
-
 /// A hooked host. Each `Tag` has a recorder of its own.
 template <class Recorder, class Tag>
 struct Host {
@@ -105,7 +99,8 @@ struct Host {
     recorder.begin_texture();
     recorder.end_texture();
     recorder.begin_frame();
-    driver_calls(vk, [] {}, record, submits);
+    driver_calls(
+        vk, [] {}, record, submits);
     recorder.end_frame();
   }
 

@@ -1,7 +1,7 @@
 // A Vulkan driver that does nothing, in a file of its own so that no call to it is inlined.
 #pragma once
 
-#include <vulkan/vulkan_core.h>
+#include "frameledger/vulkan/timestamps.hpp"
 
 struct NullTable {
   PFN_vkWaitForFences vkWaitForFences;
@@ -18,3 +18,10 @@ struct NullTable {
 
 /// Each read gives stamps that rise, all available.
 NullTable null_table();
+
+inline frameledger::vulkan::Queue null_queue() {
+  // A fractional period and a narrow counter, so that no arithmetic is spared.
+  return {.family = {VK_QUEUE_GRAPHICS_BIT, 1, 48, {}},
+          .timestamp_period = 52.0833F,
+          .host_query_reset = true};
+}

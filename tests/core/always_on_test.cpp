@@ -1,0 +1,153 @@
+// The flight recorder and the live figures.
+#include <ctime>
+#include <vector>
+
+#include "frameledger/flight_file.hpp"
+#include "frameledger/gpu/spans.hpp"
+#include "frameledger/hud.hpp"
+#include "frameledger/live.hpp"
+#include "scripted_host.hpp"
+#include "support/files.hpp"
+
+namespace {
+
+template <class RecorderType>
+struct Flying : ScriptedHost<RecorderType> {
+  ScratchFolder folder;
+
+  Flying() {
+    REQUIRE(this->recorder.arm_flight({.threshold_ms = 50, .frames_after = 3}));
+    this->start({.when_full = WhenFull::overwrite});
+  }
+
+  std::string saved() {
+    REQUIRE(save_flight(folder / "hitch.tsv", this->recorder));
+    return read_file(folder / "hitch.tsv");
+  }
+
+  std::vector<std::uint64_t> frozen_ms() const {
+    REQUIRE(this->recorder.flight_frozen());
+    const auto& rows = this->recorder.frozen_flight().rows;
+    std::vector<std::uint64_t> intervals;
+    for (auto at = rows.begin(); at < rows.end(); ++at)
+      intervals.push_back(rows[at].interval_ns / ms);
+    return intervals;
+  }
+};
+
+using CpuFlight = Flying<Recorder<FakeClock, 16, Flight<8>>>;
+using GpuFlight = Flying<Recorder<FakeClock, 16, gpu::Spans<64>, Flight<8, 12>>>;
+using Overlay = ScriptedHost<Recorder<FakeClock, 1, gpu::Spans<8, 8>, Live<100, 8>>>;
+using Times = std::vector<std::uint64_t>;
+
+}  // namespace
+
+TEST_CASE_METHOD(CpuFlight, "a hitch freezes the frames before and after it") {
+  frames(100, 10 * ms);
+  frame(50 * ms);  // not over the threshold
+  CHECK(save_flight(folder / "none.tsv", recorder).error == Error::nothing_frozen);
+  const std::time_t before = std::time(nullptr);
+  frame(80 * ms);
+  frames(2, 20 * ms);
+  CHECK_FALSE(recorder.flight_frozen());
+  frames(100, 30 * ms);  // it keeps recording, and the frozen frames stay
+
+  CHECK(frozen_ms() == Times{10, 10, 10, 50, 80, 20, 20, 30});
+  CHECK(recorder.frozen_flight().trigger.unix_time_ms / 1000 >= before);
+  const std::string text = saved();
+  CHECK_THAT(text, contains("# trigger: frame=4 cause=threshold unix_time_ms="));
+  CHECK_THAT(text, contains("# frames=8 elapsed_ns=230000000 capacity_reached=0 api_failures=0\n"));
+  CHECK_THAT(text, contains("\n0\t10000000\t0\t0\t10000000\t0\t0\t0\t0\t0\t0\t0\t0\n"));
+}
+
+TEST_CASE_METHOD(CpuFlight, "triggers are missed only while frozen frames wait") {
+  frame(60 * ms);
+  frame(70 * ms);  // among the frozen ones
+  frames(5, 10 * ms);
+  CHECK(recorder.missed_triggers() == 0);
+  frame(90 * ms);
+  CHECK(recorder.missed_triggers() == 1);
+  CHECK(save_flight(folder / "no/such/folder.tsv", recorder).error == Error::cannot_open);
+  CHECK(frozen_ms() == Times{60, 70, 10, 10});
+  CHECK_THAT(saved(), contains("missed_triggers=1"));
+
+  CHECK_FALSE(recorder.flight_frozen());
+  recorder.trigger_flight();
+  frames(4, 5 * ms);
+  CHECK(frozen_ms() == Times{10, 10, 10, 90, 5, 5, 5, 5});
+  CHECK_THAT(saved(), contains("frame=4 cause=request"));
+}
+
+TEST_CASE_METHOD(CpuFlight, "a failure long ago does not taint the frozen frames") {
+  frame_of([&] { call(Call::submit, ms, -1); });
+  recorder.begin_frame();
+  frames(50, 10 * ms);
+  frame(60 * ms);
+  frames(3, 10 * ms);
+  CHECK_THAT(saved(), contains(" api_failures=0\n"));
+
+  frame_of([&] { call(Call::submit, ms, -1); });
+  frame(60 * ms);
+  frames(3, 10 * ms);
+  CHECK_THAT(saved(), contains(" api_failures=1\n"));
+}
+
+TEST_CASE_METHOD(CpuFlight, "a trigger just before shutdown can still be frozen") {
+  frame(60 * ms);
+  recorder.stop();
+  recorder.freeze_waiting(recorder);
+  CHECK(frozen_ms() == Times{60});
+  CHECK(recorder.arm_flight({.frames_after = 8}).error == Error::over_capacity);
+  CHECK_FALSE(recorder.arm_flight({.threshold_ms = -1}));
+}
+
+TEST_CASE_METHOD(GpuFlight,
+                 "freezing waits for late GPU spans, and keeps the newest frames whole") {
+  const LabelId label = recorder.gpu().labels.intern("main");
+  recorder.gpu().queue_names.intern("graphics");
+  recorder.gpu().queues[0].period_ns.store(1);
+  for (unsigned index = 0; index < 60; ++index) {
+    frame(index == 40 ? 80 * ms : 10 * ms);
+    const auto serial = static_cast<std::uint32_t>(last_row().serial - 3);
+    const Span spans[] = {{0, 9, Span::unknown, serial, 0, 0, 0},
+                          {0, index - 3, index - 3, serial, label, 1, 0}};
+    recorder.gpu().add(spans, 2, true, nullptr);
+  }
+  const std::string text = saved();
+  CHECK_THAT(text, contains("gpu_spans=12 gpu_spans_dropped=4\n"));
+  CHECK_THAT(text, contains("duration_ns\n2\t0\t0\tframe\t0\t9\n2\t0\t1\tmain\t0\t38\n"));
+  CHECK(text.ends_with("7\t0\t1\tmain\t0\t43\n"));
+}
+
+TEST_CASE_METHOD(Overlay, "live figures are absent until there is something to show") {
+  start({.when_full = WhenFull::overwrite});
+  CHECK_FALSE(recorder.recent_frames().p50_ns());
+  for (unsigned index = 1; index <= 99; ++index) frame(index * ms);
+  CHECK_FALSE(recorder.last_window());
+  for (unsigned index = 100; index <= 120; ++index) frame(index * ms);
+
+  const auto recent = recorder.recent_frames();
+  REQUIRE(recent.intervals_ns().size() == 100);
+  CHECK(recent.intervals_ns().front() == 21 * ms);
+  CHECK(recent.intervals_ns().back() == 120 * ms);
+  CHECK(recent.p50_ns() == 70 * ms);
+  CHECK(recent.p99_ns() == 119 * ms);
+  CHECK(recorder.last_window()->frames == 100);
+  CHECK(recorder.last_window()->max_ms(0) == 100);
+
+  start();
+  CHECK(recorder.recent_frames().count == 0);
+  CHECK_FALSE(recorder.last_window());
+}
+
+TEST_CASE_METHOD(Overlay, "a live pass shows its latest sample until it stops running") {
+  start({.when_full = WhenFull::overwrite});
+  const LabelId ids[] = {0, recorder.gpu().labels.intern("shadow")};
+  const Span spans[] = {{0, 900'000, 0, 0, 0, 0, 0}, {0, 380'000, 0, 0, 1, 1, 0}};
+  recorder.live_figures().add_spans(spans, 2, ids);
+  char buffer[hud_buffer_size];
+  frames(128, ms);
+  CHECK(hud_text(buffer, LivePassView(recorder)).text == "PASSES\nshadow 380 us\n");
+  frames(32, ms);
+  CHECK(hud_text(buffer, LivePassView(recorder)).text.empty());
+}
