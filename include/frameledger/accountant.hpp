@@ -22,7 +22,7 @@ enum class FrameEnd : std::uint8_t {
 class Accountant {
  public:
   void restart(Ticks now) noexcept {
-    continue_from(Accountant{}, 0);
+    continue_from(Accountant{}, 0);  // not an assignment: another thread may be reading
     frame_start_ = last_ = now;
   }
 
@@ -44,7 +44,8 @@ class Accountant {
     frame_depth_ = other.frame_depth_;
     anchored_ = other.anchored_;
     texture_depth_ = sleep_depth_ = 0;
-    leave(now);
+    // The other thread may have charged a later time since `now` was read.
+    leave(static_cast<std::int64_t>(now - last_) < 0 ? last_ : now);
   }
 
   /// Returns false if the callback before never ended.

@@ -4,7 +4,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
@@ -15,6 +14,9 @@
 union _LARGE_INTEGER;  // NOLINT(bugprone-reserved-identifier): the name that <windows.h> gives it
 extern "C" __declspec(dllimport) int __stdcall QueryPerformanceCounter(_LARGE_INTEGER*);
 extern "C" __declspec(dllimport) int __stdcall QueryPerformanceFrequency(_LARGE_INTEGER*);
+#elif defined(__linux__)
+#include <fcntl.h>
+#include <unistd.h>
 #endif
 
 namespace frameledger {
@@ -70,12 +72,13 @@ struct CpuCounter {
   static bool trusted() noexcept {
     constexpr std::uint32_t power_leaf = 0x80000007;
     const bool invariant = cpuid(0x80000000).eax >= power_leaf && (cpuid(power_leaf).edx & 0x100U);
-    std::FILE* file =
-        std::fopen("/sys/devices/system/clocksource/clocksource0/current_clocksource", "re");
-    if (file == nullptr) return false;
+    // Not fopen, which allocates.
+    const int file = ::open("/sys/devices/system/clocksource/clocksource0/current_clocksource",
+                            O_RDONLY | O_CLOEXEC);
+    if (file < 0) return false;
     char clocksource[32] = "";
-    const bool known = std::fgets(clocksource, sizeof clocksource, file) != nullptr;
-    static_cast<void>(std::fclose(file));
+    const bool known = ::read(file, clocksource, sizeof clocksource - 1) > 0;
+    ::close(file);
     return known && x86_is_trusted(invariant, clocksource);
   }
 
