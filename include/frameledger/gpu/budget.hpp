@@ -4,9 +4,11 @@
 
 #include <cmath>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 
 #include "frameledger/detail/platform.hpp"
+#include "frameledger/gpu/estimate.hpp"
 
 namespace frameledger::gpu {
 
@@ -28,76 +30,61 @@ struct Distortion {
   double error_ns;  ///< one standard error
 };
 
-/// The mean of some samples, and how sure it is.
-class Estimate {
- public:
-  void add(double sample) noexcept {
-    ++count_;
-    const double step = sample - mean_;
-    mean_ += step / count_;
-    squares_ += step * (sample - mean_);
-  }
-
-  double count() const noexcept { return count_; }
-  double mean() const noexcept { return mean_; }
-  double error() const noexcept { return std::sqrt(squares_ / (count_ - 1) / count_); }
-  /// Far wider than a usual confidence interval, since it is looked at after every sample.
-  double margin() const noexcept { return (4 + 40 / count_) * error(); }
-  bool usable() const noexcept { return count_ >= 6; }
-
- private:
-  double count_ = 0;
-  double mean_ = 0;
-  double squares_ = 0;
+/// A frame that has finished.
+struct Observation {
+  std::uint64_t frame_ns;
+  std::uint32_t timed;  ///< of its passes. In a control, those that the host insisted on
+  std::uint32_t passes;
+  bool control;
 };
 
-/// One frame in each group is a control, at a random place so that it cannot fall in step with the
-/// host's own rhythms. Its GPU time is compared with that of the timed frame before it.
+/// Controls come at random gaps, so that they cannot fall in step with the host's own rhythms. Each
+/// is compared with the timed frames on both sides of it, so that a trend is not taken for a cost.
 class Budget {
  public:
   /// No pass goes unsampled for longer.
   static constexpr std::uint32_t coverage_frames = 128;
   /// A label that the window has missed for this long is timed anyway: passes can change places.
-  static constexpr std::uint32_t overdue_frames = coverage_frames - 12;
+  static constexpr std::uint32_t overdue_frames = coverage_frames - 4;
 
   constexpr Budget() = default;
   /// `fraction` of the GPU frame time may go to pass timing. With 0, every pass is always timed.
-  explicit constexpr Budget(double fraction) noexcept : fraction_(fraction) {}
+  explicit constexpr Budget(double fraction) noexcept
+      : fraction_(fraction), until_control_(fraction != 0 ? first_gap : 0) {}
 
   /// The plan for the next frame. `places` is how many the last frame had.
   FRAMELEDGER_INLINE Plan next(std::uint32_t places) noexcept {
-    if (fraction_ == 0 || places == 0) return {};
-    places_ = places;
-    if (position_ == group_) start_group();
-    if (position_++ == control_position_) return {0, 0};
-    if (window_ == 0) return {};
-    if (cursor_ >= places) cursor_ = 0;
-    const Plan plan{cursor_, window()};
-    cursor_ += plan.count;
-    return plan;
+    if (until_control_ == 0) return {};
+    widest_ = detail::larger(widest_, places);
+    if (--until_control_ == 0) [[unlikely]] {
+      return plan_control();
+    }
+    return window_ == 0 ? Plan{} : plan_window();
   }
 
-  /// Reports a finished frame: its GPU time, and how many of its passes were timed. Returns true
-  /// if it was a control.
-  FRAMELEDGER_INLINE bool observe(std::uint64_t frame_ns, std::uint32_t timed,
-                                  std::uint32_t passes) noexcept {
-    if (fraction_ == 0 || passes == 0) return false;
-    const Frame frame{static_cast<double>(frame_ns), timed, passes};
+  /// Frames are reported in the order in which they ran. True if the figures below have changed.
+  FRAMELEDGER_INLINE bool observe(const Observation& frame) noexcept {
+    if (fraction_ == 0) return false;
     ++frames_;
-    timed_frames_ += timed != 0 ? 1 : 0;
-    if (timed == 0) observe_control(frame);
+    if (frame.passes == 0) return false;
+    const bool compared = previous_.control && compare(frame);
+    if (frame.control) [[unlikely]] {
+      before_control_ = previous_;
+    } else {
+      ++timed_frames_;
+    }
     previous_ = frame;
-    return timed == 0;
+    return compared;
   }
 
   /// How many passes a frame may time, or Plan::every_pass.
   std::uint32_t window() const noexcept {
-    return window_ == 0 ? Plan::every_pass : detail::larger(window_, smallest_window());
+    return window_ == 0 ? Plan::every_pass : detail::larger(window_, narrowest_window());
   }
 
   /// True if sampling every pass often enough costs more than the budget.
   bool over_budget() const noexcept {
-    return window_ != 0 && pass_cost_ns_ * window() * timed_share > allowed_ns();
+    return window_ != 0 && pass_cost_ns_ * narrowest_window() * timed_share > allowed_ns();
   }
 
   /// Since restart_distortion(). Nothing until there have been enough controls.
@@ -109,83 +96,106 @@ class Budget {
 
   void restart_distortion() noexcept {
     stated_ = {};
-    frames_ = timed_frames_ = 0;
+    frames_ = timed_frames_ = timed_frames_stated_ = 0;
+    until_control_ = detail::smaller(until_control_, first_gap);
   }
 
   double fraction() const noexcept { return fraction_; }
 
  private:
-  struct Frame {
-    double ns;
-    std::uint32_t timed;
-    std::uint32_t passes;
-  };
-
-  static constexpr std::uint32_t short_group = 8;
-  static constexpr std::uint32_t long_group = 32;  // while timing everything seems affordable
-  static constexpr double timed_share = 1 - 1.0 / short_group;
+  // Gaps run from one control to the next. Each range holds a power of two of values, since hosts'
+  // rhythms are mostly that long.
+  static constexpr std::uint32_t first_gap = 9;
+  static constexpr std::uint32_t shortest_gap = 5;
+  static constexpr std::uint32_t short_gaps = 8;
+  static constexpr std::uint32_t long_gaps = 64;  // while timing everything seems affordable
+  static constexpr double timed_share = 1 - 1 / (shortest_gap + (short_gaps - 1) / 2.0);
   static constexpr std::uint32_t longest_cycle = 96;  // with its controls, under overdue_frames
   // The whole-frame pair costs something too, and the estimate is not exact.
   static constexpr double aim = 0.6;
   static constexpr double resume_below = 0.8;
+  // Cost is not the same for every pass, so a wider window is tried in steps.
+  static constexpr std::uint32_t most_growth = 4;
+  static constexpr double recent_samples = 16;
+  static constexpr double lasting_samples = 512;
 
   double allowed_ns() const noexcept { return fraction_ * frame_ns_; }
-  std::uint32_t smallest_window() const noexcept { return (places_ - 1) / longest_cycle + 1; }
-
-  FRAMELEDGER_NOINLINE void start_group() noexcept {
-    const bool first = group_ == 0;
-    const bool suspect = !lasting_.usable() ||
-                         (lasting_.mean() - lasting_.error()) * previous_.passes > allowed_ns();
-    group_ = window_ != 0 || suspect || controls_ < 16 ? short_group : long_group;
-    position_ = 0;
-    random_ = random_ * 6364136223846793005U + 1442695040888963407U;
-    // Never first in its group, so the frame before a control is a timed one.
-    control_position_ =
-        first ? group_ : 1 + static_cast<std::uint32_t>(random_ >> 33U) % (group_ - 1);
+  std::uint32_t places() const noexcept { return detail::larger(widest_, widest_before_); }
+  std::uint32_t narrowest_window() const noexcept {
+    return (places() + longest_cycle - 1) / longest_cycle;
   }
 
-  FRAMELEDGER_NOINLINE void observe_control(const Frame& control) noexcept {
-    // A spike must not raise the allowance much, and a lighter load lowers it soon.
-    const double seen_ns = frame_ns_ == 0 ? control.ns : detail::smaller(control.ns, 3 * frame_ns_);
-    frame_ns_ = frame_ns_ == 0 ? seen_ns : frame_ns_ + (seen_ns - frame_ns_) / 4;
-    if (previous_.timed == 0) return;
-    ++controls_;
-    const double added_ns = without_spike(previous_.ns - control.ns);
-    stated_.add(added_ns);
+  FRAMELEDGER_NOINLINE Plan plan_control() noexcept {
+    if (places() == 0) {  // the host has not begun to mark passes
+      until_control_ = first_gap;
+      return {};
+    }
+    const bool settled = window_ == 0 && !suspect_ && stated_.count() >= recent_samples;
+    random_ = random_ * 6364136223846793005U + 1442695040888963407U;
+    until_control_ = shortest_gap + static_cast<std::uint32_t>(random_ >> 40U) %
+                                        (settled ? long_gaps : short_gaps);
+    return {0, 0};
+  }
 
-    // Frames that were planned before the window changed say little about the new one.
-    if (window_ != 0 && previous_.timed > 2 * window()) return;
-    if (recent_.count() >= 16) recent_ = {};
-    if (lasting_.count() >= 512) lasting_ = {};
-    recent_.add(added_ns / previous_.timed);
-    lasting_.add(added_ns / previous_.timed);
-    if (window_ == 0) {
-      back_off_if_over(recent_, control.passes);
-      back_off_if_over(lasting_, control.passes);
-    } else {
+  FRAMELEDGER_NOINLINE Plan plan_window() noexcept {
+    if (cursor_ >= places()) {
+      cursor_ = 0;
+      widest_before_ = detail::larger(widest_, std::uint32_t{1});
+      widest_ = 0;
+    }
+    const Plan plan{cursor_, window()};
+    cursor_ += plan.count;
+    return plan;
+  }
+
+  /// `previous_` is a control, and `after` the frame that followed it.
+  FRAMELEDGER_NOINLINE bool compare(const Observation& after) noexcept {
+    const Observation& before = before_control_;
+    const auto control_ns = static_cast<double>(previous_.frame_ns);
+    follow_frame_time(control_ns);
+    if (before.passes == 0 || before.control || after.control) return false;
+
+    const auto added_to = [&](const Observation& frame) {
+      return spikes_.pass(static_cast<double>(frame.frame_ns) - control_ns, allowed_ns());
+    };
+    const double added_before_ns = added_to(before);
+    const double added_ns = (added_before_ns + added_to(after)) / 2;
+    if (timed_frames_ != timed_frames_stated_) {
+      stated_.add(added_ns, static_cast<double>(timed_frames_ - timed_frames_stated_));
+      timed_frames_stated_ = timed_frames_;
+    }
+
+    const double timed = (before.timed + after.timed) / 2.0 - previous_.timed;
+    const double passes = (before.passes + after.passes) / 2.0 - previous_.timed;
+    // Frames that were planned before the window shrank say little about the new one.
+    if (timed > 0 && timed <= 2.0 * window()) weigh(added_ns / timed, passes);
+    return true;
+  }
+
+  /// A spike must not raise the allowance much, and a lighter load lowers it soon.
+  void follow_frame_time(double control_ns) noexcept {
+    if (frame_ns_ == 0) frame_ns_ = control_ns;
+    frame_ns_ += (detail::smaller(control_ns, 3 * frame_ns_) - frame_ns_) / 4;
+  }
+
+  void weigh(double cost_ns, double passes) noexcept {
+    if (recent_.count() >= recent_samples) recent_ = {};
+    if (lasting_.count() >= lasting_samples) lasting_ = {};
+    recent_.add(cost_ns);
+    lasting_.add(cost_ns);
+    if (window_ != 0) {
       learn(lasting_);
       learn(recent_);
-      resize(control.passes);
+      if (lasting_.usable()) resize(passes);
+      return;
     }
-  }
-
-  /// Pulls in a sample that lies far outside the usual spread, such as a hitch in one frame.
-  double without_spike(double sample_ns) noexcept {
-    const double reach_ns = 8 * spread_ns_ + allowed_ns();
-    if (settling_ >= 4) {
-      sample_ns =
-          detail::smaller(detail::larger(sample_ns, centre_ns_ - reach_ns), centre_ns_ + reach_ns);
+    const auto over = [&](double ns) { return ns * passes > allowed_ns(); };
+    suspect_ = over(cost_ns) || !lasting_.usable() || over(lasting_.mean());
+    for (const Estimate* cost : {&recent_, &lasting_}) {
+      if (!cost->usable() || !over(cost->mean() - cost->margin())) continue;
+      pass_cost_ns_ = cost->mean();
+      return resize(passes);
     }
-    settling_ = detail::smaller(settling_ + 1, 8.0);
-    if (settling_ > 1) spread_ns_ += (std::fabs(sample_ns - centre_ns_) - spread_ns_) / settling_;
-    centre_ns_ += (sample_ns - centre_ns_) / settling_;
-    return sample_ns;
-  }
-
-  void back_off_if_over(const Estimate& cost, std::uint32_t passes) noexcept {
-    if (!cost.usable() || (cost.mean() - cost.margin()) * passes <= allowed_ns()) return;
-    pass_cost_ns_ = cost.mean();
-    resize(passes);
   }
 
   /// A small window hides in the noise, so the cost that was last measured well holds until the
@@ -197,41 +207,43 @@ class Budget {
     if (precise || contradicts) pass_cost_ns_ = detail::larger(cost.mean(), 0.0);
   }
 
-  void resize(std::uint32_t passes) noexcept {
-    std::uint32_t wanted = 0;
-    if (pass_cost_ns_ * passes > resume_below * allowed_ns()) {
-      const double affordable = aim * allowed_ns() / pass_cost_ns_;
-      wanted = detail::larger(static_cast<std::uint32_t>(affordable), std::uint32_t{1});
-      const bool close = 4 * wanted >= 3 * window_ && 4 * wanted <= 5 * window_;
-      if (close) return;
-    }
-    window_ = wanted;
+  void resize(double passes) noexcept {
+    const bool all_fit = pass_cost_ns_ * passes <= resume_below * allowed_ns();
+    double wanted = all_fit ? passes : aim * allowed_ns() / pass_cost_ns_;
+    if (window_ != 0) wanted = detail::smaller(wanted, 1.0 * most_growth * window());
+    window_ = wanted >= passes ? 0 : static_cast<std::uint32_t>(detail::larger(wanted, 1.0));
+
+    // The cost of one pass depends on how many are timed with it.
+    const std::uint64_t was = measured_window_;
+    if (window_ < 2 * was && was < 2 * std::uint64_t{window_}) return;
+    measured_window_ = window_;
     recent_ = lasting_ = {};
-    settling_ = 0;
+    suspect_ = true;
+    spikes_.expect(pass_cost_ns_ * (window_ == 0 ? passes : window()));
   }
 
   double fraction_ = 0;
-  std::uint32_t places_ = 0;
-  std::uint32_t window_ = 0;  // 0 while every pass is timed
+  std::uint32_t until_control_ = 0;  // 0 with no budget
+  std::uint32_t window_ = 0;         // 0 while every pass is timed
   std::uint32_t cursor_ = 0;
-  std::uint32_t group_ = 0;
-  std::uint32_t position_ = 0;
-  std::uint32_t control_position_ = 0;
+  std::uint32_t widest_ = 0;  // places of a frame, in this turn of the window
+  std::uint32_t widest_before_ = 0;
   std::uint64_t random_ = 0;
 
-  Frame previous_{};
+  Observation previous_{};
+  Observation before_control_{};
   double frame_ns_ = 0;  // of recent controls
   double pass_cost_ns_ = 0;
   Estimate recent_;   // of the cost of one pass: quick to see a change
   Estimate lasting_;  // the same: sees through more noise
-  std::uint64_t controls_ = 0;
-  double centre_ns_ = 0;
-  double spread_ns_ = 0;
-  double settling_ = 0;
+  std::uint32_t measured_window_ = 0;
+  bool suspect_ = false;
+  SpikeFilter spikes_;
 
-  Estimate stated_;
+  Estimate stated_;  // each control stands for the timed frames since the one before
   std::uint64_t frames_ = 0;
   std::uint64_t timed_frames_ = 0;
+  std::uint64_t timed_frames_stated_ = 0;
 };
 
 }  // namespace frameledger::gpu

@@ -106,7 +106,7 @@ class Decoder {
     const std::size_t end_slot = start_slot + record.start_slots;
     Span& span = spans_[count_];
     const bool measured = (state & PassRecord::whole) == PassRecord::whole &&
-                          measure(input, start_slot, end_slot, span);
+                          measure(input, start_slot, end_slot, span) && lies_in_frame(span);
     if (measured && (state & PassRecord::batch) == 0) {
       span.label = record.label;
       span.depth = record.depth;
@@ -121,6 +121,13 @@ class Decoder {
     } else {
       count_unmeasured(record, input.stamps[start_slot], input.stamps[end_slot]);
     }
+  }
+
+  /// One that does not has a stamp from another queue's clock, or from an earlier frame.
+  bool lies_in_frame(const Span& span) const noexcept {
+    constexpr std::int64_t rounding_ns = 1;
+    return !has_frame_ ||
+           (span.start_ns >= spans_[0].start_ns && end_of(span) - rounding_ns <= end_of(spans_[0]));
   }
 
   static std::int64_t end_of(const Span& span) noexcept {

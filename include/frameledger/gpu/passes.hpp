@@ -41,7 +41,11 @@ class PassRecording {
     if (count > capacity_passes_) return {Error::over_capacity};
     leave_script();
     for (BlockType& block : blocks_) block.script.sound = false;
-    const bool unused = ticket_ != 0 && pairs_.used() == 1 + fixed_count_;
+    bool unused = ticket_ != 0;
+    for (std::uint32_t pair = 1; unused && pair < pairs_.used(); ++pair) {
+      unused = open_block().records[pair].state.load() == PassRecord::unused;
+    }
+    fixed_too_late_ = !unused;
     for (fixed_count_ = 0; fixed_count_ < count; ++fixed_count_) {
       fixed_labels_[fixed_count_] = labels_.intern(labels[fixed_count_]);
     }
@@ -80,7 +84,7 @@ class PassRecording {
     if (place.pair != 0)
       return {open_pass(commands, place, options, Step::nothing(), PassRecord::batch), ticket_};
     if (ticket_ != 0) open_block().batch_dropped.store(true);
-    return {drop(nullptr), ticket_};
+    return {drop(nullptr, options), ticket_};
   }
   void end_batch(Commands commands, Pass batch) noexcept { end_pass(commands, batch); }
 
@@ -199,6 +203,7 @@ class PassRecording {
     for (std::uint32_t pair = 1; pair < block.pairs; ++pair) {
       block.records[pair].state.store(PassRecord::unused);
     }
+    fixed_too_late_ = false;
     block.nested.store(false);
     block.script.sound = true;
     block.script.length = 0;
@@ -289,7 +294,7 @@ class PassRecording {
   FRAMELEDGER_NOINLINE std::uint32_t begin_labelled(Commands commands, std::string_view label,
                                                     const PassOptions& options) noexcept {
     const Place place = find_place(options);
-    if (place.pair == 0) return drop(place.lane);
+    if (place.pair == 0) return drop(place.lane, options);
     LabelId& id = open_block().records[place.pair].label;
     if (!labels_.is(id, label)) id = labels_.intern(label);
     return open_pass(commands, place, options, Step::of(label), 0);
@@ -298,9 +303,10 @@ class PassRecording {
   FRAMELEDGER_NOINLINE std::uint32_t begin_fixed(Commands commands, FixedPass pass,
                                                  const PassOptions& options) noexcept {
     const Place place{lane(), pass.index + 1};
-    if (place.lane == nullptr || pass.index >= fixed_count_ || pairs_needed(options) > 1 ||
+    if (place.lane == nullptr || pass.index >= fixed_count_ || fixed_too_late_ ||
+        pairs_needed(options) > 1 ||
         open_block().records[place.pair].state.load() != PassRecord::unused) {
-      return drop(place.lane);
+      return drop(place.lane, options);
     }
     open_block().records[place.pair].label = fixed_labels_[pass.index];
     return open_pass(commands, place, options, {Step::fixed + pass.index, 0, {}}, 0);
@@ -317,6 +323,12 @@ class PassRecording {
     return pair;
   }
 
+  FRAMELEDGER_INLINE PairIndex parent_of(const PassOptions& options,
+                                         PairIndex enclosing) const noexcept {
+    if (options.top_level) return 0;
+    return is_current(options.parent) ? pair_at(options.parent.start_slot) : enclosing;
+  }
+
   FRAMELEDGER_INLINE std::uint32_t open_pass(Commands commands, Place place,
                                              const PassOptions& options, Step step,
                                              std::uint8_t batch) noexcept {
@@ -324,9 +336,7 @@ class PassRecording {
     PassRecord& record = block.records[place.pair];
     const Pass pass{block.first_slot + 2 * place.pair, ticket_};
     const PairIndex enclosing = innermost_open(*place.lane);
-    const PairIndex parent = options.top_level            ? PairIndex{0}
-                             : is_current(options.parent) ? pair_at(options.parent.start_slot)
-                                                          : enclosing;
+    const PairIndex parent = parent_of(options, enclosing);
     const bool timed = batch != 0 || (record.label != 0 && wants(place.pair, record, options));
     record.enclosing = enclosing;
     record.parent = parent;
@@ -398,16 +408,18 @@ class PassRecording {
     return true;
   }
 
-  FRAMELEDGER_NOINLINE std::uint32_t drop(const Lane* lane) noexcept {
+  FRAMELEDGER_NOINLINE std::uint32_t drop(const Lane* lane, const PassOptions& options) noexcept {
     if (ticket_ != 0) {
       open_block().passes_dropped.fetch_add(1);
-      if (lane != nullptr) open_block().records[innermost_open(*lane)].child_dropped.store(true);
+      const PairIndex parent = parent_of(options, lane != nullptr ? innermost_open(*lane) : 0);
+      open_block().records[parent].child_dropped.store(true);
     } else if (capacity_passes_ != 0 && !frame_untimed_) {
       stray_passes_.fetch_add(1);
     }
     return 0;
   }
 
+  bool fixed_too_late_ = false;  // the open frame was laid out before declare()
   LabelId fixed_labels_[MaxPasses]{};
   detail::Shared<std::uint32_t> last_timed_[1 + LabelCount]{};
 };

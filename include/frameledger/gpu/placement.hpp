@@ -21,6 +21,8 @@ struct GpuTime {
 class Placement {
  public:
   static constexpr std::int64_t recalibrate_ns = 1'000'000'000;
+  /// Sooner at first, while the drift is not known.
+  static constexpr std::int64_t first_recalibrate_ns = recalibrate_ns / 16;
   static constexpr int most_attempts = 4;
 
   struct Placed {
@@ -51,16 +53,10 @@ class Placement {
       if (!best || error_ns < best->error_ns) best = {time->ticks, before_ns + half_ns, error_ns};
       if (calibrated_ && error_ns <= anchor_.error_ns + anchor_.error_ns / 2) break;
     }
-    due_ns_ = after_ns + recalibrate_ns;
-    if (!best) return;
-    if (calibrated_) {
-      // How far the old mapping had drifted is how far the new one may.
-      const std::int64_t drift_ns = from(anchor_, rate, best->ticks, best->ns) - best->ns;
-      drift_ns_ = static_cast<std::uint64_t>(std::llabs(drift_ns));
-    }
-    anchor_ = *best;
-    calibrated_ = true;
-    contradicted_ = false;
+    interval_ns_ =
+        detail::smaller(detail::larger(2 * interval_ns_, first_recalibrate_ns), recalibrate_ns);
+    due_ns_ = after_ns + interval_ns_;
+    if (best) adopt(*best, rate);
   }
 
   /// Where a frame's first stamp lies. It was recorded after `earliest_ns`, and had ended, after
@@ -69,10 +65,8 @@ class Placement {
                std::int64_t earliest_ns, std::optional<std::int64_t> latest_ns) noexcept {
     if (calibrated_ && !contradicted_) {
       const std::int64_t ns = from(anchor_, rate, ticks, earliest_ns);
-      const std::int64_t age_ns = std::llabs(ns - anchor_.ns);
-      const std::int64_t overdue_ns = age_ns > 2 * recalibrate_ns ? age_ns / drift_divisor : 0;
-      const auto error_ns = static_cast<std::int64_t>(anchor_.error_ns + drift_ns_) + overdue_ns;
-      const std::int64_t slack_ns = error_ns + recalibrate_ns / drift_divisor;
+      const std::int64_t error_ns = error_at(ns);
+      const std::int64_t slack_ns = error_ns + drift_over(recalibrate_ns, worst_drift);
       contradicted_ =
           ns < earliest_ns - slack_ns || (latest_ns && ns + duration_ns > *latest_ns + slack_ns);
       if (!contradicted_) return {ns, true, static_cast<std::uint64_t>(error_ns)};
@@ -87,10 +81,16 @@ class Placement {
 
   /// With no recorder: an axis of the GPU's own, from its first frame.
   std::int64_t follow(const TickRate& rate, std::uint64_t ticks) noexcept {
-    if (guessed_) followed_ticks_ += rate.between(guess_.ticks, ticks);
+    std::int64_t step = guessed_ ? rate.between(guess_.ticks, ticks) : 0;
+    if (step < 0 && rate.valid_bits < wide_bits) [[unlikely]] {
+      // Frames may run a little out of order. More than that is a long pause on a narrow counter.
+      const std::int64_t turn = std::int64_t{1} << rate.valid_bits;
+      if (step < -turn / 8) step += turn;
+    }
+    followed_ticks_ += static_cast<std::uint64_t>(step);
     guess_.ticks = ticks;
     guessed_ = true;
-    return rate.to_ns(followed_ticks_);
+    return rate.to_ns(static_cast<std::int64_t>(followed_ticks_));
   }
 
  private:
@@ -100,13 +100,43 @@ class Placement {
     std::uint64_t error_ns;
   };
 
-  static constexpr std::int64_t drift_divisor = 10'000;  // crystals differ by up to 100 ppm
+  static constexpr double worst_drift = 1e-4;     // crystals differ by up to 100 ppm
+  static constexpr std::uint32_t wide_bits = 60;  // such a counter does not wrap in practice
+
+  static std::int64_t drift_over(std::int64_t ns, double drift) noexcept {
+    return static_cast<std::int64_t>(std::fabs(static_cast<double>(ns)) * drift);
+  }
+
+  std::int64_t error_at(std::int64_t ns) const noexcept {
+    const std::int64_t age_ns = ns - anchor_.ns;
+    const double drift = age_ns > 2 * recalibrate_ns ? detail::larger(drift_, worst_drift) : drift_;
+    return static_cast<std::int64_t>(anchor_.error_ns) + drift_over(age_ns, drift);
+  }
+
+  void adopt(const Anchor& sample, const TickRate& rate) noexcept {
+    double drift = worst_drift;
+    if (calibrated_) {
+      const std::int64_t age_ns = detail::larger(sample.ns - anchor_.ns, first_recalibrate_ns);
+      const std::int64_t off_ns =
+          std::llabs(from(anchor_, rate, sample.ticks, sample.ns) - sample.ns);
+      const std::int64_t kept_ns =
+          static_cast<std::int64_t>(anchor_.error_ns) + drift_over(age_ns, worst_drift);
+      const auto sample_ns = static_cast<std::int64_t>(sample.error_ns);
+      if (!contradicted_ && sample_ns > kept_ns && off_ns <= sample_ns + kept_ns) return;
+      // How fast the old mapping drifted is how fast the new one may.
+      drift = static_cast<double>(off_ns) / static_cast<double>(age_ns);
+    }
+    anchor_ = sample;
+    drift_ = detail::smaller(drift, 1.0);
+    calibrated_ = true;
+    contradicted_ = false;
+  }
 
   /// A narrow counter may have wrapped more than once, so take the turn nearest to `hint_ns`.
   static std::int64_t from(const Anchor& anchor, const TickRate& rate, std::uint64_t ticks,
                            std::int64_t hint_ns) noexcept {
     const std::int64_t ns = anchor.ns + rate.to_ns(rate.between(anchor.ticks, ticks));
-    if (rate.valid_bits >= 60) return ns;
+    if (rate.valid_bits >= wide_bits) return ns;
     const double turn_ns = static_cast<double>(std::int64_t{1} << rate.valid_bits) * rate.period_ns;
     const auto off_ns = static_cast<double>(hint_ns - ns);
     if (std::fabs(off_ns) <= turn_ns / 2) return ns;
@@ -116,8 +146,9 @@ class Placement {
   Anchor anchor_{};
   Anchor guess_{};
   std::int64_t due_ns_ = 0;
-  std::int64_t followed_ticks_ = 0;
-  std::uint64_t drift_ns_ = 0;
+  std::int64_t interval_ns_ = 0;
+  std::uint64_t followed_ticks_ = 0;
+  double drift_ = 0;
   bool calibrated_ = false;
   bool contradicted_ = false;
   bool guessed_ = false;

@@ -49,6 +49,7 @@ class FrameReading {
   void set_rate(TickRate to) noexcept {
     rate = to;
     placement_.restart();
+    own_axis_.restart();
     describe_queue();
   }
 
@@ -109,7 +110,8 @@ class FrameReading {
       count_loss(Loss::passes_incomplete, passes.incomplete, reported);
       count_loss(Loss::frames_lost, frame_lost ? 1 : 0, reported);
     }
-    if (decoder_.has_frame() && block.kind != FrameKind::reusable) tell_budget(reported);
+    if (decoder_.has_frame() && block.kind != FrameKind::reusable)
+      tell_budget(block.control, reported);
     if (!reported) return;
     link_.report().passes.store(passes.passes);
     link_.report().window.store(detail::smaller(budget.window(), passes.passes));
@@ -193,14 +195,15 @@ class FrameReading {
     if (reported) link_.report().losses[static_cast<std::size_t>(loss)].add_alone(count);
   }
 
-  FRAMELEDGER_INLINE void tell_budget(bool reported) noexcept {
+  FRAMELEDGER_INLINE void tell_budget(bool control, bool reported) noexcept {
     const Span& frame = decoder_.spans()[0];
     const std::uint64_t frame_ns = frame.own_ns != Span::unknown ? frame.own_ns : frame.duration_ns;
     const FrameTally& passes = decoder_.tally();
-    if (!budget.observe(frame_ns, passes.stamped, passes.passes - passes.unnamed) || !reported)
-      return;
+    const bool compared =
+        budget.observe({frame_ns, passes.stamped, passes.passes - passes.unnamed, control});
+    if (!(compared || control) || !reported) return;
     QueueReport& report = link_.report();
-    report.control_frames.add_alone(1);
+    if (control) report.control_frames.add_alone(1);
     if (budget.over_budget()) report.over_budget.store(true);
     if (const std::optional<Distortion> distortion = budget.distortion()) {
       report.distortion_ns.store(distortion->mean_ns);

@@ -1,0 +1,72 @@
+// Running statistics in fixed space, for telling a cost from noise.
+#pragma once
+
+#include <cmath>
+
+#include "frameledger/detail/platform.hpp"
+
+namespace frameledger::gpu {
+
+/// The weighted mean of some samples, and how sure it is.
+class Estimate {
+ public:
+  void add(double sample, double weight = 1) noexcept {
+    ++count_;
+    weight_ += weight;
+    squared_weights_ += weight * weight;
+    const double step = sample - mean_;
+    mean_ += step * weight / weight_;
+    squares_ += weight * step * (sample - mean_);
+  }
+
+  double count() const noexcept { return count_; }
+  double mean() const noexcept { return mean_; }
+  /// The other figures mean little before this.
+  bool usable() const noexcept { return count_ >= 6; }
+  /// One standard error.
+  double error() const noexcept {
+    const double variance = detail::larger(squares_, 0.0) / weight_ * count_ / (count_ - 1);
+    return std::sqrt(variance * squared_weights_) / weight_;
+  }
+  /// Far wider than a usual confidence interval, since it is looked at after every sample.
+  double margin() const noexcept { return (4 + 40 / count_) * error(); }
+
+ private:
+  double count_ = 0;
+  double weight_ = 0;
+  double squared_weights_ = 0;
+  double mean_ = 0;
+  double squares_ = 0;
+};
+
+/// Pulls in a sample that lies far outside the usual spread, such as a hitch in one frame. It
+/// follows a lasting change within a few samples.
+class SpikeFilter {
+ public:
+  /// A sample within `always_near` of the usual is never changed.
+  double pass(double sample, double always_near) noexcept {
+    const double reach = memory * spread_ + always_near;
+    if (seen_ >= memory / 2) {
+      sample = detail::smaller(detail::larger(sample, centre_ - reach), centre_ + reach);
+    }
+    seen_ = detail::smaller(seen_ + 1, memory);
+    if (seen_ > 1) spread_ += (std::fabs(sample - centre_) - spread_) / seen_;
+    centre_ += (sample - centre_) / seen_;
+    return sample;
+  }
+
+  /// Samples will now lie about `centre`, or as far from it as they did before.
+  void expect(double centre) noexcept {
+    spread_ += std::fabs(centre - centre_) / memory;
+    centre_ = centre;
+  }
+
+ private:
+  static constexpr double memory = 8;
+
+  double centre_ = 0;
+  double spread_ = 0;
+  double seen_ = 0;
+};
+
+}  // namespace frameledger::gpu
