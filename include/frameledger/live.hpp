@@ -184,7 +184,7 @@ struct Live {
 template <class Recorder>
 class LivePassView {
  public:
-  explicit LivePassView(const Recorder& recorder) noexcept : recorder_(recorder) {}
+  explicit LivePassView(const Recorder& of) noexcept : recorder_(of) {}
 
   /// Calls `visit(label, ns)`, in the order in which the labels were first seen.
   template <class Visit>

@@ -119,8 +119,8 @@ constexpr void end_scope(NullRecorder& /*recorder*/, OpenScope /*open*/) noexcep
 template <class Recorder>
 class [[nodiscard]] CpuScope {
  public:
-  FRAMELEDGER_INLINE CpuScope(Recorder& recorder, ScopeId id) noexcept
-      : recorder_(recorder), open_(begin_scope(recorder, id)) {}
+  FRAMELEDGER_INLINE CpuScope(Recorder& of, ScopeId id) noexcept
+      : recorder_(of), open_(begin_scope(of, id)) {}
   CpuScope(const CpuScope&) = delete;
   CpuScope& operator=(const CpuScope&) = delete;
   FRAMELEDGER_INLINE ~CpuScope() { end_scope(recorder_, open_); }

@@ -20,7 +20,7 @@ namespace frameledger {
 template <class Recorder>
 class Stream {
  public:
-  explicit Stream(Recorder& recorder) noexcept : recorder_(recorder) {}
+  explicit Stream(Recorder& of) noexcept : recorder_(of) {}
 
   /// Creates `path`.partial, and starts the capture. A partial file that an earlier run left there
   /// is kept, as `path`.partial.N.

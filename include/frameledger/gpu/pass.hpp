@@ -44,9 +44,9 @@ template <class Timer>
 class [[nodiscard]] PassScope {
  public:
   template <class Label>
-  FRAMELEDGER_INLINE PassScope(Timer& timer, typename Timer::Commands commands, const Label& label,
+  FRAMELEDGER_INLINE PassScope(Timer& of, typename Timer::Commands commands, const Label& label,
                                const PassOptions& options = {}) noexcept
-      : timer_(timer), commands_(commands), pass_(timer.begin_pass(commands, label, options)) {}
+      : timer_(of), commands_(commands), pass_(of.begin_pass(commands, label, options)) {}
   PassScope(const PassScope&) = delete;
   PassScope& operator=(const PassScope&) = delete;
   FRAMELEDGER_INLINE ~PassScope() { timer_.end_pass(commands_, pass_); }
