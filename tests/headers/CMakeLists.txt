@@ -23,6 +23,6 @@ string(JOIN "" includes ${includes})
 file(CONFIGURE OUTPUT together.cpp CONTENT "${includes}")
 
 add_library(frameledger_headers_alone OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/together.cpp)
-target_link_libraries(frameledger_headers_alone PRIVATE frameledger frameledger_vulkan_headers)
+target_link_libraries(frameledger_headers_alone PRIVATE frameledger frameledger_volk)
 target_compile_options(frameledger_headers_alone PRIVATE
   -O0 -Wall -Wextra -Wconversion -Wshadow -Werror)

@@ -7,6 +7,7 @@ namespace frameledger::detail {
 struct Tether {
   void (*cut)() noexcept;
   Tether* next;
+  void* chain = nullptr;  ///< a vulkan::detail::Chain: hooks of other libraries find it here
 };
 
 class Tethers {
@@ -17,6 +18,8 @@ class Tethers {
   ~Tethers() {
     for (const Tether* tether = first_; tether != nullptr; tether = tether->next) tether->cut();
   }
+
+  const Tether* first() const noexcept { return first_; }
 
   void add(Tether& tether) noexcept {
     tether.next = first_;

@@ -3,6 +3,8 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <cstddef>
+
 #include "frameledger/call.hpp"
 
 // clang-format off
@@ -36,6 +38,11 @@
 #else
 #define FRAMELEDGER_IF_RAY_TRACING(...)
 #endif
+#if defined(VK_KHR_calibrated_timestamps)
+#define FRAMELEDGER_IF_KHR_CALIBRATION(...) __VA_ARGS__
+#else
+#define FRAMELEDGER_IF_KHR_CALIBRATION(...)
+#endif
 
 /// X(name without "vk", kind of Call) for each timed call that the Vulkan headers declare.
 #define FRAMELEDGER_VULKAN_CALLS(X)                                     \
@@ -57,6 +64,17 @@
   X(CreateComputePipelines, pipeline)                                   \
   FRAMELEDGER_IF_RAY_TRACING(X(CreateRayTracingPipelinesKHR, pipeline)) \
   X(AllocateMemory, allocate)
+
+/// X(name without "vk") for each further call that the GPU timer may take from a table.
+#define FRAMELEDGER_VULKAN_TIMER_CALLS(X)                               \
+  X(CreateQueryPool) X(DestroyQueryPool) X(GetQueryPoolResults)         \
+  X(CmdResetQueryPool) X(ResetQueryPoolEXT)                             \
+  FRAMELEDGER_IF_1_2(X(ResetQueryPool))                                 \
+  X(CmdWriteTimestamp)                                                  \
+  FRAMELEDGER_IF_SYNCHRONIZATION2(X(CmdWriteTimestamp2KHR))             \
+  FRAMELEDGER_IF_1_3(X(CmdWriteTimestamp2))                             \
+  X(GetCalibratedTimestampsEXT)                                         \
+  FRAMELEDGER_IF_KHR_CALIBRATION(X(GetCalibratedTimestampsKHR))
 
 /// The address of a table's member for one call, spelt vkName, fp_vkName or Name. Null if the
 /// table has none.
@@ -89,13 +107,14 @@ struct ResultRules<VkResult> {
     // After any other failure, pResults may hold what the host left there.
     const bool each_was_tried = !outcome.failed || result == VK_ERROR_SURFACE_LOST_KHR;
     if (info == nullptr || info->pResults == nullptr || !each_was_tried) return outcome;
+    bool any_shown = info->swapchainCount == 0;
     for (std::uint32_t index = 0; index < info->swapchainCount; ++index) {
       const Outcome each = judge(info->pResults[index]);
-      outcome.succeeded |= each.succeeded && info->swapchainCount > 1;
+      any_shown |= each.succeeded;
       outcome.failed |= each.failed;
       outcome.swapchain_changed |= each.swapchain_changed;
     }
-    if (info->swapchainCount == 1) outcome.succeeded &= info->pResults[0] >= 0;
+    outcome.succeeded = any_shown && (outcome.succeeded || info->swapchainCount > 1);
     return outcome;
   }
 };

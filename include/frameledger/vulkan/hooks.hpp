@@ -8,195 +8,197 @@
 
 #include <cstddef>
 #include <cstring>
+#include <type_traits>
 
 #include "frameledger/null_recorder.hpp"
 #include "frameledger/status.hpp"
-#include "frameledger/vulkan/thunks.hpp"
+#include "frameledger/vulkan/tag.hpp"
 
 namespace frameledger::vulkan {
 
 /// One tag serves one device. For a second device, name any other type.
 struct DefaultTag {};
 
-/// Connects a tag's thunks to a recorder. When it is destroyed, each hooked pointer that still
-/// holds a thunk gets its function back, so those pointers must outlive it. Thunks that were copied
-/// elsewhere keep forwarding, also after the recorder is gone.
-template <class Recorder, class Tag = DefaultTag>
-class [[nodiscard]] Hooks {
+namespace detail {
+
+/// All of Hooks that does not depend on the recorder's type.
+class HookSet {
  public:
-  Hooks() = default;
+  HookSet() = default;
+  HookSet(HookSet&& other) noexcept { *this = static_cast<HookSet&&>(other); }
+  ~HookSet() { reset(); }
 
-  /// Refused if the tag is in use.
-  explicit Hooks(Recorder& recorder) noexcept {
-    attached_ = !detail::tag_in_use<Tag>.exchange(true);
-    if (!attached_) return;
-    Thunks::enlist();
-    recorder.tethers().add(Thunks::tether);
-    Thunks::recorder.release(&recorder);
-  }
-
-  Hooks(Hooks&& other) noexcept { *this = static_cast<Hooks&&>(other); }
-  Hooks& operator=(Hooks&& other) noexcept {
+  /// In `hooks = instrument(table, recorder)` the new hooks are refused while the old ones hold the
+  /// tag. They get it here, once the old ones have let go.
+  HookSet& operator=(HookSet&& other) noexcept {
     if (this == &other) return *this;
+    const bool frees_tag = attached_;
     reset();
+    chain_ = other.chain_;
     attached_ = other.attached_;
-    other.attached_ = false;
+    refused_ = other.refused_;
     std::memcpy(slots_, other.slots_, sizeof slots_);
+    other.attached_ = false;
+    other.reset();
+    if (frees_tag && refused_.claim != nullptr) attach(refused_);
     return *this;
   }
-  ~Hooks() { reset(); }
 
   explicit operator bool() const noexcept { return attached_; }
   Status status() const noexcept { return {attached_ ? Error::none : Error::tag_in_use}; }
 
-  /// Wraps each timed member that the table has. False if these hooks already serve another table.
+  /// Wraps each timed member that the table has. False, with nothing wrapped, if these hooks were
+  /// refused or already serve another table.
   template <class Table>
   bool hook(Table& table) noexcept {
-    bool all = attached_;
-#define FRAMELEDGER_X(Name, kind) \
-  all = all && hook_member(EntryPoint::Name, FRAMELEDGER_VULKAN_MEMBER(table, Name));
-    FRAMELEDGER_VULKAN_CALLS(FRAMELEDGER_X)
+#define FRAMELEDGER_X(Name, kind) FRAMELEDGER_VULKAN_MEMBER(table, Name),
+    return hook_members(FRAMELEDGER_VULKAN_CALLS(FRAMELEDGER_X)
+                            FRAMELEDGER_VULKAN_MEMBER(table, GetDeviceProcAddr),
+                        FRAMELEDGER_VULKAN_MEMBER(table, DestroyDevice));
 #undef FRAMELEDGER_X
-    return all;
   }
 
-  /// Wraps one pointer in place. Call it again whenever the pointer is loaded again. False if the
-  /// name is not timed, or another pointer is hooked under it.
+  /// Wraps one pointer in place: a timed call's, or vkGetDeviceProcAddr's as wrap_loader() does.
+  /// Call it again whenever the pointer is loaded again. False for any other name, and if another
+  /// pointer is hooked under this one.
   template <class Pointer>
   bool hook(const char* name, Pointer* slot) noexcept {
-    const std::size_t entry = find(name);
-    return attached_ && entry < entry_point_count && hook_slot(entry, slot);
+    static_assert(sizeof(Pointer) == sizeof(PFN_vkVoidFunction), "give the pointer's address");
+    const std::size_t entry = find_entry(name);
+    if (slot == nullptr || entry > loader_entry || is_taken(entry, slot)) return false;
+    slots_[entry] = slot;
+    if (attached_ && entry == loader_entry) chain_->wraps_lookups.store(true);
+    if (attached_) wrap_slot(entry);
+    return attached_;
   }
 
   /// Wraps all hooked pointers again. Call it after a reload, which overwrites them.
-  void refresh() noexcept { rewrite_slots(Thunks::wrap); }
-
-  /// The pointer to store in place of `function`. Other names and null come back as they are.
-  template <class Pointer>
-  Pointer wrap(const char* name, Pointer function) const noexcept {
-    return attached_ ? by_name(Thunks::wrap, name, function) : function;
+  FRAMELEDGER_NOINLINE void refresh() noexcept {
+    if (!attached_) return;
+    for (std::size_t entry = 0; entry < entry_point_count; ++entry) wrap_slot(entry);
+    if (chain_->wraps_lookups.load()) wrap_slot(loader_entry);
   }
 
-  /// Undoes wrap(), as a plug-in must before it is unloaded.
+  /// The pointer to store in place of `function`. Other names and null come back as they are. Each
+  /// name has one thunk, so all pointers given here must be those of one device.
   template <class Pointer>
-  static Pointer unwrap(const char* name, Pointer function) noexcept {
-    return by_name(Thunks::unwrap, name, function);
+  Pointer wrap(const char* name, Pointer function) const noexcept {
+    const std::size_t entry = find_entry(name);
+    return entry < entry_point_count ? wrap_entry(entry, function) : function;
+  }
+
+  /// Undoes wrap() or wrap_loader(), as a plug-in must before it is unloaded.
+  template <class Pointer>
+  Pointer unwrap(Pointer function) const noexcept {
+    if (chain_ == nullptr) return function;
+    return reinterpret_cast<Pointer>(
+        chain_->unwrap(reinterpret_cast<PFN_vkVoidFunction>(function)));
   }
 
   /// A vkGetDeviceProcAddr that hands out wrapped pointers, so that a table loaded through it stays
   /// wrapped across reloads. It serves the first device that asks, until that one is destroyed
   /// through a pointer that it gave out. Other devices get plain pointers, and are counted.
   PFN_vkGetDeviceProcAddr wrap_loader(PFN_vkGetDeviceProcAddr function) const noexcept {
-    if (!attached_ || function == nullptr) return function;
-    if (function != &get_device_proc_addr) loader.next.store(function);
-    loader.serving.store(true);
-    return &get_device_proc_addr;
+    if (attached_) chain_->wraps_lookups.store(true);
+    return wrap_entry(loader_entry, function);
   }
-  static std::uint64_t lookups_refused() noexcept { return loader.refused.load(); }
+  std::uint64_t lookups_refused() const noexcept {
+    return attached_ ? chain_->lookups_refused.load() : 0;
+  }
 
-  /// Set it before other threads make calls. log.hpp has an observer that logs.
-  void observe(const CallObserver& observer) noexcept {
-    if (!attached_) return;
-    Thunks::observer = observer;
-    for (auto& seen : Thunks::calls_seen) seen.store(0);
-    Thunks::observed.release(observer.notify != nullptr);
+  /// Set it before other threads make calls. vulkan/log.hpp has an observer that logs.
+  void observe(const CallObserver& observer) const noexcept {
+    if (attached_) chain_->observe(observer);
   }
 
   /// Unhooks now, and frees the tag.
-  void reset() noexcept {
-    if (!attached_) return;
-    rewrite_slots(Thunks::unwrap);
-    for (void*& slot : slots_) slot = nullptr;
-    if (Recorder* recorder = Thunks::recorder.exchange(nullptr)) {
-      recorder->tethers().remove(Thunks::tether);
+  FRAMELEDGER_NOINLINE void reset() noexcept {
+    for (void*& slot : slots_) {
+      if (attached_ && slot != nullptr) store(slot, chain_->unwrap(load(slot)));
+      slot = nullptr;
     }
-    Thunks::observed.store(false);
-    loader.serving.store(false);
-    loader.device.store(nullptr);
+    if (attached_) chain_->release();
     attached_ = false;
-    detail::tag_in_use<Tag>.release(false);
+    refused_ = {};
+  }
+
+ protected:
+  struct Claim {
+    Chain* (*claim)(void* recorder) noexcept;
+    void* recorder;
+  };
+
+  void attach(Claim wish) noexcept {
+    chain_ = wish.claim(wish.recorder);
+    attached_ = chain_ != nullptr;
+    refused_ = attached_ ? Claim{} : wish;
+    refresh();
   }
 
  private:
-  using Thunks = detail::Thunks<Recorder, Tag>;
-  using Rewrite = PFN_vkVoidFunction (*)(std::size_t, PFN_vkVoidFunction) noexcept;
-
-  struct Loader {
-    detail::Shared<PFN_vkGetDeviceProcAddr> next;
-    detail::Shared<PFN_vkDestroyDevice> destroy;
-    detail::Shared<VkDevice> device;
-    detail::Shared<bool> serving;
-    detail::Shared<std::uint64_t> refused;
-  };
-  static inline Loader loader{};
-
-  static std::size_t find(const char* name) noexcept {
-    std::size_t entry = 0;
-    while (entry < entry_point_count && std::strcmp(entry_point_names[entry], name) != 0) ++entry;
-    return entry;
-  }
-
-  template <class Pointer>
-  static Pointer by_name(Rewrite rewrite, const char* name, Pointer function) noexcept {
-    const std::size_t entry = find(name);
-    if (entry == entry_point_count) return function;
-    return reinterpret_cast<Pointer>(
-        rewrite(entry, reinterpret_cast<PFN_vkVoidFunction>(function)));
-  }
-
-  static void rewrite_slot(Rewrite rewrite, std::size_t entry, void* slot) noexcept {
+  // Members have many pointer types, so they are copied as bytes.
+  static PFN_vkVoidFunction load(const void* slot) noexcept {
     PFN_vkVoidFunction function = nullptr;
     std::memcpy(&function, slot, sizeof function);
-    function = rewrite(entry, function);
+    return function;
+  }
+  static void store(void* slot, PFN_vkVoidFunction function) noexcept {
     std::memcpy(slot, &function, sizeof function);
   }
 
-  void rewrite_slots(Rewrite rewrite) noexcept {
-    for (std::size_t entry = 0; attached_ && entry < entry_point_count; ++entry) {
-      if (slots_[entry] != nullptr) rewrite_slot(rewrite, entry, slots_[entry]);
+  template <class Pointer>
+  Pointer wrap_entry(std::size_t entry, Pointer function) const noexcept {
+    if (!attached_) return function;
+    return reinterpret_cast<Pointer>(
+        chain_->wrap(entry, reinterpret_cast<PFN_vkVoidFunction>(function)));
+  }
+
+  void wrap_slot(std::size_t entry) const noexcept {
+    if (void* slot = slots_[entry]) store(slot, chain_->wrap(entry, load(slot)));
+  }
+
+  bool is_taken(std::size_t entry, const void* slot) const noexcept {
+    return slot != nullptr && slots_[entry] != nullptr && slots_[entry] != slot;
+  }
+
+  template <class... Members>
+  bool hook_members(Members... members) noexcept {
+    static_assert((!std::is_null_pointer_v<Members> || ...),
+                  "this table has no function pointer named like vkQueueSubmit, fp_vkQueueSubmit "
+                  "or QueueSubmit");
+    void* const slots[chain_length] = {members...};
+    return hook_slots(slots);
+  }
+
+  FRAMELEDGER_NOINLINE bool hook_slots(void* const* slots) noexcept {
+    for (std::size_t entry = 0; entry < chain_length; ++entry) {
+      if (is_taken(entry, slots[entry])) return false;
     }
-  }
-
-  bool hook_member(EntryPoint entry, void* slot) noexcept {
-    return slot == nullptr || hook_slot(static_cast<std::size_t>(entry), slot);
-  }
-
-  FRAMELEDGER_NOINLINE bool hook_slot(std::size_t entry, void* slot) noexcept {
-    if (slots_[entry] != nullptr && slots_[entry] != slot) return false;
-    slots_[entry] = slot;
-    rewrite_slot(Thunks::wrap, entry, slot);
-    return true;
-  }
-
-  static VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice device,
-                                                   const VkAllocationCallbacks* allocator) {
-    const PFN_vkDestroyDevice destroy = loader.destroy.load();
-    VkDevice served = device;
-    loader.device.replace(served, nullptr);
-    destroy(device, allocator);
-  }
-
-  static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_proc_addr(VkDevice device,
-                                                                       const char* name) {
-    const PFN_vkVoidFunction function = loader.next.load()(device, name);
-    if (function == nullptr || !loader.serving.load()) return function;
-    VkDevice served = nullptr;
-    if (!loader.device.replace(served, device) && served != device) {
-      loader.refused.fetch_add(1);
-      return function;
+    for (std::size_t entry = 0; entry < chain_length; ++entry) {
+      if (slots[entry] != nullptr) slots_[entry] = slots[entry];
     }
-    if (std::strcmp(name, "vkGetDeviceProcAddr") == 0) {
-      return reinterpret_cast<PFN_vkVoidFunction>(&get_device_proc_addr);
-    }
-    if (std::strcmp(name, "vkDestroyDevice") == 0) {
-      loader.destroy.store(reinterpret_cast<PFN_vkDestroyDevice>(function));
-      return reinterpret_cast<PFN_vkVoidFunction>(&destroy_device);
-    }
-    return by_name(Thunks::wrap, name, function);
+    refresh();
+    return attached_;
   }
 
+  Chain* chain_ = nullptr;
   bool attached_ = false;
-  void* slots_[entry_point_count]{};
+  Claim refused_{};
+  void* slots_[chain_length]{};
+};
+
+}  // namespace detail
+
+/// Connects a tag's thunks to a recorder. When it is destroyed, each hooked pointer that still
+/// holds a thunk gets its function back, so those pointers must outlive it. Thunks that were copied
+/// elsewhere keep forwarding, also after the recorder is gone.
+template <class Recorder, class Tag = DefaultTag>
+class [[nodiscard]] Hooks : public detail::HookSet {
+ public:
+  Hooks() = default;
+
+  /// Refused if the tag is in use.
+  explicit Hooks(Recorder& to) noexcept { attach({detail::TagOf<Recorder, Tag>::claim, &to}); }
 };
 
 /// With the null recorder nothing is wrapped.
@@ -217,12 +219,13 @@ class Hooks<NullRecorder, Tag> {
     return function;
   }
   template <class Pointer>
-  static constexpr Pointer unwrap(const char* /*name*/, Pointer function) noexcept {
+  static constexpr Pointer unwrap(Pointer function) noexcept {
     return function;
   }
   static constexpr PFN_vkGetDeviceProcAddr wrap_loader(PFN_vkGetDeviceProcAddr function) noexcept {
     return function;
   }
+  static constexpr std::uint64_t lookups_refused() noexcept { return 0; }
   static constexpr void refresh() noexcept {}
   static constexpr void observe(const CallObserver& /*observer*/) noexcept {}
   static constexpr void reset() noexcept {}

@@ -6,8 +6,7 @@
 #include <cstdint>
 
 #include "frameledger/detail/platform.hpp"
-#include "frameledger/detail/tether.hpp"
-#include "frameledger/vulkan/entry_points.hpp"
+#include "frameledger/vulkan/chain.hpp"
 
 namespace frameledger::vulkan {
 
@@ -21,34 +20,6 @@ struct CallObserver {
 
 namespace detail {
 
-using frameledger::detail::Shared;
-
-/// One tag's thunks, and the functions that they forward to.
-struct Chain {
-  Shared<PFN_vkVoidFunction> next[entry_point_count];
-  PFN_vkVoidFunction thunks[entry_point_count];
-  Chain* next_chain;
-};
-
-inline Chain* chains = nullptr;
-
-/// True if a call to `function` is `thunk`, or reaches it through other tags' thunks.
-inline bool leads_to(PFN_vkVoidFunction function, PFN_vkVoidFunction thunk,
-                     std::size_t entry) noexcept {
-  for (const Chain* chain = chains; chain != nullptr && function != thunk;) {
-    if (chain->thunks[entry] == function) {
-      function = chain->next[entry].load();
-      chain = chains;
-    } else {
-      chain = chain->next_chain;
-    }
-  }
-  return function == thunk;
-}
-
-template <class Tag>
-inline Shared<bool> tag_in_use{};
-
 template <class Recorder, class Tag>
 struct Thunks {
   static inline Chain chain{};
@@ -56,8 +27,6 @@ struct Thunks {
   static inline Shared<bool> observed{};
   static inline CallObserver observer{};
   static inline Shared<std::uint32_t> calls_seen[entry_point_count]{};
-  static inline frameledger::detail::Tether tether{[]() noexcept { recorder.release(nullptr); },
-                                                   nullptr};
 
   template <EntryPoint Entry, Call Kind, class Pointer>
   struct Thunk;
@@ -98,27 +67,13 @@ struct Thunks {
     }
   }
 
-  static void enlist() noexcept {
-    if (chain.thunks[0] != nullptr) return;
+  static void list_thunks() noexcept {
     std::size_t entry = 0;
 #define FRAMELEDGER_X(Name, kind)                               \
   chain.thunks[entry++] = reinterpret_cast<PFN_vkVoidFunction>( \
       &Thunk<EntryPoint::Name, Call::kind, PFN_vk##Name>::call);
     FRAMELEDGER_VULKAN_CALLS(FRAMELEDGER_X)
 #undef FRAMELEDGER_X
-    chain.next_chain = chains;
-    chains = &chain;
-  }
-
-  /// Null stays null, and a pointer that already leads to the thunk stays as it is.
-  static PFN_vkVoidFunction wrap(std::size_t entry, PFN_vkVoidFunction function) noexcept {
-    if (function == nullptr || leads_to(function, chain.thunks[entry], entry)) return function;
-    chain.next[entry].store(function);
-    return chain.thunks[entry];
-  }
-
-  static PFN_vkVoidFunction unwrap(std::size_t entry, PFN_vkVoidFunction function) noexcept {
-    return function == chain.thunks[entry] ? chain.next[entry].load() : function;
   }
 };
 
