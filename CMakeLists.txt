@@ -25,6 +25,15 @@ target_include_directories(frameledger INTERFACE
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 include(tools/cmake/frameledger-build-id.cmake)
 
+# The C interface. Its one source is compiled by the target that links this.
+add_library(frameledger_c INTERFACE)
+add_library(frameledger::c ALIAS frameledger_c)
+set_target_properties(frameledger_c PROPERTIES EXPORT_NAME c)
+target_link_libraries(frameledger_c INTERFACE frameledger)
+target_sources(frameledger_c INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/frameledger/frameledger.cpp>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/frameledger/frameledger.cpp>)
+
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   set(CMAKE_CXX_STANDARD 20)

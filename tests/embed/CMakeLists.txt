@@ -2,3 +2,24 @@ frameledger_add_test(log-and-control SOURCES log_and_control_test.cpp build_id_t
 set_property(SOURCE build_id_test.cpp PROPERTY COMPILE_DEFINITIONS
   CMAKE="${CMAKE_COMMAND}" GENERATOR="${CMAKE_GENERATOR}"
   BUILD_ID_MODULE="${PROJECT_SOURCE_DIR}/tools/cmake/frameledger-build-id.cmake")
+
+frameledger_add_test(c-interface SOURCES c_interface_test.cpp
+  LIBRARIES frameledger::c frameledger_example_common VALIDATE)
+if(FRAMELEDGER_BUILD_EXAMPLES AND FRAMELEDGER_BUILD_TOOL)
+  target_sources(test-c-interface PRIVATE c_example_test.cpp)
+  add_dependencies(test-c-interface frameledger-example-c-frontend frameledger_cli)
+  set_property(SOURCE c_example_test.cpp PROPERTY COMPILE_DEFINITIONS
+    C_EXAMPLE="$<TARGET_FILE:frameledger-example-c-frontend>" TOOL="$<TARGET_FILE:frameledger_cli>")
+endif()
+
+frameledger_add_test(compile-out SOURCES compile_out_test.cpp)
+target_compile_definitions(test-compile-out PRIVATE OBJDUMP="${CMAKE_OBJDUMP}")
+foreach(kind PLAIN NULL REAL)
+  string(TOLOWER compiled-out-${kind} host)
+  add_library(${host} OBJECT compiled_out_host.cpp)
+  target_link_libraries(${host} PRIVATE frameledger frameledger_vulkan_headers frameledger_warnings)
+  target_compile_definitions(${host} PRIVATE HOST_${kind})
+  target_compile_options(${host} PRIVATE -O2 -g0 -fno-lto -fno-sanitize=all -fno-profile-arcs)
+  add_dependencies(test-compile-out ${host})
+  target_compile_definitions(test-compile-out PRIVATE ${kind}_OBJECT="$<TARGET_OBJECTS:${host}>")
+endforeach()

@@ -7,7 +7,7 @@ install(FILES LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/frameledger)
-install(TARGETS frameledger EXPORT frameledger-targets)
+install(TARGETS frameledger frameledger_c EXPORT frameledger-targets)
 install(EXPORT frameledger-targets NAMESPACE frameledger:: DESTINATION ${package_dir})
 # Before 1.0, a new minor version may change the interface.
 write_basic_package_version_file(frameledger-config-version.cmake

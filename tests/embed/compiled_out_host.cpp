@@ -1,0 +1,81 @@
+// One host, compiled with no instrumentation, with the null types, and with the real ones.
+#include <frameledger/capture.hpp>
+#include <frameledger/gpu/null_timer.hpp>
+#include <frameledger/scopes.hpp>
+#include <frameledger/vulkan/hooks.hpp>
+#include <frameledger/vulkan/timestamps.hpp>
+
+using namespace frameledger;
+
+#if defined(HOST_PLAIN)
+#define PROFILE(...)
+#define TIMED(call, function, ...) function(__VA_ARGS__)
+#else
+#define PROFILE(...) __VA_ARGS__
+#define TIMED(call, ...) recorder.timed(call, __VA_ARGS__)
+#endif
+
+#if defined(HOST_NULL)
+static NullRecorder recorder;
+static gpu::NullTimer<VkCommandBuffer> timer;
+#elif defined(HOST_REAL)
+static GpuRecorder<DefaultClock, 8, Scopes<> > recorder;
+static vulkan::Timer<4> timer;
+#endif
+
+struct Table {
+  PFN_vkQueueSubmit vkQueueSubmit;
+  PFN_vkQueueWaitIdle vkQueueWaitIdle;
+};
+
+// Never linked.
+bool playing();
+void upload();
+int simulate(int step);
+void draw(VkCommandBuffer commands);
+void nap();
+
+void play(Table& table, const vulkan::Queue& description, VkQueue queue, VkCommandBuffer commands) {
+  static_cast<void>(description);
+  PROFILE(auto hooks = vulkan::instrument(table, recorder));
+  PROFILE(timer.open(vulkan::QueryPool(table, description)));
+  PROFILE(timer.attach(recorder, "graphics"));
+  PROFILE(static const ScopeId physics = recorder.add_scope("physics"));
+  PROFILE(static const CounterId draws = recorder.add_counter("draws"));
+  PROFILE(recorder.start({.seconds = 10}));
+  PROFILE(gpu::Frame gpu_frame);
+  for (int step = 0; playing();) {
+    {
+      PROFILE(const TextureScope texture(recorder));
+      upload();
+    }
+    PROFILE(recorder.begin_frame());
+    {
+      PROFILE(const CpuScope scope(recorder, physics));
+      step = simulate(step);
+    }
+    PROFILE(timer.collect(gpu_frame));
+    PROFILE(gpu_frame = timer.begin_frame(commands));
+    {
+      PROFILE(const gpu::PassScope pass(timer, commands, "main"));
+      draw(commands);
+      PROFILE(recorder.count(draws));
+    }
+    PROFILE(timer.end_frame(commands));
+    table.vkQueueSubmit(queue, 0, nullptr, VK_NULL_HANDLE);
+    TIMED(Call::wait, vkQueueWaitIdle, queue);
+    PROFILE(recorder.end_frame());
+    PROFILE(hooks.refresh());
+    {
+      PROFILE(const SleepScope sleep(recorder));
+      nap();
+    }
+  }
+  PROFILE(timer.collect_all());
+  PROFILE(if (recorder.finished()) write_capture("frames.tsv", recorder));
+}
+
+VkResult callback(const Table& table, VkQueue queue) {
+  PROFILE(const FrameScope frame(recorder));
+  return table.vkQueueWaitIdle(queue);
+}
