@@ -65,9 +65,8 @@ class Accountant {
     move_on(now);
     settle(row, scale);
     frame_start_ = now;
-    if (anchored_ && !stepped_back_.load()) [[likely]] {
+    if (FRAMELEDGER_LIKELY(anchored_) && FRAMELEDGER_LIKELY(!stepped_back_.load()))
       return FrameEnd::row;
-    }
     const FrameEnd end = stepped_back_.load() ? FrameEnd::clock_fault : FrameEnd::anchor;
     stepped_back_.store(false);
     anchored_ = true;
@@ -121,13 +120,16 @@ class Accountant {
 
   /// Decides where the time from now on goes.
   FRAMELEDGER_INLINE void route(Call call) noexcept {
-    std::uint32_t phase = in_texture() ? texture : in_frame() ? prepare : outside;
+    std::uint32_t phase = in_frame() ? prepare : outside;
+    if (in_texture()) [[unlikely]] {
+      phase = texture;
+    }
     std::uint32_t part = no_part;
-    if (call == no_call) {
-      if (sleep_depth_ != 0) part = sleep;
+    if (FRAMELEDGER_LIKELY(call == no_call)) {
+      part = sleep_depth_ != 0 ? sleep : no_part;
     } else if (call > Call::wait) {
       part = call == Call::pipeline ? pipeline : allocate;
-    } else if (phase == prepare) {
+    } else if (FRAMELEDGER_LIKELY(phase == prepare)) {
       phase += static_cast<std::uint32_t>(call);
     } else if (call >= Call::present) {
       part = outside_wait;
@@ -174,15 +176,16 @@ class Accountant {
     row.wait_ns = next_phase_ns();
     row.interval_ns = sum_ns;
 
-    const auto part_ns = [&](Part part) {
-      return part_ticks_[part].load() == 0 ? 0 : scale.ns(take(part_ticks_[part]));
-    };
-    row.outside_wait_ns = part_ns(outside_wait);
-    row.sleep_ns = part_ns(sleep);
-    row.pipeline_ns = part_ns(pipeline);
-    row.allocate_ns = part_ns(allocate);
     row.present_calls = take(presents_);
     row.present_interval_ns = scale.ns(take(present_gap_));
+    row.outside_wait_ns = row.sleep_ns = row.pipeline_ns = row.allocate_ns = 0;
+    if ((part_ticks_[outside_wait].load() | part_ticks_[sleep].load() |
+         part_ticks_[pipeline].load() | part_ticks_[allocate].load()) != 0) [[unlikely]] {
+      row.outside_wait_ns = scale.ns(take(part_ticks_[outside_wait]));
+      row.sleep_ns = scale.ns(take(part_ticks_[sleep]));
+      row.pipeline_ns = scale.ns(take(part_ticks_[pipeline]));
+      row.allocate_ns = scale.ns(take(part_ticks_[allocate]));
+    }
   }
 
   Ticks last_ = 0;

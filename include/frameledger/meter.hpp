@@ -121,7 +121,8 @@ class Meter {
  protected:
   FRAMELEDGER_INLINE detail::Seat* own_seat() const noexcept {
     detail::Seat* seat = seats_.active();
-    return seat != nullptr && seat->is_mine() ? seat : nullptr;
+    return FRAMELEDGER_LIKELY(seat != nullptr) && FRAMELEDGER_LIKELY(seat->is_mine()) ? seat
+                                                                                      : nullptr;
   }
 
   detail::Seats seats_;

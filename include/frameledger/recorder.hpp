@@ -90,22 +90,22 @@ class Recorder : public Meter<Clock>,
 
   /// Begins a callback, and makes the calling thread the one that is charged.
   FRAMELEDGER_INLINE void begin_frame() noexcept {
-    if (this->running()) open_frame();
+    if (detail::Seat* seat = this->seats_.active()) open_frame(*seat);
   }
 
   /// Ends it, on any thread. Ignored if none is open.
   FRAMELEDGER_INLINE void end_frame() noexcept {
-    if (this->running()) close_frame();
+    if (detail::Seat* seat = this->seats_.active()) close_frame(*seat);
   }
 
   /// For a callback that calls itself: only the outermost pair makes a row.
   void begin_nested_frame() noexcept {
     detail::Seat* seat = adopt();
-    if (seat != nullptr && !seat->accountant.enter_inner_frame()) open_frame();
+    if (seat != nullptr && !seat->accountant.enter_inner_frame()) open_frame(*seat);
   }
   void end_nested_frame() noexcept {
     detail::Seat* seat = this->seats_.active();
-    if (seat != nullptr && !seat->accountant.leave_inner_frame()) close_frame();
+    if (seat != nullptr && !seat->accountant.leave_inner_frame()) close_frame(*seat);
   }
 
   /// Hands the frame to the calling thread: from now on its calls are charged.
@@ -162,16 +162,15 @@ class Recorder : public Meter<Clock>,
 
   static constexpr std::uint64_t no_serial = ~std::uint64_t{0};
 
-  FRAMELEDGER_INLINE detail::Seat* adopt() noexcept {
-    detail::Seat* seat = this->seats_.active();
-    if (seat == nullptr || seat->is_mine()) [[likely]] {
-      return seat;
-    }
-    return this->seats_.take_over(seat, this->now());
+  FRAMELEDGER_INLINE detail::Seat* adopt() noexcept { return adopt(this->seats_.active()); }
+
+  FRAMELEDGER_INLINE detail::Seat* adopt(detail::Seat* active) noexcept {
+    if (active == nullptr || FRAMELEDGER_LIKELY(active->is_mine())) return active;
+    return this->seats_.take_over(active, this->now());
   }
 
-  FRAMELEDGER_NOINLINE void open_frame() noexcept {
-    detail::Seat* seat = adopt();
+  FRAMELEDGER_NOINLINE void open_frame(detail::Seat& active) noexcept {
+    detail::Seat* seat = adopt(&active);
     if (seat == nullptr || seat->accountant.begin_frame(this->now())) [[likely]] {
       return;
     }
@@ -179,8 +178,9 @@ class Recorder : public Meter<Clock>,
     if (this->capturing()) drop(&this->counters_.abandoned_frames);
   }
 
-  FRAMELEDGER_NOINLINE void close_frame() noexcept {
-    detail::Seat* seat = in_frame() ? adopt() : nullptr;
+  FRAMELEDGER_NOINLINE void close_frame(detail::Seat& active) noexcept {
+    detail::Seat* seat =
+        FRAMELEDGER_LIKELY(active.accountant.in_frame()) ? adopt(&active) : nullptr;
     if (seat == nullptr) [[unlikely]] {
       return;
     }

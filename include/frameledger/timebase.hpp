@@ -20,7 +20,7 @@ struct TickScale {
   }
   /// For an amount that is no part of the sum. It rounds down, so it fits in its phase.
   FRAMELEDGER_INLINE std::uint64_t ns(Ticks amount) const noexcept {
-    return TickScale{ns_per_tick, 0}.running_ns(amount);
+    return TickScale{ns_per_tick, -0.0}.running_ns(amount);  // adding -0.0 takes no instruction
   }
 };
 

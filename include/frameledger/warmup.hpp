@@ -14,7 +14,9 @@ class WarmupSkipper {
 
   /// Call once for each completed callback. True if it belongs to the warmup.
   constexpr bool skip() noexcept {
-    if (remaining_ == 0) return false;
+    if (remaining_ == 0) [[likely]] {
+      return false;
+    }
     --remaining_;
     return true;
   }
