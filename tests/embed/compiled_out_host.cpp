@@ -1,8 +1,8 @@
 // One host, compiled with no instrumentation, with the null types, and with the real ones.
 #include <frameledger/capture.hpp>
-#include <frameledger/gpu/null_timer.hpp>
 #include <frameledger/scopes.hpp>
 #include <frameledger/vulkan/hooks.hpp>
+#include <frameledger/vulkan/null_timer.hpp>
 #include <frameledger/vulkan/timestamps.hpp>
 
 using namespace frameledger;
@@ -17,7 +17,7 @@ using namespace frameledger;
 
 #if defined(HOST_NULL)
 static NullRecorder recorder;
-static gpu::NullTimer<VkCommandBuffer> timer;
+static vulkan::NullTimer timer;
 #elif defined(HOST_REAL)
 static GpuRecorder<DefaultClock, 8, Scopes<> > recorder;
 static vulkan::Timer<4> timer;
@@ -38,7 +38,7 @@ void nap();
 void play(Table& table, const vulkan::Queue& description, VkQueue queue, VkCommandBuffer commands) {
   static_cast<void>(description);
   PROFILE(auto hooks = vulkan::instrument(table, recorder));
-  PROFILE(timer.open(vulkan::QueryPool(table, description)));
+  PROFILE(timer.open({table, description}));
   PROFILE(timer.attach(recorder, "graphics"));
   PROFILE(static const ScopeId physics = recorder.add_scope("physics"));
   PROFILE(static const CounterId draws = recorder.add_counter("draws"));
