@@ -48,11 +48,11 @@ extern "C" {
 /* Storage must start as zeros: make it static, or take it from calloc. */
 typedef struct frameledger_storage {
   uint64_t opaque[(FRAMELEDGER_ROWS + 1) * (28 + FRAMELEDGER_COLUMNS) + 4 * FRAMELEDGER_GPU_SPANS +
-                  32 * FRAMELEDGER_COLUMNS + 80000];
+                  32 * FRAMELEDGER_COLUMNS + 100000];
 } frameledger_storage;
 
 typedef struct frameledger_timer_storage {
-  uint64_t opaque[FRAMELEDGER_GPU_PASSES * (64 + 4 * FRAMELEDGER_GPU_FRAMES) + 4096];
+  uint64_t opaque[FRAMELEDGER_GPU_PASSES * (96 + 16 * FRAMELEDGER_GPU_FRAMES) + 8192];
 } frameledger_timer_storage;
 
 typedef struct frameledger_profiler frameledger_profiler;

@@ -1,7 +1,9 @@
-frameledger_add_test(log-and-control SOURCES log_and_control_test.cpp build_id_test.cpp)
-set_property(SOURCE build_id_test.cpp PROPERTY COMPILE_DEFINITIONS
-  CMAKE="${CMAKE_COMMAND}" GENERATOR="${CMAKE_GENERATOR}"
-  BUILD_ID_MODULE="${PROJECT_SOURCE_DIR}/tools/cmake/frameledger-build-id.cmake")
+frameledger_add_test(log-and-control SOURCES log_and_control_test.cpp)
+
+frameledger_add_test(cmake-helpers SOURCES build_id_test.cpp installed_test.cpp)
+target_compile_definitions(test-cmake-helpers PRIVATE
+  CMAKE="${CMAKE_COMMAND}" GENERATOR="${CMAKE_GENERATOR}" CHECKOUT="${PROJECT_SOURCE_DIR}"
+  VULKAN_HEADERS="${FRAMELEDGER_VULKAN_INCLUDE_DIR}")
 
 frameledger_add_test(c-interface SOURCES c_interface_test.cpp
   LIBRARIES frameledger::c frameledger_example_common VALIDATE)

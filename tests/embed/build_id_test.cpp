@@ -9,7 +9,8 @@ struct Host {
     std::filesystem::create_directories(source + "/video");
     write_file(source + "/CMakeLists.txt",
                "cmake_minimum_required(VERSION 3.22)\nproject(host C)\n"
-               "include(\"" BUILD_ID_MODULE
+               "include(\"" CHECKOUT
+               "/tools/cmake/frameledger-build-id.cmake"
                "\")\nadd_executable(host main.c)\n"
                "frameledger_add_build_id(host)\n"
                "target_compile_definitions(host PRIVATE SCALE=${SCALE})\n");
