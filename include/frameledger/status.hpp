@@ -31,6 +31,7 @@ enum class Error : std::uint8_t {
   device_lost,
   timeout,
   not_submitted,
+  too_many_slots,
 };
 
 constexpr const char* message(Error error) noexcept {
@@ -85,6 +86,8 @@ constexpr const char* message(Error error) noexcept {
       return "the GPU did not finish in time";
     case Error::not_submitted:
       return "the timed commands never ran";
+    case Error::too_many_slots:
+      return "a WebGPU query set holds 4096 slots: lower the capacity or the frames in flight";
   }
   return "unknown error";
 }

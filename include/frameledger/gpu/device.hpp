@@ -15,14 +15,19 @@
 //
 // and, where the API has them:
 //
+//   Status open(std::uint32_t slots, std::uint32_t blocks);  instead, to learn of the equal blocks
+//   static constexpr bool one_slot_a_stamp = true;           view masks take no further slots
 //   void record_resolve(Commands, SlotRange);  called for each run of written slots
-//   Status wait_until_readable(SlotRange, std::uint64_t timeout_ns);  after wait(), in resolve()
+//   Status wait_until_readable(SlotRange, std::uint64_t timeout_ns);  after a wait() that may block
 //   std::optional<GpuTime> gpu_time();
-//   bool has_markers() const;  void begin_marker(Commands, const char*);  void
-//   end_marker(Commands);
+//   bool has_markers() const;
+//   void begin_marker(Commands, const char*);
+//   void end_marker(Commands);
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 namespace frameledger::gpu {
 
@@ -35,6 +40,16 @@ struct Stamp {
   std::uint64_t ticks;
   std::uint64_t available;  ///< an API with no such flag gives 1
 };
+
+/// For an API that resolves a frame's slots into a buffer, all or none.
+inline void copy_resolved(const void* ticks, std::uint32_t count, Stamp* out) noexcept {
+  for (std::size_t slot = 0; slot < count; slot += 2) {  // ranges hold whole pairs
+    std::uint64_t pair[2];
+    std::memcpy(pair, static_cast<const char*>(ticks) + slot * sizeof *pair, sizeof pair);
+    out[slot] = {pair[0], 1};
+    out[slot + 1] = {pair[1], 1};
+  }
+}
 
 enum class Readback : std::uint8_t { done, not_yet, failed, device_lost };
 

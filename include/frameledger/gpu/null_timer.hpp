@@ -42,6 +42,15 @@ struct NullTimer {
 
   static constexpr Collected collect(Frame /*frame*/) noexcept { return Collected::none; }
   static constexpr void collect_all() noexcept {}
+  template <class Fence = int>
+  static constexpr Collected collect(Frame /*frame*/, const Fence& /*fence*/) noexcept {
+    return Collected::none;
+  }
+  template <class Fence = int>
+  static constexpr Status collect_all(const Fence& /*fence*/,
+                                      std::uint64_t /*timeout_ns*/) noexcept {
+    return {};
+  }
   static constexpr void discard(Frame /*frame*/) noexcept {}
   static ResultsType results() noexcept { return {}; }
   template <class Visit>
@@ -52,7 +61,7 @@ struct NullTimer {
   static constexpr void release(ReusableFrame /*reusable*/) noexcept {}
 
   static constexpr Frame reset(Commands /*commands*/) noexcept { return {}; }
-  template <class Fence>
+  template <class Fence = int>
   static ResultsType resolve(const Fence& /*fence*/, std::uint64_t /*timeout_ns*/) noexcept {
     return {};
   }

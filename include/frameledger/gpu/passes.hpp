@@ -263,6 +263,7 @@ class PassRecording {
   // Recording in full. A begin returns its start slot, or 0.
 
   static constexpr std::uint8_t slots_for(std::uint32_t view_mask) noexcept {
+    if constexpr (requires { Device::one_slot_a_stamp; }) return 1;
     std::uint8_t views = 1;
     while ((view_mask &= view_mask - 1) != 0) ++views;
     return views;

@@ -17,8 +17,8 @@
 
 namespace frameledger::gpu {
 
-/// Passes may be recorded on any thread. All else belongs to the frame's thread. Nothing but
-/// resolve() blocks. A timer that has not been opened is disabled: it does nothing.
+/// Passes may be recorded on any thread. All else belongs to the frame's thread. Only calls that
+/// take a timeout block. A timer that has not been opened is disabled: it does nothing.
 template <class Device, std::size_t MaxPasses = 256, std::size_t MaxFrames = 4,
           std::size_t LabelCount = 2 * MaxPasses>
 class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
@@ -57,7 +57,7 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
 
     const BlockLayout layout{static_cast<std::uint32_t>(passes)};
     const std::uint32_t blocks = options.frames_in_flight + 1;
-    if (const Status opened = device.open(layout.first_slot(blocks)); !opened) return opened;
+    if (const Status opened = open_heap(device, layout, blocks); !opened) return opened;
     this->device_ = std::move(device);
     this->capacity_passes_ = layout.passes;
     this->block_count_ = blocks;
@@ -149,6 +149,23 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
     this->for_each_before(this->no_frame, [this](BlockType& block) { this->read_in_order(block); });
   }
 
+  /// Reads a frame that may still be running, only if `fence` has signalled. It never blocks.
+  Collected collect(Frame frame, typename Device::Fence fence) noexcept {
+    if (this->find(frame) == nullptr) return Collected::none;
+    if (noting_loss(this->device_.wait(fence, 0))) return collect(frame);
+    return this->lost_ ? Collected::none : Collected::pending;
+  }
+
+  /// Waits for the fence of the last submission, and reads every frame in flight.
+  Status collect_all(typename Device::Fence fence, std::uint64_t timeout_ns) noexcept {
+    Status status = enabled() ? this->device_.wait(fence, timeout_ns) : Status{};
+    this->for_each_before(this->no_frame, [&](BlockType& block) {
+      if (status) status = wait_until_readable(block, timeout_ns);
+    });
+    if (noting_loss(status)) collect_all();
+    return this->lost_ ? Status{Error::device_lost} : status;
+  }
+
   /// For a frame that was recorded and will never be submitted. It is counted as lost.
   void discard(Frame frame) noexcept {
     if (this->ticket_ != 0 && this->open_block().frame == frame.number) this->stop_recording();
@@ -231,11 +248,8 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
     if (this->is_empty(*block)) return {};
 
     Status status = this->device_.wait(fence, timeout_ns);
-    if constexpr (requires { this->device_.wait_until_readable(SlotRange{}, timeout_ns); }) {
-      if (status) status = this->device_.wait_until_readable(this->range_of(*block), timeout_ns);
-    }
-    if (status.error == Error::device_lost) lose_device();
-    if (!status) return status;
+    if (status) status = wait_until_readable(*block, timeout_ns);
+    if (!noting_loss(status)) return status;
     const Readback read = this->try_read(*block);
     if (read == Readback::done) return results();
     if (read == Readback::not_yet) return Status{Error::not_submitted};
@@ -243,6 +257,28 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
   }
 
  private:
+  static Status open_heap(Device& device, BlockLayout layout, std::uint32_t blocks) noexcept {
+    if constexpr (requires { device.open(blocks, blocks); }) {
+      return device.open(layout.first_slot(blocks), blocks);
+    } else {
+      return device.open(layout.first_slot(blocks));
+    }
+  }
+
+  Status wait_until_readable([[maybe_unused]] const BlockType& block,
+                             [[maybe_unused]] std::uint64_t timeout_ns) noexcept {
+    if constexpr (requires { this->device_.wait_until_readable(SlotRange{}, timeout_ns); }) {
+      return this->device_.wait_until_readable(this->range_of(block), timeout_ns);
+    } else {
+      return {};
+    }
+  }
+
+  Status noting_loss(Status status) noexcept {
+    if (status.error == Error::device_lost) lose_device();
+    return status;
+  }
+
   BlockType* find_reusable(ReusableFrame reusable) noexcept {
     if (!reusable || reusable.block > this->block_count_) return nullptr;
     BlockType& block = this->blocks_[reusable.block - 1];
