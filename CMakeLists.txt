@@ -8,6 +8,8 @@ project(frameledger VERSION 0.1.0 LANGUAGES CXX
 option(FRAMELEDGER_BUILD_TOOL "Build the frameledger command" ${PROJECT_IS_TOP_LEVEL})
 option(FRAMELEDGER_BUILD_LAYER "Build the Vulkan layer" ${PROJECT_IS_TOP_LEVEL})
 option(FRAMELEDGER_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(FRAMELEDGER_D3D12 "Build the D3D12 example, and its tests" OFF)
+option(FRAMELEDGER_WEBGPU "Build the WebGPU example, and its tests" OFF)
 option(FRAMELEDGER_INSTALL "Install the headers and whatever is built" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
@@ -74,6 +76,12 @@ endif()
 
 if(FRAMELEDGER_BUILD_EXAMPLES)
   add_subdirectory(examples)
+endif()
+if(FRAMELEDGER_D3D12)
+  add_subdirectory(examples/d3d12)
+endif()
+if(FRAMELEDGER_WEBGPU)
+  add_subdirectory(examples/webgpu)
 endif()
 
 if(FRAMELEDGER_INSTALL)

@@ -1,0 +1,149 @@
+// GPU pass timing on D3D12: the adapter between gpu::Timer and a query heap.
+//
+//   static frameledger::d3d12::Timer<> timer;
+//   timer.open({queue, D3D12_COMMAND_LIST_TYPE_DIRECT});
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+
+#include "frameledger/gpu/polling.hpp"
+#include "frameledger/gpu/timer.hpp"
+
+// Last, since the system's headers may define macros such as min and max.
+#include "frameledger/d3d12/com.hpp"
+
+namespace frameledger::d3d12 {
+
+/// A point on a queue's timeline: `fence` reaches `value` after the commands in question.
+struct FenceValue {
+  ID3D12Fence* fence;
+  std::uint64_t value;
+};
+
+/// Owns one query heap, and a readback buffer of the same layout that stays mapped.
+class QueryHeap {
+ public:
+  using Commands = ID3D12GraphicsCommandList*;
+  using Fence = FenceValue;
+  static constexpr bool one_slot_a_stamp = true;
+
+  QueryHeap() = default;
+
+  /// `type` and `node_mask` are those that the queue was created with. They are not asked of it,
+  /// because GetDesc() is called wrongly under MinGW unless the host has defined a macro.
+  QueryHeap(ID3D12CommandQueue* queue, D3D12_COMMAND_LIST_TYPE type, UINT node_mask = 0) noexcept
+      : copies_(type == D3D12_COMMAND_LIST_TYPE_COPY), node_mask_(node_mask) {
+    const bool stamps = copies_ || type == D3D12_COMMAND_LIST_TYPE_DIRECT ||
+                        type == D3D12_COMMAND_LIST_TYPE_COMPUTE;
+    UINT64 hz = 0;
+    if (!stamps || queue == nullptr || queue->GetTimestampFrequency(&hz) < 0 ||
+        queue->QueryInterface(id_of<ID3D12CommandQueue>(), queue_.put()) < 0 ||
+        queue->GetDevice(id_of<ID3D12Device>(), device_.put()) < 0 ||
+        (copies_ && !copy_queues_have_timestamps())) {
+      return;
+    }
+    rate_ = gpu::TickRate::from_frequency(hz);
+  }
+
+  Status open(std::uint32_t slots) noexcept {
+    D3D12_QUERY_HEAP_DESC heap{D3D12_QUERY_HEAP_TYPE_TIMESTAMP, slots, node_mask_};
+    // D3D12_QUERY_HEAP_TYPE_COPY_QUEUE_TIMESTAMP, which older headers lack.
+    if (constexpr std::int32_t copy_queue_timestamp = 5; copies_) {
+      std::memcpy(&heap.Type, &copy_queue_timestamp, sizeof heap.Type);
+    }
+    void* mapped = nullptr;
+    if (device_->CreateQueryHeap(&heap, id_of<ID3D12QueryHeap>(), heap_.put()) < 0 ||
+        create_buffer(device_.get(), byte_offset(slots), D3D12_HEAP_TYPE_READBACK,
+                      D3D12_RESOURCE_STATE_COPY_DEST, node_mask_, readback_) < 0 ||
+        readback_->Map(0, nullptr, &mapped) < 0) {
+      return {removed() ? Error::device_lost : Error::device_failed};
+    }
+    ticks_ = static_cast<std::uint64_t*>(mapped);
+    recycle({0, slots});
+    return {};
+  }
+
+  gpu::TickRate rate() const noexcept { return rate_; }
+
+  // D3D12 has no reset and no availability flag. A slot of the readback buffer that is zeroed
+  // after each use serves for both, so a frame that never ran cannot show an older one's stamps.
+  static gpu::Reset reset_kind() noexcept { return gpu::Reset::host; }
+  static bool can_record_reset() noexcept { return true; }
+  static void record_reset(Commands /*commands*/, gpu::SlotRange /*slots*/) noexcept {}
+  void recycle(gpu::SlotRange slots) const noexcept {
+    std::memset(ticks_ + slots.first, 0, slots.count * sizeof *ticks_);
+  }
+
+  FRAMELEDGER_INLINE void stamp(Commands commands, std::uint32_t slot) const noexcept {
+    commands->EndQuery(heap_.get(), D3D12_QUERY_TYPE_TIMESTAMP, slot);
+  }
+
+  void record_resolve(Commands commands, gpu::SlotRange slots) const noexcept {
+    commands->ResolveQueryData(heap_.get(), D3D12_QUERY_TYPE_TIMESTAMP, slots.first, slots.count,
+                               readback_.get(), byte_offset(slots.first));
+  }
+
+  /// Removal signals every fence, so a host's own wait does not show that the frame ran.
+  gpu::Readback read(gpu::SlotRange slots, gpu::Stamp* out) const noexcept {
+    if (removed()) return gpu::Readback::device_lost;
+    const std::uint64_t* ticks = ticks_ + slots.first;
+    if (std::all_of(ticks, ticks + slots.count, [](std::uint64_t each) { return each == 0; })) {
+      return gpu::Readback::not_yet;
+    }
+    gpu::copy_resolved(ticks, slots.count, out);
+    return gpu::Readback::done;
+  }
+
+  /// Polls, since an event that timed out cannot be taken back from its fence.
+  static Status wait(Fence point, std::uint64_t timeout_ns) noexcept {
+    if (point.fence == nullptr) return {Error::device_failed};
+    return gpu::poll_until(timeout_ns, [point]() -> Status {
+      constexpr std::uint64_t after_removal = ~std::uint64_t{0};
+      const std::uint64_t reached = point.fence->GetCompletedValue();
+      if (reached == after_removal) return {Error::device_lost};
+      return {reached >= point.value ? Error::none : Error::timeout};
+    });
+  }
+
+  std::optional<gpu::GpuTime> gpu_time() const noexcept {
+    UINT64 gpu_ticks = 0;
+    UINT64 cpu_ticks = 0;
+    if (queue_->GetClockCalibration(&gpu_ticks, &cpu_ticks) < 0) return std::nullopt;
+    return gpu::GpuTime{gpu_ticks, 0};
+  }
+
+  ID3D12QueryHeap* handle() const noexcept { return heap_.get(); }
+
+ private:
+  static std::uint64_t byte_offset(std::uint32_t slot) noexcept {
+    return std::uint64_t{slot} * gpu::BlockLayout::slot_bytes;
+  }
+
+  bool removed() const noexcept { return device_->GetDeviceRemovedReason() < 0; }
+
+  bool copy_queues_have_timestamps() const noexcept {
+    D3D12_FEATURE_DATA_D3D12_OPTIONS3 options{};
+    return device_->CheckFeatureSupport(D3D12_FEATURE_D3D12_OPTIONS3, &options, sizeof options) >=
+               0 &&
+           options.CopyQueueTimestampQueriesSupported != 0;
+  }
+
+  Reference<ID3D12Device> device_;
+  Reference<ID3D12CommandQueue> queue_;
+  Reference<ID3D12QueryHeap> heap_;
+  Reference<ID3D12Resource> readback_;
+  std::uint64_t* ticks_ = nullptr;
+  gpu::TickRate rate_;
+  bool copies_ = false;
+  UINT node_mask_ = 0;
+};
+
+/// One for each queue. The GPU must be done with its frames before it is closed or destroyed.
+template <std::size_t MaxPasses = 256, std::size_t MaxFrames = 4,
+          std::size_t LabelCount = 2 * MaxPasses>
+using Timer = gpu::Timer<QueryHeap, MaxPasses, MaxFrames, LabelCount>;
+
+}  // namespace frameledger::d3d12

@@ -1,0 +1,18 @@
+# `tools/dev ports d3d12 wgpu` builds and runs these.
+function(add_adapter_benchmark name)
+  add_executable(bench-${name} ${name}.cpp allocations.cpp ${ARGN})
+  target_include_directories(bench-${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(bench-${name} PRIVATE frameledger)
+  if(NOT MSVC)
+    target_compile_options(bench-${name} PRIVATE -O2)
+  endif()
+endfunction()
+
+if(FRAMELEDGER_D3D12)
+  add_adapter_benchmark(d3d12 ${PROJECT_SOURCE_DIR}/tests/ports/d3d12/fake_driver.c)
+  target_link_libraries(bench-d3d12 PRIVATE frameledger_d3d12)
+endif()
+if(FRAMELEDGER_WEBGPU)
+  add_adapter_benchmark(webgpu null_webgpu.cpp)
+  target_link_libraries(bench-webgpu PRIVATE frameledger_webgpu_headers)
+endif()
