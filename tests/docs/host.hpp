@@ -8,22 +8,13 @@
 
 #include <volk.h>
 
-#include <chrono>
-#include <cstdio>
-#include <frameledger/control.hpp>
-#include <frameledger/flight.hpp>
-#include <frameledger/live.hpp>
-#include <frameledger/scopes.hpp>
 #include <frameledger/vulkan/hooks.hpp>
 #include <frameledger/vulkan/timestamps.hpp>
-#include <thread>
 
-extern frameledger::GpuRecorder<frameledger::DefaultClock, 8192, frameledger::Scopes<>,
-                                frameledger::Flight<>, frameledger::Live<>>
-    recorder;
+#include "any_host.hpp"
+
 extern frameledger::vulkan::Timer<> timer;
 extern frameledger::vulkan::Hooks<decltype(recorder)> hooks;
-extern frameledger::Log dev_log;
 
 extern VolkDeviceTable table;
 extern VkDevice device;
@@ -32,12 +23,3 @@ extern VkCommandBuffer commands;
 extern VkFence fence;
 extern VkPhysicalDeviceProperties properties;
 extern VkQueueFamilyProperties family;
-extern const char* build_id;
-extern unsigned slot;
-
-bool playing();
-void upload();
-void draw();
-void draw_shadows();
-void simulate();
-void show_text(std::string_view text);

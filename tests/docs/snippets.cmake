@@ -3,6 +3,8 @@
 # A snippet that defines a function goes at file scope, and any other into a function's body. Each
 # sees what the earlier ones of its page declared, and may declare the same names again.
 # `<!-- given: CODE -->` on the line before a snippet adds CODE, which readers do not see.
+# From a snippet that names d3d12:: or webgpu:: on, a page belongs to that API, and only a build
+# that has the API compiles it.
 
 # Code is full of semicolons and brackets, so it is always quoted and never put in a list.
 function(defines_function code indent result)
@@ -16,7 +18,7 @@ function(defines_function code indent result)
 endfunction()
 
 # Sets `includes` and `body` to the snippets of one page.
-function(extract_page page language)
+function(extract_page page language wanted_api)
   file(READ ${page} rest)
   string(MAKE_C_IDENTIFIER ${page} page_name)
   set(includes "")
@@ -24,6 +26,7 @@ function(extract_page page language)
   set(open_blocks "")
   set(open_namespaces "")
   set(line 1)
+  set(api any)
   while("\n${rest}" MATCHES "\n( *<!-- given: ([^\n]*) -->\n)?( *)```${language}\n")
     set(given "${CMAKE_MATCH_2}")
     set(indent "${CMAKE_MATCH_3}")
@@ -37,6 +40,12 @@ function(extract_page page language)
     math(EXPR line "${line} + ${count}")
     string(FIND "${rest}" "```" end)
     string(SUBSTRING "${rest}" 0 ${end} code)
+    if(code MATCHES "(d3d12|webgpu)(::|/)")
+      set(api ${CMAKE_MATCH_1})
+    endif()
+    if(NOT api STREQUAL wanted_api)
+      continue()
+    endif()
 
     string(REGEX MATCHALL "#include [<\"][^>\"]*[>\"]" found "${code}")
     foreach(include IN LISTS found)
@@ -65,16 +74,16 @@ function(extract_page page language)
   set(body "${body}${open_blocks}${open_namespaces}\n" PARENT_SCOPE)
 endfunction()
 
-# frameledger_extract_snippets(FILE.cpp|FILE.c HOST_HEADER page...). The header declares the names
-# that snippets take for granted.
-function(frameledger_extract_snippets output header)
+# frameledger_extract_snippets(FILE.cpp|FILE.c any|d3d12|webgpu HOST_HEADER page...). The header
+# declares the names that snippets take for granted.
+function(frameledger_extract_snippets output api header)
   cmake_path(GET output EXTENSION LAST_ONLY extension)
   string(SUBSTRING ${extension} 1 -1 language)
   set(top "#include \"${header}\"\n")
   set(bodies "")
   foreach(page IN LISTS ARGN)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
-    extract_page(${page} ${language})
+    extract_page(${page} ${language} ${api})
     string(APPEND top "${includes}")
     string(APPEND bodies "${body}")
   endforeach()

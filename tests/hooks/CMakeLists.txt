@@ -1,6 +1,11 @@
 frameledger_add_test(hooks SOURCES hooks_test.cpp LIBRARIES frameledger_vulkan_headers)
 frameledger_add_test(hooks-volk SOURCES volk_test.cpp LIBRARIES frameledger_example_common VALIDATE)
 
+# The rest needs this machine's own Vulkan loader and sanitizer.
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
 find_package(Vulkan REQUIRED)
 frameledger_add_test(hooks-linked SOURCES linked_test.cpp
   LIBRARIES Vulkan::Vulkan ${CMAKE_DL_LIBS} VALIDATE)
