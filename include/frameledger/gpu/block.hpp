@@ -145,7 +145,10 @@ FRAMELEDGER_INLINE std::optional<Extent> extent_of(const Block<MaxPasses>& block
       return Extent{stamps[0].ticks, rate.between(stamps[0].ticks, stamps[1].ticks)};
     }
   }
-  return hull_of(block, stamps, rate);
+  const std::optional<Extent> hull = hull_of(block, stamps, rate);
+  // Rebuilt from its numbers, so that the usual case above can stay in registers.
+  if (!hull) return std::nullopt;
+  return Extent{hull->origin, hull->length};
 }
 
 }  // namespace frameledger::gpu

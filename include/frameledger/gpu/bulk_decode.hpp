@@ -22,13 +22,20 @@
 
 namespace frameledger::gpu {
 
+/// A stamp whose place is known, and what all spans of its frame share.
+struct Origin {
+  std::uint64_t ticks;
+  std::int64_t ns;
+  std::uint32_t serial;
+  std::uint8_t queue;
+};
+
 struct BulkInput {
   const PassRecord* records;
   const Stamp* stamps;
   std::size_t passes;
   const TickRate& rate;
-  std::uint64_t origin;  ///< the stamp that lies at model.start_ns
-  const Span& model;     ///< gives each span its serial and queue
+  const Origin& origin;
 };
 
 #if defined(FRAMELEDGER_BULK)
@@ -44,14 +51,14 @@ FRAMELEDGER_BULK inline bool decode_in_twos(const BulkInput& in, Span* out) noex
   // Added to this, a double holds a whole number in its low bits, rounded to the nearest.
   constexpr double shifter = 0x1p52;
   constexpr auto shifter_bits = std::bit_cast<std::uint64_t>(shifter);
-  const auto origin_ns = static_cast<std::uint64_t>(in.model.start_ns);
-  const Words origin = Words{} + in.origin;
+  const auto origin_ns = static_cast<std::uint64_t>(in.origin.ns);
+  const Words origin = Words{} + in.origin.ticks;
   const Words offset = Words{origin_ns, origin_ns, 0, 0} - shifter_bits;
   const double period_ns = in.rate.period_ns;
   // A record's first word is a span's last, but for its state where the queue goes.
-  const std::uint64_t queue = std::uint64_t{in.model.queue} << 56U;
+  const std::uint64_t queue = std::uint64_t{in.origin.queue} << 56U;
   const std::uint64_t identity =
-      (std::uint64_t{PassRecord::whole} << 56U ^ queue) | in.model.serial;
+      (std::uint64_t{PassRecord::whole} << 56U ^ queue) | in.origin.serial;
 
   Words differences{};
   Words available = ~Words{};

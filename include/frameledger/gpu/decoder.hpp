@@ -41,30 +41,32 @@ class Decoder {
     tally_ = {};
   }
 
-  /// `stamps[0]` is the block's first slot. The extent's origin lies at `model.start_ns`, and each
-  /// span takes its serial and queue from `model`.
+  /// `stamps[0]` is the block's first slot.
   FRAMELEDGER_INLINE void decode(const Block<MaxPasses>& block, const Stamp* stamps,
-                                 const TickRate& rate, const Extent& extent,
-                                 const Span& model) noexcept {
+                                 const TickRate& rate, const Origin& origin) noexcept {
     clear();
     interval_count_ = 0;
     batches_whole_ = !block.batch_dropped.load();
-    const Input input{block, stamps, rate, extent.origin, model};
+    const Input input{block, stamps, rate, origin};
 
-    spans_[0] = model;
+    spans_[0].serial = origin.serial;
+    spans_[0].queue = origin.queue;
     has_frame_ = block.has_frame_pair() && block.has_ended && measure(input, 0, 1, spans_[0]);
     spans_[0].own_ns = Span::unknown;
 
-    if (block.all_timed) {
+    if (FRAMELEDGER_LIKELY(block.all_timed)) {
       count_ += static_cast<std::uint32_t>(decode_in_bulk(
-          {block.records + 1, stamps + 2, block.pairs - 1, rate, extent.origin, model},
-          spans_ + 1));
+          {block.records + 1, stamps + 2, block.pairs - 1, rate, origin}, spans_ + 1));
     }
     for (std::uint32_t pair = count_; pair < block.pairs; ++pair) decode_one(input, pair);
     tally_.passes += timed_passes();
     tally_.stamped += timed_passes();
-    if (block.nested.load() || block.passes_dropped.load() != 0) set_self_times(block);
-    if (interval_count_ != 0) merge_overlaps(block);
+    if (block.nested.load() || block.passes_dropped.load() != 0) [[unlikely]] {
+      set_self_times(block);
+    }
+    if (interval_count_ != 0) [[unlikely]] {
+      merge_overlaps(block);
+    }
   }
 
  private:
@@ -79,8 +81,7 @@ class Decoder {
     const Block<MaxPasses>& block;
     const Stamp* stamps;
     const TickRate& rate;
-    std::uint64_t origin;
-    const Span& model;
+    const Origin& origin;
   };
 
   FRAMELEDGER_INLINE static bool measure(const Input& input, std::size_t start_slot,
@@ -91,9 +92,10 @@ class Decoder {
     if (start.available == 0 || end.available == 0 || !rate.is_sound(start.ticks, end.ticks)) {
       return false;
     }
-    span = input.model;
-    if (start.ticks != input.origin)
-      span.start_ns += rate.to_ns(rate.between(input.origin, start.ticks));
+    span.start_ns = input.origin.ns;
+    if (start.ticks != input.origin.ticks) {
+      span.start_ns += rate.to_ns(rate.between(input.origin.ticks, start.ticks));
+    }
     span.duration_ns = span.own_ns =
         static_cast<std::uint64_t>(rate.to_ns(rate.between(start.ticks, end.ticks)));
     return true;
@@ -110,6 +112,8 @@ class Decoder {
     if (measured && (state & PassRecord::batch) == 0) {
       span.label = record.label;
       span.depth = record.depth;
+      span.serial = input.origin.serial;
+      span.queue = input.origin.queue;
       ++count_;
       return;
     }

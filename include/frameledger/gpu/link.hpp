@@ -9,9 +9,13 @@
 
 namespace frameledger::gpu {
 
-struct Moment : Position {
-  bool running = false;
-  bool capturing = false;
+/// Where the recorder stands. It refers to the position, since a copy would stall on its stores.
+struct Moment {
+  const Position& position;
+  Stage stage;
+
+  bool capturing() const noexcept { return stage == Stage::capturing; }
+  bool running() const noexcept { return capturing() || stage == Stage::warming_up; }
 };
 
 /// `LabelCount` is the size of the timer's own label table.
@@ -41,10 +45,10 @@ class RecorderLink {
   std::uint8_t queue() const noexcept { return queue_; }
   QueueReport& report() const noexcept { return *report_; }
   FRAMELEDGER_INLINE Moment moment() const noexcept {
-    if (recorder_ == nullptr) return {};
-    const Stage stage = stage_->load();
-    return {*position_, stage == Stage::warming_up || stage == Stage::capturing,
-            stage == Stage::capturing};
+    if (recorder_ == nullptr) [[unlikely]] {
+      return {nowhere, Stage::idle};
+    }
+    return {*position_, stage_->load()};
   }
   std::int64_t now_ns() const noexcept { return now_ns_(recorder_); }
 
@@ -73,6 +77,8 @@ class RecorderLink {
       recorder.live_figures().add_spans(spans, count, ids);
     }
   }
+
+  static constexpr Position nowhere{};
 
   void* recorder_ = nullptr;
   QueueReport* report_ = nullptr;

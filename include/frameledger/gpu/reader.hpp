@@ -64,12 +64,12 @@ class FrameReading {
   template <class Device>
   FRAMELEDGER_INLINE void begin(Block<MaxPasses>& block, Device& device) noexcept {
     const Moment now = catch_up();
-    block.serial = now.serial;
-    block.capture = now.capture;
-    block.axis = now.axis;
-    block.earliest_ns = static_cast<std::int64_t>(now.frame_start_ns);
-    block.in_capture = now.capturing;
-    if (!now.capturing) return;
+    block.serial = now.position.serial;
+    block.capture = now.position.capture;
+    block.axis = now.position.axis;
+    block.earliest_ns = static_cast<std::int64_t>(now.position.frame_start_ns);
+    block.in_capture = now.capturing();
+    if (!FRAMELEDGER_LIKELY(now.capturing())) return;
     link_.report().frames_in_flight.add_alone(1);
     if (placement_.calibration_due(block.earliest_ns)) [[unlikely]] {
       calibrate(device);
@@ -78,7 +78,7 @@ class FrameReading {
 
   /// Counts a loss that belongs to no block.
   void lose(Loss loss, std::uint64_t count) noexcept {
-    count_loss(loss, count, count != 0 && link_.moment().capturing);
+    count_loss(loss, count, count != 0 && link_.moment().capturing());
   }
 
   /// The block will give no result. A frame is `lost` unless the host had timed nothing in it.
@@ -91,15 +91,10 @@ class FrameReading {
                                const Extent& extent, const Labels<LabelCount>& labels) noexcept {
     const Moment now = catch_up();
     const bool reported = settle(block, now);
-    const Span model{place(block, now, reported, extent),
-                     0,
-                     0,
-                     static_cast<std::uint32_t>(block.serial),
-                     0,
-                     0,
-                     link_.queue()};
-    if (!block.all_timed) remember_samples();
-    decoder_.decode(block, stamps, rate, extent, model);
+    const Origin origin{extent.origin, place(block, now, reported, extent),
+                        static_cast<std::uint32_t>(block.serial), link_.queue()};
+    if (!FRAMELEDGER_LIKELY(block.all_timed)) remember_samples();
+    decoder_.decode(block, stamps, rate, origin);
     frame_ = block.frame;
 
     const FrameTally& passes = decoder_.tally();
@@ -141,11 +136,11 @@ class FrameReading {
 
   FRAMELEDGER_INLINE Moment catch_up() noexcept {
     const Moment now = link_.moment();
-    if (now.axis != axis_) [[unlikely]] {
-      axis_ = now.axis;
+    if (now.position.axis != axis_) [[unlikely]] {
+      axis_ = now.position.axis;
       placement_.restart();
-      if (now.capture != capture_) budget.restart_distortion();
-      capture_ = now.capture;
+      if (now.position.capture != capture_) budget.restart_distortion();
+      capture_ = now.position.capture;
     }
     return now;
   }
@@ -162,10 +157,10 @@ class FrameReading {
 
   FRAMELEDGER_INLINE std::int64_t place(const Block<MaxPasses>& block, const Moment& now,
                                         bool reported, const Extent& extent) noexcept {
-    if (!reported) return own_axis_.follow(rate, extent.origin);
+    if (!FRAMELEDGER_LIKELY(reported)) return own_axis_.follow(rate, extent.origin);
     // A wrong epoch lasts, so the clock is read for only a few frames after each calibration.
     std::optional<std::int64_t> latest_ns;
-    if (frames_to_verify_ != 0 && now.running) [[unlikely]] {
+    if (frames_to_verify_ != 0 && now.running()) [[unlikely]] {
       --frames_to_verify_;
       latest_ns = link_.now_ns();
     }
@@ -173,7 +168,8 @@ class FrameReading {
         placement_.place(rate, extent.origin, latest_ns ? rate.to_ns(extent.length) : 0,
                          block.earliest_ns, latest_ns);
     QueueReport& report = link_.report();
-    (placed.trusted && block.axis == now.axis ? report.calibrated : report.untrusted).store(true);
+    (placed.trusted && block.axis == now.position.axis ? report.calibrated : report.untrusted)
+        .store(true);
     report.uncertainty_ns.store(
         detail::larger(report.uncertainty_ns.load(), placed.uncertainty_ns));
     return placed.ns;
@@ -181,8 +177,8 @@ class FrameReading {
 
   /// Takes the block out of flight. True if it belongs to the recorder's capture.
   FRAMELEDGER_INLINE bool settle(const Block<MaxPasses>& block, const Moment& now) noexcept {
-    const bool restarted = now.running && !now.capturing;
-    const bool reported = block.in_capture && block.capture == now.capture && !restarted &&
+    const bool restarted = now.stage == Stage::warming_up;
+    const bool reported = block.in_capture && block.capture == now.position.capture && !restarted &&
                           link_.report().frames_in_flight.load() != 0;
     if (reported) link_.report().frames_in_flight.add_alone(~std::uint64_t{0});
     count_loss(Loss::passes_dropped, block.passes_dropped.load(), reported);
@@ -190,7 +186,7 @@ class FrameReading {
   }
 
   FRAMELEDGER_INLINE void count_loss(Loss loss, std::uint64_t count, bool reported) noexcept {
-    if (count == 0) return;
+    if (FRAMELEDGER_LIKELY(count == 0)) return;
     losses_[static_cast<std::size_t>(loss)] += count;
     if (reported) link_.report().losses[static_cast<std::size_t>(loss)].add_alone(count);
   }
@@ -201,7 +197,7 @@ class FrameReading {
     const FrameTally& passes = decoder_.tally();
     const bool compared =
         budget.observe({frame_ns, passes.stamped, passes.passes - passes.unnamed, control});
-    if (!(compared || control) || !reported) return;
+    if (FRAMELEDGER_LIKELY(!(compared || control)) || !reported) return;
     QueueReport& report = link_.report();
     if (control) report.control_frames.add_alone(1);
     if (budget.over_budget()) report.over_budget.store(true);
