@@ -49,6 +49,16 @@ class Ring {
   /// Shows the reader `count` items that were stepped over.
   FRAMELEDGER_INLINE void publish(std::size_t count) noexcept { end_.release(end_.load() + count); }
 
+  /// Starts fetching the next items. Stores that miss the cache hold up all stores behind them.
+  FRAMELEDGER_INLINE void prefetch([[maybe_unused]] std::size_t count) const noexcept {
+#if FRAMELEDGER_GNU
+    constexpr std::size_t line_bytes = 64;
+    const char* const first = reinterpret_cast<const char*>(items_ + next_);
+    const std::size_t bytes = smaller(smaller(count, adjacent()) * sizeof(T), 128 * line_bytes);
+    for (std::size_t at = 0; at < bytes; at += line_bytes) __builtin_prefetch(first + at, 1, 3);
+#endif
+  }
+
   /// For the writer, once it has made room.
   void push(const T& item) noexcept {
     next() = item;

@@ -145,7 +145,8 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
       give_up(block);
       return Readback::failed;
     }
-    block.last_run = *extent;
+    block.last_run.origin = extent->origin;  // one by one: a wide copy would stall on their stores
+    block.last_run.length = extent->length;
     newest_read_ = detail::larger(newest_read_, block.frame);
     reading_.read(block, stamps_, *extent, this->labels_);
     retire(block);

@@ -60,6 +60,7 @@ class SpanStore {
       left -= run;
     }
     ring.publish(count);
+    ring.prefetch(count);
   }
 };
 
