@@ -9,7 +9,7 @@
 
 namespace frameledger {
 
-struct Span {
+struct alignas(32) Span {  // so that none straddles a cache line
   static constexpr std::uint64_t unknown = ~std::uint64_t{0};
 
   std::int64_t start_ns;

@@ -86,6 +86,22 @@ struct Block {
     return kind == FrameKind::live || kind == FrameKind::reusable;
   }
 
+  FRAMELEDGER_INLINE PairIndex pair_at(std::uint32_t slot) const noexcept {
+    return static_cast<PairIndex>((slot - first_slot) / 2);
+  }
+
+  /// Gives the records the states that the script leaves them in when it stops before `next`,
+  /// with `open` as the innermost pass that has not ended.
+  void apply_script(const Step* next, const Step* open) noexcept {
+    for (const Step* step = script.root() + 1; step != script.end(); ++step) {
+      records[pair_at(step->start_slot)].state.store(step < next ? PassRecord::whole
+                                                                 : PassRecord::unused);
+    }
+    for (; open != script.root(); open = open->enclosing) {
+      records[pair_at(open->start_slot)].state.store(PassRecord::open | PassRecord::stamped);
+    }
+  }
+
   /// Calls `visit(range)` for each run of slots that was written, in order.
   template <class Visit>
   void for_each_written(Visit&& visit) const {

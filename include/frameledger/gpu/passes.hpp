@@ -40,7 +40,7 @@ class PassRecording {
     if (capacity_passes_ == 0) return {};
     if (count > capacity_passes_) return {Error::over_capacity};
     leave_script();
-    for (BlockType& block : blocks_) block.script.sound = false;
+    for (BlockType& block : blocks_) block.script.spoil();
     bool unused = ticket_ != 0;
     for (std::uint32_t pair = 1; unused && pair < pairs_.used(); ++pair) {
       unused = open_block().records[pair].state.load() == PassRecord::unused;
@@ -59,7 +59,8 @@ class PassRecording {
     if (!options.is_default()) return {begin_fixed(commands, pass, PassOptions(options)), ticket_};
     const std::uint32_t slot =
         follows_script() &&
-                FRAMELEDGER_LIKELY(step_->kind == std::uint64_t{Step::fixed} + pass.index)
+                FRAMELEDGER_LIKELY(step_->key.kind == std::uint64_t{PassKey::fixed} + pass.index) &&
+                nests_as_before()
             ? take_step(commands)
             : begin_fixed(commands, pass, default_options);
     return {slot, ticket_};
@@ -68,8 +69,8 @@ class PassRecording {
   /// May be in a later command buffer of the same queue and frame.
   FRAMELEDGER_INLINE void end_pass(Commands commands, Pass pass) noexcept {
     if (follows_script() && FRAMELEDGER_LIKELY(pass.ticket == ticket_) &&
-        FRAMELEDGER_LIKELY(step_->kind == pass.start_slot)) {
-      ++step_;
+        FRAMELEDGER_LIKELY(open_step_->start_slot == pass.start_slot)) {
+      open_step_ = open_step_->enclosing;
       device_.stamp(commands, pass.start_slot + 1);
     } else {
       close_pass(commands, pass.start_slot, pass.ticket);
@@ -82,7 +83,7 @@ class PassRecording {
     const PassOptions options{.top_level = true, .timing = PassOptions::Timing::always};
     const Place place = find_place(options);
     if (place.pair != 0)
-      return {open_pass(commands, place, options, Step::nothing(), PassRecord::batch), ticket_};
+      return {open_pass(commands, place, options, PassKey{}, PassRecord::batch), ticket_};
     if (ticket_ != 0) open_block().batch_dropped.store(true);
     return {drop(nullptr, options), ticket_};
   }
@@ -128,14 +129,13 @@ class PassRecording {
     block.passes_dropped.store(0);
     block.batch_dropped.store(false);
     pairs_.restart(1 + fixed_count_, block.pairs, 1 + capacity_passes_);
-    // A round may be open while the timer is moved, and `step_` would not move with it.
-    if (block.script.sound && all_timed && !pairs_.ever_shared() &&
+    if (block.script.can_be_followed() && all_timed && !pairs_.ever_shared() &&
         block.kind != FrameKind::one_shot) [[likely]] {
       if (!block.all_timed) [[unlikely]] {
-        apply_steps(block.script.length);
-        pairs_.host().last = 0;
+        block.apply_script(block.script.end(), block.script.root());
       }
-      step_ = block.script.steps;
+      open_step_ = block.script.root();
+      step_ = open_step_ + 1;
       script_thread_.store(detail::this_thread());
     } else {
       forget_passes();
@@ -145,7 +145,8 @@ class PassRecording {
 
   FRAMELEDGER_INLINE void stop_passes() noexcept {
     BlockType& block = open_block();
-    if (script_thread_.load() != 0 && step_->kind == Step::none && !pairs_.has_guests() &&
+    if (script_thread_.load() != 0 && step_ == block.script.end() &&
+        open_step_ == block.script.root() && !pairs_.has_guests() &&
         block.passes_dropped.load() == 0) [[likely]] {
       script_thread_.store(0);
     } else {
@@ -158,6 +159,7 @@ class PassRecording {
   std::uint32_t open_index_ = 0;
   detail::Shared<detail::ThreadId> script_thread_{};  // 0 unless the open frame follows its script
   const Step* step_ = nullptr;
+  const Step* open_step_ = nullptr;
   Device device_{};
   std::uint32_t capacity_passes_ = 0;  // 0 when disabled
   std::uint32_t fixed_count_ = 0;
@@ -185,15 +187,20 @@ class PassRecording {
     return FRAMELEDGER_LIKELY(script_thread_.load() == detail::this_thread());
   }
 
+  FRAMELEDGER_INLINE bool nests_as_before() const noexcept {
+    return FRAMELEDGER_LIKELY(step_->enclosing == open_step_);
+  }
+
   FRAMELEDGER_INLINE bool is_next(std::string_view label) const noexcept {
-    return step_->matches(Step::of(label)) &&
-           (FRAMELEDGER_LIKELY(label.size() <= Step::whole_label_bytes) ||
+    return step_->key.matches(PassKey::of(label)) && nests_as_before() &&
+           (FRAMELEDGER_LIKELY(label.size() <= PassKey::whole_label_bytes) ||
             FRAMELEDGER_LIKELY(
                 labels_.is(open_block().records[pair_at(step_->start_slot)].label, label)));
   }
 
   FRAMELEDGER_INLINE std::uint32_t take_step(Commands commands) noexcept {
-    const std::uint32_t slot = step_++->start_slot;
+    open_step_ = step_++;
+    const std::uint32_t slot = open_step_->start_slot;
     device_.stamp(commands, slot);
     return slot;
   }
@@ -205,35 +212,22 @@ class PassRecording {
     }
     fixed_too_late_ = false;
     block.nested.store(false);
-    block.script.sound = true;
-    block.script.length = 0;
+    block.script.clear();
+    if (block.kind == FrameKind::one_shot) block.script.spoil();  // the timer may yet be moved
   }
 
-  /// Sets the records and the host's lane to what the first `count` steps leave behind.
-  void apply_steps(std::uint32_t count) noexcept {
-    BlockType& block = open_block();
-    Lane& lane = pairs_.host();
-    lane.next = 1 + fixed_count_;
-    for (const Step* step = block.script.steps; step != block.script.steps + count; ++step) {
-      const PairIndex pair = pair_at(step->start_slot);
-      PassRecord& record = block.records[pair];
-      const bool ended = step->is_end() || record.ended_by_guest.load();
-      record.state.store(ended ? PassRecord::whole : PassRecord::open | PassRecord::stamped);
-      if (step->is_end()) continue;
-      lane.last = pair;
-      lane.next = detail::larger<std::uint32_t>(lane.next, pair + 1U);
-    }
-  }
-
-  /// On the host's thread, or while none records.
+  /// Goes on from where the script has led, as if all had been recorded in full. On the host's
+  /// thread, or while none records.
   void leave_script() noexcept {
     if (script_thread_.load() == 0) return;
-    Script<MaxPasses>& script = open_block().script;
-    const auto taken = static_cast<std::uint32_t>(step_ - script.steps);
-    for (const Step* step = step_; step->kind != Step::none; ++step) {
-      open_block().records[pair_at(step->start_slot)].state.store(PassRecord::unused);
+    BlockType& block = open_block();
+    block.apply_script(step_, open_step_);
+    block.script.cut(step_, open_step_);
+    Lane& lane = pairs_.host();
+    for (const Step* step = block.script.root() + 1; step != step_; ++step) {
+      lane.last = pair_at(step->start_slot);
+      lane.next = detail::larger<std::uint32_t>(lane.next, lane.last + 1U);
     }
-    apply_steps(script.length = taken);
     script_thread_.release(0);
   }
 
@@ -241,16 +235,14 @@ class PassRecording {
     leave_script();
     BlockType& block = open_block();
     block.pairs = pairs_.used();
-    std::uint32_t ends = 0;
-    for (std::uint32_t at = 0; at < block.script.length; ++at) {
-      const Step& step = block.script.steps[at];
-      PassRecord& record = block.records[pair_at(step.start_slot)];
-      if (record.ended_by_guest.load()) record.state.store(PassRecord::whole);
-      ends += step.is_end() ? 1 : 0;
+    if (pairs_.has_guests() || block.passes_dropped.load() != 0) block.script.spoil();
+    if (block.script.can_be_followed()) return;
+    block.script.spoil();
+    for (std::uint32_t pair = 1; pair < block.pairs; ++pair) {
+      PassRecord& record = block.records[pair];
+      const bool open = (record.state.load() & PassRecord::open) != 0;
+      if (open && record.ended_by_guest.load()) record.state.store(PassRecord::whole);
     }
-    block.script.sound = block.script.sound && 2 * ends == block.script.length &&
-                         !pairs_.has_guests() && block.passes_dropped.load() == 0;
-    block.script.close();
   }
 
   std::uint32_t pairs_in_use() const noexcept {
@@ -278,7 +270,7 @@ class PassRecording {
   }
 
   FRAMELEDGER_INLINE PairIndex pair_at(std::uint32_t slot) const noexcept {
-    return static_cast<PairIndex>((slot - open_block().first_slot) / 2);
+    return open_block().pair_at(slot);
   }
 
   FRAMELEDGER_INLINE Lane* lane() noexcept {
@@ -298,7 +290,7 @@ class PassRecording {
     if (place.pair == 0) return drop(place.lane, options);
     LabelId& id = open_block().records[place.pair].label;
     if (!labels_.is(id, label)) id = labels_.intern(label);
-    return open_pass(commands, place, options, Step::of(label), 0);
+    return open_pass(commands, place, options, PassKey::of(label), 0);
   }
 
   FRAMELEDGER_NOINLINE std::uint32_t begin_fixed(Commands commands, FixedPass pass,
@@ -310,7 +302,7 @@ class PassRecording {
       return drop(place.lane, options);
     }
     open_block().records[place.pair].label = fixed_labels_[pass.index];
-    return open_pass(commands, place, options, {Step::fixed + pass.index, 0, {}}, 0);
+    return open_pass(commands, place, options, {{}, PassKey::fixed + pass.index}, 0);
   }
 
   /// Looked up here, not kept by end_pass, so that passes may end in any order, on any thread.
@@ -331,7 +323,7 @@ class PassRecording {
   }
 
   FRAMELEDGER_INLINE std::uint32_t open_pass(Commands commands, Place place,
-                                             const PassOptions& options, Step step,
+                                             const PassOptions& options, const PassKey& key,
                                              std::uint8_t batch) noexcept {
     BlockType& block = open_block();
     PassRecord& record = block.records[place.pair];
@@ -364,7 +356,7 @@ class PassRecording {
         scriptable = false;
       }
     }
-    if (record.by_host) block.script.add(scriptable ? step : Step::nothing(), pass.start_slot);
+    if (record.by_host) block.script.begin_pass(scriptable ? key : PassKey{}, pass.start_slot);
     if (timed) device_.stamp(commands, pass.start_slot);
     return pass.start_slot;
   }
@@ -379,13 +371,14 @@ class PassRecording {
       leave_script();
     } else if (script_thread_.acquire() != 0 && record.by_host) {
       // The record's state is still that of the frame before, and is the host's to change.
+      pairs_.lane();  // so that the script is not followed again
       if (!record.ended_by_guest.exchange(true)) device_.stamp(commands, pass.start_slot + 1);
       return;
     }
     const std::uint8_t state = record.state.load();
     if ((state & PassRecord::open) == 0 || record.ended_by_guest.load()) return;
     record.state.store(static_cast<std::uint8_t>(state + PassRecord::ended - PassRecord::open));
-    if (pairs_.on_host_thread()) block.script.add({pass.start_slot, 0, {}}, pass.start_slot);
+    if (pairs_.on_host_thread()) block.script.end_pass(pass.start_slot);
     if ((state & PassRecord::stamped) != 0) {
       device_.stamp(commands, pass.start_slot + record.start_slots);
     }
