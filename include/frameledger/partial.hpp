@@ -154,6 +154,19 @@ inline bool is_partial(std::string_view start) noexcept {
   return start.starts_with(detail::partial_magic);
 }
 
+/// Renames a file that is in the way to `file`.N, with the first N that is free. Returns the new
+/// name, or nothing if there was no such file or it could not be renamed.
+inline std::filesystem::path set_aside(const std::filesystem::path& file) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(file, error)) return {};
+  std::filesystem::path kept;
+  for (unsigned number = 1; kept.empty() || std::filesystem::exists(kept, error); ++number) {
+    (kept = file) += "." + std::to_string(number);
+  }
+  std::filesystem::rename(file, kept, error);
+  return error ? std::filesystem::path() : kept;
+}
+
 /// Hands the text of the capture in the file `partial` to `put(std::string_view)` piece by piece.
 /// It has the counter `incomplete` unless its writer finished it.
 template <class Put>

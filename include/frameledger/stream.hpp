@@ -15,6 +15,12 @@
 
 namespace frameledger {
 
+/// What to do where a partial file is there already.
+enum class EarlierPartial : std::uint8_t {
+  set_aside,
+  refuse,  ///< with EEXIST: for writers that compete for a name
+};
+
 /// start() is called like Recorder::start. The rest may run on any thread, one call at a time, and
 /// never holds up a frame: when the recorder is full, it drops frames and counts them.
 template <class Recorder>
@@ -34,13 +40,14 @@ class Stream {
   }
 
   /// The first half of start(), for a host that starts the recorder itself, with WhenFull::drop.
-  Status open(const std::filesystem::path& path) {
+  Status open(const std::filesystem::path& path,
+              EarlierPartial earlier = EarlierPartial::set_aside) {
     if (const Status usable = detail::check_destination(path); !usable) return usable;
     file_.reset();
     std::error_code error;
     path_ = std::filesystem::absolute(path, error);  // the host may change folder
     if (error) return {Error::cannot_open, error.default_error_condition().value()};
-    set_aside(partial_path(path_));
+    if (earlier == EarlierPartial::set_aside) set_aside(partial_path(path_));
     file_ = detail::open_file(partial_path(path_), detail::Open::create_new);
     if (!file_) return {Error::cannot_open, errno};
     static_cast<void>(chunk_.take());
@@ -110,16 +117,6 @@ class Stream {
 
  private:
   Status failure() const noexcept { return status_ ? Status{Error::not_started} : status_; }
-
-  static void set_aside(const std::filesystem::path& partial) {
-    std::error_code error;
-    if (!std::filesystem::is_regular_file(partial, error)) return;
-    std::filesystem::path kept;
-    for (unsigned number = 1; kept.empty() || std::filesystem::exists(kept, error); ++number) {
-      (kept = partial) += "." + std::to_string(number);
-    }
-    std::filesystem::rename(partial, kept, error);
-  }
 
   void flush() {
     if (chunk_.empty()) return;
