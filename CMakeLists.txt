@@ -63,11 +63,14 @@ endif()
 
 if(FRAMELEDGER_BUILD_TOOL)
   add_subdirectory(tools/analysis)
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    add_subdirectory(tools/run)
+  endif()
   add_subdirectory(tools/cli)
 endif()
 
-if(FRAMELEDGER_BUILD_LAYER)
-  # tools/layer
+if(FRAMELEDGER_BUILD_LAYER AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_subdirectory(tools/layer)
 endif()
 
 if(FRAMELEDGER_BUILD_EXAMPLES OR FRAMELEDGER_BUILD_TESTS)

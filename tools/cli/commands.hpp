@@ -10,6 +10,10 @@
 
 #include "analysis/read/read.hpp"
 
+namespace frameledger::run {
+struct Options;
+}
+
 namespace frameledger::cli {
 
 inline constexpr int exit_done = 0;
@@ -53,6 +57,9 @@ struct ExportOptions {
   std::string table = "frames";  ///< Or `spans`, for CSV.
 };
 int export_capture(const ExportOptions& options);
+
+/// Captures a program, and prints the summary. Linux only.
+int run_program(const run::Options& options);
 
 /// Runs a command, and turns what it throws into a message and an exit status.
 int run_reporting_errors(const std::function<int()>& command);

@@ -6,14 +6,15 @@
 #include "cli/commands.hpp"
 #include "cli/subcommand.hpp"
 #include "cli/terminal.hpp"
+#include "run/run.hpp"
 
 namespace frameledger::cli {
 namespace {
 
 /// Unlike CLI11's own numbers, these refuse `nan` and read the same in every locale.
 template <class Target>
-void add_number(CLI::App& parser, const std::string& name, const std::string& unit, Target& target,
-                int least, int most, const std::string& help) {
+CLI::Option* add_number(CLI::App& parser, const std::string& name, const std::string& unit,
+                        Target& target, int least, int most, const std::string& help) {
   const auto store = [&target, name, least, most](const std::string& text) {
     const std::optional<double> value = analysis::to_decimal(text);
     if (!value || !(*value >= least && *value <= most)) {
@@ -23,7 +24,7 @@ void add_number(CLI::App& parser, const std::string& name, const std::string& un
     }
     target = *value;
   };
-  parser.add_option_function<std::string>(name, store, help)->type_name(unit);
+  return parser.add_option_function<std::string>(name, store, help)->type_name(unit);
 }
 
 CLI::Option* add_path(CLI::App& parser, const std::string& name, std::filesystem::path& target,
@@ -124,18 +125,94 @@ Subcommand add_export(CLI::App& app) {
   return {&parser, [options] { return export_capture(*options); }};
 }
 
+#ifdef FRAMELEDGER_HAS_RUN
+CLI::Option* add_frame_count(CLI::App& parser, const std::string& name,
+                             std::optional<double>& target, int least, const std::string& help) {
+  const auto is_whole = [](const std::string& text) {
+    return analysis::to_integer(text) ? ""
+                                      : "give a whole number, not " + analysis::quote_cell(text);
+  };
+  return add_number(parser, name, "N", target, least, 1'000'000'000, help)->check(is_whole);
+}
+
+/// Returns those that only the layer can follow.
+std::vector<CLI::Option*> add_layer_options(CLI::App& parser, run::Options& options) {
+  using layer::GpuDetail;
+  const auto gpu_flag = [&](const char* name, GpuDetail detail, const char* help) {
+    return parser.add_flag_callback(
+        name, [&options, detail] { options.gpu = detail; }, help);
+  };
+  CLI::Option* no_gpu = gpu_flag("--no-gpu", GpuDetail::off, "Leave submissions untouched");
+  CLI::Option* passes =
+      gpu_flag("--passes", GpuDetail::passes, "Also time render passes and debug labels")
+          ->excludes(no_gpu);
+  add_number(parser, "--pass-budget", "PERCENT", options.budget_percent, 0, 100,
+             "GPU time that timing passes may add (1); 0 times all regardless")
+      ->needs(passes);
+  const std::vector<std::string> calls(std::begin(layer::frame_boundary_names),
+                                       std::end(layer::frame_boundary_names));
+  const auto store_call = [&options, calls](const std::string& call) {
+    options.boundary =
+        layer::FrameBoundary(std::find(calls.begin(), calls.end(), call) - calls.begin());
+  };
+  return {no_gpu, passes,
+          parser
+              .add_option_function<std::string>(
+                  "--frame-end", store_call, "The call that ends a frame, for off-screen programs")
+              ->type_name("CALL")
+              ->check(CLI::IsMember(calls)),
+          parser.add_option("--process", options.process, "Capture only programs of this name")
+              ->type_name("NAME")};
+}
+
+Subcommand add_run(CLI::App& app) {
+  const auto options = std::make_shared<run::Options>();
+  CLI::App& parser = *app.add_subcommand("run", "Capture a Vulkan program, with no change to it");
+  parser.add_option("PROGRAM", options->command, "The program and its arguments, after --")
+      ->required();
+  add_path(parser, "-o,--output", options->output, "The capture to write")->required();
+  CLI::Option* seconds = add_number(parser, "--seconds", "N", options->seconds, 0, 100'000'000,
+                                    "How long to capture (10)");
+  CLI::Option* frames =
+      add_frame_count(parser, "--frames", options->frames, 1, "How many frames to capture")
+          ->excludes(seconds);
+  add_frame_count(parser, "--warmup", options->warmup_frames, 0, "Frames to skip first (120)");
+  add_number(parser, "--watch", "N", options->watch_seconds, 0, 1'000'000'000,
+             "Seconds for the whole run (the capture + 20, and more while frames come)");
+  const std::vector<CLI::Option*> for_layer = add_layer_options(parser, *options);
+  CLI::Option* control = add_path(parser, "--control", options->control,
+                                  "Drive a program that embeds the library, with no layer")
+                             ->excludes(frames);
+  for (CLI::Option* option : for_layer) control->excludes(option);
+  const auto store_build = [options](const std::string& build) { options->expect_build = build; };
+  parser
+      .add_option_function<std::string>("--expect-build", store_build,
+                                        "Refuse a capture or log of another build")
+      ->type_name("ID");
+  parser.add_flag("--concurrent", options->concurrent, "Start though another run is measuring");
+  parser.footer(
+      "Examples:\n"
+      "  frameledger run --seconds 10 -o game.tsv -- ./game --level 3\n"
+      "  frameledger run --frames 500 --passes -o cube.tsv -- vkcube\n"
+      "  frameledger run --frame-end wait --warmup 10 -o bake.tsv -- ./light-baker\n"
+      "  frameledger run --control emu.control --expect-build 3f9c2e1 -o emu.tsv -- ./emulator");
+  return {&parser, [options] { return run_program(*options); }};
+}
+#endif
+
 int parse_and_run(int argc, char** argv) {
   CLI::App app("Where the time of each frame went, on the CPU and on the GPU.", "frameledger");
   app.set_version_flag("--version", "frameledger " FRAMELEDGER_VERSION);
   app.require_subcommand(0, 1);
   const std::vector<Subcommand> commands = {
-      add_analyze(app),
-      add_compare(app),
-      add_report(app),
-      add_export(app),
+#ifdef FRAMELEDGER_HAS_RUN
+      add_run(app),
+#endif
+      add_analyze(app), add_compare(app), add_report(app), add_export(app),
   };
   app.footer(
       "Examples:\n"
+      "  frameledger run --seconds 10 -o game.tsv -- ./game\n"
       "  frameledger analyze game.tsv\n"
       "  frameledger compare before.tsv after.tsv --fail-over 3\n"
       "  frameledger report game.tsv -o game.html\n"

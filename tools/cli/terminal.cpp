@@ -53,6 +53,7 @@ void print(std::string_view text) {
   }
 }
 
+void print_note(std::string_view text) { print_labelled("note", "1", text); }
 void print_warning(std::string_view text) { print_labelled("warning", "1;33", text); }
 void print_error(std::string_view text) { print_labelled("error", "1;31", text); }
 
@@ -61,11 +62,14 @@ ProgressLine::~ProgressLine() {
 }
 
 void ProgressLine::show(double share_done) {
+  if (is_wanted_) show_text(fmt::format("{} {:3.0f}%", task_, 100 * share_done));
+}
+
+void ProgressLine::show_text(const std::string& text) {
   if (!is_wanted_ || Clock::now() < due_) return;
   due_ = Clock::now() + std::chrono::milliseconds(100);
-  const std::string text = fmt::format("\r{} {:3.0f}%", task_, 100 * share_done);
+  print_to_stderr(fmt::format("\r{:{}}", text, shown_width_));
   shown_width_ = text.size();
-  print_to_stderr(text);
 }
 
 }  // namespace frameledger::cli

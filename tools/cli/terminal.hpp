@@ -14,6 +14,7 @@ bool wants_colour(std::FILE* stream);
 
 /// Throws `analysis::Error` if standard output cannot take it all.
 void print(std::string_view text);
+void print_note(std::string_view text);
 void print_warning(std::string_view text);
 void print_error(std::string_view text);
 
@@ -27,6 +28,8 @@ class ProgressLine {
   ~ProgressLine();
 
   void show(double share_done);
+  /// Shows this in place of the task and its share.
+  void show_text(const std::string& text);
 
  private:
   using Clock = std::chrono::steady_clock;

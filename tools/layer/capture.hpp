@@ -1,0 +1,85 @@
+// One stream of frames: its recorder, and the thread that writes it to a file.
+#pragma once
+
+#include <pthread.h>
+#include <semaphore.h>
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "frameledger/gpu/spans.hpp"
+
+namespace frameledger::layer {
+
+/// The writer is woken each time that a quarter of either ring has been filled.
+inline constexpr std::size_t span_capacity = 16384;
+inline constexpr std::size_t label_capacity = 1024;
+using LayerRecorder = Recorder<DefaultClock, 2048, gpu::Spans<span_capacity, label_capacity>>;
+
+/// What a capture says of where its frames were drawn.
+struct Output {
+  std::string_view present_mode;  ///< a literal
+  std::uint32_t width = 0;
+  std::uint32_t height = 0;
+};
+
+class Capture {
+ public:
+  /// Starts the recorder and the writer. Null if there can be no thread, or the program is exiting.
+  static std::shared_ptr<Capture> start(std::string device_name, std::string warning);
+
+  Capture(std::string device_name, std::string warning);
+  Capture(const Capture&) = delete;
+  Capture& operator=(const Capture&) = delete;
+  ~Capture();
+
+  /// Call it after each frame, and after GPU results were read, where a frame mark is allowed.
+  void after_frame() noexcept {
+    frames_seen_.store(frames_seen_.load(relaxed) + 1, relaxed);
+    elapsed_ns_.store(recorder.position().frame_start_ns, relaxed);
+    if (!recorder.capturing() || recorder.rows().end() >= wake_at_row_ ||
+        recorder.gpu().ring.end() >= wake_at_span_) [[unlikely]] {
+      tell_writer();
+    }
+  }
+
+  /// The calling thread is now the one that ends frames.
+  void note_presenting_thread() noexcept;
+  void describe(const Output& output) noexcept;
+
+  /// Ends the capture, and waits for its file, though not for ever.
+  void finish() noexcept;
+
+  LayerRecorder recorder;
+
+ private:
+  friend class Writer;
+  static constexpr auto relaxed = std::memory_order_relaxed;
+
+  void tell_writer() noexcept;
+  void cut_short() noexcept;
+
+  std::uint64_t wake_at_row_ = 0;
+  std::uint64_t wake_at_span_ = 0;
+  std::atomic<std::uint64_t> frames_seen_ = 0;
+  std::atomic<std::uint64_t> elapsed_ns_ = 0;
+  std::atomic<std::uint32_t> warmup_left_ = 0;
+  std::atomic<pid_t> presenting_thread_ = 0;
+  std::atomic<bool> was_cut_short_ = false;
+  std::atomic<bool> nothing_to_come_ = false;  ///< finished, and no GPU result is worth waiting for
+  std::atomic<bool> joined_ = false;
+
+  const std::string device_name_;
+  const std::string warning_;
+  std::mutex output_mutex_;
+  std::optional<Output> new_output_;
+
+  sem_t wake_{};
+  pthread_t writer_{};
+};
+
+}  // namespace frameledger::layer

@@ -1,0 +1,134 @@
+// The timed calls, and those that tell which queues and swapchains exist.
+#include <type_traits>
+
+#include "layer/device.hpp"
+#include "layer/gpu/bracket.hpp"
+#include "layer/host.hpp"
+
+namespace frameledger::layer {
+namespace {
+
+using Rules = ResultRules<VkResult>;
+
+template <class Next, class... Args>
+FRAMELEDGER_INLINE VkResult call_next(Device& /*device*/, Next next, Args... arguments) {
+  return next(arguments...);
+}
+
+template <class Next, class Batch>
+requires std::is_same_v<Batch, VkSubmitInfo> || std::is_same_v<Batch, VkSubmitInfo2>
+    FRAMELEDGER_INLINE VkResult call_next(Device& device, Next next, VkQueue queue,
+                                          std::uint32_t count, const Batch* batches,
+                                          VkFence fence) {
+  if (!device.gpu) return next(queue, count, batches, fence);
+  return submit_bracketed(*device.gpu, next, queue, std::span(batches, count), fence);
+}
+
+FRAMELEDGER_INLINE void check_for_loss(Device& device, VkResult result) {
+  if (result == VK_ERROR_DEVICE_LOST && device.gpu) [[unlikely]] {
+    const std::lock_guard lock(device.mutex);
+    device.gpu->lose_device();
+  }
+}
+
+/// Off screen, a frame ends at each submit, or at the first wait that succeeds after a submit.
+template <Call Kind>
+FRAMELEDGER_INLINE bool may_end_frame(Device& device) {
+  if (device.boundary == FrameBoundary::present) [[likely]] {
+    return false;
+  }
+  if (device.boundary == FrameBoundary::submit) return Kind == Call::submit;
+  if (Kind == Call::submit) device.submitted_since_wait = true;
+  return Kind == Call::wait && device.submitted_since_wait;
+}
+
+template <auto Next, Call Kind, class Handle, class... Args>
+VKAPI_ATTR VkResult VKAPI_CALL timed(Handle handle, Args... arguments) {
+  Device& device = devices.of(handle);
+  if (!device.measured) return (device.next.*Next)(handle, arguments...);
+  Frames& frames = *device.frames;
+  const StreamSet ending = may_end_frame<Kind>(device) ? frames.before_off_screen_end() : 0;
+  OpenCalls open;
+  frames.begin_call(Kind, open);
+  const VkResult result = call_next(device, device.next.*Next, handle, arguments...);
+  frames.end_call(open, Rules::judge(result));
+  check_for_loss(device, result);
+  if (ending != 0 && result == VK_SUCCESS) [[unlikely]] {
+    device.submitted_since_wait = false;
+    frames.end_frames(ending);
+  }
+  return result;
+}
+
+template <>
+VKAPI_ATTR VkResult VKAPI_CALL
+timed<&DeviceTable::QueuePresentKHR, Call::present>(VkQueue queue, const VkPresentInfoKHR* info) {
+  Device& device = devices.of(queue);
+  if (!device.measured) return device.next.QueuePresentKHR(queue, info);
+  Frames& frames = *device.frames;
+  const bool ends_frames = device.boundary == FrameBoundary::present;
+  const StreamSet ending = ends_frames ? frames.before_present(*info) : 0;
+  OpenCalls open;
+  frames.begin_call(Call::present, open);
+  const VkResult result = device.next.QueuePresentKHR(queue, info);
+  StreamSet shown = ends_frames ? ending : 1;
+  if (result < 0 && (ending & (ending - 1)) != 0) shown = frames.shown_by(*info);
+  frames.end_call(open, Rules::judge(result, queue, info), shown);
+  check_for_loss(device, result);
+  if (ending != 0) frames.end_frames(ending);
+  return result;
+}
+
+void add_queue(Device& device, VkQueue queue, std::uint32_t family, std::uint32_t index) {
+  if (!device.measured || !device.gpu || queue == VK_NULL_HANDLE) return;
+  guarded([&] { device.gpu->add_queue(queue, family, index); });
+}
+
+VKAPI_ATTR void VKAPI_CALL GetDeviceQueue(VkDevice handle, std::uint32_t family,
+                                          std::uint32_t index, VkQueue* queue) {
+  Device& device = devices.of(handle);
+  device.next.GetDeviceQueue(handle, family, index, queue);
+  add_queue(device, *queue, family, index);
+}
+
+VKAPI_ATTR void VKAPI_CALL GetDeviceQueue2(VkDevice handle, const VkDeviceQueueInfo2* info,
+                                           VkQueue* queue) {
+  Device& device = devices.of(handle);
+  device.next.GetDeviceQueue2(handle, info, queue);
+  add_queue(device, *queue, info->queueFamilyIndex, info->queueIndex);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL CreateSwapchainKHR(VkDevice handle,
+                                                  const VkSwapchainCreateInfoKHR* info,
+                                                  const VkAllocationCallbacks* allocator,
+                                                  VkSwapchainKHR* swapchain) {
+  Device& device = devices.of(handle);
+  const VkResult result = device.next.CreateSwapchainKHR(handle, info, allocator, swapchain);
+  if (result == VK_SUCCESS && device.measured) {
+    guarded([&] { device.frames->add_swapchain(*swapchain, *info); });
+  }
+  return result;
+}
+
+VKAPI_ATTR void VKAPI_CALL DestroySwapchainKHR(VkDevice handle, VkSwapchainKHR swapchain,
+                                               const VkAllocationCallbacks* allocator) {
+  Device& device = devices.of(handle);
+  if (device.measured) device.frames->remove_swapchain(swapchain);
+  device.next.DestroySwapchainKHR(handle, swapchain, allocator);
+}
+
+}  // namespace
+
+PFN_vkVoidFunction find_frame_hook(std::string_view name) {
+#define FRAMELEDGER_X(Name, kind) \
+  if (name == "vk" #Name) return as_hook<PFN_vk##Name>(timed<&DeviceTable::Name, Call::kind>);
+  FRAMELEDGER_VULKAN_CALLS(FRAMELEDGER_X)
+#undef FRAMELEDGER_X
+#define FRAMELEDGER_X(Name) \
+  if (name == "vk" #Name) return as_hook<PFN_vk##Name>(Name);
+  FRAMELEDGER_LAYER_TRACKED_CALLS(FRAMELEDGER_X)
+#undef FRAMELEDGER_X
+  return nullptr;
+}
+
+}  // namespace frameledger::layer

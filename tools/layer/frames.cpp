@@ -1,0 +1,164 @@
+#include "layer/frames.hpp"
+
+#include <span>
+
+#include "layer/host.hpp"
+
+namespace frameledger::layer {
+namespace {
+
+std::string_view name_of(VkPresentModeKHR mode) {
+  switch (mode) {
+    case VK_PRESENT_MODE_IMMEDIATE_KHR:
+      return "immediate";
+    case VK_PRESENT_MODE_MAILBOX_KHR:
+      return "mailbox";
+    case VK_PRESENT_MODE_FIFO_KHR:
+      return "fifo";
+    case VK_PRESENT_MODE_FIFO_RELAXED_KHR:
+      return "fifo_relaxed";
+    default:
+      return "other";
+  }
+}
+
+}  // namespace
+
+void Frames::begin_frame_if_owner(Stream& stream) noexcept {
+  const std::lock_guard lock(mutex_);
+  if (stream.capture->recorder.owns_frame()) take_over(stream);
+}
+
+StreamSet Frames::take_over(Stream& stream) noexcept {
+  LayerRecorder& recorder = stream.capture->recorder;
+  if (!recorder.owns_frame() && recorder.running()) [[unlikely]] {
+    recorder.adopt_frame();
+    stream.capture->note_presenting_thread();
+  }
+  if (!stream.in_frame.load(std::memory_order_relaxed)) {
+    recorder.begin_frame();
+    stream.in_frame.store(true, std::memory_order_relaxed);
+  }
+  return bit_of(stream);
+}
+
+StreamSet Frames::before_present(const VkPresentInfoKHR& info) noexcept {
+  const std::lock_guard lock(mutex_);
+  StreamSet ending = 0;
+  for (const VkSwapchainKHR handle : std::span(info.pSwapchains, info.swapchainCount)) {
+    const Swapchain* swapchain = find(handle);
+    if (swapchain != nullptr && swapchain->stream != nullptr) {
+      ending |= take_over(*swapchain->stream);
+    }
+  }
+  if (ending != 0 || info.swapchainCount == 0) [[likely]] {
+    return ending;
+  }
+  // Swapchains that are only ever presented together share the stream of the first.
+  Swapchain* first = find(info.pSwapchains[0]);
+  if (first == nullptr) return 0;
+  join(*first, stream_for(*first));
+  return first->stream != nullptr ? take_over(*first->stream) : 0;
+}
+
+StreamSet Frames::before_off_screen_end() noexcept {
+  const std::lock_guard lock(mutex_);
+  const bool exists = count_.load(std::memory_order_relaxed) != 0 || start_stream() != nullptr;
+  return exists ? take_over(streams_[0]) : 0;
+}
+
+StreamSet Frames::shown_by(const VkPresentInfoKHR& info) noexcept {
+  const std::lock_guard lock(mutex_);
+  StreamSet shown = 0;
+  for (std::uint32_t index = 0; index < info.swapchainCount; ++index) {
+    const Swapchain* swapchain = find(info.pSwapchains[index]);
+    if (swapchain == nullptr || swapchain->stream == nullptr) continue;
+    if (info.pResults == nullptr || info.pResults[index] >= 0) shown |= bit_of(*swapchain->stream);
+  }
+  return shown;
+}
+
+void Frames::end_frames(StreamSet ending) noexcept {
+  const std::lock_guard lock(mutex_);
+  for (; ending != 0; ending &= ending - 1) {
+    const auto index = static_cast<std::size_t>(__builtin_ctz(ending));
+    Stream& stream = streams_[index];
+    if (!stream.in_frame.load(std::memory_order_relaxed)) continue;  // another thread just ended it
+    if (gpu_ != nullptr) gpu_->end_frame(index);
+    stream.capture->recorder.end_frame();
+    stream.in_frame.store(false, std::memory_order_relaxed);
+    if (gpu_ != nullptr) gpu_->collect();
+    stream.capture->after_frame();
+  }
+}
+
+void Frames::add_swapchain(VkSwapchainKHR handle, const VkSwapchainCreateInfoKHR& info) {
+  const std::lock_guard lock(mutex_);
+  const Swapchain* replaced = find(info.oldSwapchain);
+  Stream* stream = replaced != nullptr ? replaced->stream : nullptr;
+  const Output output{name_of(info.presentMode), info.imageExtent.width, info.imageExtent.height};
+  join(swapchains_.emplace_back(Swapchain{handle, info.surface, output}), stream);
+}
+
+void Frames::remove_swapchain(VkSwapchainKHR handle) noexcept {
+  const std::lock_guard lock(mutex_);
+  Swapchain* swapchain = find(handle);
+  if (swapchain == nullptr) return;
+  if (swapchain->stream != nullptr) --swapchain->stream->swapchains;
+  *swapchain = swapchains_.back();
+  swapchains_.pop_back();
+}
+
+void Frames::finish() noexcept {
+  if (gpu_ != nullptr) {
+    const std::lock_guard lock(mutex_);
+    gpu_->collect();
+  }
+  for (Stream& stream : std::span(streams_, count_.load())) stream.capture->finish();
+}
+
+Frames::Swapchain* Frames::find(VkSwapchainKHR handle) noexcept {
+  for (Swapchain& swapchain : swapchains_) {
+    if (swapchain.handle == handle) return &swapchain;
+  }
+  return nullptr;
+}
+
+/// A swapchain continues the stream of its surface, or else one whose window has gone.
+Frames::Stream* Frames::stream_for(const Swapchain& swapchain) noexcept {
+  Stream* orphan = nullptr;
+  for (Stream& stream : std::span(streams_, count_.load())) {
+    if (stream.surface == swapchain.surface) return &stream;
+    if (stream.swapchains == 0 && orphan == nullptr) orphan = &stream;
+  }
+  if (orphan == nullptr) return start_stream();
+  // The time with no window is no frame. Beginning one twice drops it, and counts that.
+  take_over(*orphan);
+  orphan->capture->recorder.begin_frame();
+  return orphan;
+}
+
+Frames::Stream* Frames::start_stream() noexcept {
+  if (!can_start_streams_) return nullptr;
+  const std::uint32_t index = count_.load();
+  if (index == max_streams) {
+    say("the program has more windows than can be captured: the rest are left out.");
+  } else {
+    guarded([&] { streams_[index].capture = Capture::start(device_name_, warning_); });
+  }
+  can_start_streams_ = index < max_streams && streams_[index].capture != nullptr;
+  if (!can_start_streams_) return nullptr;
+  if (gpu_ != nullptr) gpu_->add_stream(streams_[index].capture->recorder);
+  count_.store(index + 1, std::memory_order_release);
+  return &streams_[index];
+}
+
+void Frames::join(Swapchain& swapchain, Stream* stream) noexcept {
+  if (stream == nullptr) return;
+  swapchain.stream = stream;
+  stream->surface = swapchain.surface;
+  ++stream->swapchains;
+  stream->capture->describe(swapchain.output);
+}
+
+}  // namespace frameledger::layer

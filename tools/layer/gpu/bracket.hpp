@@ -1,0 +1,121 @@
+// Submits a copy of the program's batches, each with a stamp before and after its command buffers.
+// A whole batch is bracketed, since nothing may come between a suspended pass and its resumption.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <span>
+
+#include "layer/gpu/timing.hpp"
+#include "layer/host.hpp"
+
+namespace frameledger::layer {
+
+/// What differs between VkSubmitInfo and VkSubmitInfo2.
+template <class Batch>
+struct BatchLayout;
+
+template <>
+struct BatchLayout<VkSubmitInfo> {
+  using Entry = VkCommandBuffer;
+  static constexpr auto count = &VkSubmitInfo::commandBufferCount;
+  static constexpr auto entries = &VkSubmitInfo::pCommandBuffers;
+
+  static Entry entry_for(VkCommandBuffer commands) { return commands; }
+  static VkCommandBuffer commands_of(Entry entry) { return entry; }
+
+  static bool can_stamp(const VkSubmitInfo& batch) {
+    const auto* protection =
+        find_in_chain<VkProtectedSubmitInfo>(batch.pNext, VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO);
+    // This one has a list that must be as long as that of the command buffers.
+    const auto* group = find_in_chain<VkDeviceGroupSubmitInfo>(
+        batch.pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO);
+    return group == nullptr && (protection == nullptr || protection->protectedSubmit == VK_FALSE);
+  }
+};
+
+template <>
+struct BatchLayout<VkSubmitInfo2> {
+  using Entry = VkCommandBufferSubmitInfo;
+  static constexpr auto count = &VkSubmitInfo2::commandBufferInfoCount;
+  static constexpr auto entries = &VkSubmitInfo2::pCommandBufferInfos;
+
+  static Entry entry_for(VkCommandBuffer commands) {
+    return {VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, nullptr, commands, 0};
+  }
+  static VkCommandBuffer commands_of(const Entry& entry) { return entry.commandBuffer; }
+
+  static bool can_stamp(const VkSubmitInfo2& batch) {
+    return (batch.flags & VK_SUBMIT_PROTECTED_BIT) == 0;
+  }
+};
+
+template <class Batch>
+class BracketedBatches {
+ public:
+  /// Needs the timing's mutex.
+  void fill(GpuTiming& timing, TimedQueue& queue, std::span<const Batch> batches) {
+    std::size_t entry_count = 0;
+    for (const Batch& batch : batches) entry_count += batch.*Layout::count + 2;
+    entries_.reserve(entry_count);  // so that pointers to them last
+    batches_.reserve(batches.size());
+    for (const Batch& batch : batches) add(timing, queue, batch);
+  }
+
+  const Batch* data() const { return batches_.data(); }
+
+  /// Needs the timing's mutex.
+  void cancel(TimedQueue& queue) const noexcept {
+    if (first_ != 0) queue.stamps->cancel(first_, last_);
+  }
+
+ private:
+  using Layout = BatchLayout<Batch>;
+
+  void add(GpuTiming& timing, TimedQueue& queue, const Batch& batch) {
+    batches_.push_back(batch);
+    const std::span entries(batch.*Layout::entries, batch.*Layout::count);
+    if (entries.empty()) return;
+    const auto bracket = timing.add_batch(queue, Layout::can_stamp(batch));
+    if (bracket) {
+      last_ = bracket->start;
+      if (first_ == 0) first_ = last_;
+      Batch& copy = batches_[batches_.size() - 1];
+      copy.*Layout::entries = entries_.data() + entries_.size();
+      copy.*Layout::count += 2;
+      entries_.push_back(Layout::entry_for(bracket->before));
+      for (const auto& entry : entries) entries_.push_back(entry);
+      entries_.push_back(Layout::entry_for(bracket->after));
+    }
+    if (timing.passes() == nullptr) return;
+    for (const auto& entry : entries) {
+      timing.add_commands(queue, Layout::commands_of(entry), bracket.has_value());
+    }
+  }
+
+  // Vectors that start on the stack.
+  fmt::basic_memory_buffer<Batch, 8> batches_;
+  fmt::basic_memory_buffer<typename Layout::Entry, 64> entries_;
+  StampId first_ = 0;
+  StampId last_ = 0;
+};
+
+template <class Submit, class Batch>
+VkResult submit_bracketed(GpuTiming& timing, Submit submit, VkQueue handle,
+                          std::span<const Batch> batches, VkFence fence) {
+  BracketedBatches<Batch> bracketed;
+  std::unique_lock lock(timing.mutex());
+  TimedQueue* queue = timing.find(handle);
+  const bool filled = queue != nullptr && guarded([&] { bracketed.fill(timing, *queue, batches); });
+  lock.unlock();
+
+  const auto count = static_cast<std::uint32_t>(batches.size());
+  const VkResult result = submit(handle, count, filled ? bracketed.data() : batches.data(), fence);
+  if (queue != nullptr && (result != VK_SUCCESS || !filled)) [[unlikely]] {
+    lock.lock();
+    bracketed.cancel(*queue);
+  }
+  return result;
+}
+
+}  // namespace frameledger::layer

@@ -1,0 +1,211 @@
+#include "layer/gpu/pass_recorder.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace frameledger::layer {
+namespace {
+
+using Place = Recording::Place;
+
+constexpr std::uint32_t slots_in_pool = 1024;
+constexpr std::size_t most_pools = 256;
+
+}  // namespace
+
+PassRecorder::PassRecorder(const DeviceTable& next, std::span<const vulkan::Queue> families)
+    : next_(next), families_(families), rotations_(families.size()) {
+  most_views_.store(1);
+}
+
+void PassRecorder::add_pool(VkCommandPool pool, const VkCommandPoolCreateInfo& info) {
+  const bool is_protected = (info.flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT) != 0;
+  if (is_protected || !can_be_timed(families_[info.queueFamilyIndex])) return;
+  const std::lock_guard lock(buffers_mutex_);
+  pool_families_[pool] = info.queueFamilyIndex;
+}
+
+void PassRecorder::remove_pool(VkCommandPool pool) {
+  const std::lock_guard lock(buffers_mutex_);
+  pool_families_.erase(pool);
+  for (auto entry = buffers_.begin(); entry != buffers_.end();) {
+    const bool goes = entry->second.pool == pool;
+    if (goes) give_back_slots(entry->second);
+    entry = goes ? buffers_.erase(entry) : std::next(entry);
+  }
+}
+
+void PassRecorder::add_buffers(const VkCommandBufferAllocateInfo& info,
+                               const VkCommandBuffer* handles) {
+  const std::lock_guard lock(buffers_mutex_);
+  const auto family = pool_families_.find(info.commandPool);
+  if (family == pool_families_.end()) return;
+  for (const VkCommandBuffer handle : std::span(handles, info.commandBufferCount)) {
+    Recording& buffer = buffers_[handle];
+    buffer.handle = handle;
+    buffer.pool = info.commandPool;
+    buffer.family = family->second;
+    buffer.is_secondary = info.level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
+  }
+}
+
+void PassRecorder::remove_buffers(std::span<const VkCommandBuffer> handles) {
+  const std::lock_guard lock(buffers_mutex_);
+  for (const VkCommandBuffer handle : handles) {
+    if (auto removed = buffers_.extract(handle)) give_back_slots(removed.mapped());
+  }
+}
+
+Recording* PassRecorder::find(VkCommandBuffer handle) const {
+  const std::shared_lock lock(buffers_mutex_);
+  const auto found = buffers_.find(handle);
+  return found != buffers_.end() ? const_cast<Recording*>(&found->second) : nullptr;
+}
+
+void PassRecorder::note_view_mask(std::uint32_t mask) noexcept {
+  most_views_.raise_to(static_cast<std::uint32_t>(std::popcount(mask)));
+}
+
+void PassRecorder::begin(Recording& buffer, const VkCommandBufferBeginInfo& info) {
+  buffer.events.clear();
+  buffer.open_labels.clear();
+  buffer.slots.clear();
+  give_back_slots(buffer);
+
+  // A buffer that may be submitted again and again cannot rotate, so it times every pass.
+  const bool ran_once = buffer.runs.exchange(0) == 1;
+  const bool runs_once =
+      ran_once || (info.flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT) != 0;
+  buffer.plan = runs_once ? rotations_[buffer.family].plan.load() : gpu::Plan{};
+  buffer.simultaneous = (info.flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT) != 0;
+
+  const bool continues =
+      buffer.is_secondary && (info.flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT) != 0;
+  buffer.place = continues ? Place::inside : Place::outside;
+  buffer.place_is_known = continues;
+  if (!continues) return;
+  if (const auto* rendering = find_in_chain<VkCommandBufferInheritanceRenderingInfo>(
+          info.pInheritanceInfo->pNext,
+          VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO)) {
+    note_view_mask(rendering->viewMask);
+  }
+}
+
+void PassRecorder::begin_render(Recording& buffer, VkRenderingFlags flags) {
+  const bool resumes = (flags & VK_RENDERING_RESUMING_BIT) != 0;
+  buffer.will_suspend = (flags & VK_RENDERING_SUSPENDING_BIT) != 0;
+  if (resumes || buffer.will_suspend) program_suspends_ = true;
+  const bool has_secondaries = (flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT) != 0;
+  const bool began_elsewhere = resumes && !buffer.place_is_known;
+  buffer.place_is_known = true;
+
+  if (began_elsewhere) buffer.render_is_stamped = buffer.plan.count != 0;
+  if (!resumes) {
+    buffer.place = Place::outside;
+    // Once inside, a buffer that resets its own slots can take no more.
+    if (buffer.simultaneous && buffer.plan.count != 0) make_room(buffer, PassSlots::capacity / 2);
+    buffer.render_is_stamped = mark(buffer, PassMark::begin_render, is_due(buffer));
+  }
+  buffer.place = has_secondaries ? Place::unstampable : Place::inside;
+}
+
+void PassRecorder::end_render(Recording& buffer) {
+  buffer.place = buffer.will_suspend ? Place::unstampable : Place::outside;
+  if (!buffer.will_suspend) mark(buffer, PassMark::end_render, buffer.render_is_stamped);
+}
+
+void PassRecorder::begin_label(Recording& buffer, const char* text) {
+  const LabelId label = labels_.intern(text != nullptr ? text : "");
+  buffer.open_labels.push_back(mark(buffer, PassMark::begin_label, is_due(buffer), label));
+}
+
+void PassRecorder::end_label(Recording& buffer) {
+  const bool began_elsewhere = buffer.open_labels.empty();
+  const bool wanted = began_elsewhere ? buffer.plan.count != 0 : bool(buffer.open_labels.back());
+  if (!began_elsewhere) buffer.open_labels.pop_back();
+  mark(buffer, PassMark::end_label, wanted);
+}
+
+void PassRecorder::execute(Recording& buffer, Recording& secondary) {
+  ++secondary.runs;
+  const auto offset = static_cast<std::uint32_t>(buffer.slots.size());
+  buffer.slots.insert(buffer.slots.end(), secondary.slots.begin(), secondary.slots.end());
+  for (Recording::Event event : secondary.events) {
+    event.slots_index += offset;
+    buffer.events.push_back(event);
+  }
+  if (buffer.place == Place::outside && secondary.will_suspend) buffer.place = Place::unstampable;
+}
+
+bool PassRecorder::is_due(const Recording& buffer) {
+  Rotation& rotation = rotations_[buffer.family];
+  const std::uint32_t turn = rotation.recorded.fetch_add(1, std::memory_order_relaxed);
+  return (turn - buffer.plan.first) % rotation.passes_in_frame < buffer.plan.count;
+}
+
+/// Returns whether it took a stamp.
+bool PassRecorder::mark(Recording& buffer, PassMark kind, bool wanted, LabelId label) {
+  // A buffer may start between a suspended pass and its resumption, where nothing may be recorded.
+  const bool allowed =
+      buffer.place != Place::unstampable && (buffer.place_is_known || !program_suspends_);
+  const std::uint32_t count = buffer.place == Place::inside ? most_views_.load() : 1;
+  if (!wanted || !allowed || !make_room(buffer, count)) {
+    buffer.events.push_back({kind, false, label, 0, 0});
+    return false;
+  }
+  PassSlots& slots = *buffer.own_slots.back();
+  buffer.events.push_back({kind, true, label, buffer.current_index, slots.used});
+  slots.pool->stamp(buffer.handle, slots.first + slots.used);
+  slots.used += count;
+  return true;
+}
+
+/// The host resets slots before each run. Runs that may overlap must reset their own, which cannot
+/// be done inside a pass, on a transfer queue, or between two uses of one secondary buffer.
+bool PassRecorder::make_room(Recording& buffer, std::uint32_t count) {
+  if (!buffer.own_slots.empty() && buffer.own_slots.back()->used + count <= PassSlots::capacity) {
+    return true;
+  }
+  const bool can_reset = buffer.place == Place::outside && !buffer.is_secondary &&
+                         vulkan::QueryPool(next_, families_[buffer.family]).can_record_reset();
+  if (buffer.simultaneous && !can_reset) return false;
+  PassSlots* slots = take_slots(buffer.family);
+  if (slots == nullptr) return false;
+  slots->used = 0;
+  slots->reset_by_commands = buffer.simultaneous;
+  buffer.slots.push_back(slots);
+  buffer.own_slots.push_back(slots);
+  buffer.current_index = static_cast<std::uint32_t>(buffer.slots.size() - 1);
+  if (buffer.simultaneous)
+    slots->pool->record_reset(buffer.handle, {slots->first, slots->capacity});
+  return true;
+}
+
+PassSlots* PassRecorder::take_slots(std::uint32_t family) {
+  const std::lock_guard lock(slots_mutex_);
+  const bool has_read_one = !free_slots_.empty() && free_slots_.back()->unread_runs == 0;
+  if (!has_read_one && query_pools_.size() < most_pools) {
+    vulkan::QueryPool pool(next_, families_[family]);
+    if (!pool.open(slots_in_pool)) return nullptr;
+    query_pools_.push_back(std::move(pool));
+    for (std::uint32_t first = 0; first < slots_in_pool; first += PassSlots::capacity) {
+      PassSlots& slots = all_slots_.emplace_back();
+      slots.pool = &query_pools_.back();
+      slots.first = first;
+      free_slots_.push_back(&slots);
+    }
+  }
+  if (free_slots_.empty()) return nullptr;
+  PassSlots* slots = free_slots_.back();
+  free_slots_.pop_back();
+  return slots;
+}
+
+void PassRecorder::give_back_slots(Recording& buffer) {
+  if (buffer.own_slots.empty()) return;
+  const std::lock_guard lock(slots_mutex_);
+  free_slots_.insert(free_slots_.begin(), buffer.own_slots.begin(), buffer.own_slots.end());
+  buffer.own_slots.clear();
+}
+
+}  // namespace frameledger::layer

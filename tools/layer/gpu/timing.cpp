@@ -1,0 +1,167 @@
+#include "layer/gpu/timing.hpp"
+
+#include <algorithm>
+
+#include "layer/host.hpp"
+
+namespace frameledger::layer {
+namespace {
+
+/// Beyond a timer's room, so that the passes which it drops are counted.
+constexpr std::size_t most_events = 16 * FrameWork::most_passes;
+
+std::string name_of(VkQueueFlags flags, std::uint32_t family, std::uint32_t index) {
+  const char* kind = (flags & VK_QUEUE_GRAPHICS_BIT) != 0  ? "graphics "
+                     : (flags & VK_QUEUE_COMPUTE_BIT) != 0 ? "compute "
+                                                           : "transfer ";
+  return kind + std::to_string(family) + "." + std::to_string(index);
+}
+
+}  // namespace
+
+GpuTiming::GpuTiming(VkDevice device, const DeviceTable& next, const TimingSupport& support,
+                     std::mutex& mutex)
+    : next_(next), mutex_(mutex), steered_in_frame_(support.families.size()) {
+  for (const VkQueueFamilyProperties& family : support.families) {
+    families_.push_back({.device = device,
+                         .family = family,
+                         .timestamp_period = support.period_ns,
+                         .host_query_reset = true,
+                         .calibrated_timestamps = support.calibrated});
+  }
+  if (host().settings.gpu == GpuDetail::passes) {
+    passes_ = std::make_unique<PassRecorder>(next, families_);
+  }
+}
+
+void GpuTiming::add_queue(VkQueue handle, std::uint32_t family, std::uint32_t index) {
+  const std::lock_guard lock(mutex_);
+  if (find(handle) != nullptr || !can_be_timed(families_[family])) return;
+  auto queue = std::make_unique<TimedQueue>();
+  queue->handle = handle;
+  queue->family = family;
+  queue->name = name_of(families_[family].family.queueFlags, family, index);
+  // Queues that were created with different flags may have the same numbers.
+  for (const auto& other : queues_) {
+    if (other->name == queue->name) queue->name += "'";
+  }
+  queues_.push_back(std::move(queue));
+}
+
+TimedQueue* GpuTiming::find(VkQueue handle) const noexcept {
+  for (const auto& queue : queues_) {
+    if (queue->handle == handle) return queue.get();
+  }
+  return nullptr;
+}
+
+/// A frame takes one batch more than its timer has room for, so that the timer counts it as lost.
+bool GpuTiming::wants_batch(const TimedQueue& queue, std::size_t stream) const noexcept {
+  return recorders_[stream]->running() && !queue.streams[stream].is_refused &&
+         queue.streams[stream].work.batches.size() <= FrameWork::most_batches;
+}
+
+std::optional<QueueStamps::Bracket> GpuTiming::add_batch(TimedQueue& queue, bool can_stamp) {
+  std::optional<QueueStamps::Bracket> bracket;
+  for (std::size_t stream = 0; stream < stream_count_ && !is_lost_; ++stream) {
+    if (!wants_batch(queue, stream)) continue;
+    if (!queue.stamps) [[unlikely]] {
+      constexpr std::size_t frames_remembered = 8;
+      const std::size_t pairs = FrameWork::most_batches + (passes_ ? FrameWork::most_passes : 0);
+      queue.stamps.emplace(next_, families_[queue.family], queue.family,
+                           2 * pairs * frames_remembered);
+    }
+    std::vector<StampId>& batches = queue.streams[stream].work.batches;
+    batches.push_back(0);
+    if (batches.size() > FrameWork::most_batches) continue;
+    if (can_stamp && !bracket) bracket = queue.stamps->open_batch(frames_ended_);
+    if (bracket) batches.back() = bracket->start;
+  }
+  return bracket;
+}
+
+void GpuTiming::add_commands(TimedQueue& queue, VkCommandBuffer commands, bool is_bracketed) {
+  Recording* buffer = passes_->find(commands);
+  if (buffer == nullptr || is_lost_) return;
+  ++buffer->runs;
+  const auto is_unread = [](const PassSlots* slots) { return slots->unread_runs != 0; };
+  if (std::any_of(buffer->slots.begin(), buffer->slots.end(), is_unread)) collect();
+  for (const PassSlots* slots : buffer->slots) {
+    if (!slots->reset_by_commands) slots->pool->recycle({slots->first, slots->used});
+  }
+  if (!is_bracketed) return;
+
+  first_ids_.clear();
+  for (PassSlots* slots : buffer->slots) {
+    first_ids_.push_back(slots->used != 0 ? queue.stamps->add_to_batch(*slots) : 0);
+  }
+  for (std::size_t stream = 0; stream < stream_count_; ++stream) {
+    std::vector<FrameWork::Event>& events = queue.streams[stream].work.events;
+    if (!wants_batch(queue, stream) || events.size() > most_events) continue;
+    for (const Recording::Event& event : buffer->events) {
+      const StampId id = event.stamped ? first_ids_[event.slots_index] + event.slot : 0;
+      events.push_back({id, event.label, event.mark});
+    }
+  }
+}
+
+void GpuTiming::end_frame(std::size_t stream) noexcept {
+  ++frames_ended_;
+  for (const auto& queue : queues_) {
+    FrameWork& work = queue->streams[stream].work;
+    if (work.batches.empty()) continue;
+    if (!is_lost_) guarded([&] { steer_rotation(*queue, work, add_frame(*queue, stream)); });
+    work.batches.clear();
+    work.events.clear();
+  }
+  const auto is_running = [](const LayerRecorder* recorder) { return recorder->running(); };
+  if (passes_ && std::none_of(recorders_, recorders_ + stream_count_, is_running)) {
+    for (const auto& queue : queues_) passes_->rotation(queue->family).plan = {0, 0};
+  }
+}
+
+gpu::Plan GpuTiming::add_frame(TimedQueue& queue, std::size_t stream) {
+  TimedQueue::Stream& own = queue.streams[stream];
+  if (!own.timer) [[unlikely]] {
+    own.timer = QueueTimer::create(*queue.stamps, passes_ ? &passes_->labels() : nullptr,
+                                   *recorders_[stream], queue.name);
+    own.is_refused = !own.timer;
+    if (own.is_refused) return {0, 0};
+  }
+  return own.timer->add_frame(own.work);
+}
+
+/// The first queue of a family that has passes speaks for the family.
+void GpuTiming::steer_rotation(const TimedQueue& queue, const FrameWork& work,
+                               gpu::Plan plan) noexcept {
+  if (work.events.empty()) return;
+  Rotation& rotation = passes_->rotation(queue.family);
+  const auto passes = static_cast<std::uint32_t>((work.events.size() + 1) / 2);
+  if (std::exchange(steered_in_frame_[queue.family], frames_ended_) == frames_ended_) {
+    rotation.passes_in_frame += passes;
+    return;
+  }
+  rotation.passes_in_frame = passes;
+  rotation.plan = plan;
+}
+
+void GpuTiming::collect() noexcept {
+  for (const auto& queue : queues_) {
+    if (!queue->stamps || is_lost_) continue;
+    if (queue->stamps->harvest() == gpu::Readback::device_lost) return lose_device();
+    for (std::size_t stream = 0; stream < stream_count_; ++stream) {
+      if (QueueTimer* timer = queue->streams[stream].timer.get()) timer->collect();
+    }
+  }
+}
+
+void GpuTiming::lose_device() noexcept {
+  is_lost_ = true;
+  for (const auto& queue : queues_) {
+    for (TimedQueue::Stream& stream : queue->streams) {
+      if (stream.timer) stream.timer->lose_device();
+    }
+  }
+}
+
+}  // namespace frameledger::layer

@@ -1,0 +1,76 @@
+// GPU timing for one device: stamps for each queue, and a timer for each queue and stream.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "layer/features.hpp"
+#include "layer/gpu/pass_recorder.hpp"
+
+namespace frameledger::layer {
+
+/// On one device.
+inline constexpr std::size_t max_streams = 8;
+
+struct TimedQueue {
+  struct Stream {
+    FrameWork work;
+    std::unique_ptr<QueueTimer> timer;
+    bool is_refused = false;  ///< it can have no timer
+  };
+
+  VkQueue handle = VK_NULL_HANDLE;
+  std::uint32_t family = 0;
+  std::string name;
+  std::optional<QueueStamps> stamps;  ///< from its first timed batch
+  Stream streams[max_streams];
+};
+
+/// Only add_queue() and passes() may be called without holding mutex().
+class GpuTiming {
+ public:
+  GpuTiming(VkDevice device, const DeviceTable& next, const TimingSupport& support,
+            std::mutex& mutex);
+
+  std::mutex& mutex() const { return mutex_; }
+  /// Null unless passes are timed.
+  PassRecorder* passes() const { return passes_.get(); }
+
+  void add_queue(VkQueue handle, std::uint32_t family, std::uint32_t index);
+  /// Null if the queue cannot be timed.
+  TimedQueue* find(VkQueue handle) const noexcept;
+  void add_stream(LayerRecorder& recorder) noexcept { recorders_[stream_count_++] = &recorder; }
+
+  /// Counts a batch towards each open frame. Nothing if none wants it, or it cannot be stamped,
+  /// which leaves those frames with no GPU time.
+  std::optional<QueueStamps::Bracket> add_batch(TimedQueue& queue, bool can_stamp);
+  /// With passes(), call it for each command buffer that is submitted, after add_batch().
+  void add_commands(TimedQueue& queue, VkCommandBuffer commands, bool is_bracketed);
+
+  /// Call it just before the stream's recorder ends its frame.
+  void end_frame(std::size_t stream) noexcept;
+  void collect() noexcept;
+  void lose_device() noexcept;
+
+ private:
+  bool wants_batch(const TimedQueue& queue, std::size_t stream) const noexcept;
+  gpu::Plan add_frame(TimedQueue& queue, std::size_t stream);
+  void steer_rotation(const TimedQueue& queue, const FrameWork& work, gpu::Plan plan) noexcept;
+
+  const DeviceTable& next_;
+  std::mutex& mutex_;
+  std::vector<vulkan::Queue> families_;
+  std::unique_ptr<PassRecorder> passes_;
+  std::vector<std::unique_ptr<TimedQueue>> queues_;
+  LayerRecorder* recorders_[max_streams]{};
+  std::size_t stream_count_ = 0;
+  std::uint64_t frames_ended_ = 0;
+  std::vector<StampId> first_ids_;               ///< scratch space of add_commands()
+  std::vector<std::uint64_t> steered_in_frame_;  ///< for each family
+  bool is_lost_ = false;
+};
+
+}  // namespace frameledger::layer

@@ -1,0 +1,46 @@
+// The layer's settings, which come from the environment. `frameledger run` writes them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frameledger/request.hpp"
+
+namespace frameledger::layer {
+
+/// Set to 1, it turns the layer on. Every other variable starts with this name and `_`.
+inline constexpr std::string_view switch_variable = "FRAMELEDGER_LAYER";
+
+inline constexpr double least_seconds = 0.001;
+
+enum class GpuDetail : std::uint8_t { off, frames, passes };
+inline constexpr std::string_view gpu_detail_names[] = {"off", "frames", "passes"};
+
+enum class FrameBoundary : std::uint8_t { present, submit, wait };
+inline constexpr std::string_view frame_boundary_names[] = {"present", "submit", "wait"};
+
+struct Settings {
+  bool enabled = false;
+  std::string output = "frameledger.tsv";
+  Request request{.when_full = WhenFull::drop};
+  GpuDetail gpu = GpuDetail::frames;
+  double budget_percent = 1;  ///< 0 times every pass regardless
+  FrameBoundary boundary = FrameBoundary::present;
+  std::string process;     ///< if not empty, programs of any other name are left alone
+  std::string run_folder;  ///< where `frameledger run` reads reports; empty without it
+};
+
+struct ParsedSettings {
+  Settings settings;  ///< not enabled if there is any problem
+  std::vector<std::string> problems;
+};
+
+/// `environment` is a null-terminated list of `NAME=value`, like `environ`.
+ParsedSettings parse_settings(const char* const* environment);
+
+/// The variables that parse_settings() turns into these settings.
+std::vector<std::string> to_environment(const Settings& settings);
+
+}  // namespace frameledger::layer

@@ -1,0 +1,34 @@
+// The work of a capture's own thread. All of the layer's file I/O for a stream happens here.
+#pragma once
+
+#include "frameledger/stream.hpp"
+#include "layer/capture.hpp"
+#include "layer/host.hpp"
+#include "layer/thread_cpu.hpp"
+
+namespace frameledger::layer {
+
+class Writer {
+ public:
+  explicit Writer(Capture& capture) : capture_(capture), stream_(capture.recorder) {}
+
+  /// Returns when the capture has ended and its file is closed, or on a failure.
+  void run();
+
+ private:
+  Status claim_file();
+  Status write_until_finished();
+  void sleep_until_woken();
+  void add_notes(bool finished);
+  void publish(Report::Stage stage);
+  void conclude(Status status);
+
+  const Settings& settings_ = host().settings;
+  const bool under_run_ = !settings_.run_folder.empty();
+  Capture& capture_;
+  Stream<LayerRecorder> stream_;
+  ThreadCpu thread_cpu_;
+  ReportFile report_file_;
+};
+
+}  // namespace frameledger::layer

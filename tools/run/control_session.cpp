@@ -1,0 +1,195 @@
+// A run of a program that embeds the library. It takes a control file, and writes its capture and
+// its log beside that.
+#include <sys/stat.h>
+
+#include <frameledger/capture.hpp>
+#include <frameledger/control.hpp>
+#include <frameledger/partial.hpp>
+#include <tuple>
+
+#include "analysis/error.hpp"
+#include "analysis/text.hpp"
+#include "run/session.hpp"
+#include "run/system.hpp"
+
+namespace frameledger::run {
+namespace {
+
+namespace fs = std::filesystem;
+using analysis::printable_path;
+
+/// Tells a file that this run wrote from one that was there before.
+class EarlierFile {
+ public:
+  explicit EarlierFile(fs::path path) : path_(std::move(path)), before_(identity()) {}
+
+  const fs::path& path() const { return path_; }
+  bool is_new() const { return identity() && identity() != before_; }
+
+ private:
+  using Identity = std::optional<std::tuple<ino_t, off_t, time_t, long>>;
+
+  Identity identity() const {
+    struct stat about {};
+    if (stat(path_.c_str(), &about) != 0) return std::nullopt;
+    return std::tuple(about.st_ino, about.st_size, about.st_mtim.tv_sec, about.st_mtim.tv_nsec);
+  }
+
+  fs::path path_;
+  Identity before_;
+};
+
+/// The value of a capture's last note with this key, still escaped.
+std::string_view note_of(std::string_view capture, std::string_view key) {
+  const std::string start = fmt::format("\n# {}: ", key);
+  const std::size_t at = capture.substr(0, capture.find("\nframe\t")).rfind(start);
+  if (at == std::string_view::npos) return {};
+  capture.remove_prefix(at + start.size());
+  return capture.substr(0, capture.find('\n'));
+}
+
+void add_warning_note(std::string& capture, const std::string& warning) {
+  const std::size_t counters = capture.find("\n# frames=");
+  if (warning.empty() || counters == std::string::npos) return;
+  std::string warnings = analysis::unescaped(note_of(capture, "warning"));
+  add_warning(warnings, warning);
+  capture.insert(counters, "\n# warning: " + analysis::escaped(warnings));
+}
+
+void save(const fs::path& path, std::string_view text) {
+  const Status status = detail::replace_file(path, [text](auto&& put) {
+    put(text);
+    return Status{};
+  });
+  if (status) return;
+  throw analysis::Error(fmt::format("{}: {}. The program's own files are beside the control file.",
+                                    printable_path(path), describe(status)));
+}
+
+class ControlSession final : public Session {
+ public:
+  explicit ControlSession(const Options& options) : options_(options) {
+    std::error_code error;
+    const bool is_stale_control = fs::is_regular_file(paths_.control, error) &&
+                                  fs::file_size(paths_.control, error) <= max_control_bytes;
+    if (fs::weakly_canonical(paths_.control, error) == options.output ||
+        (fs::exists(paths_.control, error) && !is_stale_control)) {
+      throw analysis::UsageError(fmt::format("{} is no control file. Give --control another path.",
+                                             printable_path(paths_.control)));
+    }
+    fs::remove(paths_.control, error);
+    const Status status = write_control(paths_.control, options.capture_seconds());
+    if (status.error == Error::bad_control) {
+      throw analysis::UsageError(fmt::format("with --control, give --seconds from {:g} to {:g}.",
+                                             min_control_seconds, max_control_seconds));
+    }
+    if (status) return;
+    throw analysis::Error(fmt::format("{}: {}. Give --control another path.",
+                                      printable_path(paths_.control), describe(status)));
+  }
+
+  ~ControlSession() override {
+    std::error_code ignored;
+    fs::remove(paths_.control, ignored);
+  }
+
+  void add_to(Environment& environment) const override {
+    environment[control_path_variable] = paths_.control;
+    environment.erase(control_seconds_variable);
+    environment.erase(control_warmup_variable);
+    if (!options_.warmup_frames) return;
+    environment[control_warmup_variable] = fmt::format("{:.0f}", *options_.warmup_frames);
+  }
+
+  Progress poll(const Family& /*family*/) override {
+    if (!taken_ && !fs::exists(paths_.control)) taken_.emplace();
+    if (!taken_) return {"Waiting for the program to take the control file"};
+    return {fmt::format("Warming up, then capturing {:g} s: {:.0f} s so far",
+                        options_.capture_seconds(), taken_->seconds()),
+            1, capture_.is_new()};
+  }
+
+  bool stop() override { return true; }
+
+  Result conclude(const Family& family, const Ending& ending) override {
+    Result result;
+    std::string capture;
+    if (capture_.is_new()) {
+      capture = read_whole(capture_.path());
+    } else if (partial_.is_new()) {
+      const auto put = [&capture](std::string_view piece) { capture += piece; };
+      const bool by_user = ending.cause == Ending::Cause::interrupted;
+      if (!render_partial(put, partial_.path(), {.complete = by_user})) capture.clear();
+      if (!by_user) {
+        result.failure = describe_early_end(family, ending) + ", so the capture is incomplete.";
+      }
+    }
+    const std::string log = read_whole(paths_.log);
+    std::string refusal = check_builds(capture, log);
+    if (refusal.empty() && capture.empty()) refusal = why_no_capture(family, ending);
+    if (!refusal.empty()) {
+      if (log != earlier_log_) refusal += " Its log is " + printable_path(paths_.log);
+      return {.failure = refusal};
+    }
+
+    if (!result.failure.empty()) keep_earlier_capture(options_, result);
+    add_warning_note(capture, ending.warning);
+    save(options_.output, capture);
+    result.has_capture = true;
+    const fs::path& source = capture_.is_new() ? capture_.path() : partial_.path();
+    if (std::error_code ignored; !fs::equivalent(source, options_.output, ignored)) {
+      fs::remove(source, ignored);
+    }
+    keep_log(log, result);
+    return result;
+  }
+
+ private:
+  std::string check_builds(const std::string& capture, std::string_view log) const {
+    if (log.starts_with(earlier_log_)) log.remove_prefix(earlier_log_.size());
+    if (const std::optional<std::string> build = last_build(log)) {
+      std::string refusal = check_build(options_, "the program's log", analysis::unescaped(*build));
+      if (!refusal.empty()) return refusal;
+    }
+    if (capture.empty()) return {};
+    return check_build(options_, "the capture", analysis::unescaped(note_of(capture, "build")));
+  }
+
+  std::string why_no_capture(const Family& family, const Ending& ending) const {
+    const std::string end = describe_early_end(family, ending);
+    if (fs::exists(paths_.control)) {
+      return end +
+             ", and it never took the control file. It must call frameledger::take_control at "
+             "start-up. For a program that does not embed the library, leave out --control.";
+    }
+    return end + (ending.cause == Ending::Cause::watch
+                      ? " with no capture written. Give a longer --watch, or a smaller --warmup."
+                      : " with no capture written.");
+  }
+
+  void keep_log(const std::string& log, Result& result) const {
+    const fs::path beside = fs::path(options_.output) += ".log";
+    if (std::error_code ignored; log == earlier_log_) {
+      // A log of an earlier run must not pass for that of this capture.
+      if (!fs::equivalent(beside, paths_.log, ignored)) set_aside(beside);
+      return;
+    }
+    save(beside, log);
+    result.notes.push_back("the program's log is in " + printable_path(beside));
+  }
+
+  const Options& options_;
+  const ControlPaths paths_ = paths_beside(options_.control);
+  const EarlierFile capture_{paths_.capture};
+  const EarlierFile partial_{partial_path(paths_.capture)};
+  const std::string earlier_log_ = read_whole(paths_.log);
+  std::optional<Stopwatch> taken_;
+};
+
+}  // namespace
+
+std::unique_ptr<Session> start_control_session(const Options& options) {
+  return std::make_unique<ControlSession>(options);
+}
+
+}  // namespace frameledger::run

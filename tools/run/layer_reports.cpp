@@ -1,0 +1,72 @@
+#include "run/layer_reports.hpp"
+
+#include <fmt/core.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "analysis/error.hpp"
+#include "analysis/text.hpp"
+#include "run/system.hpp"
+
+namespace frameledger::run {
+
+namespace fs = std::filesystem;
+
+fs::path find_layer_data() {
+  const fs::path programs = fs::read_symlink("/proc/self/exe").parent_path();
+  const fs::path manifest =
+      fmt::format("vulkan/implicit_layer.d/frameledger_{}.json", 8 * sizeof(void*));
+  // The last is for a build tree with a folder for each configuration.
+  for (const char* relative : {FRAMELEDGER_DATA_FROM_PROGRAMS, "../share", "../../share"}) {
+    fs::path data = (programs / relative).lexically_normal();
+    if (!fs::exists(data / manifest)) continue;
+    if (data.native().find(':') == std::string::npos) return data;
+    throw analysis::Error(fmt::format(
+        "the Vulkan loader cannot search {}, since its name has a colon. Install somewhere else.",
+        analysis::printable_path(data)));
+  }
+  throw analysis::Error(fmt::format(
+      "the layer is missing: there is no {}. Build and install with -DFRAMELEDGER_BUILD_LAYER=ON.",
+      analysis::printable_path(
+          (programs / FRAMELEDGER_DATA_FROM_PROGRAMS / manifest).lexically_normal())));
+}
+
+LayerReports::LayerReports() {
+  std::string path = user_folder() / "run-XXXXXX";
+  if (mkdtemp(path.data()) == nullptr) {
+    throw analysis::Error(
+        fmt::format("cannot create {}: {}. Set XDG_RUNTIME_DIR to a folder with room.",
+                    analysis::printable(path), std::strerror(errno)));
+  }
+  folder_ = path;
+}
+
+LayerReports::~LayerReports() {
+  std::error_code ignored;
+  fs::remove_all(folder_, ignored);
+}
+
+void LayerReports::refresh(bool look_for_processes) {
+  for (const fs::path& path : list_folder(folder_)) {
+    const auto known = index_of_.find(path);
+    const bool is_final =
+        known != index_of_.end() && reports_[known->second].stage != layer::Report::Stage::running;
+    if (is_final || !path.filename().native().starts_with(layer::report_prefix)) continue;
+    const std::string bytes = read_whole(path);
+    if (bytes.size() != sizeof(layer::Report)) continue;
+    const auto report = detail::word_at<layer::Report>(bytes.data());
+    if (report.checksum != report.expected_checksum()) continue;
+    if (known == index_of_.end()) {
+      index_of_[path] = reports_.size();
+      reports_.push_back({report, true});
+    } else {
+      static_cast<layer::Report&>(reports_[known->second]) = report;
+    }
+  }
+  if (!look_for_processes) return;
+  for (SeenReport& report : reports_)
+    report.was_alive = report.was_alive && kill(report.pid, 0) == 0;
+}
+
+}  // namespace frameledger::run

@@ -1,0 +1,42 @@
+// Finds the layer, and reads what it reports from the processes of a run.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <vector>
+
+#include "layer/report.hpp"
+
+namespace frameledger::run {
+
+/// The `share` folder that holds the layer's manifest, beside this program in its build tree or
+/// install prefix. Throws `analysis::Error`.
+std::filesystem::path find_layer_data();
+
+struct SeenReport : layer::Report {
+  bool was_alive;  ///< its process, at the last refresh() that was asked to look
+
+  bool is_stream() const { return stage >= Stage::running; }
+};
+
+/// Owns the folder that the reports are written to.
+class LayerReports {
+ public:
+  LayerReports();
+  LayerReports(const LayerReports&) = delete;
+  LayerReports& operator=(const LayerReports&) = delete;
+  ~LayerReports();
+
+  const std::filesystem::path& folder() const { return folder_; }
+
+  void refresh(bool look_for_processes);
+  /// In the order in which they were first seen.
+  const std::vector<SeenReport>& all() const { return reports_; }
+
+ private:
+  std::filesystem::path folder_;
+  std::map<std::filesystem::path, std::size_t> index_of_;
+  std::vector<SeenReport> reports_;
+};
+
+}  // namespace frameledger::run

@@ -1,0 +1,46 @@
+// `frameledger run`: starts a program, waits for its capture, and ends it. Linux only.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "layer/settings.hpp"
+
+namespace frameledger::run {
+
+inline constexpr double default_seconds = 10;
+
+struct Options {
+  std::vector<std::string> command;
+  std::filesystem::path output;
+  std::optional<double> seconds;
+  std::optional<double> frames;
+  std::optional<double> warmup_frames;
+  std::optional<double> watch_seconds;
+  std::optional<double> budget_percent;
+  layer::GpuDetail gpu = layer::GpuDetail::frames;
+  layer::FrameBoundary boundary = layer::FrameBoundary::present;
+  std::string process;
+  std::filesystem::path control;  ///< If not empty, the program embeds the library.
+  std::optional<std::string> expect_build;
+  bool concurrent = false;
+
+  /// 0 for a capture that is counted in frames.
+  double capture_seconds() const { return frames ? 0 : seconds.value_or(default_seconds); }
+};
+
+/// All texts are fit for a terminal.
+struct Result {
+  bool has_capture = false;  ///< `output` holds frames of this run
+  std::vector<std::string> notes;
+  std::string failure;  ///< Empty if the run succeeded. There may be a capture all the same.
+};
+
+/// Calls `show(line)` with its progress. Throws `analysis::Error` if the program cannot be started.
+/// The calling process adopts the program's orphans, and must have one thread.
+Result run(Options options, const std::function<void(const std::string&)>& show);
+
+}  // namespace frameledger::run

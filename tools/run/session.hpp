@@ -1,0 +1,59 @@
+// The two ways in which a program makes a capture: under the layer, or by itself on a control file.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "run/family.hpp"
+#include "run/run.hpp"
+
+namespace frameledger::run {
+
+using Environment = std::map<std::string, std::string>;
+
+struct Progress {
+  std::string text;
+  std::uint64_t frames_seen = 0;
+  bool is_done = false;  ///< there is nothing more to wait for
+};
+
+/// Why a run is over.
+struct Ending {
+  enum class Cause : std::uint8_t { done, program_ended, interrupted, watch };
+
+  Cause cause = Cause::done;
+  double seconds = 0;
+  std::string warning;  ///< for the capture
+};
+
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  virtual void add_to(Environment& environment) const = 0;
+  virtual Progress poll(const Family& family) = 0;
+  /// Asks for what has been captured so far. Call it again until it returns true.
+  virtual bool stop() = 0;
+  /// Puts the files in place, once every process has ended.
+  virtual Result conclude(const Family& family, const Ending& ending) = 0;
+};
+
+/// These keep a reference to the options, and throw `analysis::Error`.
+std::unique_ptr<Session> start_layer_session(const Options& options);
+std::unique_ptr<Session> start_control_session(const Options& options);
+
+/// What ended a run before its capture was complete, as the start of a sentence.
+std::string describe_early_end(const Family& family, const Ending& ending);
+
+/// Empty if `build` is the expected one, or none is expected.
+std::string check_build(const Options& options, const std::string& of_what,
+                        const std::string& build);
+
+/// Before an incomplete capture takes the place of `output`: moves an earlier one aside.
+void keep_earlier_capture(const Options& options, Result& result);
+
+/// Adds a warning to a list of them in one line.
+void add_warning(std::string& warnings, const std::string& warning);
+
+}  // namespace frameledger::run
