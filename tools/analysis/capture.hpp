@@ -57,6 +57,7 @@ struct ThreadSample {
   std::int64_t frames = 0;
   std::int64_t wall_ns = 0;
   std::int64_t cpu_ns = 0;
+  std::int64_t queued_ns = absent;  ///< Ready to run, but waiting for a CPU.
   std::int64_t tid = 0;
   bool presenting = false;
   std::string name;

@@ -150,9 +150,11 @@ void blame_gpu(const Capture& capture, std::vector<Hitch>& hitches) {
         Hitch& hitch = **next;
         int& blamed = blamed_depth[static_cast<std::size_t>(next - open.begin())];
         if (growth < least_share_of_excess * excess_ns(hitch)) continue;
-        // A pass says more than what encloses it, which grows as much.
+        // A pass says more than what encloses it, which grows as much. And growth past the excess
+        // explains nothing more, so an earlier frame that explains it all keeps the blame.
         const double to_beat = blamed < 0 ? 0 : hitch.cause->growth_ns;
         if (growth <= to_beat * (depth > blamed ? 0.5 : depth < blamed ? 2 : 1)) continue;
+        if (depth == blamed && to_beat >= 0.8 * excess_ns(hitch)) continue;
         blamed = depth;
         hitch.cause = pass != nullptr ? Cause{Cause::Kind::gpu_pass, pass->name, growth}
                                       : Cause{Cause::Kind::gpu, "frame", growth};

@@ -131,6 +131,7 @@ void LoadMeter::add_thread_times(Load& load, std::span<const Rows> stretches) co
   struct Times {
     double wall_ns = 0;
     double cpu_ns = 0;
+    std::optional<double> queued_ns;
     std::string_view name;
   };
   Times own;
@@ -150,17 +151,24 @@ void LoadMeter::add_thread_times(Load& load, std::span<const Rows> stretches) co
       Times& times = sample.presenting ? own : others[sample.tid];
       times.wall_ns += weight * static_cast<double>(sample.wall_ns);
       times.cpu_ns += weight * static_cast<double>(sample.cpu_ns);
+      if (sample.queued_ns != absent) {
+        times.queued_ns =
+            times.queued_ns.value_or(0) + weight * static_cast<double>(sample.queued_ns);
+      }
       times.name = sample.name;
     }
   }
   if (own.wall_ns <= 0) return;
   load.thread_cpu_ns = load.interval_ns * own.cpu_ns / own.wall_ns;
+  if (own.queued_ns) load.thread_queued_ns = load.interval_ns * *own.queued_ns / own.wall_ns;
   for (const auto& entry : others) {
     // Only the busiest threads are sampled, so one that is missing from a sample was idle then.
-    const double cpu_ns = load.interval_ns * entry.second.cpu_ns / own.wall_ns;
-    if (cpu_ns <= load.busiest_other_thread_cpu_ns) continue;
-    load.busiest_other_thread_cpu_ns = cpu_ns;
-    load.busiest_other_thread = entry.second.name;
+    const Times& other = entry.second;
+    const double busy_ns =
+        load.interval_ns * (other.cpu_ns + other.queued_ns.value_or(0)) / own.wall_ns;
+    if (busy_ns <= load.busiest_other_thread_ns) continue;
+    load.busiest_other_thread_ns = busy_ns;
+    load.busiest_other_thread = other.name;
   }
 }
 

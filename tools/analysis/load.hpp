@@ -29,9 +29,10 @@ struct Load {
   /// The time between callbacks shrinks as they grow, so that they start evenly: a limiter.
   bool outside_absorbs_changes = false;
 
-  std::optional<double> thread_cpu_ns;  ///< CPU time of the frame's own thread.
+  std::optional<double> thread_cpu_ns;     ///< CPU time of the frame's own thread.
+  std::optional<double> thread_queued_ns;  ///< Its time ready to run, but waiting for a CPU.
   std::string_view busiest_other_thread;
-  double busiest_other_thread_cpu_ns = 0;
+  double busiest_other_thread_ns = 0;  ///< Running or ready to run.
 
   double blocked_ns() const { return present_ns + wait_ns; }
 };

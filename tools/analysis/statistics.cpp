@@ -91,6 +91,22 @@ struct Side {
   }
 };
 
+/// A change may add the same to each block, or scale them all. What is left after the one that fits
+/// better is noise. The smaller side is scaled up, which cannot shrink noise that is not shared.
+MeanError error_of_pairs(const Side& a, const Side& b) {
+  const auto error_with = [&](double scale_a, double scale_b) {
+    std::vector<double> pairs(a.blocks.size());
+    for (std::size_t i = 0; i < pairs.size(); ++i)
+      pairs[i] = scale_b * b.blocks[i] - scale_a * a.blocks[i];
+    return error_of_mean(pairs);
+  };
+  const MeanError added = error_with(1, 1);
+  if (a.runs.mean() <= 0 || b.runs.mean() <= 0) return added;
+  const double larger = std::max(a.runs.mean(), b.runs.mean());
+  const MeanError scaled = error_with(larger / a.runs.mean(), larger / b.runs.mean());
+  return scaled.standard_error < added.standard_error ? scaled : added;
+}
+
 }  // namespace
 
 Totals totals(const Column& values, Rows rows, std::int64_t least) {
@@ -239,9 +255,7 @@ Difference difference(std::span<const Estimate> base, std::span<const Estimate> 
   Difference result{a.runs.mean(), b.runs.mean()};
   if (blocks == 0) return result;
 
-  std::vector<double> pairs(blocks);
-  std::transform(b.blocks.begin(), b.blocks.end(), a.blocks.begin(), pairs.begin(), std::minus<>());
-  const MeanError error = error_of_mean(pairs);
+  const MeanError error = error_of_pairs(a, b);
   const double wander = student_t_above(tail, error.degrees_of_freedom) * error.standard_error;
   const auto margin = [&](double variance) {
     if (variance == 0) return wander;

@@ -58,12 +58,13 @@ class Judge {
   void tell_work_from_sleep() {
     double idle = load_.outside_absorbs_changes ? doubtful_ : 0;
     if (load_.thread_cpu_ns) {
-      // A thread on a busy machine is kept from running, too, but hardly ever for most of the time
-      // and at an even pace.
-      const double running = share(*load_.thread_cpu_ns, work_);
-      doubtful_ = running >= 0.6 ? 0 : work_ - *load_.thread_cpu_ns;
-      waits_for_worker_ = doubtful_ > 0 && load_.busiest_other_thread_cpu_ns >= saturated * frame_;
-      const bool sleeps = running <= 0.15 || load_.locked_interval_ns || idle > 0;
+      const double awake = *load_.thread_cpu_ns + load_.thread_queued_ns.value_or(0);
+      doubtful_ = awake >= 0.6 * work_ ? 0 : work_ - awake;
+      waits_for_worker_ = doubtful_ > 0 && load_.busiest_other_thread_ns >= saturated * frame_;
+      // Where its time in the run queue is unknown, a busy machine may have kept the thread from
+      // running. But hardly for nearly all of the time, or at an even pace.
+      const bool sleeps =
+          load_.thread_queued_ns || awake <= 0.15 * work_ || load_.locked_interval_ns || idle > 0;
       idle = sleeps && !waits_for_worker_ ? doubtful_ : 0;
     }
     work_ -= idle;
@@ -191,9 +192,9 @@ class Judge {
     if (waits_for_worker_) {
       return Finding{
           Limit::cpu,
-          fmt::format("Thread '{}' runs for {} of each {} frame, while the frame's own "
+          fmt::format("Thread '{}' is busy for {} of each {} frame, while the frame's own "
                       "thread runs for {}.",
-                      printable(load_.busiest_other_thread), ms(load_.busiest_other_thread_cpu_ns),
+                      printable(load_.busiest_other_thread), ms(load_.busiest_other_thread_ns),
                       ms(frame_), ms(load_.thread_cpu_ns.value_or(0)))};
     }
     if (doubtful_ > 0.5 * work_) return std::nullopt;

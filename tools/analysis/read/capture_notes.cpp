@@ -99,6 +99,7 @@ void add_thread_sample(std::string_view note, Capture& capture) {
                       .frames = field("frames"),
                       .wall_ns = field("wall_ns"),
                       .cpu_ns = field("cpu_ns"),
+                      .queued_ns = field("queued_ns"),
                       .tid = field("tid"),
                       .presenting = field("presenting") == 1,
                       .name = std::string(note_field(note, "name"))};
@@ -145,10 +146,12 @@ std::string capacity_remedy(const Capture& capture) {
 
 }  // namespace
 
-std::size_t read_notes(Lines& lines, Preamble preamble, Capture& capture) {
+std::size_t read_notes(Lines& lines, Preamble preamble, const ReadOptions& options,
+                       Capture& capture) {
   find_table(lines, preamble);
   const char separator = separator_of(lines.text());
   std::size_t counters_line = 0;
+  std::size_t build_line = 1;
   for (NumberedLine& line : preamble) {
     line.text = rejoin(line.text, separator);
     const std::string_view text = line.text;
@@ -168,12 +171,22 @@ std::size_t read_notes(Lines& lines, Preamble preamble, Capture& capture) {
       }
     } else if (text.starts_with('#')) {
       read_note(text, capture);
+      if (starts_with_ignoring_case(text, "# build:")) build_line = line.number;
     }
   }
   if (counters_line == 0) {
     lines.fail(
         "missing header: no '# frames=... elapsed_ns=...' line comes before the table. Use the "
         "capture as it was recorded, not an export of it");
+  }
+  if (const std::string_view build = capture.note("build");
+      options.expect_build && build != *options.expect_build) {
+    lines.fail_at(
+        build_line,
+        fmt::format(
+            "wrong build: expected {}, but the capture {}. Capture again with the right build",
+            quote_cell(*options.expect_build),
+            build.empty() ? "names no build" : "is from " + quote_cell(build)));
   }
   return counters_line;
 }

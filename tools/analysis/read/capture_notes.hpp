@@ -7,7 +7,8 @@ namespace frameledger::analysis {
 
 /// Reads notes and counters into `capture`, and leaves `lines` on the frame table's header.
 /// Returns the number of the counters line.
-std::size_t read_notes(Lines& lines, Preamble preamble, Capture& capture);
+std::size_t read_notes(Lines& lines, Preamble preamble, const ReadOptions& options,
+                       Capture& capture);
 
 /// What the counters say is wrong with the capture: each a cause, then what to do about it.
 struct Shortfall {

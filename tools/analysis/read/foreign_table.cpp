@@ -58,26 +58,33 @@ bool ForeignTable::is_row_whole() {
 
 double ForeignTable::number(Place place) {
   const std::string_view cell = text(place);
-  if (const std::optional<double> value = to_decimal(cell)) {
-    has_decimal_point_ = has_decimal_point_ || cell.find('.') != std::string_view::npos;
-    if (!has_decimal_point_ || !has_decimal_comma_) return *value;
+  std::optional<double> value = to_decimal(cell);
+  if (value) {
+    has_point_ = has_point_ || cell.find('.') != std::string_view::npos;
   } else if (is_not_available(cell)) {
     return std::numeric_limits<double>::quiet_NaN();
+  } else {
+    std::string with_point(cell);
+    std::replace(with_point.begin(), with_point.end(), ',', '.');
+    value = to_decimal(with_point);
+    if (!value) bad_number(*place, "it is not a number");
+    has_comma_ = true;
   }
-  return formatted_number(*place);
+  // 1,234 is a decimal number only in a file that has no other decimal mark.
+  const char mark =
+      cell.size() >= 5 && cell.size() <= 7 && cell[0] != '0' ? cell[cell.size() - 4] : ' ';
+  may_have_thousands_ = may_have_thousands_ || mark == '.' || mark == ',';
+  if (has_point_ && has_comma_ && may_have_thousands_) {
+    bad_number(*place,
+               "the file's numbers hold both '.' and ',', so either may be the decimal mark");
+  }
+  return *value;
 }
 
-double ForeignTable::formatted_number(std::size_t place) {
-  std::string cell(cells_[place]);
-  has_decimal_comma_ = has_decimal_comma_ || cell.find(',') != std::string::npos;
-  std::replace(cell.begin(), cell.end(), ',', '.');
-  const std::optional<double> value = to_decimal(cell);
-  if (value && !has_decimal_point_) return *value;
+void ForeignTable::bad_number(std::size_t place, std::string_view cause) const {
   lines_.fail(fmt::format(
       "bad cell {} in column {}: {}. Save numbers as plain digits, with no thousands separator",
-      quote_cell(cells_[place]), quote_cell(header_[place]),
-      value ? "the file's numbers hold both '.' and ',', so either may be the decimal mark"
-            : "it is not a number"));
+      quote_cell(cells_[place]), quote_cell(header_[place]), cause));
 }
 
 std::int64_t ForeignTable::to_time_ns(double ns) {

@@ -36,7 +36,7 @@ class ForeignTable {
 
  private:
   bool is_row_whole();
-  double formatted_number(std::size_t place);
+  [[noreturn]] void bad_number(std::size_t place, std::string_view cause) const;
 
   Lines& lines_;
   const ReadOptions& options_;
@@ -45,8 +45,9 @@ class ForeignTable {
   Cells cells_;
   Place free_text_;
   std::size_t rows_ = 0;
-  bool has_decimal_point_ = false;
-  bool has_decimal_comma_ = false;
+  bool has_point_ = false;
+  bool has_comma_ = false;
+  bool may_have_thousands_ = false;
 };
 
 }  // namespace frameledger::analysis

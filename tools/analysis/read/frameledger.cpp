@@ -43,7 +43,7 @@ class Reader {
   Reader(Lines& lines, const ReadOptions& options) : lines_(lines), options_(options) {}
 
   Capture read(Preamble preamble) {
-    counters_line_ = read_notes(lines_, std::move(preamble), capture_);
+    counters_line_ = read_notes(lines_, std::move(preamble), options_, capture_);
     for (const Shortfall& shortfall : shortfalls(capture_)) fall_short(counters_line_, shortfall);
     check_process();
     const bool has_gpu_table = read_frames();

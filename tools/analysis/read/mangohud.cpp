@@ -13,14 +13,16 @@ namespace {
 
 /// The line `os,cpu,gpu,...` and the one after it.
 void read_device(const Preamble& preamble, char separator, Capture& capture) {
-  Cells names;
-  Cells values;
-  for (std::size_t line = 0; line + 1 < preamble.size(); ++line) {
-    names.split(preamble[line].text, separator);
-    if (!equals_ignoring_case(names[0], "os") || !equals_ignoring_case(names[2], "gpu")) continue;
-    values.split(preamble[line + 1].text, separator);
+  Cells cells;
+  std::size_t names = 0;
+  for (const NumberedLine& line : preamble) {
+    cells.split(line.text, separator);
+    if (cells.empty()) continue;
     // The values are not quoted. More of them than names means that one holds a separator.
-    if (values.size() <= names.size() && !values[2].empty()) capture.notes["device"] = values[2];
+    if (cells.size() <= names && !cells[2].empty()) capture.notes["device"] = cells[2];
+    names = equals_ignoring_case(cells[0], "os") && equals_ignoring_case(cells[2], "gpu")
+                ? cells.size()
+                : 0;
   }
 }
 

@@ -62,6 +62,7 @@ struct Stream {
 
 /// One schema pads addresses with zeros.
 std::string normal_address(std::string_view address) {
+  if (address.empty()) return "unknown";
   std::string digits = to_lower(address);
   if (digits.starts_with("0x")) digits.erase(0, 2);
   digits.erase(0, digits.find_first_not_of('0'));
@@ -256,6 +257,10 @@ class Importer {
     if (at_.process_id) {
       capture_.notes["process"] = fmt::format("pid={} swapchain={} name={}", stream.process_id,
                                               stream.swapchain, stream.application);
+    }
+    if (!at_.process_id || stream.swapchain == "unknown") {
+      capture_.warnings.emplace_back(
+          "the rows lack a process or swapchain, so they may mix several streams of frames");
     }
     table_.note_rejected(stream.rejected);
   }

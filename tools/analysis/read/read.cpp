@@ -52,6 +52,9 @@ Capture read_any_format(Lines& lines, const ReadOptions& options) {
     if (lines.text().find('\0') != std::string_view::npos) {
       lines.fail("this is not UTF-8 text. If it is UTF-16 or a workbook, save it as UTF-8 CSV");
     }
+    if (lines.text().find('\r') != std::string_view::npos) {
+      lines.fail("the lines end in CR alone. Save the file with LF or CRLF line ends");
+    }
     const std::optional<Format> format = format_of(lines);
     if (format == Format::frameledger) return read_frameledger(lines, std::move(preamble), options);
     if (format == Format::presentmon) return read_presentmon(lines, options);
@@ -62,15 +65,6 @@ Capture read_any_format(Lines& lines, const ReadOptions& options) {
   lines.fail_at(1,
                 "missing header: this is not a frameledger capture, a PresentMon CSV or a MangoHud "
                 "log, or it was cut at its start. Check the path");
-}
-
-void check_build(const Capture& capture, const std::string& expected) {
-  const std::string_view build = capture.note("build");
-  if (build == expected) return;
-  throw Error(fmt::format(
-      "{}: wrong build: expected {}, but the capture {}. Capture again with the right build.",
-      capture.path, quote_cell(expected),
-      build.empty() ? "names no build" : "is from " + quote_cell(build)));
 }
 
 /// Text that is written whole and then read once. What has been read is freed.
@@ -141,7 +135,10 @@ Capture read_capture(std::istream& input, const std::string& name, const ReadOpt
   Lines lines(input, name, size_bytes, options.progress);
   Capture capture = read_any_format(lines, options);
   capture.path = name;
-  if (options.expect_build) check_build(capture, *options.expect_build);
+  if (options.expect_build && capture.format != Format::frameledger) {
+    throw Error(fmt::format(
+        "{}: wrong build: this format names no build. Leave out --expect-build.", name));
+  }
   if (capture.frames() == 0) {
     throw Error(fmt::format(
         "{}: there are no frames in it. Capture for longer, or with less warmup.", name));

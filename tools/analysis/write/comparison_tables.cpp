@@ -20,7 +20,7 @@ std::string display_name(const Change& change) {
 }
 
 std::string percent_or_dash(std::optional<double> percent) {
-  return percent ? fmt::format("{:+.1f}%", *percent) : "-";
+  return percent ? fmt::format("{:+.1f}%", std::abs(*percent) < 0.05 ? 0 : *percent) : "-";
 }
 
 std::string describe_growth(const Change& change) {

@@ -17,17 +17,20 @@ constexpr std::size_t most_spans_a_frame = 80;
 constexpr std::size_t most_lanes = 12;
 constexpr double lane_height = 22;
 
-/// A bar from `left` to `right` percent. Its label is drawn where there is room, and cut at its
-/// end.
+/// A bar from `left` to `right` percent. Its label is cut at its end, and a number that is cut
+/// would be a wrong one, so only a wide bar shows its time.
 std::string bar(std::string_view style, double left, double right, std::size_t lane,
                 std::string_view name, double ns) {
   const double width = std::max(0.15, std::min(right, 100.0) - std::max(left, 0.0));
-  const std::string label = fmt::format("{} {} ms", html_text(printable(name)), format_ms(ns));
+  const std::string label = html_text(printable(name));
+  const std::string title = fmt::format("{}: {} ms", label, format_ms(ns));
+  const bool title_fits = width >= 2.6 * static_cast<double>(title.size());
   return fmt::format(
       R"(<svg class="bar {}" x="{:.2f}%" y="{}" width="{:.2f}%" height="{}"><title>{}</title>)"
       R"(<rect width="100%" height="100%"/>{}</svg>)",
       style, std::max(left, 0.0), static_cast<double>(lane) * lane_height, width, lane_height - 2,
-      label, width >= 6 ? fmt::format(R"(<text x="4" y="14">{}</text>)", label) : "");
+      title,
+      width >= 6 ? fmt::format(R"(<text x="4" y="14">{}</text>)", title_fits ? title : label) : "");
 }
 
 std::string lane_label(std::size_t lane, std::string_view text) {
@@ -84,7 +87,7 @@ std::vector<GpuBar> gpu_bars(const Capture& capture, std::size_t row,
         capture.is_calibrated(pass.queue) ? capture.start_ns[row] : origins_ns[pass.queue];
     bars.push_back(
         {{pass.queue, span->depth},
-         span->depth == 0 ? fmt::format("frame {}:", capture.first_frame + its_row) : pass.name,
+         span->depth == 0 ? fmt::format("frame {}", capture.first_frame + its_row) : pass.name,
          static_cast<double>(span->start_ns - origin_ns),
          static_cast<double>(duration_of(*span)),
          its_row == row});

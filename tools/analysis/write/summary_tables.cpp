@@ -210,11 +210,9 @@ Table pacing_table(const Summary& summary) {
     }
   }
   table.notes.push_back(fmt::format("Lows are {}.", lows_definition));
-  if (const auto& presentation = summary.presentation) {
-    if (presentation->measured_hz) {
-      table.rows.push_back(
-          {{"measured cadence", fmt::format("{:.2f} Hz", *presentation->measured_hz)}});
-    }
+  if (const auto& presentation = summary.presentation; presentation && presentation->measured_hz) {
+    table.rows.push_back(
+        {{"measured cadence", fmt::format("{:.2f} Hz", *presentation->measured_hz)}});
     add_late_presents(presentation->at_60hz, table);
     const auto& declared = presentation->at_declared_rate;
     if (declared && declared->refresh_hz != 60) add_late_presents(*declared, table);

@@ -41,7 +41,7 @@ double round_step(double range, int steps) {
 std::vector<Tick> even_ticks(double first, double last, std::string_view unit) {
   std::vector<Tick> ticks;
   if (last <= first) return ticks;
-  constexpr int most_steps = 7;
+  constexpr int most_steps = 6;
   const double step = round_step(last - first, most_steps);
   for (int i = 0; i <= most_steps; ++i) {
     const double value = (std::ceil(first / step) + i) * step;

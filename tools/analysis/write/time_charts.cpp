@@ -25,6 +25,7 @@ struct Slice {
 
 std::vector<Slice> slices_of(const Capture& capture, double first_ns, double length_ns) {
   std::vector<Slice> slices;
+  const bool all_fit = static_cast<double>(capture.frames()) <= most_slices;
   double next_ns = 0;
   for (std::size_t row = 0; row < capture.frames(); ++row) {
     const double start_ns = static_cast<double>(capture.start_ns[row]) - first_ns;
@@ -32,7 +33,7 @@ std::vector<Slice> slices_of(const Capture& capture, double first_ns, double len
       const double left = 100 * start_ns / length_ns;
       if (!slices.empty()) slices.back().right = left;
       slices.push_back({{row, row}, left});
-      next_ns = start_ns + length_ns / most_slices;
+      next_ns = start_ns + (all_fit ? 0 : length_ns / most_slices);
     }
     slices.back().rows.last = row + 1;
   }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <utility>
 
@@ -14,6 +15,23 @@ namespace {
 constexpr int cpu_process = 1;
 constexpr int gpu_process = 2;
 constexpr std::size_t most_lanes = 64;
+
+/// A slice as a viewer sees it, in floating microseconds. Rounding there can push its end past the
+/// start of the next slice or the end of its parent, and Chrome's viewer then drops one of the two.
+/// Where that would happen, the slice is drawn a nanosecond shorter.
+struct Drawn {
+  std::int64_t duration_ns = 0;
+  double end_us = 0;
+
+  Drawn(std::int64_t start_ns, std::int64_t true_duration_ns, double parent_end_us = HUGE_VAL)
+      : duration_ns(true_duration_ns), end_us(us(start_ns) + us(duration_ns)) {
+    const double limit_us = std::min(parent_end_us, us(start_ns + duration_ns));
+    for (int tries = 0; end_us > limit_us && duration_ns > 0 && tries < 16; ++tries) {
+      end_us = us(start_ns) + us(--duration_ns);
+    }
+  }
+  static double us(std::int64_t ns) { return static_cast<double>(ns) / 1000; }
+};
 
 std::string name_event(std::string_view what, int process, std::int64_t thread,
                        std::string_view name) {
@@ -67,7 +85,8 @@ void write_frames(const Capture& capture, TextBuffer& text) {
     const std::int64_t start_ns = capture.start_ns[row];
     text << ",\n"
             R"({"name":"frame","cat":"cpu","ph":"X","pid":1,"tid":1,"ts":)"
-         << Thousandths{start_ns} << R"(,"dur":)" << Thousandths{capture.interval_ns()[row]}
+         << Thousandths{start_ns} << R"(,"dur":)"
+         << Thousandths{Drawn(start_ns, capture.interval_ns()[row]).duration_ns}
          << R"(,"args":{"frame":)" << static_cast<std::int64_t>(capture.first_frame + row) << "}}";
     for (const Counter* counter : {&phases, &details, &gpu, &counts})
       counter->write(text, row, start_ns);
@@ -83,10 +102,11 @@ class QueueLanes {
     std::int64_t end_ns = 0;
     std::int64_t row = 0;
     int depth = 0;
+    double drawn_end_us = 0;
   };
 
-  /// Spans come in the order of their starts. Returns the lane, from 0.
-  std::size_t place(std::int64_t start_ns, const Open& span) {
+  /// Spans come in the order of their starts. Returns the lane, from 0, and the length to draw.
+  std::pair<std::size_t, std::int64_t> place(std::int64_t start_ns, Open span) {
     std::size_t chosen = lanes_.size();
     for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
       std::vector<Open>& open = lanes_[lane];
@@ -99,10 +119,15 @@ class QueueLanes {
         break;
       }
     }
-    if (chosen == most_lanes) return chosen;  // One more, for all that is left over.
+    // One more lane takes all that is left over.
+    if (chosen == most_lanes) return {chosen, span.end_ns - start_ns};
     if (chosen == lanes_.size()) lanes_.emplace_back();
-    lanes_[chosen].push_back(span);
-    return chosen;
+    std::vector<Open>& open = lanes_[chosen];
+    const Drawn drawn(start_ns, span.end_ns - start_ns,
+                      open.empty() ? HUGE_VAL : open.back().drawn_end_us);
+    span.drawn_end_us = drawn.end_us;
+    open.push_back(span);
+    return {chosen, drawn.duration_ns};
   }
 
   std::int64_t first_thread = 0;
@@ -146,7 +171,7 @@ void write_spans(const Capture& capture, TextBuffer& text) {
     const auto& [start, lanes] = passes[span.pass];
     const std::int64_t duration_ns = pass.duration_ns[span.sample];
     const std::int64_t row = pass.row[span.sample];
-    const std::size_t lane =
+    const auto [lane, drawn_ns] =
         lanes->place(span.start_ns, {span.start_ns + duration_ns, row, span.depth});
     const std::int64_t thread = lanes->first_thread + static_cast<std::int64_t>(lane);
     if (lane == lanes->named_lanes) {
@@ -155,7 +180,7 @@ void write_spans(const Capture& capture, TextBuffer& text) {
            << name_event("thread", gpu_process, thread, lane_name(capture, pass.queue, lane));
     }
     text << start << thread << R"(,"ts":)" << Thousandths{span.start_ns} << R"(,"dur":)"
-         << Thousandths{duration_ns} << R"(,"args":{"frame":)"
+         << Thousandths{drawn_ns} << R"(,"args":{"frame":)"
          << static_cast<std::int64_t>(capture.first_frame) + row << "}}";
     text.end_item();
   }
