@@ -1,0 +1,114 @@
+#include "analysis/compare.hpp"
+
+#include "capture_text.hpp"
+#include "support/catch.hpp"
+
+using namespace frameledger::analysis;
+
+namespace {
+
+std::vector<Run> run_of(const TestFrame& frame, std::vector<std::string> notes = {}) {
+  return {profile_run(CaptureText{std::move(notes)}.add(frame, 300).read())};
+}
+
+std::string cause_of(const Comparison& result) {
+  return result.cause ? result.cause->name : "none";
+}
+
+}  // namespace
+
+TEST_CASE("a gate trips only past its limit, and never for a gain") {
+  const auto base = run_of({.outside = 4, .prepare = 6});
+  const auto slower = run_of({.outside = 4, .prepare = 6.5});
+  const Comparison result = compare(base, slower, 4);
+  CHECK(result.changes.front().percent(result.changes.front().growth()).value() == Approx(5));
+  CHECK(result.gate_tripped);
+  CHECK(cause_of(result) == "prepare");
+  CHECK(compare(base, slower, 6).regressed());
+  CHECK_FALSE(compare(base, slower, 6).gate_tripped);
+  CHECK_FALSE(compare(slower, base, 0).regressed());
+  CHECK_FALSE(compare(base, base, 0).regressed());
+}
+
+TEST_CASE("work that grows under vsync is a regression, though the interval stands still") {
+  const auto base = run_of(
+      {.prepare = 4, .wait = 12, .more = {{"scope_cull", 1}}, .gpu = 5, .spans = {{"a", 5}}});
+  const Comparison cpu = compare(
+      base,
+      run_of(
+          {.prepare = 5, .wait = 11, .more = {{"scope_cull", 2}}, .gpu = 5, .spans = {{"a", 5}}}));
+  CHECK(cpu.regressions == std::vector<std::string>{"cpu_work"});
+  CHECK(cause_of(cpu) == "prepare");
+  CHECK(cpu.detail.value().name == "scope_cull");
+  const Comparison gpu =
+      compare(base, run_of({.prepare = 4, .wait = 12, .gpu = 6, .spans = {{"a", 6}}}));
+  CHECK(gpu.regressions == std::vector<std::string>{"gpu_busy"});
+  CHECK(cause_of(gpu) == "a");
+}
+
+TEST_CASE("a longer wait is put down to the GPU work behind it") {
+  const auto frame = [](double gpu, std::vector<TestSpan> spans) {
+    return run_of({.prepare = 2, .wait = gpu - 2, .gpu = gpu, .spans = std::move(spans)});
+  };
+  const auto base = frame(10, {{"scene", 8}, {"shadow", 3, 2}, {"blur", 1}, {"blur", 1}});
+  CHECK(cause_of(compare(base,
+                         frame(12, {{"scene", 10}, {"shadow", 5, 2}, {"blur", 1}, {"blur", 1}}))) ==
+        "shadow");
+  CHECK(cause_of(compare(
+            base, frame(12, {{"scene", 8.8}, {"shadow", 3, 2}, {"blur", 1.6}, {"blur", 1.6}}))) ==
+        "blur");
+  CHECK(cause_of(compare(
+            base,
+            frame(12, {{"scene", 8}, {"shadow", 3, 2}, {"blur", 1}, {"blur", 1}, {"fog", 2}}))) ==
+        "fog");
+  CHECK(cause_of(compare(frame(10, {}), frame(12, {}))) == "gpu_busy");
+  CHECK(cause_of(compare(run_of({.prepare = 2, .wait = 8}), run_of({.prepare = 2, .wait = 10}))) ==
+        "wait");
+}
+
+TEST_CASE("a scene that both runs share is no noise, whether a change adds to it or scales it") {
+  const auto flight = [](double scale, double added) {
+    CaptureText text;
+    for (int i = 0; i < 600; ++i)
+      text.add({.prepare = scale * (10 + 5 * std::sin(i / 100.0)) + added});
+    return std::vector{profile_run(text.read())};
+  };
+  for (const auto& changed : {flight(1.03, 0), flight(1, 0.3)}) {
+    const Comparison result = compare(flight(1, 0), changed);
+    CHECK(result.changes.front().interval.value().low == Approx(0.3e6).epsilon(0.02));
+    CHECK(cause_of(result) == "prepare");
+  }
+}
+
+TEST_CASE("more hitches are a regression of the p99, at the same mean") {
+  CaptureText even;
+  CaptureText stuttering;
+  for (int i = 0; i < 3000; ++i) {
+    even.add({.prepare = 10});
+    stuttering.add({.prepare = i % 25 == 0 ? 22 : 9.5});
+  }
+  CHECK(compare({profile_run(even.read())}, {profile_run(stuttering.read())}).regressions ==
+        std::vector<std::string>{"interval_p99"});
+}
+
+TEST_CASE("runs that are not alike, or not conclusive, get a warning") {
+  const auto warnings = [](const std::vector<Run>& base, const std::vector<Run>& changed) {
+    std::string all;
+    for (const std::string& warning : compare(base, changed).warnings) all += warning + "\n";
+    return all;
+  };
+  const TestFrame frame{.prepare = 10};
+  const auto base = run_of(frame, {"device: A", "present_mode: fifo", "resolution: 640x480"});
+  CHECK(warnings(base, base).empty());
+  CHECK_THAT(
+      warnings(base, run_of(frame, {"device: B", "present_mode: mailbox", "resolution: 800x600"})),
+      contains("device differs") && contains("present mode differs") &&
+          contains("'640x480' against '800x600'"));
+  CHECK_THAT(warnings(base, run_of({.prepare = 10, .gpu = 1})),
+             contains("gpu_busy is not checked"));
+  CHECK_THAT(warnings(base, {profile_run(CaptureText().add(frame, 3).read())}),
+             contains("too few frames"));
+  CHECK_THAT(
+      warnings(base, {profile_run(CaptureText().add(frame, 200).add({.prepare = 14}, 100).read())}),
+      contains("interval is up by 13%, but the load varies too much"));
+}

@@ -1,0 +1,31 @@
+if(NOT TARGET frameledger_cli OR NOT UNIX)
+  return()
+endif()
+
+frameledger_add_test(cli SOURCES commands.cpp LIBRARIES frameledger_analysis)
+target_compile_definitions(test-cli PRIVATE
+  FRAMELEDGER_TOOL="$<TARGET_FILE:frameledger_cli>" FRAMELEDGER_VERSION="${PROJECT_VERSION}")
+add_dependencies(test-cli frameledger_cli)
+
+if(TARGET frameledger-example-engine)
+  frameledger_add_test(real-verdicts SOURCES real_verdicts.cpp LIBRARIES frameledger_analysis LAVAPIPE)
+  target_compile_definitions(test-real-verdicts PRIVATE
+    FRAMELEDGER_ENGINE="$<TARGET_FILE:frameledger-example-engine>")
+  add_dependencies(test-real-verdicts frameledger-example-engine)
+else()
+  message(STATUS "The verdict's tests on a real driver are left out: they need the examples")
+endif()
+
+# The report in a real browser, and the trace in a real parser. Their packages go in the build tree.
+set(viewers ${CMAKE_CURRENT_BINARY_DIR}/viewers)
+foreach(file IN ITEMS package.json package-lock.json fixture.mjs report.mjs trace.mjs)
+  configure_file(viewers/${file} ${viewers}/${file} COPYONLY)
+endforeach()
+add_test(NAME viewer-packages WORKING_DIRECTORY ${viewers}
+  COMMAND npm ci --ignore-scripts --no-audit --no-fund --prefer-offline)
+set_tests_properties(viewer-packages PROPERTIES FIXTURES_SETUP viewer_packages TIMEOUT 600)
+foreach(viewer IN ITEMS report trace)
+  add_test(NAME viewer-${viewer} COMMAND node ${viewers}/${viewer}.mjs)
+  set_tests_properties(viewer-${viewer} PROPERTIES FIXTURES_REQUIRED viewer_packages TIMEOUT 600
+    ENVIRONMENT FRAMELEDGER_TOOL=$<TARGET_FILE:frameledger_cli>)
+endforeach()
