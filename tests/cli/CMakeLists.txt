@@ -7,13 +7,15 @@ target_compile_definitions(test-cli PRIVATE
   FRAMELEDGER_TOOL="$<TARGET_FILE:frameledger_cli>" FRAMELEDGER_VERSION="${PROJECT_VERSION}")
 add_dependencies(test-cli frameledger_cli)
 
-if(TARGET frameledger-example-engine)
+if(TARGET frameledger-example-engine AND TARGET frameledger_layer)
+  add_executable(habit-program habit_program.cpp)
+  target_link_libraries(habit-program PRIVATE frameledger_example_common Threads::Threads)
   frameledger_add_test(real-verdicts SOURCES real_verdicts.cpp LIBRARIES frameledger_analysis LAVAPIPE)
-  target_compile_definitions(test-real-verdicts PRIVATE
-    FRAMELEDGER_ENGINE="$<TARGET_FILE:frameledger-example-engine>")
-  add_dependencies(test-real-verdicts frameledger-example-engine)
+  target_compile_definitions(test-real-verdicts PRIVATE PROGRAMS="$<TARGET_FILE_DIR:habit-program>")
+  add_dependencies(test-real-verdicts
+    frameledger_cli frameledger_layer frameledger-example-engine habit-program)
 else()
-  message(STATUS "The verdict's tests on a real driver are left out: they need the examples")
+  message(STATUS "The verdict's tests on a real driver are left out: they need the examples and layer")
 endif()
 
 # The report in a real browser, and the trace in a real parser. Their packages go in the build tree.

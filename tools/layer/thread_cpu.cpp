@@ -19,8 +19,22 @@ constexpr std::size_t threads_noted = 4;
 /// for a pthread_t.
 clockid_t cpu_clock_of(pid_t thread) { return clockid_t(~unsigned(thread) << 3U | 6U); }
 
-std::map<pid_t, std::uint64_t> read_cpu_ns() {
-  std::map<pid_t, std::uint64_t> cpu_ns;
+/// The start of one of the kernel's files about a thread.
+std::string read_task_file(pid_t thread, std::string_view name) {
+  const auto file =
+      detail::open_file(fmt::format("/proc/self/task/{}/{}", thread, name), detail::Open::read);
+  char text[64];
+  return {text, file ? std::fread(text, 1, sizeof text, file.get()) : 0};
+}
+
+/// Its time ready to run but waiting for a CPU. 0 where the kernel does not count that.
+std::uint64_t queued_ns_of(pid_t thread) {
+  const std::string fields = read_task_file(thread, "schedstat");
+  return std::strtoull(fields.c_str() + std::min(fields.size(), fields.find(' ')), nullptr, 10);
+}
+
+std::map<pid_t, ThreadCpu::Times> read_times() {
+  std::map<pid_t, ThreadCpu::Times> times;
   const auto close_folder = [](DIR* folder) { closedir(folder); };
   const std::unique_ptr<DIR, decltype(close_folder)> tasks(opendir("/proc/self/task"));
   while (const dirent* task = tasks ? readdir(tasks.get()) : nullptr) {
@@ -29,17 +43,15 @@ std::map<pid_t, std::uint64_t> read_cpu_ns() {
     if (thread <= 0 || thread == gettid() || clock_gettime(cpu_clock_of(thread), &time) != 0) {
       continue;
     }
-    cpu_ns[thread] = std::uint64_t(time.tv_sec) * ns_per_second + std::uint64_t(time.tv_nsec);
+    times[thread] = {std::uint64_t(time.tv_sec) * ns_per_second + std::uint64_t(time.tv_nsec),
+                     queued_ns_of(thread)};
   }
-  return cpu_ns;
+  return times;
 }
 
 std::string name_of(pid_t thread) {
-  const auto file =
-      detail::open_file(fmt::format("/proc/self/task/{}/comm", thread), detail::Open::read);
-  char name[32];
-  const std::size_t size = file ? std::fread(name, 1, sizeof name, file.get()) : 0;
-  return size > 1 ? std::string(name, size - 1) : "unnamed";
+  const std::string line = read_task_file(thread, "comm");
+  return line.size() > 1 ? line.substr(0, line.size() - 1) : "unnamed";
 }
 
 }  // namespace
@@ -62,9 +74,9 @@ std::vector<std::string> ThreadCpu::sample(Position position, pid_t presenting, 
     auto operator<=>(const Use&) const = default;
   };
   std::vector<Use> uses;
-  std::map<pid_t, std::uint64_t> totals = read_cpu_ns();
-  for (const auto& [thread, total_ns] : totals) {
-    const std::uint64_t cpu_ns = total_ns - std::min(cpu_ns_[thread], total_ns);
+  std::map<pid_t, Times> totals = read_times();
+  for (const auto& [thread, total] : totals) {
+    const std::uint64_t cpu_ns = total.cpu_ns - std::min(times_[thread].cpu_ns, total.cpu_ns);
     if (first || (cpu_ns == 0 && thread != presenting)) continue;
     uses.push_back({thread == presenting, cpu_ns, thread});
   }
@@ -74,12 +86,15 @@ std::vector<std::string> ThreadCpu::sample(Position position, pid_t presenting, 
   std::vector<std::string> notes;
   notes.reserve(uses.size());
   for (const Use& use : uses) {
-    notes.push_back(
-        fmt::format("first_frame={} frames={} wall_ns={} cpu_ns={} presenting={:d} tid={} name={}",
-                    position_.rows, position.rows - position_.rows, wall_ns, use.cpu_ns,
-                    use.presenting, use.thread, name_of(use.thread)));
+    const std::uint64_t total_ns = totals[use.thread].queued_ns;
+    const std::uint64_t queued_ns = total_ns - std::min(times_[use.thread].queued_ns, total_ns);
+    notes.push_back(fmt::format(
+        "first_frame={} frames={} wall_ns={} cpu_ns={}{} presenting={:d} tid={} name={}",
+        position_.rows, position.rows - position_.rows, wall_ns, use.cpu_ns,
+        total_ns != 0 ? fmt::format(" queued_ns={}", queued_ns) : "", use.presenting, use.thread,
+        name_of(use.thread)));
   }
-  cpu_ns_ = std::move(totals);
+  times_ = std::move(totals);
   position_ = position;
   sampled_at_ns_ = now_ns;
   return notes;

@@ -18,12 +18,17 @@ class ThreadCpu {
     std::uint64_t elapsed_ns = 0;
   };
 
+  struct Times {
+    std::uint64_t cpu_ns = 0;
+    std::uint64_t queued_ns = 0;
+  };
+
   /// Values for `thread_cpu` notes that cover the rows since the last sample: the presenting thread
   /// and the busiest others. Nothing at the first call, or while no sample is due.
   std::vector<std::string> sample(Position position, pid_t presenting, bool last);
 
  private:
-  std::map<pid_t, std::uint64_t> cpu_ns_;
+  std::map<pid_t, Times> times_;
   Position position_;
   std::uint64_t sampled_at_ns_ = 0;
 };
