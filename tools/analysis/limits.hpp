@@ -23,7 +23,7 @@ inline constexpr std::int64_t time_ns = 100'000'000'000'000'000;
 
 /// Other tools' files state no row count, so their size is what can be refused at once.
 inline constexpr std::uint64_t import_bytes = std::uint64_t{8} << 30;
-inline constexpr std::size_t import_rows = 20'000'000;
+inline constexpr std::size_t import_rows = 16'000'000;
 inline constexpr std::size_t streams = 4096;
 
 }  // namespace frameledger::analysis::limits

@@ -46,8 +46,9 @@ std::vector<Tick> even_ticks(double first, double last, std::string_view unit) {
   for (int i = 0; i <= most_steps; ++i) {
     const double value = (std::ceil(first / step) + i) * step;
     if (value > last) break;
-    ticks.push_back({100 * (value - first) / (last - first), fmt::format("{:g} {}", value, unit)});
+    ticks.push_back({100 * (value - first) / (last - first), fmt::format("{:g}", value)});
   }
+  if (!ticks.empty()) ticks.back().label += fmt::format(" {}", unit);
   return ticks;
 }
 

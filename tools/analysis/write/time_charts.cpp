@@ -169,9 +169,7 @@ std::string timeline_chart(const Summary& summary, double top_ns) {
   std::string caption = "Each column is one frame.";
   if (slices.size() < capture.frames()) {
     legend += legend_entry("longest", "longest frame");
-    caption = fmt::format(
-        "A column is the mean of about {:.0f} frames, under the longest of them.",
-        std::ceil(static_cast<double>(capture.frames()) / static_cast<double>(slices.size())));
+    caption = "Each column is the mean of its frames, under the longest of them.";
   }
   const auto longest_ns = static_cast<double>(summary.phases.front().statistics.max);
   if (longest_ns > top_ns) {
