@@ -250,6 +250,18 @@ TEST_CASE_METHOD(Host, "a C timer names its failure, and times passes on a real 
     commands.submit_and_wait();
     CHECK(frameledger_timer_collect(timer, frame));
   });
+
+  commands.begin();
+  const frameledger_gpu_frame unsent = frameledger_timer_begin_frame(timer, commands);
+  const frameledger_pass stereo = frameledger_begin_multiview_pass(timer, commands, "eyes", 0b11);
+  CHECK(frameledger_begin_pass(timer, commands, "next").start_slot == stereo.start_slot + 4);
+  frameledger_timer_discard(timer, unsent);
+  CHECK(!frameledger_timer_collect(timer, unsent));
+  frameledger_timer_pause(timer, true);
+  CHECK(frameledger_timer_begin_frame(timer, commands).number == 0);
+  frameledger_timer_pause(timer, false);
+  frameledger_timer_lose_device(timer);
+  CHECK(frameledger_timer_begin_frame(timer, commands).number == 0);
   frameledger_timer_close(timer);
   CHECK_THAT(capture(), contains("gpu_spans=6") && contains("\n2\t0\t1\tmenu\t"));
 }
