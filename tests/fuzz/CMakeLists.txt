@@ -22,3 +22,4 @@ target_link_libraries(fuzz_exercise PUBLIC frameledger_analysis PRIVATE nlohmann
 foreach(name IN ITEMS capture figures imports streamed)
   frameledger_add_fuzzer(${name} fuzz_exercise)
 endforeach()
+frameledger_add_fuzzer(control)
