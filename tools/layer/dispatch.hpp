@@ -32,6 +32,12 @@
   X(DestroyDevice) X(CreateQueryPool) X(DestroyQueryPool) X(CmdResetQueryPool)                    \
   X(CmdWriteTimestamp) X(GetQueryPoolResults) X(ResetQueryPool) X(ResetQueryPoolEXT)              \
   X(GetCalibratedTimestampsEXT) X(GetCalibratedTimestampsKHR)
+
+#define FRAMELEDGER_LAYER_INSTANCE_CALLS(X)                                                       \
+  X(DestroyInstance) X(EnumerateDeviceExtensionProperties) X(GetPhysicalDeviceProperties)         \
+  X(GetPhysicalDeviceQueueFamilyProperties) X(GetPhysicalDeviceCalibrateableTimeDomainsEXT)       \
+  X(GetPhysicalDeviceCalibrateableTimeDomainsKHR)                                                 \
+  X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT)
 // clang-format on
 
 namespace frameledger::layer {
@@ -39,6 +45,8 @@ namespace frameledger::layer {
 // Programs may use these though the headers that the layer is built with are older.
 using PFN_vkCmdEndRendering2EXT = void(VKAPI_PTR*)(VkCommandBuffer, const void*);
 using PFN_vkCmdEndRendering2KHR = PFN_vkCmdEndRendering2EXT;
+using PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsKHR =
+    PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT;
 using PFN_vkGetCalibratedTimestampsKHR = PFN_vkGetCalibratedTimestampsEXT;
 
 struct DeviceTable {
@@ -57,11 +65,9 @@ struct Instance {
   std::uint32_t api_version = 0;
   PFN_vkGetInstanceProcAddr next_proc_addr = nullptr;
   PFN_GetPhysicalDeviceProcAddr next_physical_proc_addr = nullptr;
-
-  template <class Pointer>
-  Pointer next(const char* name) const {
-    return reinterpret_cast<Pointer>(next_proc_addr(handle, name));
-  }
+#define FRAMELEDGER_X(Name) PFN_vk##Name Name = nullptr;
+  FRAMELEDGER_LAYER_INSTANCE_CALLS(FRAMELEDGER_X)
+#undef FRAMELEDGER_X
 };
 
 /// The first structure of a kind in a pNext chain, or null.

@@ -43,15 +43,12 @@ TimingFeatures::TimingFeatures(const Instance& instance, VkPhysicalDevice physic
                                const VkPhysicalDeviceProperties& properties,
                                const VkDeviceCreateInfo& asked)
     : info_(asked), extensions_(asked.ppEnabledExtensionNames, asked.enabledExtensionCount) {
-  offered_ =
-      list_from<VkExtensionProperties>(instance.next<PFN_vkEnumerateDeviceExtensionProperties>(
-                                           "vkEnumerateDeviceExtensionProperties"),
-                                       physical, nullptr);
+  offered_ = list_from<VkExtensionProperties>(instance.EnumerateDeviceExtensionProperties, physical,
+                                              nullptr);
   support_.period_ns = properties.limits.timestampPeriod;
-  support_.families = list_from<VkQueueFamilyProperties>(
-      instance.next<PFN_vkGetPhysicalDeviceQueueFamilyProperties>(
-          "vkGetPhysicalDeviceQueueFamilyProperties"),
-      physical);
+  support_.reads_wait = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+  support_.families =
+      list_from<VkQueueFamilyProperties>(instance.GetPhysicalDeviceQueueFamilyProperties, physical);
 
   const auto has_stamps = [](const auto& family) { return family.timestampValidBits != 0; };
   const auto* group = find_in_chain<VkDeviceGroupDeviceCreateInfo>(
@@ -106,11 +103,11 @@ const char* TimingFeatures::enable_host_reset(std::uint32_t api_version) {
 
 void TimingFeatures::enable_calibration(const Instance& instance, VkPhysicalDevice physical) {
   for (const auto& [extension, query] :
-       {std::pair{"VK_EXT_calibrated_timestamps", "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT"},
-        {"VK_KHR_calibrated_timestamps", "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR"}}) {
+       {std::pair{"VK_EXT_calibrated_timestamps",
+                  instance.GetPhysicalDeviceCalibrateableTimeDomainsEXT},
+        {"VK_KHR_calibrated_timestamps", instance.GetPhysicalDeviceCalibrateableTimeDomainsKHR}}) {
     if (!offers(extension)) continue;
-    const auto domains = list_from<VkTimeDomainEXT>(
-        instance.next<PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT>(query), physical);
+    const auto domains = list_from<VkTimeDomainEXT>(query, physical);
     if (std::count(domains.begin(), domains.end(), VK_TIME_DOMAIN_DEVICE_EXT) == 0) continue;
     extensions_.add(extension);
     support_.calibrated = true;

@@ -13,6 +13,7 @@ struct TimingSupport {
   float period_ns = 0;
   bool calibrated = false;
   bool host_reset_is_core = false;
+  bool reads_wait = false;  ///< lavapipe goes idle before it gives any query's result
   std::vector<VkQueueFamilyProperties> families;
 };
 

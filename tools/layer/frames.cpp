@@ -87,7 +87,12 @@ void Frames::end_frames(StreamSet ending) noexcept {
     if (gpu_ != nullptr) gpu_->end_frame(index);
     stream.capture->recorder.end_frame();
     stream.in_frame.store(false, std::memory_order_relaxed);
-    if (gpu_ != nullptr) gpu_->collect();
+    if (gpu_ != nullptr && gpu_->reads_wait()) {
+      // Or it would pass for the program's own work.
+      stream.capture->recorder.timed(Call::wait, [this] { gpu_->collect(); });
+    } else if (gpu_ != nullptr) {
+      gpu_->collect();
+    }
     stream.capture->after_frame();
   }
 }

@@ -49,10 +49,16 @@ VKAPI_ATTR VkResult VKAPI_CALL CreateInstance(const VkInstanceCreateInfo* asked,
     extensions.add(VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
     extensions.put_into(info);
   }
-  const auto create = instance->next<PFN_vkCreateInstance>("vkCreateInstance");
+  const auto create =
+      reinterpret_cast<PFN_vkCreateInstance>(instance->next_proc_addr(nullptr, "vkCreateInstance"));
   const VkResult result = create(&info, allocator, handle);
   if (result != VK_SUCCESS) return result;
   instance->handle = *handle;
+  // Only now: asked later, the bottom of the chain answers with the functions at its top.
+#define FRAMELEDGER_X(Name) \
+  instance->Name = reinterpret_cast<PFN_vk##Name>(instance->next_proc_addr(*handle, "vk" #Name));
+  FRAMELEDGER_LAYER_INSTANCE_CALLS(FRAMELEDGER_X)
+#undef FRAMELEDGER_X
   instances.add(*handle, std::move(instance));
   return result;
 } catch (const std::bad_alloc&) {
@@ -62,7 +68,7 @@ VKAPI_ATTR VkResult VKAPI_CALL CreateInstance(const VkInstanceCreateInfo* asked,
 VKAPI_ATTR void VKAPI_CALL DestroyInstance(VkInstance handle,
                                            const VkAllocationCallbacks* allocator) {
   if (handle == VK_NULL_HANDLE) return;
-  instances.remove(handle)->next<PFN_vkDestroyInstance>("vkDestroyInstance")(handle, allocator);
+  instances.remove(handle)->DestroyInstance(handle, allocator);
 }
 
 void load_table(DeviceTable& table, VkDevice device, const Instance& instance) {
@@ -75,7 +81,7 @@ void load_table(DeviceTable& table, VkDevice device, const Instance& instance) {
 #undef FRAMELEDGER_X
   // These belong to an instance extension, so a driver need not know them.
 #define FRAMELEDGER_X(Name) \
-  if (table.Name == nullptr) table.Name = instance.next<PFN_vk##Name>("vk" #Name);
+  if (table.Name == nullptr) table.Name = instance.Name;
   FRAMELEDGER_X(CmdBeginDebugUtilsLabelEXT)
   FRAMELEDGER_X(CmdEndDebugUtilsLabelEXT)
 #undef FRAMELEDGER_X
@@ -118,8 +124,7 @@ VKAPI_ATTR VkResult VKAPI_CALL CreateDevice(VkPhysicalDevice physical,
   }
 
   VkPhysicalDeviceProperties properties{};
-  instance.next<PFN_vkGetPhysicalDeviceProperties>("vkGetPhysicalDeviceProperties")(physical,
-                                                                                    &properties);
+  instance.GetPhysicalDeviceProperties(physical, &properties);
   std::optional<TimingFeatures> features;
   if (times_gpu()) guarded([&] { features.emplace(instance, physical, properties, *asked); });
   const VkResult result = create(physical, features ? &features->info() : asked, allocator, handle);

@@ -106,7 +106,7 @@ class ControlSession final : public Session {
     if (!taken_) return {"Waiting for the program to take the control file"};
     return {fmt::format("Warming up, then capturing {:g} s: {:.0f} s so far",
                         options_.capture_seconds(), taken_->seconds()),
-            1, capture_.is_new()};
+            0, capture_.is_new()};
   }
 
   bool stop() override { return true; }

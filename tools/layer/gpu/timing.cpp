@@ -21,7 +21,10 @@ std::string name_of(VkQueueFlags flags, std::uint32_t family, std::uint32_t inde
 
 GpuTiming::GpuTiming(VkDevice device, const DeviceTable& next, const TimingSupport& support,
                      std::mutex& mutex)
-    : next_(next), mutex_(mutex), steered_in_frame_(support.families.size()) {
+    : next_(next),
+      mutex_(mutex),
+      steered_in_frame_(support.families.size()),
+      reads_wait_(support.reads_wait) {
   for (const VkQueueFamilyProperties& family : support.families) {
     families_.push_back({.device = device,
                          .family = family,

@@ -53,6 +53,8 @@ class GpuTiming {
   /// Call it just before the stream's recorder ends its frame.
   void end_frame(std::size_t stream) noexcept;
   void collect() noexcept;
+  /// True if the driver makes collect() wait for the GPU.
+  bool reads_wait() const noexcept { return reads_wait_; }
   void lose_device() noexcept;
 
  private:
@@ -70,6 +72,7 @@ class GpuTiming {
   std::uint64_t frames_ended_ = 0;
   std::vector<StampId> first_ids_;               ///< scratch space of add_commands()
   std::vector<std::uint64_t> steered_in_frame_;  ///< for each family
+  bool reads_wait_;
   bool is_lost_ = false;
 };
 
