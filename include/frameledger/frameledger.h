@@ -176,8 +176,8 @@ typedef struct frameledger_gpu_frame {
   uint64_t number; /* 0 if it is not timed */
 } frameledger_gpu_frame;
 typedef struct frameledger_pass {
-  uint32_t start_slot;
-  uint32_t ticket; /* 0 if it was dropped */
+  uint32_t start_slot; /* 0 if it was dropped */
+  uint32_t ticket;
 } frameledger_pass;
 
 /* Null on failure, as on a queue with no timestamps; `status`, which may be null, says why. With no

@@ -14,6 +14,7 @@ VKAPI_ATTR void VKAPI_CALL ignore(Args...) {}
 
 std::uint64_t gpu_ticks = 1;
 
+template <bool Nested>
 VKAPI_ATTR VkResult VKAPI_CALL read(VkDevice, VkQueryPool, std::uint32_t, std::uint32_t count,
                                     std::size_t, void* data, VkDeviceSize, VkQueryResultFlags) {
   auto* words = static_cast<std::uint64_t*>(data);
@@ -22,12 +23,14 @@ VKAPI_ATTR VkResult VKAPI_CALL read(VkDevice, VkQueryPool, std::uint32_t, std::u
     words[2 * std::size_t{slot}] = ticks += 100;
     words[2 * std::size_t{slot} + 1] = 1;
   }
+  for (std::size_t end = 3; Nested && end + 6 < count; end += 8) words[2 * end] += 650;
   words[2] = gpu_ticks = ticks + 100;  // the end of the whole frame
   return VK_SUCCESS;
 }
 
 }  // namespace
 
-NullTable null_table() {
-  return {succeed, succeed, succeed, succeed, succeed, succeed, ignore, ignore, ignore, read};
+NullTable null_table(bool nested) {
+  return {succeed, succeed, succeed, succeed, succeed,
+          succeed, ignore,  ignore,  ignore,  nested ? read<true> : read<false>};
 }

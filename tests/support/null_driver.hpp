@@ -16,8 +16,9 @@ struct NullTable {
   PFN_vkGetQueryPoolResults vkGetQueryPoolResults;
 };
 
-/// Each read gives stamps that rise, all available.
-NullTable null_table();
+/// Each read gives stamps that rise, all available. With `nested`, every fourth pass ends after the
+/// three that follow it.
+NullTable null_table(bool nested = false);
 
 inline frameledger::vulkan::Queue null_queue() {
   // A fractional period and a narrow counter, so that no arithmetic is spared.

@@ -3,6 +3,7 @@
 #include <barrier>
 #include <thread>
 
+#include "c_host.hpp"
 #include "frameledger/flight.hpp"
 #include "frameledger/live.hpp"
 #include "frameledger/scopes.hpp"
@@ -45,6 +46,7 @@ void phases() {
         {"frameledger", Plain::frames, "1.10 x", restart_when_nearly_full},
         {"streaming", Streaming::frames, "1.25 x", drain},
         {"flight recorder", Flying::frames, "1.25 x"},
+        c_frame(0, "1.3 x"),
         {"live figures", Watched::frames},
         plain_baseline(0)});
 
@@ -61,14 +63,14 @@ using BigTimer = vulkan::Timer<most_passes>;
 /// `record(timer)` records one frame's passes.
 template <class Record>
 Contender timed_frame(std::string name, std::string target, gpu::TimerOptions options,
-                      Record record, int fixed_passes = 0) {
+                      Record record, int fixed_passes = 0, bool nested = false) {
   struct State {
     BigTimer timer;
     std::array<gpu::Frame, 3> in_flight;
     std::size_t slot = 0;
   };
   auto state = std::make_shared<State>();
-  state->timer.open({GpuHost::vk, null_queue()}, options);
+  state->timer.open({null_table(nested), null_queue()}, options);
   state->timer.attach(GpuHost::recorder, "graphics");
   const std::vector<std::string_view> labels(pass_labels().begin(), pass_labels().end());
   state->timer.declare(labels.data(), static_cast<std::size_t>(fixed_passes));
@@ -96,7 +98,7 @@ void record_labelled(BigTimer& timer, int first, int count) {
 }
 
 /// As a host writes them: each with a literal, at a call site of its own.
-FRAMELEDGER_NOINLINE void record_literals(BigTimer& timer, int count) {
+void record_literals(BigTimer& timer, int count) {
   for (; count > 0; count -= 8) {
     timer.end_pass(nullptr, timer.begin_pass(nullptr, "shadow cascade"));
     timer.end_pass(nullptr, timer.begin_pass(nullptr, "gbuffer"));
@@ -129,9 +131,10 @@ void passes(int count) {
                                     timed_frame("fixed passes", "1.5 x", all, fixed, count)};
   if (count >= 8) {
     contenders.push_back(timed_frame("literal labels", "1.5 x", all, literals));
-    contenders.push_back(timed_frame("nested, with self time", "1.5 x", all, nested));
+    contenders.push_back(timed_frame("nested, with self time", "1.5 x", all, nested, 0, true));
   }
   contenders.push_back(timed_frame("default budget", "1.5 x", {}, labelled));
+  if (count <= 64) contenders.push_back(c_frame(count, ""));
   contenders.push_back(plain_baseline(count));
   GpuHost::start();
   race(fmt::format("Reference frame, {} passes, read back into the recorder", count),

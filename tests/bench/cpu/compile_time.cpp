@@ -1,0 +1,35 @@
+// How long the hot headers take to compile, beside a file that includes only vulkan.h.
+#include <cstdlib>
+
+#include "race.hpp"
+#include "support/files.hpp"
+
+int main() {
+  const ScratchFolder folder;
+  const auto compile = [&](const std::string& name, const std::string& source, std::string target) {
+    write_file(folder / (name + ".cpp"), "#include <vulkan/vulkan.h>\n" + source);
+    const std::string command = fmt::format("'{}' -std=c++20 -O2 -I'{}' -c '{}.cpp' -o /dev/null",
+                                            COMPILER, INCLUDE_FOLDER, folder / name);
+    const auto run = [command](int) {
+      if (std::system(command.c_str()) != 0) std::exit(1);
+    };
+    return Contender{name, run, std::move(target)};
+  };
+  const std::string headers =
+      "#include <frameledger/recorder.hpp>\n#include <frameledger/vulkan/hooks.hpp>\n";
+  race("Compiling one file", 1,
+       {compile("vulkan.h alone", "", ""), compile("recorder.hpp and hooks.hpp", headers, "5.5 x"),
+        compile("the same, with the frame marks used", headers + R"(
+          extern frameledger::Recorder<> recorder;
+          void frame() {
+            { frameledger::TextureScope texture(recorder); }
+            frameledger::FrameScope callback(recorder);
+          })",
+                ""),
+        compile("the one file that hooks a table", headers + R"(
+          static frameledger::Recorder<> recorder;
+          struct Table { PFN_vkQueueSubmit vkQueueSubmit; } table;
+          auto hooks = frameledger::vulkan::instrument(table, recorder);)",
+                "")},
+       11);
+}
