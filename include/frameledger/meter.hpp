@@ -88,28 +88,12 @@ class Meter {
   /// timed() in two halves, for one thread. A call inside another is charged to the outer one.
   FRAMELEDGER_INLINE OpenCall begin_call(Call call) noexcept {
     detail::Seat* seat = seats_.active();
-    if (seat == nullptr) return {};
-    if (!seat->is_mine()) [[unlikely]] {
-      return begin_call_elsewhere(call);
-    }
-    if (seat->accountant.call() != Accountant::no_call) [[unlikely]] {
-      return inner_call(call, seat->accountant.call());
-    }
-    seat->accountant.enter(call, now());
-    return {OpenCall::Kind::owner, call, 0};
+    return seat != nullptr ? open_call(*seat, call) : OpenCall{};
   }
 
   FRAMELEDGER_INLINE void end_call(OpenCall open, Outcome outcome = {}) noexcept {
     if (open.kind == OpenCall::Kind::untimed) return;
-    const Ticks returned = now();
-    const bool presented = open.call == Call::present && outcome.succeeded;
-    detail::Seat* seat = own_seat();
-    if (open.kind == OpenCall::Kind::owner && seat != nullptr) [[likely]] {
-      seat->accountant.leave(returned);
-      if (presented) seat->accountant.count_present(spacing_.gap_until(returned));
-    } else {
-      end_call_elsewhere(open, returned, presented);
-    }
+    close_call(open.kind, open.call, open.since, open.call == Call::present && outcome.succeeded);
     if (outcome.failed || outcome.swapchain_changed) [[unlikely]] {
       count_outcome(outcome);
     }
@@ -170,6 +154,32 @@ class Meter {
     } else if (in_texture_elsewhere() && --visit.texture_depth == 0) {
       visit.texture_for = nullptr;
       other_threads_.add(detail::OtherThreads::texture, visit.texture_since, now());
+    }
+  }
+
+  // One copy serves every call. In a real frame this code is out of the cache, and its size is
+  // what it costs.
+  FRAMELEDGER_NOINLINE OpenCall open_call(detail::Seat& seat, Call call) noexcept {
+    if (!seat.is_mine()) [[unlikely]] {
+      return begin_call_elsewhere(call);
+    }
+    if (seat.accountant.call() != Accountant::no_call) [[unlikely]] {
+      return inner_call(call, seat.accountant.call());
+    }
+    seat.accountant.enter(call, now());
+    return {OpenCall::Kind::owner, call, 0};
+  }
+
+  FRAMELEDGER_NOINLINE void close_call(OpenCall::Kind kind, Call call, Ticks since,
+                                       bool presented) noexcept {
+    const Ticks returned = now();
+    detail::Seat* seat = own_seat();
+    if (!FRAMELEDGER_LIKELY(kind == OpenCall::Kind::owner && seat != nullptr)) {
+      return end_call_elsewhere({kind, call, since}, returned, presented);
+    }
+    seat->accountant.leave(returned);
+    if (presented) [[unlikely]] {
+      seat->accountant.count_present(spacing_.gap_until(returned));
     }
   }
 

@@ -36,6 +36,9 @@ inline void race(const std::string& title, int repeats, const std::vector<Conten
     }
   }
   fmt::print("\n{}\n", title);
+  const bool slow = median(ns[0]) > 1e6;
+  const double scale = slow ? 1e6 : 1;
+  const char* unit = slow ? "ms" : "ns";
   for (std::size_t index = 0; index < contenders.size(); ++index) {
     std::vector<double> ratios;
     std::vector<double> added;
@@ -44,8 +47,8 @@ inline void race(const std::string& title, int repeats, const std::vector<Conten
       added.push_back(ns[index][round] - ns[0][round]);
     }
     const Contender& contender = contenders[index];
-    fmt::print("  {:<40}{:>10.1f} ns{:>8.2f} x{:>+10.1f} ns{}{}\n", contender.name,
-               median(ns[index]), median(ratios), median(added),
+    fmt::print("  {:<40}{:>10.1f} {}{:>8.2f} x{:>+10.1f} {}{}{}\n", contender.name,
+               median(ns[index]) / scale, unit, median(ratios), median(added) / scale, unit,
                contender.target.empty() ? "" : "   target: ", contender.target);
   }
 }
