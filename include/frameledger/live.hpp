@@ -70,9 +70,10 @@ class LivePasses {
 
   template <class Visit>
   void for_each(Visit&& visit) const {
-    for (LabelId label = 1; label <= LabelCount; ++label) {
+    for (std::size_t label = 1; label <= LabelCount; ++label) {
       const std::uint64_t sample = samples_[label].load();
-      if (sample != 0 && is_recent(sample)) visit(label, (sample & ns_mask) - 1);
+      if (sample != 0 && is_recent(sample))
+        visit(static_cast<LabelId>(label), (sample & ns_mask) - 1);
     }
   }
 
