@@ -139,6 +139,15 @@ TEST_CASE("streams are listed, and never pooled") {
              contains("more streams than the limit"));
 }
 
+TEST_CASE(
+    "too many rows are refused before they are parsed, and a few less are read from the start") {
+  const std::string start = "fps,frametime\n100,10\n";
+  CHECK_THAT(refusal(start + std::string(limits::import_rows, '\n')),
+             contains("line 1: more rows than the limit"));
+  CHECK(read_text(start + std::string(limits::import_rows * 2 / 3, '\n') + "50,20\n").frames() ==
+        2);
+}
+
 TEST_CASE("values that are no numbers do not spread") {
   const std::string header = short_header + ",MsGPUBusy,MsCPUBusy";
   const Capture capture =

@@ -12,6 +12,10 @@ namespace frameledger::analysis {
 namespace {
 /// A first row can hold the machine's uptime where its frame time should be.
 constexpr double longest_frame_ns = 3600e9;
+
+[[noreturn]] void fail_for_rows(const Lines& lines) {
+  lines.fail(fmt::format("more rows than the limit of {}. Split the file", limits::import_rows));
+}
 }  // namespace
 
 ForeignTable::ForeignTable(Lines& lines, const ReadOptions& options, Capture& capture)
@@ -20,6 +24,7 @@ ForeignTable::ForeignTable(Lines& lines, const ReadOptions& options, Capture& ca
     lines.fail(fmt::format("the file is larger than the limit of {} GiB. Split it",
                            limits::import_bytes >> 30U));
   }
+  if (lines.has_more_lines_than(limits::import_rows)) fail_for_rows(lines);
 }
 
 bool ForeignTable::next_row() {
@@ -27,9 +32,7 @@ bool ForeignTable::next_row() {
     if (!lines_.next()) return false;
     cells_.split(lines_.text(), header_.separator());
   } while (cells_.empty());
-  if (++rows_ > limits::import_rows) {
-    lines_.fail(fmt::format("more rows than the limit of {}. Split the file", limits::import_rows));
-  }
+  if (++rows_ > limits::import_rows) fail_for_rows(lines_);
   if (cells_.size() > header_.size()) {
     if (!free_text_ || cells_.had_quotes()) {
       lines_.fail(fmt::format(

@@ -22,10 +22,6 @@ Lines::Lines(std::istream& input, std::string name, std::uint64_t size_bytes, Pr
       progress_(std::move(progress)) {}
 
 bool Lines::next() {
-  if (repeat_) {
-    repeat_ = false;
-    return true;
-  }
   const auto unread = [this] { return std::string_view(buffer_.data() + begin_, end_ - begin_); };
   std::size_t length = unread().find('\n');
   while (length == std::string_view::npos && end_ - begin_ <= limits::line_bytes && refill()) {
@@ -63,6 +59,26 @@ bool Lines::refill() {
     progress_(std::min(1.0, static_cast<double>(bytes_read_) / static_cast<double>(size_bytes_)));
   }
   return count > 0;
+}
+
+bool Lines::has_more_lines_than(std::uint64_t count) {
+  const auto lines_in = [](const char* text, std::size_t size) {
+    std::uint32_t found = 0;
+    for (std::size_t at = 0; at < size; ++at) found += text[at] == '\n' ? 1 : 0;
+    return std::uint64_t{found};
+  };
+  std::uint64_t lines = lines_in(buffer_.data() + begin_, end_ - begin_);
+  if (size_bytes_ / bytes_read_ * (number_ + lines) < count / 2) return false;
+  const std::streampos place = input_.tellg();
+  if (place == std::streampos(-1)) return false;
+  std::vector<char> piece(read_bytes);
+  while (input_ && lines <= count) {
+    input_.read(piece.data(), read_bytes);
+    lines += lines_in(piece.data(), static_cast<std::size_t>(input_.gcount()));
+  }
+  input_.clear();
+  input_.seekg(place);
+  return lines > count;
 }
 
 void Lines::fail_at(std::size_t line, std::string_view cause) const {

@@ -23,8 +23,6 @@ class Lines {
 
   /// Moves to the next line. False at the end of the input.
   bool next();
-  /// Makes `next` give the current line again.
-  void put_back() { repeat_ = true; }
 
   /// Without its line end, or a byte-order mark. Valid until `next`.
   std::string_view text() const { return text_; }
@@ -33,6 +31,10 @@ class Lines {
   bool is_whole() const { return is_whole_; }
   const std::string& name() const { return name_; }
   std::uint64_t size_bytes() const { return size_bytes_; }
+
+  /// Whether more than `count` lines follow. It counts them, far quicker than they could be parsed,
+  /// but only if the lines so far make that likely. False where the input cannot be read twice.
+  bool has_more_lines_than(std::uint64_t count);
 
   [[noreturn]] void fail(std::string_view cause) const { fail_at(number_, cause); }
   [[noreturn]] void fail_at(std::size_t line, std::string_view cause) const;
@@ -51,7 +53,6 @@ class Lines {
   std::string_view text_;
   std::size_t number_ = 0;
   bool is_whole_ = true;
-  bool repeat_ = false;
 };
 
 }  // namespace frameledger::analysis
