@@ -21,17 +21,8 @@ std::string written(const Capture& capture, Write write) {
   return text;
 }
 
-const std::vector<std::string> awkward = {"a\"b",
-                                          "a\tb",
-                                          "a\nb",
-                                          "a,b",
-                                          "</script><b>",
-                                          "=1+1",
-                                          "\xFF",
-                                          "\x1b[2J",
-                                          "\xC2\x9B"
-                                          "2J",
-                                          "影{}"};
+const std::vector<std::string> awkward = {"a\"b", "a\tb", "a\nb",    "a,b",       "</script><b>",
+                                          "=1+1", "\xFF", "\x1b[2J", "\xC2\x9BJ", "影{}"};
 
 /// Each awkward name is a pass, a scope and a note, and is blamed for a hitch.
 Capture awkward_capture(double prepare_ms = 10) {

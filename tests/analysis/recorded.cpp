@@ -100,6 +100,18 @@ TEST_CASE("any bytes survive the capture's escaping") {
   CHECK(summary.counters[0].statistics.mean == 7);
 }
 
+TEST_CASE("a name that was cut at its length limit still has whole characters") {
+  for (std::size_t letters = 52; letters < 55; ++letters) {
+    const Capture capture = record<FakeRecorder>(3, [letters](FakeRecorder& recorder) {
+      recorder.count(recorder.add_counter(std::string(letters, 'a') + "影影影影影"));
+      fake_frame(recorder, 1000);
+    });
+    const std::string name(summarize(capture).counters.at(0).name);
+    CHECK_THAT(name, contains("~"));
+    CHECK(printable(name) == name);
+  }
+}
+
 TEST_CASE("a streamed file cut at any byte is refused, and its partial read has no wrong row") {
   const ScratchFolder folder;
   const auto recorder = std::make_unique<FakeRecorder>();

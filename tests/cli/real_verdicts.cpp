@@ -10,6 +10,8 @@ using namespace frameledger::analysis;
 
 namespace {
 
+const std::string programs = PROGRAMS;
+
 /// The command writes `capture.tsv`.
 void check_limit(const std::vector<std::string>& command, Limit expected) {
   const ScratchFolder folder;
@@ -25,7 +27,7 @@ void check_limit(const std::vector<std::string>& command, Limit expected) {
 }  // namespace
 
 TEST_CASE("the engine, whose shaders take far longer than their recording, is limited by the GPU") {
-  check_limit({PROGRAMS "/frameledger-example-engine", "--seconds", "2", "--warmup", "10", "-o",
+  check_limit({programs + "/frameledger-example-engine", "--seconds", "2", "--warmup", "10", "-o",
                "capture.tsv"},
               Limit::gpu);
 }
@@ -36,7 +38,6 @@ TEST_CASE("under the layer, the threads' times tell work from sleep") {
                                                                   {"worker", Limit::cpu},
                                                                   {"starve", Limit::cpu}}));
   CAPTURE(habit);
-  const std::string programs = PROGRAMS;
   check_limit(
       {programs + "/frameledger", "run", "--concurrent", "--seconds", "2", "--warmup", "2",
        "--frame-end", "wait", "-o", "capture.tsv", "--", programs + "/habit-program", habit},

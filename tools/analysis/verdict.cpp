@@ -205,7 +205,7 @@ class Judge {
   }
 
   std::string processors() const {
-    const std::string gpu = gpu_ ? "the GPU is busy for " + ms(*gpu_) : "GPU time was not measured";
+    std::string gpu = gpu_ ? "the GPU is busy for " + ms(*gpu_) : "GPU time was not measured";
     if (!load_.cpu_work_ns) return gpu;
     return fmt::format("CPU work takes {}, waits take {}, and {}", ms(work_), ms(blocked_), gpu);
   }

@@ -74,9 +74,7 @@ inline void write_presentmon_file(const std::string& path, std::int64_t frames) 
   FrameSource source;
   for (std::int64_t frame = 0; frame < frames; ++frame) {
     const auto times = source.next();
-    const auto ms = [&times](std::size_t index) {
-      return static_cast<double>(times[index] / 100) / 1e4;
-    };
+    const auto ms = [&times](std::size_t index) { return static_cast<double>(times[index]) / 1e6; };
     file.print(
         "game.exe,4242,0x1A2B3C4D5E0,DXGI,0,0,0,Composed: Flip,Application,{0},NA,{1}0000000000,"
         "{1}0000000000,{2}0000000000,{2}0000000000,{1},NA,{0},{1},{3},{2},{2},{3},{3},{2},0.0000,"
