@@ -65,6 +65,7 @@ struct Block {
   bool fenced;      ///< the host has said that the GPU is done with it
   bool has_ended;   ///< the whole-frame pair has both stamps
   bool control;     ///< the budget times none of its passes
+  bool mixed;       ///< it is neither a control nor a timed frame
   bool was_reset;   ///< its slots may be read: they have been reset at least once
   bool in_capture;  ///< it counts towards the capture numbered `capture`
   std::uint32_t first_slot;

@@ -49,6 +49,7 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
     }
     const Plan plan = budgeted ? reading_.budget.next(places_) : Plan{};
     block.control = plan.count == 0;
+    block.mixed = false;
     const auto number = static_cast<std::uint32_t>(block.frame);
     this->start_passes(ticket_for(number), number, plan);
 

@@ -5,6 +5,12 @@
 
 namespace frameledger::gpu {
 
+enum class FrameRole : std::uint8_t {
+  timed,
+  control,  ///< none of the passes that the budget decides on was timed
+  mixed,    ///< partly a control, and so of no use to the budget
+};
+
 struct TimerOptions {
   static constexpr std::uint32_t all_slots = ~std::uint32_t{0};
 

@@ -105,8 +105,9 @@ class FrameReading {
       count_loss(Loss::passes_incomplete, passes.incomplete, reported);
       count_loss(Loss::frames_lost, frame_lost ? 1 : 0, reported);
     }
-    if (decoder_.has_frame() && block.kind != FrameKind::reusable)
+    if (decoder_.has_frame() && block.kind != FrameKind::reusable && !block.mixed) {
       tell_budget(block.control, reported);
+    }
     if (!reported) return;
     link_.report().passes.store(passes.passes);
     link_.report().window.store(detail::smaller(budget.window(), passes.passes));

@@ -121,6 +121,14 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
     return this->begin(commands, FrameKind::batched);
   }
 
+  /// For a host whose passes were stamped before their frame began, by the plans of earlier frames:
+  /// tells the budget what the open frame really is.
+  void set_role(FrameRole role) noexcept {
+    if (this->ticket_ == 0) return;
+    this->open_block().control = role == FrameRole::control;
+    this->open_block().mixed = role == FrameRole::mixed;
+  }
+
   /// Ends the frame or round at the end of its last command buffer, outside any render pass.
   FRAMELEDGER_INLINE void end_frame(Commands commands) noexcept {
     this->frame_untimed_ = false;
