@@ -74,9 +74,9 @@ void PassRecorder::begin(Recording& buffer, const VkCommandBufferBeginInfo& info
 
   // A buffer that may be submitted again and again cannot rotate, so it times every pass.
   const bool ran_once = buffer.runs.exchange(0) == 1;
-  const bool runs_once =
-      ran_once || (info.flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT) != 0;
-  buffer.plan = runs_once ? rotations_[buffer.family].plan.load() : gpu::Plan{};
+  buffer.rotates = ran_once || (info.flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT) != 0;
+  buffer.plan = buffer.rotates ? rotations_[buffer.family].plan() : gpu::Plan{};
+  buffer.plans = {};
   buffer.simultaneous = (info.flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT) != 0;
 
   const bool continues =
@@ -128,6 +128,7 @@ void PassRecorder::end_label(Recording& buffer) {
 
 void PassRecorder::execute(Recording& buffer, Recording& secondary) {
   ++secondary.runs;
+  buffer.plans.add(secondary.plans);
   const auto offset = static_cast<std::uint32_t>(buffer.slots.size());
   buffer.slots.insert(buffer.slots.end(), secondary.slots.begin(), secondary.slots.end());
   for (Recording::Event event : secondary.events) {
@@ -137,10 +138,10 @@ void PassRecorder::execute(Recording& buffer, Recording& secondary) {
   if (buffer.place == Place::outside && secondary.will_suspend) buffer.place = Place::unstampable;
 }
 
-bool PassRecorder::is_due(const Recording& buffer) {
-  Rotation& rotation = rotations_[buffer.family];
-  const std::uint32_t turn = rotation.recorded.fetch_add(1, std::memory_order_relaxed);
-  return (turn - buffer.plan.first) % rotation.passes_in_frame < buffer.plan.count;
+bool PassRecorder::is_due(Recording& buffer) {
+  if (!buffer.rotates) return true;
+  buffer.plans.add({.control = buffer.plan.count == 0, .timed = buffer.plan.count != 0});
+  return rotations_[buffer.family].next_is_in(buffer.plan);
 }
 
 /// Returns whether it took a stamp.

@@ -9,17 +9,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "layer/gpu/queue_timer.hpp"
+#include "layer/gpu/rotation.hpp"
 
 namespace frameledger::layer {
-
-/// Which passes the budget lets one queue family time. They are recorded before it is known which
-/// frame they belong to, so they are counted round and round.
-struct Rotation {
-  std::atomic<gpu::Plan> plan{gpu::Plan{0, 0}};
-  std::atomic<std::uint32_t> passes_in_frame = 1;
-  std::atomic<std::uint32_t> recorded = 0;
-};
 
 /// One of the program's command buffers. Like that, it belongs to one thread at a time.
 struct Recording {
@@ -49,6 +41,8 @@ struct Recording {
   std::uint32_t current_index = 0;  ///< of own_slots.back(), in `slots`
   std::vector<bool> open_labels;    ///< whether each was stamped
   gpu::Plan plan;
+  PlansFollowed plans;
+  bool rotates = false;
   Place place = Place::outside;
   bool place_is_known = false;
   bool simultaneous = false;
@@ -80,10 +74,10 @@ class PassRecorder {
   static void execute(Recording& buffer, Recording& secondary);
 
   const PassLabels& labels() const { return labels_; }
-  Rotation& rotation(std::uint32_t family) { return rotations_[family]; }
+  std::span<Rotation> rotations() { return rotations_; }
 
  private:
-  bool is_due(const Recording& buffer);
+  bool is_due(Recording& buffer);
   bool mark(Recording& buffer, PassMark kind, bool wanted, LabelId label = 0);
   bool make_room(Recording& buffer, std::uint32_t count);
   PassSlots* take_slots(std::uint32_t family);

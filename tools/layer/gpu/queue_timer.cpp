@@ -59,6 +59,7 @@ class SizedTimer final : public QueueTimer {
 
   gpu::Plan add_frame(const FrameWork& work) override {
     if (!timer_.begin_batched_frame(0)) return timer_.plan();
+    timer_.set_role(role_of(work.plans));
     // Batches come first, so that too many passes never cost the frame its own time.
     for (const StampId start : work.batches) {
       timer_.end_batch(start != 0 ? start + 1 : 0, timer_.begin_batch(start));
@@ -73,6 +74,13 @@ class SizedTimer final : public QueueTimer {
 
  private:
   static constexpr std::uint32_t frames_in_flight = 7;
+
+  /// The budget compares one control with the timed frames on either side of it.
+  gpu::FrameRole role_of(PlansFollowed plans) {
+    const bool follows_control = std::exchange(was_control_, plans.control && !plans.timed);
+    if (!plans.control) return gpu::FrameRole::timed;
+    return plans.timed || follows_control ? gpu::FrameRole::mixed : gpu::FrameRole::control;
+  }
 
   /// Labels nest among themselves, but may begin or end inside a render pass.
   void add_passes(const FrameWork& work) {
@@ -105,6 +113,7 @@ class SizedTimer final : public QueueTimer {
 
   gpu::Timer<TakenStamps, Pairs, frames_in_flight, LabelCount> timer_;
   const PassLabels* labels_;
+  bool was_control_ = false;
   std::vector<gpu::Pass> open_labels_;
   std::vector<std::string> render_pass_names_;
 };

@@ -15,6 +15,18 @@ enum class PassMark : std::uint8_t { begin_label, end_label, begin_render, end_r
 /// Larger than a timer's table, so that the timer has counted a label as dropped before this fills.
 using PassLabels = Labels<2 * label_capacity>;
 
+/// The kinds of plan that passes were recorded under. Pre-recorded buffers follow none.
+struct PlansFollowed {
+  bool control = false;
+  bool timed = false;
+
+  void add(PlansFollowed other) noexcept {
+    control |= other.control;
+    timed |= other.timed;
+  }
+  bool is_mixed() const noexcept { return control && timed; }
+};
+
 struct FrameWork {
   static constexpr std::size_t most_batches = 512;
   static constexpr std::size_t most_passes = 3584;
@@ -27,6 +39,7 @@ struct FrameWork {
 
   std::vector<StampId> batches;  ///< the start of each
   std::vector<Event> events;
+  PlansFollowed plans;
 };
 
 class QueueTimer {

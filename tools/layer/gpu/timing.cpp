@@ -23,7 +23,7 @@ GpuTiming::GpuTiming(VkDevice device, const DeviceTable& next, const TimingSuppo
                      std::mutex& mutex)
     : next_(next),
       mutex_(mutex),
-      steered_in_frame_(support.families.size()),
+
       reads_wait_(support.reads_wait) {
   for (const VkQueueFamilyProperties& family : support.families) {
     families_.push_back({.device = device,
@@ -56,6 +56,11 @@ TimedQueue* GpuTiming::find(VkQueue handle) const noexcept {
     if (queue->handle == handle) return queue.get();
   }
   return nullptr;
+}
+
+void GpuTiming::add_stream(LayerRecorder& recorder) noexcept {
+  recorders_[stream_count_++] = &recorder;
+  plan_all({});
 }
 
 /// A frame takes one batch more than its timer has room for, so that the timer counts it as lost.
@@ -99,11 +104,12 @@ void GpuTiming::add_commands(TimedQueue& queue, VkCommandBuffer commands, bool i
     first_ids_.push_back(slots->used != 0 ? queue.stamps->add_to_batch(*slots) : 0);
   }
   for (std::size_t stream = 0; stream < stream_count_; ++stream) {
-    std::vector<FrameWork::Event>& events = queue.streams[stream].work.events;
-    if (!wants_batch(queue, stream) || events.size() > most_events) continue;
+    FrameWork& work = queue.streams[stream].work;
+    if (!wants_batch(queue, stream) || work.events.size() > most_events) continue;
+    work.plans.add(buffer->plans);
     for (const Recording::Event& event : buffer->events) {
       const StampId id = event.stamped ? first_ids_[event.slots_index] + event.slot : 0;
-      events.push_back({id, event.label, event.mark});
+      work.events.push_back({id, event.label, event.mark});
     }
   }
 }
@@ -113,39 +119,32 @@ void GpuTiming::end_frame(std::size_t stream) noexcept {
   for (const auto& queue : queues_) {
     FrameWork& work = queue->streams[stream].work;
     if (work.batches.empty()) continue;
-    if (!is_lost_) guarded([&] { steer_rotation(*queue, work, add_frame(*queue, stream)); });
+    if (!is_lost_) guarded([&] { add_frame(*queue, stream); });
     work.batches.clear();
     work.events.clear();
+    work.plans = {};
   }
   const auto is_running = [](const LayerRecorder* recorder) { return recorder->running(); };
   if (passes_ && std::none_of(recorders_, recorders_ + stream_count_, is_running)) {
-    for (const auto& queue : queues_) passes_->rotation(queue->family).plan = {0, 0};
+    plan_all({0, 0});
   }
 }
 
-gpu::Plan GpuTiming::add_frame(TimedQueue& queue, std::size_t stream) {
+void GpuTiming::add_frame(TimedQueue& queue, std::size_t stream) {
   TimedQueue::Stream& own = queue.streams[stream];
   if (!own.timer) [[unlikely]] {
     own.timer = QueueTimer::create(*queue.stamps, passes_ ? &passes_->labels() : nullptr,
                                    *recorders_[stream], queue.name);
     own.is_refused = !own.timer;
-    if (own.is_refused) return {0, 0};
+    if (own.is_refused) return;
   }
-  return own.timer->add_frame(own.work);
+  const gpu::Plan plan = own.timer->add_frame(own.work);
+  if (passes_) passes_->rotations()[queue.family].steer(frames_ended_, own.work, plan);
 }
 
-/// The first queue of a family that has passes speaks for the family.
-void GpuTiming::steer_rotation(const TimedQueue& queue, const FrameWork& work,
-                               gpu::Plan plan) noexcept {
-  if (work.events.empty()) return;
-  Rotation& rotation = passes_->rotation(queue.family);
-  const auto passes = static_cast<std::uint32_t>((work.events.size() + 1) / 2);
-  if (std::exchange(steered_in_frame_[queue.family], frames_ended_) == frames_ended_) {
-    rotation.passes_in_frame += passes;
-    return;
-  }
-  rotation.passes_in_frame = passes;
-  rotation.plan = plan;
+void GpuTiming::plan_all(gpu::Plan plan) noexcept {
+  if (!passes_) return;
+  for (Rotation& rotation : passes_->rotations()) rotation.set(plan);
 }
 
 void GpuTiming::collect() noexcept {

@@ -42,7 +42,7 @@ class GpuTiming {
   void add_queue(VkQueue handle, std::uint32_t family, std::uint32_t index);
   /// Null if the queue cannot be timed.
   TimedQueue* find(VkQueue handle) const noexcept;
-  void add_stream(LayerRecorder& recorder) noexcept { recorders_[stream_count_++] = &recorder; }
+  void add_stream(LayerRecorder& recorder) noexcept;
 
   /// Counts a batch towards each open frame. Nothing if none wants it, or it cannot be stamped,
   /// which leaves those frames with no GPU time.
@@ -59,8 +59,8 @@ class GpuTiming {
 
  private:
   bool wants_batch(const TimedQueue& queue, std::size_t stream) const noexcept;
-  gpu::Plan add_frame(TimedQueue& queue, std::size_t stream);
-  void steer_rotation(const TimedQueue& queue, const FrameWork& work, gpu::Plan plan) noexcept;
+  void add_frame(TimedQueue& queue, std::size_t stream);
+  void plan_all(gpu::Plan plan) noexcept;
 
   const DeviceTable& next_;
   std::mutex& mutex_;
@@ -70,8 +70,7 @@ class GpuTiming {
   LayerRecorder* recorders_[max_streams]{};
   std::size_t stream_count_ = 0;
   std::uint64_t frames_ended_ = 0;
-  std::vector<StampId> first_ids_;               ///< scratch space of add_commands()
-  std::vector<std::uint64_t> steered_in_frame_;  ///< for each family
+  std::vector<StampId> first_ids_;  ///< scratch space of add_commands()
   bool reads_wait_;
   bool is_lost_ = false;
 };
