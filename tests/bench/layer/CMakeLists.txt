@@ -1,0 +1,9 @@
+if(NOT TARGET frameledger_layer OR NOT TARGET frameledger_run)
+  return()
+endif()
+
+add_executable(bench-layer main.cpp)
+target_include_directories(bench-layer PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(bench-layer PRIVATE frameledger frameledger_volk)
+target_compile_definitions(bench-layer PRIVATE BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+add_dependencies(bench-layer frameledger_layer null_driver_icd)

@@ -1,0 +1,31 @@
+if(NOT TARGET frameledger_layer OR NOT TARGET frameledger_run)
+  return()
+endif()
+
+add_library(null_driver_icd MODULE null_driver.cpp)
+target_link_libraries(null_driver_icd PRIVATE frameledger_vulkan_headers)
+target_compile_definitions(null_driver_icd PRIVATE VK_NO_PROTOTYPES)
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/null-driver.json CONTENT [=[{
+  "file_format_version": "1.0.0",
+  "ICD": {"library_path": "$<TARGET_FILE:null_driver_icd>", "api_version": "1.3.0"}
+}]=])
+
+add_executable(null-program null_program.cpp)
+target_link_libraries(null-program PRIVATE frameledger frameledger_volk Threads::Threads)
+target_compile_options(null-program PRIVATE -O0)
+target_link_options(null-program PRIVATE LINKER:--build-id=0xfeed0123 LINKER:--export-dynamic)
+
+add_executable(pass-program pass_program.cpp)
+target_link_libraries(pass-program PRIVATE frameledger_example_common)
+
+# For whatever captures the programs here: include "layer/harness.hpp".
+add_library(layer_test_harness INTERFACE)
+target_link_libraries(layer_test_harness INTERFACE frameledger_run)
+target_compile_definitions(layer_test_harness INTERFACE BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+add_dependencies(layer_test_harness frameledger_cli frameledger_layer null-program null_driver_icd)
+
+frameledger_add_test(layer SOURCES faults.cpp gpu.cpp settings.cpp streams.cpp
+  LIBRARIES layer_test_harness)
+frameledger_add_test(layer-real-programs SOURCES real_programs.cpp LIBRARIES layer_test_harness
+  VALIDATE DISPLAY)
+add_dependencies(test-layer-real-programs pass-program)

@@ -1,0 +1,78 @@
+// Unmodified programs on lavapipe. The validation layer lies below ours, and must stay silent.
+#include "layer/harness.hpp"
+
+namespace {
+
+/// Captures 40 frames, each of which must have GPU time.
+Capture capture_of(const Words& arguments, const Words& environment = {}) {
+  const Workplace place(false);
+  const ProcessResult result =
+      place.run(Words{"--frames", "40", "--warmup", "5"} + arguments, environment);
+  INFO(result.err);
+  REQUIRE(result.status == 0);
+  CHECK_THAT(result.out, contains("40 frames"));
+  Capture capture = place.read();
+  CHECK(capture.note("device").starts_with("llvmpipe"));
+  const Pass& frames = pass_of(capture, "frame");
+  REQUIRE(frames.row.size() == 40);
+  for (std::size_t frame = 0; frame < 40; ++frame) {
+    CHECK(frames.busy_ns[frame] > 0);
+    CHECK(frames.busy_ns[frame] <= frames.duration_ns[frame]);
+  }
+  CHECK(capture.is_calibrated(0));
+  return capture;
+}
+
+std::string lavapipe_name() {
+  const std::string text =
+      run_program({"vulkaninfo", "--summary"}, {.environment = {"VK_INSTANCE_LAYERS="}}).out;
+  const std::size_t start = text.find("llvmpipe (");
+  REQUIRE(start != std::string::npos);
+  return text.substr(start, text.find('\n', start) - start);
+}
+
+}  // namespace
+
+TEST_CASE("vkcube, whose command buffers are pre-recorded") {
+  const Words cube = {"--", "vkcube", "--width", "128", "--height", "128"};
+  const Capture plain = capture_of(cube);
+  CHECK(plain.passes.size() == 1);
+  CHECK(plain.note("present_mode") == "fifo");
+  CHECK(sum_of(plain, "end_ns") == 0);
+  CHECK(pass_of(capture_of(Words{"--passes"} + cube), "render pass 1").row.size() == 40);
+}
+
+TEST_CASE("mpv, which has timestamp queries of its own") {
+  const Capture capture =
+      capture_of({"--passes", "--", "mpv", "--no-config", "--ao=null", "--vo=gpu",
+                  "--gpu-api=vulkan", "--gpu-context=x11vk", "--vulkan-device=" + lavapipe_name(),
+                  "--framedrop=no", "av://lavfi:testsrc2=rate=60:size=160x120"},
+                 // mpv causes both of these by itself.
+                 {"VK_LAYER_MESSAGE_ID_FILTER=UNASSIGNED-GeneralParameterError-ExtensionNotEnabled:"
+                  "SYNC-HAZARD-READ-AFTER-WRITE"});
+  CHECK(sum_of(capture, "present_calls") == 40);
+  CHECK(pass_of(capture, "render pass 1").row.size() > 20);
+}
+
+TEST_CASE("an OpenGL program through zink, which waits on another thread") {
+  const Capture capture =
+      capture_of({"--passes", "--", "glxgears", "-geometry", "128x128"},
+                 {"MESA_LOADER_DRIVER_OVERRIDE=zink", "LIBGL_ALWAYS_SOFTWARE=1"});
+  CHECK(sum_of(capture, "other_wait_ns") > 0);
+  CHECK(pass_of(capture, "render pass 1").row.size() > 20);
+}
+
+TEST_CASE("labels, secondaries, multiview and suspended passes") {
+  const Capture capture = capture_of({"--passes", "--pass-budget", "0", "--frame-end", "wait", "--",
+                                      BUILD_FOLDER "/bin/pass-program"});
+  const std::pair<const char*, int> depths[] = {
+      {"prerecorded", 1},   {"scene", 1},        {"render pass 2", 2}, {"inside", 3},
+      {"render pass 1", 1}, {"secondary", 2},    {"render pass 3", 1}, {"multiview", 2},
+      {"two buffers", 1},   {"render pass 4", 2}};
+  for (const auto& [name, depth] : depths) {
+    INFO(name);
+    CHECK(pass_of(capture, name).row.size() == 40);
+    CHECK(pass_of(capture, name).depth == depth);
+  }
+  CHECK(find_pass(capture, "suspended") == nullptr);
+}

@@ -1,0 +1,73 @@
+// `frameledger run --control`.
+#include "layer/harness.hpp"
+
+namespace {
+
+const std::string program = BUILD_FOLDER "/bin/controlled-program";
+const Words control = {"--control", "go", "--seconds", "2"};
+
+}  // namespace
+
+TEST_CASE("a control file drives a program, whose log is kept beside the capture") {
+  const Workplace place;
+  write_file(place / "go", "59\n");
+  const ProcessResult result = place.run(control + Words{"--warmup", "7", "--", program, "b1"});
+  INFO(result.err);
+  CHECK(result.status == 0);
+  CHECK_THAT(result.out, contains("200 frames"));
+  CHECK(place.files() == Words{"game.tsv", "game.tsv.log", "go.log"});
+  CHECK(place.read().note("request").starts_with("seconds=2 warmup_frames=7"));
+  CHECK_THAT(read_file(place / "game.tsv.log"), contains("build: b1"));
+}
+
+TEST_CASE("the expected build is that of the last start in the log") {
+  const Workplace place;
+  write_file(place / "go.log", "build: old\n");
+  CHECK(place.run(control + Words{"--expect-build", "new", "--", program, "new"}).status == 0);
+  const std::string earlier = read_file(place / "game.tsv");
+
+  const Words wrong = GENERATE(Words{"old"}, Words{"new", "reload"});
+  const ProcessResult result =
+      place.run(control + Words{"--expect-build", "new", "--", program} + wrong);
+  CHECK(result.status == 1);
+  CHECK_THAT(result.err, contains("wrong build: the program's log"));
+  CHECK(read_file(place / "game.tsv") == earlier);
+}
+
+TEST_CASE("a capture of an earlier run is never taken for this one's") {
+  const Workplace place;
+  REQUIRE(place.run(control + Words{"--", program, "b1"}).status == 0);
+  std::filesystem::rename(place / "game.tsv", place / "go.tsv");
+  const ProcessResult result = place.run(control + Words{"--", program, "b1", "no-capture"});
+  CHECK(result.status == 1);
+  CHECK_THAT(result.err, contains("no capture written") && contains("go.log"));
+  CHECK(place.files() == Words{"game.tsv.log", "go.log", "go.tsv"});
+}
+
+TEST_CASE("a control that was not taken is cleared") {
+  const Workplace place;
+  const ProcessResult result = place.run(control + Words{"--", "true"});
+  CHECK(result.status == 1);
+  CHECK_THAT(result.err, contains("never took the control file"));
+  CHECK(place.run(control + Words{"--", "./absent"}).status == 1);
+  CHECK(place.files().empty());
+}
+
+TEST_CASE("a controlled program that is killed leaves what it streamed") {
+  const Workplace place;
+  CHECK(place.run(control + Words{"--", program, "b1", "crash"}).status == 1);
+  CHECK(place.read("game.tsv", true).counter("incomplete") == 1);
+}
+
+TEST_CASE("a control that cannot work is wrong usage, and harms no file") {
+  const Workplace place;
+  const std::string settings(5000, 'x');
+  write_file(place / "settings", settings);
+  const Words wrong =
+      GENERATE(Words{"--control", "settings"}, Words{"--control", "game.tsv"},
+               Words{"--control", "go", "--seconds", "61"},
+               Words{"--control", "go", "--frames", "5"}, Words{"--control", "go", "--passes"});
+  CHECK(place.run(wrong + Words{"--", "true"}).status == 2);
+  CHECK(place.files() == Words{"settings"});
+  CHECK(read_file(place / "settings") == settings);
+}
