@@ -69,7 +69,8 @@ struct Block {
   bool was_reset;   ///< its slots may be read: they have been reset at least once
   bool in_capture;  ///< it counts towards the capture numbered `capture`
   std::uint32_t first_slot;
-  std::uint32_t pairs;  ///< in use, the whole-frame pair included
+  std::uint32_t pairs;       ///< in use, the whole-frame pair included
+  std::uint32_t used_slots;  ///< the first so many may hold stamps, and the rest are reset
   std::uint32_t capture;
   std::uint32_t axis;
   std::uint64_t frame;

@@ -72,6 +72,7 @@ class Budget {
       before_control_ = previous_;
     } else {
       ++timed_frames_;
+      last_step_ns_ = frame.frame_ns - previous_.frame_ns;
     }
     previous_ = frame;
     return compared;
@@ -84,7 +85,8 @@ class Budget {
 
   /// True if sampling every pass often enough costs more than the budget.
   bool over_budget() const noexcept {
-    return window_ != 0 && pass_cost_ns_ * narrowest_window() * timed_share > allowed_ns();
+    return window_ != 0 &&
+           pass_cost_ns_ * (narrowest_window() * timed_share + frame_pair) > allowed_ns();
   }
 
   /// Since restart_distortion(). Nothing until there have been enough controls.
@@ -111,11 +113,13 @@ class Budget {
   static constexpr std::uint32_t long_gaps = 64;  // while timing everything seems affordable
   static constexpr double timed_share = 1 - 1 / (shortest_gap + (short_gaps - 1) / 2.0);
   static constexpr std::uint32_t longest_cycle = 96;  // with its controls, under overdue_frames
-  // The whole-frame pair costs something too, and the estimate is not exact.
+  // No control can show what the whole-frame pair costs, so it is taken to be one more pass.
+  static constexpr double frame_pair = 1;
+  // A window leaves room for that pair, and for the error of the estimate.
   static constexpr double aim = 0.6;
   static constexpr double resume_below = 0.8;
   // Cost is not the same for every pass, so a wider window is tried in steps.
-  static constexpr std::uint32_t most_growth = 4;
+  static constexpr double most_growth = 4;
   static constexpr double recent_samples = 16;
   static constexpr double lasting_samples = 512;
 
@@ -158,6 +162,8 @@ class Budget {
     const auto added_to = [&](const Observation& frame) {
       return spikes_.pass(static_cast<double>(frame.frame_ns) - control_ns, allowed_ns());
     };
+    jitter_.pass(std::fabs(static_cast<double>(static_cast<std::int64_t>(last_step_ns_))),
+                 allowed_ns());
     const double added_before_ns = added_to(before);
     const double added_ns = (added_before_ns + added_to(after)) / 2;
     if (timed_frames_ != timed_frames_stated_) {
@@ -168,7 +174,8 @@ class Budget {
     const double timed = (before.timed + after.timed) / 2.0 - previous_.timed;
     const double passes = (before.passes + after.passes) / 2.0 - previous_.timed;
     // Frames that were planned before the window shrank say little about the new one.
-    if (timed > 0 && timed <= 2.0 * window()) weigh(added_ns / timed, passes);
+    if (timed > 0 && timed <= 2.0 * window())
+      weigh(added_ns / timed, jitter_.usual() / timed, passes);
     return true;
   }
 
@@ -178,40 +185,46 @@ class Budget {
     frame_ns_ += (detail::smaller(control_ns, 3 * frame_ns_) - frame_ns_) / 4;
   }
 
-  void weigh(double cost_ns, double passes) noexcept {
-    if (recent_.count() >= recent_samples) recent_ = {};
+  /// Takes one sample of what a pass costs.
+  void weigh(double cost_ns, double jitter_ns, double passes) noexcept {
+    // Some passes cost more than others, so a low figure counts once it has seen about all of them.
+    const double enough = passes / window();
+    if (recent_.count() >= detail::larger(recent_samples, enough)) recent_ = {};
     if (lasting_.count() >= lasting_samples) lasting_ = {};
-    recent_.add(cost_ns);
-    lasting_.add(cost_ns);
-    if (window_ != 0) {
-      learn(lasting_);
-      learn(recent_);
-      if (lasting_.usable()) resize(passes);
-      return;
+    const auto over = [&](double ns) { return ns * (passes + frame_pair) > allowed_ns(); };
+    bool back_off = false;
+    for (Estimate* cost : {&lasting_, &recent_}) {
+      cost->add(cost_ns);
+      if (!cost->usable()) continue;
+      const double margin_ns = cost->margin(jitter_ns);
+      if (window_ != 0) {
+        learn(cost->mean(), margin_ns, cost->count() >= enough);
+      } else if (over(cost->mean() - margin_ns)) {
+        pass_cost_ns_ = cost->mean();
+        back_off = true;
+      }
     }
-    const auto over = [&](double ns) { return ns * passes > allowed_ns(); };
     suspect_ = over(cost_ns) || !lasting_.usable() || over(lasting_.mean());
-    for (const Estimate* cost : {&recent_, &lasting_}) {
-      if (!cost->usable() || !over(cost->mean() - cost->margin())) continue;
-      pass_cost_ns_ = cost->mean();
-      return resize(passes);
-    }
+    if (back_off || window_ != 0) resize(passes, lasting_.usable() && lasting_.count() >= enough);
   }
 
   /// A small window hides in the noise, so the cost that was last measured well holds until the
   /// evidence is against it.
-  void learn(const Estimate& cost) noexcept {
-    if (!cost.usable()) return;
-    const bool precise = cost.margin() < cost.mean() / 2;
-    const bool contradicts = std::fabs(cost.mean() - pass_cost_ns_) > cost.margin();
-    if (precise || contradicts) pass_cost_ns_ = detail::larger(cost.mean(), 0.0);
+  void learn(double mean_ns, double margin_ns, bool may_fall) noexcept {
+    const bool precise = margin_ns < mean_ns / 2;
+    const bool contradicts = std::fabs(mean_ns - pass_cost_ns_) > margin_ns;
+    if (!(precise || contradicts) || (mean_ns < pass_cost_ns_ && !may_fall)) return;
+    // A cost that has fallen out of sight is guessed low: a wider window will show it sooner.
+    const bool out_of_sight = mean_ns < pass_cost_ns_ && mean_ns < margin_ns;
+    pass_cost_ns_ = detail::larger(out_of_sight ? mean_ns - margin_ns / 2 : mean_ns, 0.0);
   }
 
-  void resize(double passes) noexcept {
-    const bool all_fit = pass_cost_ns_ * passes <= resume_below * allowed_ns();
+  void resize(double passes, bool may_grow) noexcept {
+    const bool all_fit = pass_cost_ns_ * (passes + frame_pair) <= resume_below * allowed_ns();
     double wanted = all_fit ? passes : aim * allowed_ns() / pass_cost_ns_;
-    if (window_ != 0) wanted = detail::smaller(wanted, 1.0 * most_growth * window());
-    window_ = wanted >= passes ? 0 : static_cast<std::uint32_t>(detail::larger(wanted, 1.0));
+    if (window_ != 0) wanted = detail::smaller(wanted, may_grow ? most_growth * window() : window_);
+    window_ =
+        all_fit && wanted >= passes ? 0 : static_cast<std::uint32_t>(detail::larger(wanted, 1.0));
 
     // The cost of one pass depends on how many are timed with it.
     const std::uint64_t was = measured_window_;
@@ -239,6 +252,8 @@ class Budget {
   std::uint32_t measured_window_ = 0;
   bool suspect_ = false;
   SpikeFilter spikes_;
+  SpikeFilter jitter_;  // how much timed frames differ from one to the next
+  std::uint64_t last_step_ns_ = 0;
 
   Estimate stated_;  // each control stands for the timed frames since the one before
   std::uint64_t frames_ = 0;

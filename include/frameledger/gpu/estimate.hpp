@@ -28,8 +28,11 @@ class Estimate {
     const double variance = detail::larger(squares_, 0.0) / weight_ * count_ / (count_ - 1);
     return std::sqrt(variance * squared_weights_) / weight_;
   }
-  /// Far wider than a usual confidence interval, since it is looked at after every sample.
-  double margin() const noexcept { return (4 + 40 / count_) * error(); }
+  /// Far wider than a usual confidence interval, since it is looked at after every sample. Samples
+  /// can agree by chance, so they are taken to vary by at least `least_spread`.
+  double margin(double least_spread) const noexcept {
+    return (4 + 40 / count_) * detail::larger(error(), least_spread / std::sqrt(count_));
+  }
 
  private:
   double count_ = 0;
@@ -54,6 +57,8 @@ class SpikeFilter {
     centre_ += (sample - centre_) / seen_;
     return sample;
   }
+
+  double usual() const noexcept { return centre_; }
 
   /// Samples will now lie about `centre`, or as far from it as they did before.
   void expect(double centre) noexcept {

@@ -53,8 +53,9 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
     const auto number = static_cast<std::uint32_t>(block.frame);
     this->start_passes(ticket_for(number), number, plan);
 
+    if (kind == FrameKind::reusable) block.used_slots = 2 * this->capacity_passes_ + 2;
     if (this->device_.reset_kind() == Reset::commands || kind == FrameKind::reusable) {
-      this->device_.record_reset(commands, {block.first_slot, 2 * this->capacity_passes_ + 2});
+      this->device_.record_reset(commands, {block.first_slot, block.used_slots});
     }
     if (block.has_frame_pair()) this->device_.stamp(commands, block.first_slot);
     return {block.frame};
@@ -150,12 +151,14 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
     block.last_run.length = extent->length;
     newest_read_ = detail::larger(newest_read_, block.frame);
     reading_.read(block, stamps_, *extent, this->labels_);
+    block.used_slots = 2 * block.pairs;
     retire(block);
     return Readback::done;
   }
 
   FRAMELEDGER_NOINLINE void give_up(BlockType& block) noexcept {
     reading_.give_up(block, !is_empty(block));
+    block.used_slots = detail::larger(block.used_slots, 2 * block.pairs);
     retire(block);
   }
 
@@ -258,7 +261,7 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
 
   /// With no frame pair and no reset, the earliest stamp can be from any run before.
   FRAMELEDGER_INLINE bool is_left_over(const BlockType& block, const Extent& seen) const noexcept {
-    if (!shows_old_stamps(block)) return false;
+    if (!shows_old_stamps(block) || (block.last_run.length == 0 && seen.length != 0)) return false;
     if (block.last_run.holds(seen.origin, reading_.rate)) return true;
     if (block.has_frame_pair() || seen.length == 0) return false;
     const std::uint64_t last_tick = seen.origin + static_cast<std::uint64_t>(seen.length) - 1;

@@ -64,6 +64,7 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
     for (std::uint32_t index = 0; index < blocks; ++index) {
       BlockType& block = this->blocks_[index] = {};
       block.first_slot = layout.first_slot(index);
+      block.used_slots = layout.slots_per_frame();
       block.was_reset = this->device_.reset_kind() != Reset::commands;
     }
     this->reading_.budget = Budget(budgeted ? options.budget_percent / 100 : 0);

@@ -117,7 +117,7 @@ void dump(fmt::ostream& file, Scene scene, const Results& results) {
 }  // namespace
 
 int main(int count, char** arguments) try {
-  const auto frames = static_cast<std::uint32_t>(count > 1 ? std::stoul(arguments[1]) : 3000);
+  const auto frames = static_cast<std::uint32_t>(count > 1 ? std::stoul(arguments[1]) : 4000);
   const example::Device device;
   const Scenes scenes(device, count > 2 ? std::stod(arguments[2]) : 1);
   std::optional<fmt::ostream> raw;

@@ -7,7 +7,7 @@
 namespace {
 
 constexpr VkFormat format = VK_FORMAT_R8G8B8A8_UNORM;
-constexpr std::uint32_t dispatch_steps = 2400;
+constexpr std::uint32_t dispatch_steps = 2200;
 constexpr std::uint32_t fragment_steps = 16;
 
 struct Constants {
