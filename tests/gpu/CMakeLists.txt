@@ -1,0 +1,19 @@
+# frameledger_add_gpu_test(NAME SANITIZERS file...) builds tests on the fake driver. A build that
+# has sanitizers of its own keeps those.
+function(frameledger_add_gpu_test name sanitizers)
+  frameledger_add_test(${name} SOURCES ${ARGN} rig.cpp ../support/fake_driver.cpp
+    LIBRARIES frameledger_vulkan_headers)
+  if(NOT MSVC AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+    target_compile_options(test-${name} PRIVATE -fsanitize=${sanitizers} -fno-sanitize-recover=all)
+    target_link_options(test-${name} PRIVATE -fsanitize=${sanitizers})
+  endif()
+endfunction()
+
+frameledger_add_gpu_test(gpu address,undefined
+  misuse_test.cpp passes_test.cpp ring_test.cpp rounds_test.cpp ticks_test.cpp timeline_test.cpp)
+frameledger_add_gpu_test(gpu-threads thread threads_test.cpp)
+
+frameledger_add_test(gpu-budget SOURCES allocation_test.cpp budget_test.cpp
+  ../support/fake_driver.cpp LIBRARIES frameledger_vulkan_headers)
+frameledger_add_test(gpu-lavapipe SOURCES lavapipe_test.cpp
+  LIBRARIES frameledger_example_common LAVAPIPE VALIDATE)

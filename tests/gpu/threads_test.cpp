@@ -1,0 +1,145 @@
+// Several threads record one frame. Built with ThreadSanitizer.
+#include <atomic>
+#include <deque>
+#include <thread>
+
+#include "rig.hpp"
+#include "support/catch.hpp"
+
+namespace {
+
+/// Runs `work(index)` on new threads and `own()` on this one, all alive at the same time.
+void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work,
+                 const Rig::Body& own = {}) {
+  std::atomic<std::size_t> started = 0;
+  std::vector<std::thread> threads;
+  threads.reserve(count);
+  for (std::size_t index = 0; index < count; ++index) {
+    threads.emplace_back([&, index] {
+      started.fetch_add(1, std::memory_order_relaxed);
+      while (started.load(std::memory_order_relaxed) != count) std::this_thread::yield();
+      work(index);
+    });
+  }
+  if (own) own();
+  for (std::thread& thread : threads) thread.join();
+}
+
+/// Its label is its length, so a result can be checked by itself.
+void record_pass(Rig& rig, fake::Commands& commands, std::uint64_t ticks,
+                 const gpu::PassOptions& options = {}) {
+  const gpu::Pass pass = rig.begin(commands, std::to_string(ticks), options);
+  commands.work(ticks);
+  rig.end(commands, pass);
+}
+
+bool is_right(const gpu::PassResult& pass) {
+  return pass.label == std::to_string(pass.duration_ns());
+}
+
+std::deque<fake::Commands> buffers(Rig& rig, std::size_t count) {
+  return {count, fake::Commands(rig.driver)};
+}
+
+}  // namespace
+
+TEST_CASE("eight threads record secondary buffers under one parent") {
+  Rig rig({.host_query_reset = GENERATE(true, false)});
+  for (int frame = 0; frame < 12; ++frame) {
+    auto secondaries = buffers(rig, 8);
+    rig.run([&] {
+      const gpu::Pass scene = rig.begin("scene");
+      in_parallel(8, [&](std::size_t thread) {
+        fake::Commands& commands = secondaries[thread];
+        const gpu::Pass bucket = rig.begin(commands, "bucket", {.parent = scene});
+        for (std::uint64_t draw = 1; draw <= 20; ++draw) {
+          record_pass(rig, commands, draw + thread % 2 * 20);
+        }
+        commands.work(7);
+        rig.end(commands, bucket);
+      });
+      for (const fake::Commands& commands : secondaries) rig.commands.execute(commands);
+      rig.end(scene);
+    });
+    REQUIRE(rig.timer.results().size() == 1 + 8 * 21);
+    for (const gpu::PassResult& pass : rig.timer.results()) {
+      if (pass.label == "scene") REQUIRE((pass.depth == 1 && pass.self_ns == 0U));
+      if (pass.label == "bucket") REQUIRE((pass.depth == 2 && pass.self_ns == 7U));
+      if (pass.label[0] <= '9') REQUIRE((pass.depth == 3 && is_right(pass)));
+    }
+  }
+  CHECK(rig.losses().empty());
+}
+
+TEST_CASE("threads join in while the frame's own thread repeats, or leaves, its routine") {
+  const std::uint64_t own_passes = GENERATE(5U, 10U, 15U);
+  Rig rig;
+  const auto routine = [&](std::uint64_t count) {
+    for (std::uint64_t ticks = 1; ticks <= count; ++ticks) record_pass(rig, rig.commands, ticks);
+  };
+  for (int frame = 0; frame < 6; ++frame) {
+    const std::size_t threads = frame % 3 == 2 ? 4 : 0;
+    auto secondaries = buffers(rig, threads);
+    rig.run([&] {
+      in_parallel(
+          threads, [&](std::size_t thread) { record_pass(rig, secondaries[thread], 100 + thread); },
+          [&] { routine(threads != 0 ? own_passes : 10); });
+      for (const fake::Commands& commands : secondaries) rig.commands.execute(commands);
+    });
+    REQUIRE(rig.timer.results().size() == (threads != 0 ? own_passes + threads : 10));
+    for (const gpu::PassResult& pass : rig.timer.results()) REQUIRE(is_right(pass));
+  }
+}
+
+TEST_CASE("a pass may end on another thread") {
+  Rig rig;
+  for (int frame = 0; frame < 6; ++frame) {
+    CHECK(rig.run([&] {
+      const gpu::Pass pass = rig.begin("handed over");
+      rig.commands.work(5);
+      if (frame % 3 == 2) {
+        in_parallel(1, [&](std::size_t) { rig.end(pass); });
+      } else {
+        rig.end(pass);
+      }
+      rig.pass("after", 6);
+    }) == "handed over=5 after=6");
+    CHECK(rig.timer.results()[1].depth == 1);
+  }
+}
+
+TEST_CASE("threads that race for the last slots, under a budget, count every pass") {
+  const bool every_pass = GENERATE(true, false);
+  Rig rig({}, {.capacity = 100, .every_pass = every_pass});
+  rig.driver.stamp_cost_ticks = every_pass ? 0 : 1000;
+  constexpr std::uint64_t frames = 100;
+  for (std::uint64_t frame = 0; frame < frames; ++frame) {
+    auto secondaries = buffers(rig, 4);
+    rig.run([&] {
+      in_parallel(4, [&](std::size_t thread) {
+        for (std::uint64_t ticks = 1; ticks <= 20; ++ticks) {
+          record_pass(rig, secondaries[thread], ticks);
+        }
+      });
+      for (const fake::Commands& commands : secondaries) rig.commands.execute(commands);
+    });
+    if (every_pass) REQUIRE(rig.timer.results().size() == 50);
+    for (const gpu::PassResult& pass : rig.timer.results()) {
+      REQUIRE(pass.label == std::to_string(pass.duration_ns() - rig.driver.stamp_cost_ticks));
+    }
+  }
+  CHECK(rig.timer.losses(Loss::passes_dropped) == 30 * frames);
+  CHECK((rig.timer.budget().window() == gpu::Plan::every_pass) == every_pass);
+}
+
+TEST_CASE("threads beyond the limit have their passes dropped and counted") {
+  constexpr std::size_t threads = gpu::max_recording_threads + 3;
+  Rig rig;
+  auto secondaries = buffers(rig, threads);
+  rig.run([&] {
+    in_parallel(threads, [&](std::size_t thread) { record_pass(rig, secondaries[thread], 1); });
+    for (const fake::Commands& commands : secondaries) rig.commands.execute(commands);
+  });
+  CHECK(rig.timer.results().size() == gpu::max_recording_threads);
+  CHECK(rig.losses() == "passes_dropped=3");
+}
