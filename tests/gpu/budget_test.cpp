@@ -21,6 +21,7 @@ struct Stretch {
   int windowed_frames = 0;
   int controls = 0;
   int longest_wait = 0;
+  std::uint32_t most_timed = 0;
 
   double percent() const { return 100 * added_ns / base_ns; }
   double mean_added_ns() const { return added_ns / frames; }
@@ -53,6 +54,7 @@ struct SimulatedGpu {
         budget.observe(in_flight.front());
         in_flight.pop_front();
       }
+      stretch.most_timed = std::max(stretch.most_timed, timed);
       stretch.base_ns += base_ns;
       stretch.added_ns += added_ns;
       stretch.controls += plan.count == 0 ? 1 : 0;
@@ -157,6 +159,22 @@ TEST_CASE("a cost over the budget is found through noise, rhythms and hitches") 
   CHECK(steady.mean_added_ns() < 6500);
   gpu.check_stated(steady);
   CHECK(gpu.budget.distortion()->error_ns < 4000);
+}
+
+TEST_CASE("a hitch in a control frame does not throw the window open") {
+  SimulatedGpu gpu;
+  gpu.run(600);
+  gpu.load = [](int frame) { return frame % 101 == 0 ? 1e8 : 0; };
+  CHECK(gpu.run(5000).most_timed < 10);
+}
+
+TEST_CASE("the whole-frame pair counts against the budget as one more pass") {
+  SimulatedGpu gpu(1);
+  gpu.passes = 2;
+  gpu.noise_ns = 0;
+  gpu.pass_cost_ns = GENERATE(1900, 2100);
+  gpu.run(200);
+  CHECK(gpu.times_everything() == (gpu.pass_cost_ns < 2000));
 }
 
 TEST_CASE("it follows the load both ways") {

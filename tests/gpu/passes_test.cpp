@@ -344,3 +344,29 @@ TEST_CASE("labels that never repeat overflow, and give their time to no other") 
   CHECK(named == Timer::LabelTable::capacity - 1);
   CHECK(rig.timer.losses(Loss::passes_dropped) == 100'000 - named);
 }
+
+TEST_CASE("busy time is absent unless every submission was timed") {
+  Rig rig({}, {.capacity = 4, .every_pass = true});
+  const int batches = GENERATE(2, 3);
+  rig.run([&] {
+    for (int index = 0; index < batches; ++index) {
+      const gpu::Pass batch = rig.timer.begin_batch(rig.commands);
+      rig.commands.work(5);
+      if (batches == 3 || index == 0) rig.timer.end_batch(rig.commands, batch);
+    }
+  });
+  CHECK_FALSE(rig.timer.results().frame().value().self_ns);
+}
+
+TEST_CASE("when stamps turn costly late, the window holds from its first frame") {
+  Rig rig({}, {});
+  for (int frame = 0; frame < 1000; ++frame) {
+    if (frame == 300) rig.driver.stamp_cost_ticks = 1000;
+    const std::uint32_t window = rig.timer.budget().window();
+    rig.run([&] {
+      for (const char* label : {"a", "b", "c", "d"}) rig.pass(label, 1000);
+    });
+    REQUIRE(rig.timer.results().size() <= window);
+  }
+  CHECK(rig.timer.budget().window() == 1);
+}

@@ -303,3 +303,38 @@ TEST_CASE("frames in flight are lost with the device, and a new device can be ti
   CHECK(rig.collect(frame) == work(5));
   rig.timer.close();
 }
+
+TEST_CASE("queries that were never reset are not read, though their frame is never heard of") {
+  Rig rig({.host_query_reset = false});
+  rig.record([&] { rig.pass("work", 1); });
+  rig.timer.reset(rig.commands);
+  rig.pass("work", 3);
+  rig.timer.reset(rig.commands);
+  for (int frame = 0; frame < 6; ++frame) CHECK(rig.run([&] { rig.pass("work", 2); }) == work(2));
+  CHECK(rig.losses() == "frames_lost=2");
+}
+
+TEST_CASE("frames are waited for however long the GPU takes") {
+  Rig rig(either_reset());
+  const gpu::Frame first = rig.submit_work(1);
+  for (int frame = 0; frame < 203; ++frame) rig.submit_work(2);
+  rig.driver.run();
+  CHECK(rig.collect(first) == work(1));
+  CHECK(rig.losses() == "frames_untimed=200");
+}
+
+TEST_CASE("pre-recorded frames are timed while paused, and do not sway the budget") {
+  Rig rig(either_reset(), {});
+  rig.timer.pause(true);
+  const gpu::ReusableFrame reusable = record_reusable(rig, "work", 9'000'000);
+  const fake::Commands recorded = rig.commands;
+  rig.timer.pause(false);
+  for (int frame = 0; frame < 200; ++frame) {
+    rig.run([&] { rig.pass("work", 1000); });
+    const gpu::Frame run = rig.timer.replay(reusable);
+    rig.driver.submit(recorded);
+    rig.driver.run();
+    REQUIRE(rig.collect(run) == work(9'000'000));
+  }
+  CHECK(rig.timer.budget().distortion().value().mean_ns == 0);
+}

@@ -39,6 +39,30 @@ std::string hud_after(const std::vector<std::pair<std::string, std::uint64_t>>& 
   return hud_of(rig.timer);
 }
 
+/// An API with no reset, as D3D12: slots show their old stamps. Commands run at once, if at all.
+struct DeviceWithNoReset {
+  using Commands = bool;
+  using Fence = int;
+
+  static frameledger::Status open(std::uint32_t /*slots*/) { return {}; }
+  static gpu::TickRate rate() { return {1, 64}; }
+  static gpu::Reset reset_kind() { return gpu::Reset::none; }
+  static bool can_record_reset() { return true; }
+  static void record_reset(Commands /*run*/, gpu::SlotRange /*slots*/) {}
+  static void recycle(gpu::SlotRange /*slots*/) {}
+  static frameledger::Status wait(Fence /*fence*/, std::uint64_t /*timeout_ns*/) { return {}; }
+  void stamp(Commands run, std::uint32_t slot) {
+    if (run) heap[slot] = {now += 10, 1};
+  }
+  gpu::Readback read(gpu::SlotRange slots, gpu::Stamp* out) const {
+    std::copy_n(heap + slots.first, slots.count, out);
+    return gpu::Readback::done;
+  }
+
+  gpu::Stamp heap[24];
+  std::uint64_t now;
+};
+
 /// A host's code, written once for both kinds of timer.
 template <class AnyTimer>
 std::size_t passes_seen(AnyTimer& timer, Rig& rig) {
@@ -50,6 +74,8 @@ std::size_t passes_seen(AnyTimer& timer, Rig& rig) {
   timer.end_frame(rig.commands);
   rig.finish();
   timer.collect(frame);
+  CHECK(timer.results_frame().number == frame.number);
+  CHECK(timer.losses(Loss::frames_lost) == 0);
   return timer.results().size();
 }
 
@@ -149,6 +175,31 @@ TEST_CASE("resolve names what went wrong") {
     rig.commands.clear();
     CHECK(resolve(rig).status().error == Error::not_submitted);
   }
+}
+
+TEST_CASE("a pass that never ran does not get the time of the round before") {
+  Rig rig(either_reset());
+  for (const bool runs : {true, false}) {
+    begin_round(rig);
+    fake::Commands second(rig.driver);
+    rig.pass("first", 5);
+    rig.end(second, rig.begin(second, "second"));
+    if (runs) rig.commands.execute(second);
+    CHECK(text_of(resolve(rig)) == (runs ? "first=5 second=0" : "first=5"));
+  }
+}
+
+TEST_CASE("with no reset, stamps from several rounds back do not pass for new ones") {
+  gpu::Timer<DeviceWithNoReset, 2> timer;
+  REQUIRE(timer.open({}));
+  const auto round = [&](bool runs, int passes) {
+    timer.reset(runs);
+    for (int pass = 0; pass < passes; ++pass) timer.end_pass(runs, timer.begin_pass(runs, "work"));
+    return timer.resolve(0, 0).status().error;
+  };
+  CHECK(round(true, 2) == Error::none);
+  CHECK(round(true, 1) == Error::none);
+  CHECK(round(false, 2) == Error::not_submitted);
 }
 
 TEST_CASE("a disabled timer needs no device, keeps its period and does nothing") {

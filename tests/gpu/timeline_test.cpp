@@ -281,3 +281,53 @@ TEST_CASE("awkward labels stay one cell, and long ones are cut between character
   CHECK(labels[10].substr(0, 54) == start + "~");
   CHECK(labels[10] != labels[11]);
 }
+
+TEST_CASE("the best of a calibration's attempts is the one kept") {
+  Program program;
+  program.driver.on_calibrate = [&](std::uint64_t& ticks, std::uint64_t& deviation_ns) {
+    deviation_ns = program.driver.calibrations == 2 ? 1000 : 40'000;
+    ticks += deviation_ns - 1000;
+    return VK_SUCCESS;
+  };
+  program.frame();
+  CHECK(program.misplaced_ns() == 0);
+}
+
+TEST_CASE("a mapping lasts over turns of a narrow counter while calibration gives zeros") {
+  Program program({.valid_bits = 32, .calibrated_timestamps = true});
+  program.interval_ns = 100 * ms;
+  program.frame();
+  program.driver.on_calibrate = [](std::uint64_t& ticks, std::uint64_t&) {
+    ticks = 0;
+    return VK_SUCCESS;
+  };
+  for (int frame = 0; frame < 150; ++frame) program.frame();
+  CHECK(program.misplaced_ns() == 0);
+  CHECK_THAT(program.capture(), contains("placement=calibrated"));
+}
+
+TEST_CASE("a frame in flight across a fault of the CPU's clock is not trusted") {
+  Program program;
+  program.frame();
+  program.recorder->begin_frame();
+  const gpu::Frame across = program.submit_work(5);
+  program.driver.run();
+  program.recorder->clock().advance_ns(-1000);
+  program.recorder->end_frame();
+  program.recorder->begin_frame();
+  program.submit_work(6);
+  CHECK(program.collect(across) == "work=5");
+  CHECK_THAT(program.capture(), contains("placement=untrusted"));
+}
+
+TEST_CASE("a frame of an earlier capture does not count in the next") {
+  Program program;
+  const gpu::Frame earlier = program.submit_work(5);
+  REQUIRE(program.recorder->start({.warmup_frames = 0}));
+  program.frame();
+  program.frame();
+  program.submit_work(6);
+  program.driver.run();
+  program.timer.discard(earlier);
+  CHECK_THAT(program.capture(), contains(" frames_missing=1 name="));
+}

@@ -25,6 +25,12 @@ struct NullTimer {
   }
   static constexpr void close() noexcept {}
   static constexpr bool enabled() noexcept { return false; }
+  static constexpr double period_ns() noexcept { return 0; }
+  static constexpr std::uint32_t capacity() noexcept { return 0; }
+  static constexpr std::uint32_t next_slot() noexcept { return 0; }
+  static constexpr Budget budget() noexcept { return {}; }
+  static constexpr std::uint64_t losses(Loss /*loss*/) noexcept { return 0; }
+  static constexpr Status set_period(double /*period_ns*/) noexcept { return {}; }
   static constexpr void pause(bool /*paused*/) noexcept {}
   static constexpr void lose_device() noexcept {}
 
@@ -53,6 +59,9 @@ struct NullTimer {
   }
   static constexpr void discard(Frame /*frame*/) noexcept {}
   static ResultsType results() noexcept { return {}; }
+  static constexpr Frame results_frame() noexcept { return {}; }
+  template <class Visit>
+  static constexpr void for_each_written(Frame /*frame*/, Visit&& /*visit*/) noexcept {}
   template <class Visit>
   static constexpr void for_each_pass(Visit&& /*visit*/) noexcept {}
 
