@@ -140,6 +140,10 @@ void benchmark(bool quick) {
       megabytes(million), megabytes(folder / "presentmon.csv"), megabytes(folder / "mangohud.csv"),
       "", "wall", "CPU", "memory");
   std::vector<Case> cases = all_commands(million, "", 2.5);
+  // What the disk and the page cache cost varies far more than our own work does.
+  cases.push_back(
+      {"dd of as many bytes as the trace",
+       {"dd", "if=/dev/zero", "of=" + out, "bs=256k", "count=1217", "conv=fsync", "status=none"}});
   cases.push_back(
       {"analyze PresentMon", {tool, "analyze", folder / "presentmon.csv"}, "analyze", 1, 3});
   cases.push_back(
