@@ -111,7 +111,7 @@ TEST_CASE("a drifting clock stays within 0.1 ms, and within the stated uncertain
   }
   CHECK(worst_ns < ms / 10);
   CHECK(worst_ns <= program.stated("uncertainty_ns") + 2);
-  CHECK(program.stated("uncertainty_ns") < ms / 10);
+  CHECK(program.stated("uncertainty_ns") < 100'000);
 }
 
 TEST_CASE("a narrow counter is placed right after a pause of several turns") {
