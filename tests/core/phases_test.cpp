@@ -161,6 +161,7 @@ TEST_CASE_METHOD(Host, "a callback that never ends costs the next interval") {
   CHECK(row.wait_ns == 0);
   CHECK(row.start_ns == 1510);
   CHECK(row.dropped_before == 2);
+  CHECK(row.serial == recorder.row(0).serial + 3);  // so no row gets the lost frames' GPU spans
   CHECK(recorder.counters().abandoned_frames == 1);
   CHECK(recorder.counters().dropped_frames == 2);
   frame(1);

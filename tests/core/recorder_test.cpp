@@ -93,6 +93,9 @@ TEST_CASE_METHOD(Host, "stop leaves the open callback out, and a restart forgets
   start();
   frame_of([&] { call(Call::present, 10, -1); });
   recorder.begin_frame();
+  recorder.begin_frame();
+  recorder.end_call(recorder.begin_call(Call::present), {false, false, true});
+  CHECK(recorder.counters().swapchain_changes == 1);
   recorder.begin_texture();
   on_another_thread([&] { call(Call::wait, 5); });
   recorder.stop();
@@ -107,6 +110,7 @@ TEST_CASE_METHOD(Host, "stop leaves the open callback out, and a restart forgets
   frame(3);
   CHECK(last_row().prepare_ns == 3);
   CHECK(last_row().other_wait_ns == 0);
+  CHECK(last_row().dropped_before == 0);
   CHECK(last_row().start_ns == 0);
 }
 

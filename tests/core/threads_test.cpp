@@ -104,6 +104,61 @@ TEST_CASE_METHOD(Host, "a job system hands the frame from thread to thread") {
   CHECK(row.other_end_ns == 4020);
 }
 
+TEST_CASE_METHOD(Host, "a frame that changes hands keeps all that it had") {
+  start();
+  frame_of([&] { call(Call::present, 1); });
+  recorder.begin_frame();
+  call(Call::pipeline, 20);
+  call(Call::present, 300);
+  on_another_thread([&] { recorder.end_frame(); });
+  CHECK(last_row().pipeline_ns == 20);
+  CHECK(last_row().present_calls == 1);
+  CHECK(last_row().present_interval_ns == 320);
+
+  recorder.begin_frame();
+  recorder.timed(Call::wait, [&] { recorder.clock().advance_ns(-5); });
+  spend(100);
+  on_another_thread([&] { recorder.end_frame(); });
+  CHECK(recorder.counters().clock_faults == 1);
+}
+
+TEST_CASE_METHOD(Host, "the longest gap between presents is kept, whichever thread ended it") {
+  start();
+  frame_of([&] { call(Call::present, 1); });
+  const std::uint64_t own_ns = GENERATE(5, 50);
+  frame_of([&] {
+    call(Call::present, own_ns);
+    on_another_thread([&] {
+      call(Call::present, 30);
+      call(Call::present, 2);
+    });
+  });
+  CHECK(last_row().present_calls == 3);
+  CHECK(last_row().present_interval_ns == std::max<std::uint64_t>(own_ns, 30));
+}
+
+TEST_CASE_METHOD(Host, "another thread's clock that steps back adds nothing") {
+  start();
+  frame_of([&] {
+    spend(100);
+    on_another_thread(
+        [&] { recorder.timed(Call::wait, [&] { recorder.clock().advance_ns(-5); }); });
+  });
+  CHECK(last_row().other_wait_ns == 0);
+}
+
+TEST_CASE_METHOD(Host, "a texture mark left open on another thread ends with its capture") {
+  start();
+  on_another_thread([&] { frame(1); });
+  recorder.begin_texture();
+  recorder.stop();
+  recorder.end_texture();
+  on_another_thread([&] { start(); });
+  call(Call::submit, 7);
+  frame(1);
+  CHECK(last_row().other_submit_ns == 7);
+}
+
 TEST_CASE_METHOD(Host, "a thread that loses the frame during a call is charged up to that moment") {
   start();
   std::atomic<bool> waiting = false;
