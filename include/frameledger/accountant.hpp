@@ -41,7 +41,7 @@ class Accountant {
     stepped_back_.store(other.stepped_back_.load());
     presents_.store(other.presents_.load());
     present_gap_.store(other.present_gap_.load());
-    frame_depth_ = other.frame_depth_;
+    frame_depth_.store(other.frame_depth_.load());
     anchored_ = other.anchored_;
     texture_depth_ = sleep_depth_ = 0;
     // The other thread may have charged a later time since `now` was read.
@@ -54,14 +54,14 @@ class Accountant {
     if (abandoned) [[unlikely]] {
       anchored_ = false;
     }
-    frame_depth_ = 1;
+    frame_depth_.store(1);
     move_on(now);
     return !abandoned;
   }
 
   /// Closes the interval, and fills the row's phases, parts and presents. Needs in_frame().
   FRAMELEDGER_INLINE FrameEnd end_frame(Ticks now, Row& row, TickScale scale = {}) noexcept {
-    frame_depth_ = 0;
+    frame_depth_.store(0);
     move_on(now);
     settle(row, scale);
     frame_start_ = now;
@@ -74,8 +74,16 @@ class Accountant {
   }
 
   /// A callback that calls itself. Both return true if the mark was an inner one, and is done with.
-  bool enter_inner_frame() noexcept { return in_frame() && ++frame_depth_ != 0; }
-  bool leave_inner_frame() noexcept { return frame_depth_ > 1 && --frame_depth_ != 0; }
+  bool enter_inner_frame() noexcept {
+    if (!in_frame()) return false;
+    frame_depth_.add_alone(1);
+    return true;
+  }
+  bool leave_inner_frame() noexcept {
+    if (frame_depth_.load() <= 1) return false;
+    frame_depth_.store(frame_depth_.load() - 1);
+    return true;
+  }
 
   FRAMELEDGER_INLINE void begin_texture(Ticks now) noexcept { open(texture_depth_, now); }
   FRAMELEDGER_INLINE void end_texture(Ticks now) noexcept { close(texture_depth_, now); }
@@ -95,10 +103,11 @@ class Accountant {
     present_gap_.store(detail::larger(present_gap_.load(), gap));
   }
 
-  FRAMELEDGER_INLINE bool in_frame() const noexcept { return frame_depth_ != 0; }
+  FRAMELEDGER_INLINE bool in_frame() const noexcept { return frame_depth_.load() != 0; }
   FRAMELEDGER_INLINE bool in_texture() const noexcept { return texture_depth_ != 0; }
   FRAMELEDGER_INLINE Call call() const noexcept { return call_; }
   FRAMELEDGER_INLINE Ticks frame_start() const noexcept { return frame_start_; }
+  FRAMELEDGER_INLINE Ticks last_event() const noexcept { return last_; }
 
   static constexpr Call no_call{};
 
@@ -191,7 +200,7 @@ class Accountant {
   Ticks last_ = 0;
   detail::Shared<std::uint32_t> phase_{};
   detail::Shared<std::uint32_t> part_{};
-  std::uint32_t frame_depth_ = 0;
+  detail::Shared<std::uint32_t> frame_depth_{};
   std::uint32_t texture_depth_ = 0;
   std::uint32_t sleep_depth_ = 0;
   Call call_{};

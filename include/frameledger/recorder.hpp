@@ -98,6 +98,20 @@ class Recorder : public Meter<Clock>,
     if (detail::Seat* seat = this->seats_.active()) close_frame(*seat);
   }
 
+  /// For a host that sees only calls, such as a layer. These two read no clock: the callback begins
+  /// where the call that was just begun did, or ends where the last call returned.
+  ///
+  /// The first does nothing if a callback is open, or on any thread but the frame's own. So unlike
+  /// the other marks, it may overlap those of another thread.
+  FRAMELEDGER_INLINE void begin_frame_at_call() noexcept {
+    detail::Seat* seat = this->own_seat();
+    if (seat == nullptr || seat->accountant.in_frame()) return;
+    seat->accountant.begin_frame(seat->accountant.last_event());
+  }
+  FRAMELEDGER_INLINE void end_frame_at_call() noexcept {
+    if (detail::Seat* seat = this->seats_.active()) close_frame<true>(*seat);
+  }
+
   /// For a callback that calls itself: only the outermost pair makes a row.
   void begin_nested_frame() noexcept {
     detail::Seat* seat = adopt();
@@ -178,6 +192,7 @@ class Recorder : public Meter<Clock>,
     if (this->capturing()) drop(&this->counters_.abandoned_frames);
   }
 
+  template <bool AtLastEvent = false>
   FRAMELEDGER_NOINLINE void close_frame(detail::Seat& active) noexcept {
     detail::Seat* seat =
         FRAMELEDGER_LIKELY(active.accountant.in_frame()) ? adopt(&active) : nullptr;
@@ -185,7 +200,7 @@ class Recorder : public Meter<Clock>,
       return;
     }
     const Ticks began = seat->accountant.frame_start();
-    const Ticks ended = this->now();
+    const Ticks ended = AtLastEvent ? seat->accountant.last_event() : this->now();
     const bool steady = timebase_.check(began, ended, this->clock_);
     const TickScale scale = timebase_.scale();
 

@@ -32,6 +32,27 @@ TEST_CASE_METHOD(Host, "each kind of call has its phase, and the rest is prepare
   CHECK(row.cpu_work_ns() == 654'023);
 }
 
+TEST_CASE_METHOD(Host, "a callback can begin and end with calls") {
+  start();
+  spend(1);
+  for (const Call kind : {Call::wait, Call::present}) {
+    const OpenCall open = recorder.begin_call(kind);
+    spend(10);
+    recorder.begin_frame_at_call();
+    spend(200);
+    recorder.end_call(open);
+    spend(3000);
+  }
+  recorder.end_frame_at_call();
+  CHECK(last_row().outside_ns == 1);
+  CHECK(last_row().wait_ns == 210);
+  CHECK(last_row().present_ns == 210);
+  CHECK(last_row().prepare_ns == 3000);
+  CHECK(last_row().outside_wait_ns == 0);
+  frame_of([] {});
+  CHECK(last_row().outside_ns == 3000);
+}
+
 TEST_CASE_METHOD(Host, "calls between callbacks or in a texture mark stay there") {
   start();
   call(Call::submit, 1);
