@@ -47,9 +47,9 @@ TEST_CASE("mpv, which has timestamp queries of its own") {
       capture_of({"--passes", "--", "mpv", "--no-config", "--ao=null", "--vo=gpu",
                   "--gpu-api=vulkan", "--gpu-context=x11vk", "--vulkan-device=" + lavapipe_name(),
                   "--framedrop=no", "av://lavfi:testsrc2=rate=60:size=160x120"},
-                 // mpv causes both of these by itself.
+                 // mpv causes all of these by itself.
                  {"VK_LAYER_MESSAGE_ID_FILTER=UNASSIGNED-GeneralParameterError-ExtensionNotEnabled:"
-                  "SYNC-HAZARD-READ-AFTER-WRITE"});
+                  "SYNC-HAZARD-READ-AFTER-WRITE:VUID-vkDestroySemaphore-semaphore-01137"});
   CHECK(sum_of(capture, "present_calls") == 40);
   CHECK(pass_of(capture, "render pass 1").row.size() > 20);
 }

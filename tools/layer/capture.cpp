@@ -101,9 +101,15 @@ void Capture::describe(const Output& output) noexcept {
 void Capture::tell_writer() noexcept {
   warmup_left_.store(recorder.warmup_remaining(), relaxed);
   if (recorder.capturing()) {
-    wake_at_row_ = recorder.rows().end() + LayerRecorder::capacity / 4;
-    wake_at_span_ = recorder.gpu().ring.end() + span_capacity / 4;
-    sem_post(&wake_);
+    bool is_needed = wake_at_row_ == 0;  // for its first sample of the threads
+    const auto next_look = [&is_needed](const auto& ring, std::uint64_t capacity) {
+      const std::uint64_t half_full = ring.begin() + capacity / 2;
+      is_needed |= ring.end() >= half_full;
+      return ring.end() < half_full ? half_full : ring.end() + capacity / 4;
+    };
+    wake_at_row_ = next_look(recorder.rows(), LayerRecorder::capacity);
+    wake_at_span_ = next_look(recorder.gpu().ring, span_capacity);
+    if (is_needed) sem_post(&wake_);
   } else if (recorder.finished() && !nothing_to_come_.load(relaxed)) {
     const auto is_empty = [](const QueueReport& of) { return of.frames_in_flight.load() == 0; };
     const auto& queues = recorder.gpu().queues;

@@ -15,8 +15,7 @@
 
 namespace frameledger::layer {
 
-/// The writer is woken each time that a quarter of either ring has been filled.
-inline constexpr std::size_t span_capacity = 16384;
+inline constexpr std::size_t span_capacity = 8192;
 inline constexpr std::size_t label_capacity = 1024;
 using LayerRecorder = Recorder<DefaultClock, 2048, gpu::Spans<span_capacity, label_capacity>>;
 
@@ -63,6 +62,7 @@ class Capture {
   void tell_writer() noexcept;
   void cut_short() noexcept;
 
+  // The writer is woken when either ring is half full, which its own pace mostly forestalls.
   std::uint64_t wake_at_row_ = 0;
   std::uint64_t wake_at_span_ = 0;
   std::atomic<std::uint64_t> frames_seen_ = 0;

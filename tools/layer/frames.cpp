@@ -1,5 +1,6 @@
 #include "layer/frames.hpp"
 
+#include <bit>
 #include <span>
 
 #include "layer/host.hpp"
@@ -24,25 +25,16 @@ std::string_view name_of(VkPresentModeKHR mode) {
 
 }  // namespace
 
-void Frames::begin_frame_if_owner(Stream& stream) noexcept {
-  const std::lock_guard lock(mutex_);
-  if (stream.capture->recorder.owns_frame()) take_over(stream);
-}
-
 StreamSet Frames::take_over(Stream& stream) noexcept {
   LayerRecorder& recorder = stream.capture->recorder;
   if (!recorder.owns_frame() && recorder.running()) [[unlikely]] {
     recorder.adopt_frame();
     stream.capture->note_presenting_thread();
   }
-  if (!stream.in_frame.load(std::memory_order_relaxed)) {
-    recorder.begin_frame();
-    stream.in_frame.store(true, std::memory_order_relaxed);
-  }
   return bit_of(stream);
 }
 
-StreamSet Frames::before_present(const VkPresentInfoKHR& info) noexcept {
+StreamSet Frames::take_over_presented(const VkPresentInfoKHR& info) noexcept {
   const std::lock_guard lock(mutex_);
   StreamSet ending = 0;
   for (const VkSwapchainKHR handle : std::span(info.pSwapchains, info.swapchainCount)) {
@@ -79,22 +71,30 @@ StreamSet Frames::shown_by(const VkPresentInfoKHR& info) noexcept {
 }
 
 void Frames::end_frames(StreamSet ending) noexcept {
-  const std::lock_guard lock(mutex_);
   for (; ending != 0; ending &= ending - 1) {
-    const auto index = static_cast<std::size_t>(__builtin_ctz(ending));
-    Stream& stream = streams_[index];
-    if (!stream.in_frame.load(std::memory_order_relaxed)) continue;  // another thread just ended it
-    if (gpu_ != nullptr) gpu_->end_frame(index);
-    stream.capture->recorder.end_frame();
-    stream.in_frame.store(false, std::memory_order_relaxed);
-    if (gpu_ != nullptr && gpu_->reads_wait()) {
-      // Or it would pass for the program's own work.
-      stream.capture->recorder.timed(Call::wait, [this] { gpu_->collect(); });
-    } else if (gpu_ != nullptr) {
-      gpu_->collect();
+    Stream& stream = streams_[std::countr_zero(ending)];
+    if (gpu_ == nullptr && stream.only_swapchain != VK_NULL_HANDLE) {
+      stream.capture->recorder.end_frame_at_call();
+      stream.capture->after_frame();
+    } else {
+      end_frame_locked(stream);
     }
-    stream.capture->after_frame();
   }
+}
+
+void Frames::end_frame_locked(Stream& stream) noexcept {
+  const std::lock_guard lock(mutex_);
+  LayerRecorder& recorder = stream.capture->recorder;
+  if (recorder.running() && !recorder.in_frame()) return;  // another thread has just ended it
+  if (gpu_ != nullptr) gpu_->end_frame(static_cast<std::size_t>(&stream - streams_));
+  recorder.end_frame_at_call();
+  if (gpu_ != nullptr && gpu_->reads_wait()) {
+    // Or it would pass for the program's own work.
+    recorder.timed(Call::wait, [this] { gpu_->collect(); });
+  } else if (gpu_ != nullptr) {
+    gpu_->collect();
+  }
+  stream.capture->after_frame();
 }
 
 void Frames::add_swapchain(VkSwapchainKHR handle, const VkSwapchainCreateInfoKHR& info) {
@@ -109,9 +109,10 @@ void Frames::remove_swapchain(VkSwapchainKHR handle) noexcept {
   const std::lock_guard lock(mutex_);
   Swapchain* swapchain = find(handle);
   if (swapchain == nullptr) return;
-  if (swapchain->stream != nullptr) --swapchain->stream->swapchains;
+  Stream* stream = swapchain->stream;
   *swapchain = swapchains_.back();
   swapchains_.pop_back();
+  if (stream != nullptr) count_swapchains(*stream);
 }
 
 void Frames::finish() noexcept {
@@ -133,12 +134,14 @@ Frames::Swapchain* Frames::find(VkSwapchainKHR handle) noexcept {
 Frames::Stream* Frames::stream_for(const Swapchain& swapchain) noexcept {
   Stream* orphan = nullptr;
   for (Stream& stream : std::span(streams_, count_.load())) {
+    if (stream.swapchains != 0) continue;
     if (stream.surface == swapchain.surface) return &stream;
-    if (stream.swapchains == 0 && orphan == nullptr) orphan = &stream;
+    if (orphan == nullptr) orphan = &stream;
   }
   if (orphan == nullptr) return start_stream();
   // The time with no window is no frame. Beginning one twice drops it, and counts that.
   take_over(*orphan);
+  orphan->capture->recorder.begin_frame_at_call();
   orphan->capture->recorder.begin_frame();
   return orphan;
 }
@@ -162,8 +165,18 @@ void Frames::join(Swapchain& swapchain, Stream* stream) noexcept {
   if (stream == nullptr) return;
   swapchain.stream = stream;
   stream->surface = swapchain.surface;
-  ++stream->swapchains;
+  count_swapchains(*stream);
   stream->capture->describe(swapchain.output);
+}
+
+void Frames::count_swapchains(Stream& stream) noexcept {
+  VkSwapchainKHR only = VK_NULL_HANDLE;
+  stream.swapchains = 0;
+  for (const Swapchain& swapchain : swapchains_) {
+    if (swapchain.stream == &stream)
+      only = ++stream.swapchains == 1 ? swapchain.handle : VK_NULL_HANDLE;
+  }
+  stream.only_swapchain = only;
 }
 
 }  // namespace frameledger::layer

@@ -19,10 +19,11 @@ namespace frameledger::layer {
 /// Bit N stands for stream N.
 using StreamSet = std::uint32_t;
 
-/// One call, as each stream saw it begin.
-struct OpenCalls {
-  std::uint32_t count;
-  OpenCall each[max_streams];
+/// What a call below the layer gave.
+struct Returned {
+  VkResult result;
+  Outcome outcome;
+  StreamSet shown = 0;  ///< a present counts as one only for these
 };
 
 class Frames {
@@ -34,30 +35,26 @@ class Frames {
         device_name_(std::move(device_name)),
         warning_(std::move(warning)) {}
 
-  FRAMELEDGER_INLINE void begin_call(Call call, OpenCalls& open) noexcept {
-    open.count = count_.load(std::memory_order_acquire);
-    for (std::uint32_t index = 0; index < open.count; ++index) {
-      Stream& stream = streams_[index];
-      LayerRecorder& recorder = stream.capture->recorder;
-      if (!stream.in_frame.load(std::memory_order_relaxed) && recorder.owns_frame()) {
-        begin_frame_if_owner(stream);
-      }
-      open.each[index] = recorder.begin_call(call);
-    }
-  }
-
-  /// A present counts as one only for the streams in `shown`.
-  FRAMELEDGER_INLINE void end_call(const OpenCalls& open, Outcome outcome,
-                                   StreamSet shown = ~StreamSet{0}) noexcept {
-    const bool succeeded = outcome.succeeded;
-    for (std::uint32_t index = 0; index < open.count; ++index) {
-      outcome.succeeded = succeeded && (shown >> index & 1U) != 0;
-      streams_[index].capture->recorder.end_call(open.each[index], outcome);
-    }
+  /// Times `work()`, which returns a Returned, in every stream.
+  template <class Work>
+  FRAMELEDGER_INLINE VkResult time(Call call, Work work) {
+    const std::uint32_t count = count_.load(std::memory_order_acquire);
+    return FRAMELEDGER_LIKELY(count == 1) ? time_in<1>(1, call, work)
+                                          : time_in_all(count, call, work);
   }
 
   /// Before a call that may end frames: hands their streams to this thread, and returns them.
-  StreamSet before_present(const VkPresentInfoKHR& info) noexcept;
+  FRAMELEDGER_INLINE StreamSet before_present(const VkPresentInfoKHR& info) noexcept {
+    const std::uint32_t count =
+        info.swapchainCount == 1 ? count_.load(std::memory_order_acquire) : 0;
+    for (std::uint32_t index = 0; index < count; ++index) {
+      const Stream& stream = streams_[index];
+      const LayerRecorder& recorder = stream.capture->recorder;
+      if (stream.only_swapchain != info.pSwapchains[0]) continue;
+      if (recorder.owns_frame() || !recorder.running()) return bit_of(stream);
+    }
+    return take_over_presented(info);
+  }
   StreamSet before_off_screen_end() noexcept;
   /// Of streams that were presented together, those whose own swapchain took its image.
   StreamSet shown_by(const VkPresentInfoKHR& info) noexcept;
@@ -72,7 +69,9 @@ class Frames {
  private:
   struct Stream {
     std::shared_ptr<Capture> capture;
-    std::atomic<bool> in_frame = false;
+    /// Set while it has exactly one. The program never presents that on two threads at once, so the
+    /// stream's frame marks then need no lock.
+    std::atomic<VkSwapchainKHR> only_swapchain = VK_NULL_HANDLE;
     VkSurfaceKHR surface = VK_NULL_HANDLE;
     std::uint32_t swapchains = 0;  ///< that still exist
   };
@@ -84,7 +83,31 @@ class Frames {
     Stream* stream = nullptr;
   };
 
-  void begin_frame_if_owner(Stream& stream) noexcept;
+  template <std::size_t Room, class Work>
+  FRAMELEDGER_INLINE VkResult time_in(std::uint32_t count, Call call, Work& work) {
+    OpenCall open[Room];
+    for (std::uint32_t index = 0; index < count; ++index) {
+      LayerRecorder& recorder = streams_[index].capture->recorder;
+      open[index] = recorder.begin_call(call);
+      recorder.begin_frame_at_call();
+    }
+    const Returned returned = work();
+    for (std::uint32_t index = 0; index < count; ++index) {
+      Outcome outcome = returned.outcome;
+      outcome.succeeded &= (returned.shown >> index & 1U) != 0;
+      streams_[index].capture->recorder.end_call(open[index], outcome);
+    }
+    return returned.result;
+  }
+
+  template <class Work>
+  FRAMELEDGER_NOINLINE VkResult time_in_all(std::uint32_t count, Call call, Work work) {
+    return time_in<max_streams>(count, call, work);
+  }
+
+  StreamSet take_over_presented(const VkPresentInfoKHR& info) noexcept;
+  void end_frame_locked(Stream& stream) noexcept;
+  void count_swapchains(Stream& stream) noexcept;
   StreamSet take_over(Stream& stream) noexcept;
   Swapchain* find(VkSwapchainKHR handle) noexcept;
   Stream* stream_for(const Swapchain& swapchain) noexcept;

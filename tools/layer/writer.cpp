@@ -64,8 +64,14 @@ Status Writer::write_until_finished() {
   }
 }
 
+/// At very high frame rates, only until about a quarter of the ring will be full.
 void Writer::sleep_until_woken() {
-  const std::uint64_t until_ns = MonotonicClock::now() + period_ns;
+  const std::uint64_t now_ns = MonotonicClock::now();
+  const std::uint64_t round_ns = std::min(now_ns - std::exchange(slept_at_ns_, now_ns), period_ns);
+  const std::uint64_t rows =
+      stream_.rows_written() - std::exchange(rows_at_sleep_, stream_.rows_written());
+  const std::uint64_t filling_ns = round_ns * (LayerRecorder::capacity / 4) / (rows + 1);
+  const std::uint64_t until_ns = now_ns + std::min(filling_ns, period_ns);
   const timespec until{time_t(until_ns / ns_per_second), long(until_ns % ns_per_second)};
   sem_clockwait(&capture_.wake_, CLOCK_MONOTONIC, &until);
   while (sem_trywait(&capture_.wake_) == 0) {

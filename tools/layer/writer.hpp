@@ -27,6 +27,8 @@ class Writer {
   const bool under_run_ = !settings_.run_folder.empty();
   Capture& capture_;
   Stream<LayerRecorder> stream_;
+  std::uint64_t slept_at_ns_ = 0;
+  std::uint64_t rows_at_sleep_ = 0;
   ThreadCpu thread_cpu_;
   ReportFile report_file_;
 };

@@ -101,8 +101,8 @@ class BracketedBatches {
 };
 
 template <class Submit, class Batch>
-VkResult submit_bracketed(GpuTiming& timing, Submit submit, VkQueue handle,
-                          std::span<const Batch> batches, VkFence fence) {
+FRAMELEDGER_NOINLINE VkResult submit_bracketed(GpuTiming& timing, Submit submit, VkQueue handle,
+                                               std::span<const Batch> batches, VkFence fence) {
   BracketedBatches<Batch> bracketed;
   std::unique_lock lock(timing.mutex());
   TimedQueue* queue = timing.find(handle);

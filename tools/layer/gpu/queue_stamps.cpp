@@ -6,8 +6,7 @@ namespace frameledger::layer {
 namespace {
 
 constexpr std::size_t most_chunks = 256;
-/// Slots rest until the program, too, has waited for their batch. Until then the validation layer
-/// takes them to be in use.
+/// Slots rest until the program, too, has most likely waited for their batch.
 constexpr std::uint64_t resting_frames = 6;
 
 }  // namespace
@@ -28,6 +27,9 @@ std::optional<QueueStamps::Bracket> QueueStamps::open_batch(std::uint64_t frame)
   Chunk& chunk = *chunks_.back();
   batches_.push_back({&chunk, issued_, 0, false});
   const Bracket bracket{chunk.stampers[chunk.used], chunk.stampers[chunk.used + 1], issued_};
+  // Not earlier: the validation layer forgets a reset if it sees the slots' last batch end after
+  // it.
+  chunk.pool.recycle({chunk.used, 2});
   chunk.used += 2;
   chunk.last_frame = frame;
   issued_ += 2;
@@ -57,7 +59,6 @@ bool QueueStamps::next_chunk(std::uint64_t frame) {
   if (!oldest_is_read) return false;
   Chunk& chunk = *chunks_.emplace_back(std::move(chunks_.front()));
   chunks_.pop_front();
-  chunk.pool.recycle({0, Chunk::slots});
   chunk.used = chunk.read = 0;
   return true;
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "layer/host.hpp"
+#include "layer/sparse.hpp"
 
 namespace frameledger::layer {
 namespace {
@@ -45,7 +46,7 @@ class TakenStamps {
 };
 
 template <std::size_t Pairs, std::size_t LabelCount>
-class SizedTimer final : public QueueTimer {
+class SizedTimer final : public QueueTimer, public Sparse<SizedTimer<Pairs, LabelCount>> {
  public:
   explicit SizedTimer(const PassLabels* labels) : labels_(labels) {}
 
@@ -54,7 +55,9 @@ class SizedTimer final : public QueueTimer {
     const gpu::TimerOptions options{.frames_in_flight = frames_in_flight,
                                     .budget_percent = budget_percent,
                                     .every_pass = budget_percent == 0};
-    return timer_.open(TakenStamps(stamps), options) && timer_.attach(recorder, name);
+    if (!timer_.open(TakenStamps(stamps), options) || !timer_.attach(recorder, name)) return false;
+    this->release_zero_pages();
+    return true;
   }
 
   gpu::Plan add_frame(const FrameWork& work) override {
