@@ -165,7 +165,7 @@ class Renderer {
       text(span.depth == 0 ? "\tframe" : std::string_view(label_cell(span.label)));
       // Within its uncertainty, a span of row 0 can seem to start before the capture.
       const auto start_ns = static_cast<std::uint64_t>(std::max<std::int64_t>(span.start_ns, 0));
-      cell(start_ns - std::min(start_ns, origin_ns_));
+      cell(start_ns - smaller(start_ns, origin_ns_));
       cell(span.duration_ns);
       if (any_self_) optional_cell(span.depth != 0 ? span.own_ns : Span::unknown);
       if (any_busy_) optional_cell(span.depth == 0 ? span.own_ns : Span::unknown);
