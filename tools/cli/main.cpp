@@ -29,7 +29,9 @@ CLI::Option* add_number(CLI::App& parser, const std::string& name, const std::st
 
 CLI::Option* add_path(CLI::App& parser, const std::string& name, std::filesystem::path& target,
                       const std::string& help) {
-  const auto store = [&target](const std::string& text) { target = text; };
+  const auto store = [&target](const std::string& text) {
+    target = std::u8string(text.begin(), text.end());  // or Windows would not take it as UTF-8
+  };
   return parser.add_option_function<std::string>(name, store, help)->type_name("PATH");
 }
 
