@@ -1,8 +1,8 @@
-#include <sys/mman.h>
 #include <volk.h>
 
 #include <cmath>
 #include <memory>
+#include <thread>
 
 #include "common/commands.hpp"
 #include "frameledger/frameledger.h"
@@ -10,7 +10,12 @@
 #include "frameledger/scopes.hpp"
 #include "hooks/scripted_calls.hpp"
 #include "support/catch.hpp"
-#include "support/process.hpp"
+#include "support/files.hpp"
+
+#if !defined(_WIN32)
+#include <sys/mman.h>
+#include <unistd.h>
+#endif
 
 namespace {
 
@@ -155,6 +160,7 @@ TEST_CASE("an idle recorder is all zeros, which the C interface relies on") {
   CHECK(std::memcmp(static_cast<const void*>(&idle), zeros.data(), sizeof idle) == 0);
 }
 
+#if !defined(_WIN32)  // it needs mincore
 TEST_CASE("a normal launch from C leaves nearly all of the storage untouched") {
   constexpr std::size_t size = sizeof(frameledger_storage);
   void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -170,6 +176,7 @@ TEST_CASE("a normal launch from C leaves nearly all of the storage untouched") {
   CHECK(std::count(resident.begin(), resident.end(), 1) < 16);
   munmap(pages, size);
 }
+#endif
 
 TEST_CASE_METHOD(Host, "one C profiler at a time has the hooks") {
   const auto other_storage = std::make_unique<frameledger_storage>();

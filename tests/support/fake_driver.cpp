@@ -128,7 +128,7 @@ struct Calls {
     for (uint32_t index = 0; index < count; ++index) {
       if (driver.signalled(fences[index])) continue;
       if (driver.hung) return VK_TIMEOUT;
-      driver.run(driver.submitted_ - reinterpret_cast<std::uintptr_t>(fences[index]));
+      driver.run(driver.submitted_ - std::bit_cast<std::uint64_t>(fences[index]));
     }
     return VK_SUCCESS;
   }
@@ -227,7 +227,7 @@ VkFence Driver::submit(const Commands& commands) {
       }
     }
   }
-  return reinterpret_cast<VkFence>(++submitted_);
+  return std::bit_cast<VkFence>(std::uint64_t{++submitted_});
 }
 
 void Driver::run(std::size_t left) {
@@ -237,7 +237,7 @@ void Driver::run(std::size_t left) {
 }
 
 bool Driver::signalled(VkFence fence) const {
-  return reinterpret_cast<std::uintptr_t>(fence) + queued_.size() <= submitted_;
+  return std::bit_cast<std::uint64_t>(fence) + queued_.size() <= submitted_;
 }
 
 void Driver::lose_device() {

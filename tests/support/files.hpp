@@ -7,6 +7,11 @@
 #include <sstream>
 #include <string>
 
+/// Tests spell paths in UTF-8, also on Windows.
+inline std::filesystem::path utf8_path(const std::string& text) {
+  return std::u8string(text.begin(), text.end());
+}
+
 /// A new folder, removed with all it holds when the object goes.
 class ScratchFolder {
  public:
@@ -24,7 +29,10 @@ class ScratchFolder {
   }
 
   const std::filesystem::path& path() const { return path_; }
-  std::string operator/(const std::string& name) const { return (path_ / name).string(); }
+  std::string operator/(const std::string& name) const {
+    const std::u8string text = (path_ / utf8_path(name)).u8string();
+    return {text.begin(), text.end()};
+  }
 
  private:
   std::filesystem::path path_;
@@ -32,10 +40,10 @@ class ScratchFolder {
 
 inline std::string read_file(const std::string& path) {
   std::ostringstream text;
-  text << std::ifstream(path, std::ios::binary).rdbuf();
+  text << std::ifstream(utf8_path(path), std::ios::binary).rdbuf();
   return text.str();
 }
 
 inline void write_file(const std::string& path, const std::string& text) {
-  std::ofstream(path, std::ios::binary) << text;
+  std::ofstream(utf8_path(path), std::ios::binary) << text;
 }
