@@ -118,6 +118,8 @@ inline Reference<IDXGISwapChain1> create_swapchain(ID3D12CommandQueue* queue) {
   Reference<IDXGIFactory2> factory;
   check(CreateDXGIFactory1(id_of<IDXGIFactory2>(), factory.put()), "create a DXGI factory");
   DXGI_SWAP_CHAIN_DESC1 description{};
+  description.Width = 320;
+  description.Height = 240;
   description.Format = DXGI_FORMAT_B8G8R8A8_UNORM;
   description.SampleDesc.Count = 1;
   description.BufferUsage = DXGI_USAGE_RENDER_TARGET_OUTPUT;

@@ -1,6 +1,6 @@
 # tests/ports/run builds these. An ordinary build has nothing here.
 
-# add_header_check(NAME GLOB LIBRARY) compiles each of one API's headers alone.
+# add_header_check(NAME LIBRARY) compiles each of one API's headers alone.
 function(add_header_check name library)
   file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/frameledger/${name}/*.hpp)
   add_library(headers-${name} OBJECT)
@@ -26,4 +26,14 @@ if(FRAMELEDGER_WEBGPU)
   frameledger_add_test(webgpu LAVAPIPE LIBRARIES frameledger_webgpu SOURCES webgpu/driver_test.cpp)
   target_link_options(test-webgpu PRIVATE "LINKER:--wrap=wgpuBufferMapAsync"
     "LINKER:--wrap=wgpuCommandEncoderResolveQuerySet" "LINKER:--wrap=wgpuInstanceProcessEvents")
+endif()
+
+if(TARGET frameledger_analysis AND (FRAMELEDGER_PORT OR FRAMELEDGER_D3D12 OR FRAMELEDGER_WEBGPU))
+  # Its many small sources spend most of their time on these.
+  target_precompile_headers(frameledger_analysis PRIVATE
+    <fmt/core.h> <algorithm> <cmath> <filesystem> <map> <optional> <span> <string> <vector>)
+endif()
+
+if(FRAMELEDGER_PORT)
+  include(platform.cmake)
 endif()
