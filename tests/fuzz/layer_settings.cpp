@@ -5,23 +5,13 @@
 
 #include "layer/settings.hpp"
 
-namespace {
-
 using namespace frameledger::layer;
-
-ParsedSettings parse(const std::vector<std::string>& entries) {
-  std::vector<const char*> environment(entries.size() + 1, nullptr);
-  for (std::size_t at = 0; at < entries.size(); ++at) environment[at] = entries[at].c_str();
-  return parse_settings(environment.data());
-}
-
-}  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   std::istringstream text(std::string(data, data + size));
   std::vector<std::string> entries;
   for (std::string line; std::getline(text, line);) entries.push_back(line);
-  const auto [settings, problems] = parse(entries);
+  const auto [settings, problems] = parse_settings(entries);
 
   const auto is_control = [](unsigned char byte) { return byte < 0x20 || byte == 0x7F; };
   for (const std::string& problem : problems) {
@@ -32,7 +22,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   // What is accepted can start a recorder, and survives the way from `run` to the layer.
   const std::vector<std::string> written = to_environment(settings);
   const bool sound = settings.request.check() && settings.request.duration_ns() != 0 &&
-                     !settings.output.empty() && to_environment(parse(written).settings) == written;
+                     !settings.output.empty() &&
+                     to_environment(parse_settings(written).settings) == written;
   if (!sound) std::abort();
   return 0;
 }

@@ -2,17 +2,7 @@
 
 #include "support/catch.hpp"
 
-namespace {
-
 using namespace frameledger::layer;
-
-ParsedSettings parse(const std::vector<std::string>& entries) {
-  std::vector<const char*> environment(entries.size() + 1, nullptr);
-  for (std::size_t at = 0; at < entries.size(); ++at) environment[at] = entries[at].c_str();
-  return parse_settings(environment.data());
-}
-
-}  // namespace
 
 TEST_CASE("settings come back from the environment as they went in") {
   const Settings settings{.enabled = true,
@@ -22,7 +12,7 @@ TEST_CASE("settings come back from the environment as they went in") {
                           .budget_percent = 2.5,
                           .boundary = FrameBoundary::wait,
                           .process = "game.exe"};
-  const Settings read = parse(to_environment(settings)).settings;
+  const Settings read = parse_settings(to_environment(settings)).settings;
   CHECK(read.output == settings.output);
   CHECK(read.request.seconds == 0.1);
   CHECK(read.gpu == GpuDetail::passes);
@@ -33,13 +23,14 @@ TEST_CASE("a bad or misspelt setting turns the layer off, and is named") {
   const std::string entry =
       GENERATE("SECONDS=0", "SECONDS=nan", "SECONDS=1,5", "FRAMES=-1", "FRAMES=1.5",
                "WARMUP=99999999999", "GPU=yes", "BUDGET=inf", "FRAME_END=x", "SECOND=1");
-  const ParsedSettings parsed = parse({"FRAMELEDGER_LAYER_" + entry, "FRAMELEDGER_LAYER=1"});
+  const ParsedSettings parsed =
+      parse_settings({"FRAMELEDGER_LAYER_" + entry, "FRAMELEDGER_LAYER=1"});
   CHECK_FALSE(parsed.settings.enabled);
   REQUIRE(parsed.problems.size() == 1);
   CHECK_THAT(parsed.problems[0], contains(entry.substr(0, entry.find('='))));
 }
 
 TEST_CASE("a layer that is off has nothing to complain of") {
-  CHECK(parse({"FRAMELEDGER_LAYER_SECONDS=x"}).problems.empty());
-  CHECK_FALSE(parse_settings(nullptr).settings.enabled);
+  CHECK(parse_settings({"FRAMELEDGER_LAYER_SECONDS=x"}).problems.empty());
+  CHECK_FALSE(parse_settings({}).settings.enabled);
 }

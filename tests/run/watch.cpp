@@ -29,11 +29,19 @@ TEST_CASE("a watch with less than 15 s to spare is refused") {
   CHECK_THAT(result.err, contains("at least 25"));
 }
 
-TEST_CASE("the watch ends a program that hangs, and keeps its frames") {
-  const Workplace place;
-  const ProcessResult result = place.run(
-      {"--frames", "100", "--warmup", "0", "--watch", "15", "--", null_program, "hang", "31"});
+TEST_CASE("the watch fails a program that hangs, but not one that only left a helper running") {
+  // Side by side, since each takes the shortest watch that there is.
+  const Words request = {"--frames", "100", "--warmup", "0", "--watch", "15", "--"};
+  const Workplace hangs;
+  const Workplace ends;
+  Process hanging(Workplace::run_command(request + Words{null_program, "hang", "31"}),
+                  hangs.options());
+  CHECK(
+      ends.run(request + Words{"sh", "-c", "sleep 200 & \"$0\" frames 31", null_program}).status ==
+      0);
+  CHECK(ends.read().frames() == 30);
+  const ProcessResult result = hanging.wait();
   CHECK(result.status == 1);
   CHECK_THAT(result.err, contains("--watch limit"));
-  CHECK(place.read().frames() == 30);
+  CHECK(hangs.read().frames() == 30);
 }

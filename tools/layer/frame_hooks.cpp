@@ -43,15 +43,16 @@ FRAMELEDGER_INLINE bool may_end_frame(Device& device) {
 }
 
 template <auto Next, Call Kind, class Handle, class... Args>
-__attribute__((flatten)) VKAPI_ATTR VkResult VKAPI_CALL timed(Handle handle, Args... arguments) {
+VKAPI_ATTR VkResult VKAPI_CALL timed(Handle handle, Args... arguments) {
   Device& device = devices.of(handle);
   if (!device.measured) return (device.next.*Next)(handle, arguments...);
   Frames& frames = *device.frames;
   const StreamSet ending = may_end_frame<Kind>(device) ? frames.before_off_screen_end() : 0;
-  const VkResult result = frames.time(Kind, [=, &device] {
-    const VkResult given = call_next(device, device.next.*Next, handle, arguments...);
-    return Returned{given, Rules::judge(given)};
-  });
+  const VkResult result = frames.time(
+      Kind, [ =, &device ]() __attribute__((always_inline)) {
+        const VkResult given = call_next(device, device.next.*Next, handle, arguments...);
+        return Returned{given, Rules::judge(given)};
+      });
   check_for_loss(device, result);
   if (ending != 0 && result == VK_SUCCESS) [[unlikely]] {
     device.submitted_since_wait = false;
@@ -61,19 +62,20 @@ __attribute__((flatten)) VKAPI_ATTR VkResult VKAPI_CALL timed(Handle handle, Arg
 }
 
 template <>
-__attribute__((flatten)) VKAPI_ATTR VkResult VKAPI_CALL
+VKAPI_ATTR VkResult VKAPI_CALL
 timed<&DeviceTable::QueuePresentKHR, Call::present>(VkQueue queue, const VkPresentInfoKHR* info) {
   Device& device = devices.of(queue);
   if (!device.measured) return device.next.QueuePresentKHR(queue, info);
   Frames& frames = *device.frames;
   const bool ends_frames = device.boundary == FrameBoundary::present;
   const StreamSet ending = ends_frames ? frames.before_present(*info) : 0;
-  const VkResult result = frames.time(Call::present, [=, &device] {
-    const VkResult given = device.next.QueuePresentKHR(queue, info);
-    StreamSet shown = ends_frames ? ending : 1;
-    if (given < 0 && (ending & (ending - 1)) != 0) shown = device.frames->shown_by(*info);
-    return Returned{given, Rules::judge(given, queue, info), shown};
-  });
+  const VkResult result = frames.time(
+      Call::present, [ =, &device ]() __attribute__((always_inline)) {
+        const VkResult given = device.next.QueuePresentKHR(queue, info);
+        StreamSet shown = ends_frames ? ending : 1;
+        if (given < 0 && (ending & (ending - 1)) != 0) shown = device.frames->shown_by(*info);
+        return Returned{given, Rules::judge(given, queue, info), shown};
+      });
   check_for_loss(device, result);
   if (ending != 0) frames.end_frames(ending);
   return result;

@@ -47,8 +47,11 @@ std::string executable_build_id() {
 }
 
 Host read_host() {
+  std::vector<std::string> environment;
   // A set-uid program must not write where its caller says.
-  ParsedSettings parsed = parse_settings(getauxval(AT_SECURE) != 0 ? nullptr : environ);
+  char** entry = getauxval(AT_SECURE) != 0 ? nullptr : environ;
+  while (entry != nullptr && *entry != nullptr) environment.emplace_back(*entry++);
+  ParsedSettings parsed = parse_settings(environment);
   for (const std::string& problem : parsed.problems) say(problem + ". The layer stays off.");
   Settings& settings = parsed.settings;
   std::error_code error;

@@ -115,10 +115,9 @@ void read_variable(std::string_view name, std::string_view value, ParsedSettings
 
 }  // namespace
 
-ParsedSettings parse_settings(const char* const* environment) {
+ParsedSettings parse_settings(const std::vector<std::string>& environment) {
   ParsedSettings parsed;
-  for (; environment != nullptr && *environment != nullptr; ++environment) {
-    const std::string_view entry = *environment;
+  for (const std::string_view entry : environment) {
     const std::size_t equals = entry.find('=');
     if (!entry.starts_with(switch_variable) || equals == std::string_view::npos) continue;
     read_variable(entry.substr(0, equals), entry.substr(equals + 1), parsed);

@@ -37,8 +37,8 @@ struct ParsedSettings {
   std::vector<std::string> problems;
 };
 
-/// `environment` is a null-terminated list of `NAME=value`, like `environ`.
-ParsedSettings parse_settings(const char* const* environment);
+/// `environment` holds `NAME=value` entries.
+ParsedSettings parse_settings(const std::vector<std::string>& environment);
 
 /// The variables that parse_settings() turns into these settings.
 std::vector<std::string> to_environment(const Settings& settings);

@@ -240,11 +240,15 @@ class LayerSession final : public Session {
           printable_path(options_.output));
       return;
     }
+    // The watch may have waited only for a helper that the program left running.
+    const bool only_helpers_left = ending.cause == Cause::watch && !stream.was_alive &&
+                                   family.status_of(family.program()) == 0;
+    const Ending end = only_helpers_left ? Ending{Cause::program_ended} : ending;
     const std::string text =
-        describe_early_end(family, ending) + ", so the capture is shorter than was asked for";
+        describe_early_end(family, end) + ", so the capture is shorter than was asked for";
     const bool program_failed =
-        ending.cause == Cause::program_ended && family.status_of(family.program()) != 0;
-    if (ending.cause == Cause::watch || program_failed) {
+        end.cause == Cause::program_ended && family.status_of(family.program()) != 0;
+    if (end.cause == Cause::watch || program_failed) {
       result.failure = text + ".";
     } else {
       result.notes.push_back(text);
