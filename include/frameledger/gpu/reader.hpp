@@ -148,7 +148,7 @@ class FrameReading {
 
   template <class Device>
   FRAMELEDGER_NOINLINE void calibrate(Device& device) noexcept {
-    const auto ask = [&device]() -> std::optional<GpuTime> {
+    const auto ask = [&]() -> std::optional<GpuTime> {
       if constexpr (requires { device.gpu_time(); }) return device.gpu_time();
       return std::nullopt;
     };
