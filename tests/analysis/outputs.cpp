@@ -6,6 +6,7 @@
 #include "analysis/write/json.hpp"
 #include "analysis/write/report.hpp"
 #include "analysis/write/terminal_text.hpp"
+#include "analysis/write/text_buffer.hpp"
 #include "capture_text.hpp"
 #include "support/catch.hpp"
 
@@ -170,4 +171,20 @@ TEST_CASE("the report of a million frames is small, and thinning hides no spike"
   for (int row = 123; row < 1'000'000; row += 50'000) {
     CHECK(html.find(fmt::format("<title>frame {}: 30.00 ms</title>", row)) != std::string::npos);
   }
+}
+
+TEST_CASE("an export's buffer passes on text of any length, in order") {
+  std::string written;
+  const Sink sink = [&written](std::string_view text) { written += text; };
+  const Progress no_progress;
+  TextBuffer buffer(sink, no_progress, 1);
+  std::string expected;
+  for (const std::size_t size : {200'000U, 200'001U, 200'002U, 900'003U, 4U}) {
+    const std::string piece(size, static_cast<char>('a' + size % 10));
+    buffer << piece << std::int64_t{7};
+    expected += piece + "7";
+  }
+  buffer.flush();
+  const bool is_same = written == expected;  // Too long to print.
+  CHECK(is_same);
 }

@@ -23,6 +23,11 @@ class TextBuffer {
       : output_(output), progress_(progress), items_(items), text_(2 * flush_bytes) {}
 
   TextBuffer& operator<<(std::string_view text) {
+    if (text.size() > flush_bytes) [[unlikely]] {
+      flush();
+      output_(text);
+      return *this;
+    }
     std::memcpy(room(text.size()), text.data(), text.size());
     used_ += text.size();
     return *this;
@@ -59,9 +64,10 @@ class TextBuffer {
  private:
   static constexpr std::size_t flush_bytes = std::size_t{256} << 10;
 
+  /// For at most `flush_bytes`.
   char* room(std::size_t bytes) {
     if (used_ + bytes > text_.size()) [[unlikely]]
-      text_.resize(2 * (used_ + bytes));
+      flush();
     return text_.data() + used_;
   }
 
