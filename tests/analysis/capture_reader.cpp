@@ -96,6 +96,22 @@ TEST_CASE("each fault is refused with its cause and line") {
   CHECK_THAT(refusal(replaced(sample().text(), from, to)), contains(message));
 }
 
+TEST_CASE("an unknown counter may be negative, and no spans need no table") {
+  CaptureText text{{}, "capacity_reached=0 api_failures=0 skew=-2 gpu_spans=0"};
+  text.add({.prepare = 12}, 3);
+  CHECK(text.read().counter("skew") == -2);
+  CHECK(refusal(text.text() + "\nframe\tqueue\tdepth\tlabel\tstart_ns\tduration_ns\n") ==
+        "accepted");
+  CHECK_THAT(refusal(replaced(text.text(), "api_failures=0", "api_failures=-1")),
+             contains("bad counter"));
+}
+
+TEST_CASE("a column of remarks is refused as such") {
+  const std::string text = CaptureText().add({.prepare = 1, .more = {{"remark", 7}}}).text();
+  CHECK_THAT(refusal(replaced(text, "\t7000000", "\tchecked")),
+             contains("If the column was added by hand"));
+}
+
 TEST_CASE("what is no capture is refused") {
   CHECK_THAT(refusal(""), contains("the file is empty"));
   CHECK_THAT(refusal(replaced(sample().text(), "\n", "\r")), contains("CR alone"));
@@ -134,9 +150,7 @@ TEST_CASE("a partial read forgives what is missing, not what is wrong") {
 TEST_CASE("a capture cut at any byte is refused, and its partial read has no wrong row") {
   const std::string no_spans = CaptureText().add({.prepare = 12}, 3).text();
   const std::string text =
-      GENERATE_COPY(sample().text(), no_spans, replaced(sample().text(), "\n", "\r\n"),
-                    replaced(no_spans, "failures=0", "failures=0 gpu_spans=0") +
-                        "\nframe\tqueue\tdepth\tlabel\tstart_ns\tduration_ns\n");
+      GENERATE_COPY(sample().text(), no_spans, replaced(sample().text(), "\n", "\r\n"));
   const Capture whole = read_text(text);
   std::size_t most_frames = 0;
   for (std::size_t size = 0; size < text.size(); ++size) {

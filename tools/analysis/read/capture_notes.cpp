@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "analysis/limits.hpp"
@@ -12,6 +13,9 @@ namespace frameledger::analysis {
 namespace {
 
 constexpr std::int64_t format_version = 1;
+/// These decide whether a capture is sound, and cannot be negative. Any other counter may be.
+constexpr std::array<std::string_view, 6> checked_counters = {
+    "frames", "elapsed_ns", "capacity_reached", "api_failures", "incomplete", "gpu_spans"};
 
 bool starts_with_ignoring_case(std::string_view text, std::string_view lower_case) {
   return equals_ignoring_case(text.substr(0, lower_case.size()), lower_case);
@@ -65,14 +69,16 @@ void read_counters(const Lines& lines, const NumberedLine& line, Capture& captur
   for (std::size_t i = 0; i < fields.size(); ++i) {
     if (fields[i].empty()) continue;
     const std::size_t equals = fields[i].find('=');
-    const auto value =
-        equals == std::string_view::npos ? std::nullopt : to_integer(fields[i].substr(equals + 1));
-    if (!value || *value < 0) {
+    const std::string name = to_lower(fields[i].substr(0, equals));
+    const std::optional<std::int64_t> value =
+        to_integer(equals == std::string_view::npos ? "" : fields[i].substr(equals + 1));
+    const bool is_count = std::count(checked_counters.begin(), checked_counters.end(), name) > 0;
+    if (!value || (is_count && *value < 0)) {
       lines.fail_at(line.number,
                     fmt::format("bad counter {}: it must be name=integer. Capture again",
                                 quote_cell(fields[i])));
     }
-    capture.counters[to_lower(fields[i].substr(0, equals))] = *value;
+    capture.counters[name] = *value;
   }
   for (const char* name : {"frames", "elapsed_ns", "capacity_reached", "api_failures"}) {
     if (!capture.counters.contains(name)) {

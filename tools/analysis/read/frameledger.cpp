@@ -49,7 +49,7 @@ class Reader {
     const bool has_gpu_table = read_frames();
     if (has_gpu_table) {
       read_spans();
-    } else if (capture_.counters.contains("gpu_spans")) {
+    } else if (capture_.counter("gpu_spans") > 0) {
       note_cut("the GPU table is missing");
     }
     return std::move(capture_);
@@ -96,11 +96,11 @@ class Reader {
     const std::string_view cell = cells_[index];
     const bool reformatted =
         cell.find_first_of(".,Ee' ") != std::string_view::npos && cell[0] >= '0' && cell[0] <= '9';
+    const char* remedy = "The file is damaged: capture again";
+    if (index >= required_columns.size()) remedy = "If the column was added by hand, remove it";
+    if (reformatted) remedy = "If a spreadsheet formatted it, save the numbers as plain digits";
     lines_.fail(fmt::format("bad cell {} in column {}: it must be a whole number from 0 to {}. {}",
-                            quote_cell(cell), quote_cell(header[index]), limits::time_ns,
-                            reformatted
-                                ? "If a spreadsheet formatted it, save the numbers as plain digits"
-                                : "The file is damaged: capture again"));
+                            quote_cell(cell), quote_cell(header[index]), limits::time_ns, remedy));
   }
 
   std::int64_t integer_cell(const Header& header, std::size_t index, std::int64_t least = 0) const {
