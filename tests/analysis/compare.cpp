@@ -106,9 +106,19 @@ TEST_CASE("runs that are not alike, or not conclusive, get a warning") {
           contains("'640x480' against '800x600'"));
   CHECK_THAT(warnings(base, run_of({.prepare = 10, .gpu = 1})),
              contains("gpu_busy is not checked"));
-  CHECK_THAT(warnings(base, {profile_run(CaptureText().add(frame, 3).read())}),
+  CHECK_THAT(warnings(base, {profile_run(CaptureText().add(frame, 2).read())}),
              contains("too few frames"));
   CHECK_THAT(
       warnings(base, {profile_run(CaptureText().add(frame, 200).add({.prepare = 14}, 100).read())}),
       contains("interval is up by 13%, but the load varies too much"));
+}
+
+TEST_CASE("a few frames show a plain regression, but not one within their noise") {
+  const auto run = [](double ms, double noise) {
+    CaptureText text;
+    text.add({.prepare = ms - noise}).add({.prepare = ms + noise}).add({.prepare = ms});
+    return std::vector{profile_run(text.read())};
+  };
+  CHECK(compare(run(10, 0.1), run(15, -0.1), 10).gate_tripped);
+  CHECK_FALSE(compare(run(10, 0.5), run(11, -0.5), 0).gate_tripped);
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <frameledger/live.hpp>
 #include <limits>
 #include <numbers>
 #include <numeric>
@@ -12,13 +13,18 @@ namespace frameledger::analysis {
 namespace {
 
 constexpr std::size_t block_count = 30;
-constexpr std::size_t least_blocks = 8;
+constexpr std::size_t least_blocks = 3;
 /// A series that only drifts is worth hardly more than one value, which would allow no interval at
 /// all. With these floors, the simulation in the tests keeps its rate of false alarms.
 constexpr double least_independent = 2;
 constexpr double least_degrees_of_freedom = 4;
 /// With fewer samples, the 99th percentile is little more than the maximum.
 constexpr std::size_t least_samples_for_p99 = 200;
+
+/// From 1.
+std::size_t rank_of(std::uint32_t percent, std::size_t samples) {
+  return nearest_rank(samples, 10 * percent) + 1;
+}
 
 double square(double value) { return value * value; }
 
@@ -65,7 +71,8 @@ MeanError error_of_mean(const std::vector<double>& series) {
   const double independent =
       std::max(least_independent, count * (1 - correlation) / (1 + correlation));
   const double variance = all.variance() * (count - 1) / count / (independent - 1);
-  return {std::sqrt(variance), std::max(least_degrees_of_freedom, independent - 1)};
+  return {std::sqrt(variance),
+          std::min(count - 1, std::max(least_degrees_of_freedom, independent - 1))};
 }
 
 /// Several runs as one.
@@ -149,10 +156,8 @@ std::int64_t order_statistic(const Column& values, const Totals& all, std::size_
   return static_cast<std::int64_t>(low);
 }
 
-std::int64_t percentile(const Column& values, const Totals& all, double percent) {
-  const auto samples = static_cast<double>(all.samples);
-  const double rank = std::clamp(std::ceil(percent * samples / 100), 1.0, samples);
-  return order_statistic(values, all, static_cast<std::size_t>(rank));
+std::int64_t percentile(const Column& values, const Totals& all, std::uint32_t percent) {
+  return order_statistic(values, all, rank_of(percent, all.samples));
 }
 
 double mean_of_largest(const Column& values, const Totals& all, std::size_t count) {
@@ -195,7 +200,7 @@ std::optional<double> mean_successive_difference(const Column& values, std::int6
 }
 
 double median(std::span<double> values) {
-  const auto middle = values.begin() + static_cast<std::ptrdiff_t>((values.size() - 1) / 2);
+  const auto middle = values.begin() + static_cast<std::ptrdiff_t>(rank_of(50, values.size()) - 1);
   std::nth_element(values.begin(), middle, values.end());
   return *middle;
 }
@@ -236,11 +241,13 @@ std::optional<Estimate> estimate_p99(const Column& values) {
   const MeanError above = error_of_mean(
       block_means(values, all.samples, [p99](std::int64_t value) { return value > p99 ? 1 : 0; }));
   const double independent_error = std::sqrt(0.01 * 0.99 / static_cast<double>(all.samples));
-  const double reach = 100 * errors_out * std::max(above.standard_error, independent_error);
-  estimate.error_below =
-      static_cast<double>(p99 - percentile(values, all, 99 - reach)) / errors_out;
-  estimate.error_above =
-      static_cast<double>(percentile(values, all, 99 + reach) - p99) / errors_out;
+  const double reach = errors_out * std::max(above.standard_error, independent_error);
+  const auto ranks = static_cast<std::size_t>(std::round(reach * static_cast<double>(all.samples)));
+  const std::size_t rank = rank_of(99, all.samples);
+  const std::int64_t low = order_statistic(values, all, rank - std::min(ranks, rank - 1));
+  const std::int64_t high = order_statistic(values, all, std::min(rank + ranks, all.samples));
+  estimate.error_below = static_cast<double>(p99 - low) / errors_out;
+  estimate.error_above = static_cast<double>(high - p99) / errors_out;
   return estimate;
 }
 

@@ -32,7 +32,7 @@ inline Totals totals(const Column& values) { return totals(values, {0, values.si
 /// The `rank`th smallest, from 1, of the values that `all` counted. Takes linear time and no heap.
 std::int64_t order_statistic(const Column& values, const Totals& all, std::size_t rank);
 /// By nearest rank: the smallest value with at least `percent` of them at or below it.
-std::int64_t percentile(const Column& values, const Totals& all, double percent);
+std::int64_t percentile(const Column& values, const Totals& all, std::uint32_t percent);
 /// The mean of the `count` largest values.
 double mean_of_largest(const Column& values, const Totals& all, std::size_t count);
 /// The rows of the `count` largest values, largest first, and the earlier first among equals.
