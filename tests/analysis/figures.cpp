@@ -159,7 +159,17 @@ TEST_CASE("queues are united where they share a timeline, and never added") {
   for (const int queue : {0, 1, 2})
     text.notes.push_back(fmt::format("gpu_queue_{}: placement=calibrated", queue));
   CHECK(text.read().gpu_busy_ns[0] == 11'000'000);
-  CHECK(text.read().gpu_frame_ns[0] == 13'000'000);
+  CHECK(text.read().gpu_frame_ns[0] == 11'000'000);
+}
+
+TEST_CASE("a queue that runs frames ahead does not stretch the GPU frame") {
+  CaptureText text{{"gpu_queue_0: placement=calibrated", "gpu_queue_1: placement=calibrated"}};
+  // Graphics fills the GPU, two frames behind. Compute runs at once, beside earlier graphics.
+  text.add({.prepare = 2, .spans = {{"frame", 2, 0, 4, 0}, {"frame", 0.5, 0, 0.2, 1}}}, 100);
+  const Capture capture = text.read();
+  const GpuSummary gpu = summarize(capture).gpu.value();
+  CHECK(gpu.frame.value().p50 == 2'000'000);
+  CHECK(gpu.busy.value().p50 == 2'000'000);
 }
 
 TEST_CASE("busy and self times are used where the file has them") {
@@ -177,13 +187,24 @@ TEST_CASE("busy and self times are used where the file has them") {
 }
 
 TEST_CASE("what a capture lost is pointed out") {
-  CaptureText text{
-      {"gpu_queue_0: frames_lost=3 over_budget=1 name=a b", "warning: the machine was busy"},
-      "capacity_reached=0 api_failures=0 dropped_frames=2"};
+  CaptureText text{{"gpu_queue_0: frames_lost=3 name=a b", "warning: the machine was busy"},
+                   "capacity_reached=0 api_failures=0 dropped_frames=2"};
   const Capture capture = text.add({.prepare = 1}).read();
-  CHECK_THAT(to_text(summarize(capture), {}, false),
-             contains("frames_lost=3") && contains("more than its budget") &&
-                 contains("dropped_frames=2") && contains("the machine was busy"));
+  CHECK_THAT(to_text(summarize(capture), {}, false), contains("a b has no times: frames_lost=3") &&
+                                                         contains("dropped_frames=2") &&
+                                                         contains("the machine was busy"));
+}
+
+TEST_CASE(
+    "the cost of pass timing is stated, and is a warning only where it matters to the frame") {
+  CaptureText text{
+      {"gpu_queue_0: distortion_ns=5000 distortion_error_ns=100 over_budget=1 name=compute"}};
+  const Capture slow = CaptureText(text).add({.prepare = 2, .gpu = 0.01}).read();
+  CHECK(summarize(slow).warnings.empty());
+  CHECK_THAT(replaced(to_text(summarize(slow), {}, false), "\n", " "),
+             contains("compute added 5.0 +- 0.1 us") && contains("budget"));
+  const Capture fast = text.add({.prepare = 0.1, .gpu = 0.01}).read();
+  CHECK_THAT(summarize(fast).warnings.at(0), contains("compute added 0.005 ms"));
 }
 
 TEST_CASE("a budget trips when its figure is over the limit") {

@@ -65,10 +65,44 @@ TEST_CASE("a long present alone is not the display") {
 TEST_CASE("a busy GPU is the limit, even at a rate that a display could have") {
   CHECK(limit_of({.prepare = 2, .wait = 8, .gpu = 9.9}) == "gpu");
   CHECK(limit_of({.prepare = 2, .wait = 8, .gpu = 7.9}) == "gpu");
-  CHECK(limit_of({.prepare = 2, .wait = 14.667, .gpu = 16.5}) == "gpu");
+  CHECK(limit_of({.prepare = 2, .wait = 14.667, .gpu = 16.5, .spans = {{"a", 7}, {"b", 9}}}) ==
+        "gpu");
   CHECK(limit_of({.prepare = 2, .present = 23, .gpu = 24.8}, fifo_60) == "gpu");
   CHECK(limit_of({.outside = 11, .prepare = 2, .more = {{"other_wait", 11}}, .gpu = 12.5}) ==
         "gpu");
+}
+
+TEST_CASE("a GPU frame that waits for the swapchain image is not taken for a busy GPU") {
+  TestFrame frame{.prepare = 2, .wait = 14.667, .gpu = 16.5};
+  CHECK(limit_of(frame) == "unknown");
+  CHECK(limit_of(frame, {"present_mode: fifo"}) == "display");
+  CHECK(limit_of(frame, {"present_mode: immediate"}) == "gpu");
+  const Verdict verdict = verdict_of(CaptureText{fifo_60}.add(frame, 240));
+  CHECK(verdict.limited_by == Limit::display);
+  CHECK_THAT(verdict.reason, contains("16.50 ms may include a wait"));
+  CHECK_FALSE(verdict.gpu_headroom_ns);
+  frame.spans = {{"scene", 3}};
+  CHECK(limit_of(frame) == "display");
+
+  CHECK(limit_of({.prepare = 2, .wait = 14.667, .gpu = 15}) == "display");
+  CHECK(limit_of({.prepare = 1, .wait = 5.944, .gpu = 6.9, .spans = {{"blit", 6.8}}},
+                 {"present_mode: fifo"}) == "unknown");
+  CHECK(limit_of({.prepare = 20, .wait = 13.333, .gpu = 33, .spans = {{"a", 3}}}, fifo_60) ==
+        "cpu");
+  CHECK(limit_of({.prepare = 3, .wait = 30.333, .gpu = 33, .spans = {{"a", 3}}}, fifo_60) ==
+        "unknown");
+  CHECK(limit_of({.prepare = 3, .wait = 30.333, .gpu = 33, .spans = {{"a", 25}}}, fifo_60) ==
+        "gpu");
+}
+
+TEST_CASE("a driver that blocks in a submit is not taken for CPU work or for sleep") {
+  const TestFrame vsync{.prepare = 2, .submit = 14.667, .gpu = 3};
+  CHECK(limit_of(vsync) == "display");
+  CHECK(limit_of(vsync, {thread_note(0.13)}) == "display");
+  CHECK(limit_of(vsync, {thread_note(0.99)}) == "cpu");
+  CHECK(limit_of({.prepare = 2, .submit = 14.667}) == "unknown");
+  CHECK(limit_of({.prepare = 2, .submit = 23, .gpu = 24.8}) == "gpu");
+  CHECK(limit_of({.prepare = 2, .submit = 23, .gpu = 3}) == "cpu");
 }
 
 TEST_CASE("work that never waits is the CPU") {
@@ -128,13 +162,15 @@ TEST_CASE(
 
 TEST_CASE("one long stall does not decide the verdict, but a regular wait does") {
   const TestFrame usual{.prepare = 2, .wait = 14.667, .gpu = 3};
-  CHECK(
-      verdict_of(CaptureText().add(usual, 100).add({.prepare = 3000}).add(usual, 20)).limited_by ==
-      Limit::display);
+  const Verdict stalled =
+      verdict_of(CaptureText().add(usual, 100).add({.prepare = 3000}).add(usual, 20));
+  CHECK(stalled.limited_by == Limit::display);
+  CHECK(stalled.load.hitches_left_out);
   CaptureText batches;
   for (int i = 0; i < 30; ++i)
     batches.add({.prepare = 1, .gpu = 7}, 7).add({.prepare = 1, .wait = 50, .gpu = 7});
   CHECK(verdict_of(batches).limited_by == Limit::gpu);
+  CHECK_FALSE(verdict_of(batches).load.hitches_left_out);
 }
 
 TEST_CASE("a limit that changes is given for each window") {

@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <frameledger/gpu/intervals.hpp>
 #include <frameledger/row.hpp>
+#include <utility>
 
 #include "analysis/error.hpp"
 #include "analysis/limits.hpp"
 #include "analysis/read/cells.hpp"
 #include "analysis/statistics.hpp"
+#include "analysis/text.hpp"
 
 namespace frameledger::analysis {
 namespace {
@@ -58,6 +60,8 @@ struct QueueFrame {
   std::int64_t duration_ns = 0;
   std::int64_t busy_ns = absent;
   bool is_calibrated = false;
+  std::int64_t own_ns = 0;       ///< The part that no earlier span on the timeline covers.
+  std::int64_t own_busy_ns = 0;  ///< Likewise, among the spans that stand for busy time.
 };
 
 std::vector<QueueFrame> queue_frames(const Capture& capture) {
@@ -77,36 +81,58 @@ std::vector<QueueFrame> queue_frames(const Capture& capture) {
                       pass.busy_ns.empty() ? absent : pass.busy_ns[span.sample],
                       is_calibrated[span.pass]});
   }
-  const auto earlier = [](const QueueFrame& a, const QueueFrame& b) {
-    return std::pair(a.row, a.start_ns) < std::pair(b.row, b.start_ns);
-  };
-  if (!std::is_sorted(frames.begin(), frames.end(), earlier)) {
-    std::sort(frames.begin(), frames.end(), earlier);
-  }
   return frames;
 }
 
-/// Queues overlap, so their times are never added. Those on one timeline are united, and any other
+template <class Key>
+void sort_by(std::vector<QueueFrame>& frames, Key QueueFrame::*key) {
+  const auto earlier = [key](const QueueFrame& a, const QueueFrame& b) { return a.*key < b.*key; };
+  if (std::is_sorted(frames.begin(), frames.end(), earlier)) return;
+  std::stable_sort(frames.begin(), frames.end(), earlier);
+}
+
+/// A queue may run frames ahead of another, so the timeline is united across frames: each instant
+/// goes to the span that covers it first.
+void share_timeline(std::vector<QueueFrame>& frames) {
+  sort_by(frames, &QueueFrame::start_ns);
+  gpu::IntervalUnion spans;
+  gpu::IntervalUnion gapless_spans;
+  const auto added_ns = [](gpu::IntervalUnion& covered, const QueueFrame& frame) {
+    const std::uint64_t before_ns = covered.busy_ns();
+    covered.add(frame.start_ns, frame.start_ns + frame.duration_ns);
+    return static_cast<std::int64_t>(covered.busy_ns() - before_ns);
+  };
+  for (QueueFrame& frame : frames) {
+    if (!frame.is_calibrated) continue;
+    frame.own_ns = added_ns(spans, frame);
+    if (frame.busy_ns == absent) frame.own_busy_ns = added_ns(gapless_spans, frame);
+  }
+}
+
+/// Queues overlap, so their times are never added. Those on one timeline are united, and any queue
 /// counts if it is longer by itself.
 void derive_gpu_times(Capture& capture) {
-  const std::vector<QueueFrame> frames = queue_frames(capture);
+  std::vector<QueueFrame> frames = queue_frames(capture);
   if (frames.empty()) return;
+  const auto calibrated_queues = std::count_if(
+      capture.passes.begin(), capture.passes.end(),
+      [&](const Pass& pass) { return pass.depth == 0 && capture.is_calibrated(pass.queue); });
+  if (calibrated_queues > 1) share_timeline(frames);
+  sort_by(frames, &QueueFrame::row);
   capture.gpu_frame_ns.reserve(capture.frames());
   capture.gpu_busy_ns.reserve(capture.frames());
   auto next = frames.begin();
   for (std::size_t row = 0; row < capture.frames(); ++row) {
     std::int64_t frame_ns = absent;
     std::int64_t busy_ns = absent;
-    gpu::IntervalUnion spans;
-    gpu::IntervalUnion gapless_spans;
+    std::int64_t united_ns = 0;
+    std::int64_t united_busy_ns = 0;
     for (; next != frames.end() && next->row == row; ++next) {
-      const std::int64_t end_ns = next->start_ns + next->duration_ns;
-      if (next->is_calibrated) spans.add(next->start_ns, end_ns);
-      if (next->is_calibrated && next->busy_ns == absent) gapless_spans.add(next->start_ns, end_ns);
-      frame_ns =
-          std::max({frame_ns, next->duration_ns, static_cast<std::int64_t>(spans.span_ns())});
-      busy_ns = std::max({busy_ns, next->busy_ns == absent ? next->duration_ns : next->busy_ns,
-                          static_cast<std::int64_t>(gapless_spans.busy_ns())});
+      united_ns += next->own_ns;
+      united_busy_ns += next->own_busy_ns;
+      frame_ns = std::max({frame_ns, next->duration_ns, united_ns, united_busy_ns});
+      busy_ns = std::max(
+          {busy_ns, next->busy_ns == absent ? next->duration_ns : next->busy_ns, united_busy_ns});
     }
     capture.gpu_frame_ns.push_back(frame_ns);
     capture.gpu_busy_ns.push_back(busy_ns);
@@ -138,6 +164,14 @@ void skip_spans(Capture& capture, std::int64_t rows) {
 std::string_view name_of(Format format) {
   constexpr std::array<std::string_view, 3> names = {"frameledger", "presentmon", "mangohud"};
   return names[static_cast<std::size_t>(format)];
+}
+
+double Pass::times_a_frame() const {
+  // A frame's spans stand together, so each change of row is another frame.
+  double frames = 0;
+  std::int64_t last_row = absent;
+  row.for_each([&](std::int64_t each) { frames += std::exchange(last_row, each) != each ? 1 : 0; });
+  return share(static_cast<double>(row.size()), frames);
 }
 
 double Capture::elapsed_ns() const {
@@ -198,6 +232,11 @@ std::optional<double> Capture::declared_refresh_hz() const {
 
 std::string_view Capture::queue_note(std::int64_t queue) const {
   return note(fmt::format("gpu_queue_{}", queue));
+}
+
+std::string Capture::queue_name(std::int64_t queue) const {
+  const std::string_view name = note_field(queue_note(queue), "name");
+  return name.empty() ? fmt::format("queue {}", queue) : printable(name);
 }
 
 bool Capture::is_calibrated(std::int64_t queue) const {

@@ -42,6 +42,9 @@ struct Pass {
   Column duration_ns;
   Column self_ns;  ///< Empty if the file has no such column.
   Column busy_ns;  ///< Likewise, and for whole frames only.
+
+  /// Samples in a frame that has any: a label may be used several times.
+  double times_a_frame() const;
 };
 
 struct Span {
@@ -113,6 +116,8 @@ struct Capture {
   std::optional<double> declared_refresh_hz() const;
   /// The `gpu_queue_N` note.
   std::string_view queue_note(std::int64_t queue) const;
+  /// The host's name for a queue, or else its number. Printable.
+  std::string queue_name(std::int64_t queue) const;
   /// Whether a queue's spans lie where they ran, beside the CPU's frames.
   bool is_calibrated(std::int64_t queue) const;
 };

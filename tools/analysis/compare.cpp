@@ -198,13 +198,8 @@ Run profile_run(const Capture& capture) {
   for (const Pass& pass : capture.passes) {
     const std::optional<Estimate> estimate = estimate_mean(pass.duration_ns);
     if (pass.depth == 0 || !estimate) continue;
-    // A frame's spans stand together, so each change of row is another frame.
-    double frames = 0;
-    std::int64_t last_row = absent;
-    pass.row.for_each(
-        [&](std::int64_t row) { frames += std::exchange(last_row, row) != row ? 1 : 0; });
-    run.series.push_back({Measure::pass, pass.name, *estimate, pass.depth, pass.queue,
-                          static_cast<double>(pass.row.size()) / frames});
+    run.series.push_back(
+        {Measure::pass, pass.name, *estimate, pass.depth, pass.queue, pass.times_a_frame()});
   }
   return run;
 }

@@ -21,10 +21,25 @@ void for_each_usual(Rows rows, std::span<const Hitch> hitches, Visit visit) {
   for (; row < rows.last; ++row) visit(row);
 }
 
+/// Passes overlap and are sampled, so the sum of their means is only a bound.
+std::optional<double> gpu_passes_ns(const Capture& capture) {
+  std::map<std::int64_t, double> by_queue;
+  std::optional<double> longest;
+  for (const Pass& pass : capture.passes) {
+    if (pass.depth != 1 || pass.row.empty()) continue;
+    by_queue[pass.queue] += totals(pass.duration_ns).mean() * pass.times_a_frame();
+    longest = std::max(longest.value_or(0), by_queue[pass.queue]);
+  }
+  return longest;
+}
+
 }  // namespace
 
 LoadMeter::LoadMeter(const Capture& capture, const std::vector<Hitch>& hitches)
-    : capture_(capture), hitches_(hitches), details_(capture.details()) {
+    : capture_(capture),
+      hitches_(hitches),
+      details_(capture.details()),
+      gpu_passes_ns_(gpu_passes_ns(capture)) {
   for (const ThreadSample& sample : capture.thread_samples) {
     samples_.push_back(&sample);
     longest_sample_ = std::max(longest_sample_, sample.frames);
@@ -177,10 +192,15 @@ Load LoadMeter::measure(std::span<const Rows> stretches) const {
     return mean(capture_.times(name), stretches).value_or(0);
   };
   Load load;
-  for (const Rows rows : stretches) load.frames += rows.size();
+  for (const Rows rows : stretches) {
+    load.frames += rows.size();
+    load.hitches_left_out = load.hitches_left_out || !rare_hitches_in(rows).empty();
+  }
   load.interval_ns = mean_or_zero("interval");
   load.cpu_work_ns = mean(&capture_.cpu_work_ns, stretches);
   load.gpu_busy_ns = mean(&capture_.gpu_busy_ns, stretches);
+  load.gpu_passes_ns = gpu_passes_ns_;
+  load.submit_ns = mean_or_zero("submit");
   load.present_ns = mean_or_zero("present");
   load.wait_ns = mean_or_zero("wait") + mean_or_zero("outside_wait");
   load.sleep_ns = mean_or_zero("sleep");

@@ -13,9 +13,13 @@ namespace frameledger::analysis {
 /// Times are means for one frame. Rare hitches are left out, since they have causes of their own.
 struct Load {
   std::size_t frames = 0;
+  bool hitches_left_out = false;
   double interval_ns = 0;
   std::optional<double> cpu_work_ns;
   std::optional<double> gpu_busy_ns;
+  /// The most that the outermost passes of a queue can cover, over the whole capture.
+  std::optional<double> gpu_passes_ns;
+  double submit_ns = 0;
   double present_ns = 0;
   double wait_ns = 0;  ///< Between callbacks too.
   double sleep_ns = 0;
@@ -58,6 +62,7 @@ class LoadMeter {
   std::vector<TimeColumn> details_;
   std::vector<const ThreadSample*> samples_;  ///< By first frame.
   std::int64_t longest_sample_ = 0;
+  std::optional<double> gpu_passes_ns_;
 };
 
 }  // namespace frameledger::analysis

@@ -14,6 +14,8 @@ namespace {
 
 /// A present interval of 0 says that there is none.
 constexpr std::int64_t least_present_interval_ns = 1;
+/// Pass timing that surely adds more than this share of the interval gets a warning.
+constexpr double distortion_that_matters = 0.02;
 
 void add_figure(std::vector<Figure>& figures, std::string_view name, const Column* values,
                 std::int64_t least = 0) {
@@ -156,25 +158,39 @@ void add_verdicts(Summary& summary, std::optional<double> refresh_hz) {
             display);
 }
 
-void add_queue_warnings(std::string_view queue, std::string_view note,
+void add_queue_warnings(const Capture& capture, std::int64_t queue, double interval_ns,
                         std::vector<std::string>& warnings) {
   std::string losses;
   for (const char* name : {"frames_untimed", "frames_lost", "frames_missing", "passes_dropped",
                            "passes_invalid", "passes_incomplete"}) {
-    const std::int64_t count = to_integer(note_field(note, name)).value_or(0);
+    const std::int64_t count = to_integer(note_field(capture.queue_note(queue), name)).value_or(0);
     if (count > 0) losses += fmt::format(" {}={}", name, count);
   }
   if (!losses.empty()) {
     warnings.push_back(
-        fmt::format("GPU queue {} has no times for some work:{}", printable(queue), losses));
+        fmt::format("some GPU work of {} has no times:{}", capture.queue_name(queue), losses));
   }
-  if (note_field(note, "over_budget") == "1") {
-    warnings.push_back(fmt::format("timing the passes of GPU queue {} cost more than its budget",
-                                   printable(queue)));
-  }
+  const std::optional<Distortion> distortion = distortion_of(capture, queue);
+  if (!distortion) return;
+  const double sure_ns = distortion->ns - 2 * distortion->error_ns.value_or(0);
+  if (share(sure_ns, interval_ns) <= distortion_that_matters) return;
+  warnings.push_back(fmt::format(
+      "timing the passes of {} added {} ms of GPU time to frames of {} ms. Time fewer passes",
+      capture.queue_name(queue), format_ms(distortion->ns), format_ms(interval_ns)));
 }
 
 }  // namespace
+
+std::optional<Distortion> distortion_of(const Capture& capture, std::int64_t queue) {
+  const std::string_view note = capture.queue_note(queue);
+  const std::optional<double> ns = to_decimal(note_field(note, "distortion_ns"));
+  if (!ns) return std::nullopt;
+  return Distortion{*ns, to_decimal(note_field(note, "distortion_error_ns"))};
+}
+
+bool is_over_budget(const Capture& capture, std::int64_t queue) {
+  return note_field(capture.queue_note(queue), "over_budget") == "1";
+}
 
 std::vector<std::string> warnings_of(const Capture& capture) {
   std::vector<std::string> warnings;
@@ -193,11 +209,14 @@ std::vector<std::string> warnings_of(const Capture& capture) {
            std::pair("missed_triggers", "triggers came while an earlier one waited to be saved"),
            std::pair("gpu_spans_dropped", "GPU spans found no room"),
        }) {
-    if (capture.counter(name) == 0) continue;
+    if (capture.counter(name) <= 0) continue;
     warnings.push_back(fmt::format("{}={}: {}", name, capture.counter(name), meaning));
   }
-  for (const auto& [key, note] : capture.notes) {
-    if (key.starts_with("gpu_queue_")) add_queue_warnings(key.substr(10), note, warnings);
+  const double interval_ns = totals(capture.interval_ns()).mean();
+  for (const auto& note : capture.notes) {
+    if (!note.first.starts_with("gpu_queue_")) continue;
+    const std::optional<std::int64_t> queue = to_integer(std::string_view(note.first).substr(10));
+    if (queue) add_queue_warnings(capture, *queue, interval_ns, warnings);
   }
   return warnings;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "analysis/statistics.hpp"
 #include "analysis/text.hpp"
@@ -13,6 +14,8 @@ namespace {
 
 /// Busy for this share of the frame, a processor is taken to have no time to spare.
 constexpr double saturated = 0.85;
+/// A GPU with less of the frame than this is not what holds frames at a display's rate.
+constexpr double full = 0.95;
 constexpr std::array<double, 19> common_refresh_hz = {
     48, 50, 60, 72, 75, 85, 90, 100, 120, 144, 160, 165, 170, 175, 180, 200, 240, 360, 480};
 
@@ -42,7 +45,10 @@ class Judge {
         blocked_(load.blocked_ns()),
         asleep_(load.sleep_ns),
         doubtful_(load.unmarked_ns) {
-    if (load.cpu_work_ns) tell_work_from_sleep();
+    if (!load.cpu_work_ns) return;
+    tell_work_from_sleep();
+    tell_work_from_blocked_submits();
+    tell_gpu_work_from_waiting();
   }
 
   Verdict verdict() const {
@@ -69,8 +75,37 @@ class Judge {
     }
     work_ -= idle;
     doubtful_ -= idle;
-    // Some programs leave their waiting to another thread, and wait for that.
-    (load_.other_threads_blocked_ns >= 0.5 * idle ? blocked_ : asleep_) += idle;
+    // Some drivers block in a submit. Some programs leave their waiting to another thread.
+    const bool is_blocked = std::max(load_.submit_ns, load_.other_threads_blocked_ns) >= 0.5 * idle;
+    (is_blocked ? blocked_ : asleep_) += idle;
+  }
+
+  /// Without the thread's CPU time, long submits count as a wait where there is something to wait
+  /// for: a display that the frames keep step with, or a GPU that is full.
+  void tell_work_from_blocked_submits() {
+    if (load_.thread_cpu_ns || load_.submit_ns < 0.5 * frame_) return;
+    if (!likely_refresh() && gpu_.value_or(0) < saturated * frame_) return;
+    const double waited = std::min(load_.submit_ns, sure_work());
+    work_ -= waited;
+    blocked_ += waited;
+  }
+
+  /// Under vsync, GPU work may wait for its swapchain image between two timestamps, and so fill
+  /// the frame however short it is. Such a time is set aside, unless passes show it to be work.
+  void tell_gpu_work_from_waiting() {
+    const std::optional<Refresh> rate = likely_refresh();
+    if (!rate || gpu_.value_or(0) < saturated * frame_ || blocked_ < 0.15 * frame_) return;
+    const std::optional<double> passes = load_.gpu_passes_ns;
+    if (skipped_refreshes(*rate) >= 1) {
+      if (!passes || *passes > 0.6 * (frame_ - 1e9 / rate->hz)) return;
+    } else {
+      const bool passes_fill_it = passes && *passes >= 0.6 * *gpu_;
+      vsync_is_sure_ = rate->is_declared || (is_fifo() && rate->hz == 60) ||
+                       *gpu_ < full * frame_ || (passes && !passes_fill_it);
+      // The wait may lie inside a pass too.
+      if (passes_fill_it && !vsync_is_sure_ && !is_fifo()) return;
+    }
+    gpu_or_wait_ = std::exchange(gpu_, std::nullopt);
   }
 
   Finding find() const {
@@ -109,15 +144,27 @@ class Judge {
     return std::nullopt;
   }
 
+  bool is_likely(const Refresh& rate) const {
+    return rate.is_declared || is_fifo() || rate.hz == 60;
+  }
+
+  std::optional<Refresh> likely_refresh() const {
+    const std::optional<Refresh> rate = refresh();
+    return rate && may_wait_for_display() && is_likely(*rate) ? rate : std::nullopt;
+  }
+
+  double skipped_refreshes(const Refresh& rate) const {
+    return rate.refreshes_per_frame - std::round(load_.presents.value_or(1));
+  }
+
   /// Whether keeping step with a rate that nobody declared could be chance.
   bool could_be_chance(const Refresh& rate) const {
     if (rate.is_declared) return false;
     if (!load_.cpu_work_ns) return !is_fifo() || !gpu_ || *gpu_ >= 0.97 * frame_;
     if (blocked_ < 0.15 * frame_) return true;
-    const bool is_likely = is_fifo() || rate.hz == 60;
-    if (!gpu_) return !is_likely;
+    if (!gpu_) return !is_likely(rate);
     const bool waits_just_for_gpu = std::abs(*gpu_ - blocked_) <= 0.1 * blocked_;
-    return *gpu_ >= saturated * frame_ || (waits_just_for_gpu && !is_likely);
+    return *gpu_ >= saturated * frame_ || (waits_just_for_gpu && !is_likely(rate));
   }
 
   std::optional<Finding> held_by_display() const {
@@ -133,7 +180,7 @@ class Judge {
         fmt::format("Frames keep step with a {:g} Hz display{} at {} each", rate->hz,
                     rate->is_declared ? "" : " (going by their cadence)", ms(frame_));
 
-    const double skipped = rate->refreshes_per_frame - std::round(load_.presents.value_or(1));
+    const double skipped = skipped_refreshes(*rate);
     const double one_refresh_sooner = frame_ - 1e9 / rate->hz;
     if (skipped >= 1 && gpu_ && *gpu_ > std::max(one_refresh_sooner, sure_work())) {
       return Finding{Limit::gpu, fmt::format("{}, because the GPU's {} miss the refresh at {}.",
@@ -144,9 +191,9 @@ class Judge {
                                              step, ms(work_), ms(one_refresh_sooner))};
     }
     // Drivers block for the display in a fence wait too, where it looks just like a slow GPU.
-    if (!gpu_ && (skipped >= 1 || load_.wait_ns > load_.present_ns || !load_.cpu_work_ns)) {
-      return std::nullopt;
-    }
+    const bool blocks_in_present = load_.cpu_work_ns && load_.present_ns >= 0.5 * blocked_;
+    const bool gpu_is_ruled_out = gpu_or_wait_ ? vsync_is_sure_ : gpu_ || blocks_in_present;
+    if (!gpu_is_ruled_out || (!gpu_ && skipped >= 1)) return std::nullopt;
     if (skipped >= 1 && (!load_.cpu_work_ns || work_ > one_refresh_sooner)) return std::nullopt;
     return Finding{Limit::display, fmt::format("{}: {}.", step, processors())};
   }
@@ -201,13 +248,20 @@ class Judge {
     return Finding{
         Limit::cpu,
         fmt::format("CPU work takes {} of each {} frame, and waits take {}{}.", ms(work_),
-                    ms(frame_), ms(blocked_), gpu_ ? "; the GPU is busy for " + ms(*gpu_) : "")};
+                    ms(frame_), ms(blocked_), gpu_ || gpu_or_wait_ ? "; " + gpu_time() : "")};
+  }
+
+  std::string gpu_time() const {
+    if (gpu_) return "the GPU is busy for " + ms(*gpu_);
+    if (!gpu_or_wait_) return "GPU time was not measured";
+    return fmt::format("the GPU's {} may include a wait for the swapchain image",
+                       ms(*gpu_or_wait_));
   }
 
   std::string processors() const {
-    std::string gpu = gpu_ ? "the GPU is busy for " + ms(*gpu_) : "GPU time was not measured";
-    if (!load_.cpu_work_ns) return gpu;
-    return fmt::format("CPU work takes {}, waits take {}, and {}", ms(work_), ms(blocked_), gpu);
+    if (!load_.cpu_work_ns) return gpu_time();
+    return fmt::format("CPU work takes {}, waits take {}, and {}", ms(work_), ms(blocked_),
+                       gpu_time());
   }
 
   std::string unexplained() const {
@@ -221,9 +275,15 @@ class Judge {
       return fmt::format(
           "{} of each {} frame pass between callbacks, which may be work or sleep. To settle it, "
           "mark the sleep, put a CPU scope around the work, or capture with `frameledger run`, "
-          "which "
-          "records the threads' CPU time.",
+          "which records the threads' CPU time.",
           ms(doubtful_), ms(frame_));
+    }
+    if (gpu_or_wait_) {
+      return fmt::format(
+          "Frames of {} keep step with a rate that a display may have, and {}. To settle it, "
+          "capture without vsync{}.",
+          ms(frame_), gpu_time(),
+          display_.refresh_hz ? "" : ", or give the display's rate with --refresh-hz");
     }
     if (!gpu_) {
       return fmt::format(
@@ -256,6 +316,8 @@ class Judge {
   double asleep_;
   double doubtful_;  ///< The part of the work that may be sleep.
   bool waits_for_worker_ = false;
+  std::optional<double> gpu_or_wait_;  ///< In place of `gpu_`, where that may hold a wait.
+  bool vsync_is_sure_ = false;         ///< The display sets the rate, whatever that time holds.
 };
 
 }  // namespace

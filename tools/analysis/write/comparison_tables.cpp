@@ -49,11 +49,10 @@ Table::Row change_row(const Change& change) {
   // Less waiting is no gain in itself, and more is no loss.
   const bool is_judged = change.measure != Measure::phase || !is_blocking(change.name);
   return {{display_name(change), ms_or_dash(change.base), ms_or_dash(change.changed),
-           percent_or_dash(change.percent(change.growth())),
+           percent_or_dash(change.percent(change.growth())), word,
            change.interval ? fmt::format("{:+.3f} to {:+.3f}", to_ms(change.interval->low),
                                          to_ms(change.interval->high))
-                           : "-",
-           word},
+                           : "-"},
           std::clamp(change.depth - 1, 0, 8),
           !is_judged        ? Tone::plain
           : change.grew()   ? Tone::bad
@@ -108,9 +107,10 @@ std::vector<std::string> describe_comparison(const Comparison& comparison) {
 Table change_table(const Comparison& comparison, Measure measure, std::size_t most_rows) {
   constexpr std::array<const char*, 4> titles = {
       "Checks", "Phases", "Inside the phases, and on other threads", "Passes"};
+  // The word comes before the interval, which a phone has no room for.
   Table table{titles[static_cast<std::size_t>(measure)],
-              {"ms", "base", "new", "change", "confidence interval", ""},
-              1};
+              {"ms", "base", "new", "change", "", "confidence interval"},
+              2};
   std::vector<Change> changes;
   std::copy_if(comparison.changes.begin(), comparison.changes.end(), std::back_inserter(changes),
                [measure](const Change& change) { return change.measure == measure; });

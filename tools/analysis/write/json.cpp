@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "analysis/read/cells.hpp"
-
 namespace frameledger::analysis {
 namespace {
 
@@ -137,11 +135,14 @@ Json gpu_json(const Capture& capture, const GpuSummary& gpu) {
     Object object;
     object.add("queue", queue.pass->queue);
     if (!note_field(note, "name").empty()) object.add("name", note_field(note, "name"));
-    return object.add_times(queue.duration)
+    object.add_times(queue.duration)
         .add("calibrated", capture.is_calibrated(queue.pass->queue))
-        .add_ms("distortion_ms", to_decimal(note_field(note, "distortion_ns")))
-        .add_ms("distortion_error_ms", to_decimal(note_field(note, "distortion_error_ns")))
-        .take();
+        .add("over_budget", is_over_budget(capture, queue.pass->queue));
+    if (const auto distortion = distortion_of(capture, queue.pass->queue)) {
+      object.add_ms("distortion_ms", distortion->ns)
+          .add_ms("distortion_error_ms", distortion->error_ns);
+    }
+    return object.take();
   };
   return Object()
       .add_times("frame", gpu.frame)

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "analysis/read/cells.hpp"
 #include "analysis/text.hpp"
 #include "analysis/write/tables.hpp"
 
@@ -60,22 +59,21 @@ std::string describe_changes(const Summary& summary) {
   return text + ". The verdict is the one that holds for longest.";
 }
 
-std::string queue_name(const Capture& capture, std::int64_t queue) {
-  const std::string_view name = note_field(capture.queue_note(queue), "name");
-  return name.empty() ? fmt::format("queue {}", queue) : printable(name);
-}
-
 void add_queue_notes(const Summary& summary, Table& table) {
+  const Capture& capture = summary.capture;
   for (const PassSummary& queue : summary.gpu->queues) {
-    const std::string_view note = summary.capture.queue_note(queue.pass->queue);
-    const auto distortion = to_decimal(note_field(note, "distortion_ns"));
-    if (!distortion) continue;
-    const auto error = to_decimal(note_field(note, "distortion_error_ns"));
-    table.notes.push_back(
-        fmt::format("Timing the passes of {} added {:.1f}{} us to the mean GPU frame ({:.2f}%).",
-                    queue_name(summary.capture, queue.pass->queue), *distortion / 1e3,
-                    error ? fmt::format(" +- {:.1f}", *error / 1e3) : "",
-                    100 * share(*distortion, queue.duration.mean)));
+    std::vector<std::string> facts;
+    if (const auto distortion = distortion_of(capture, queue.pass->queue)) {
+      facts.push_back(fmt::format(
+          "added {:.1f}{} us to its mean frame ({:.2f}%)", distortion->ns / 1e3,
+          distortion->error_ns ? fmt::format(" +- {:.1f}", *distortion->error_ns / 1e3) : "",
+          100 * share(distortion->ns, queue.duration.mean)));
+    }
+    if (is_over_budget(capture, queue.pass->queue)) facts.emplace_back("cost more than its budget");
+    if (facts.empty()) continue;
+    table.notes.push_back(fmt::format("Timing the passes of {} {}.",
+                                      capture.queue_name(queue.pass->queue),
+                                      fmt::join(facts, ", and ")));
   }
 }
 
@@ -133,6 +131,7 @@ std::vector<std::string> describe_verdict(const Summary& summary) {
                                    100 * share(*ns, verdict.load.interval_ns)));
   }
   if (!headroom.empty()) lines.push_back(fmt::format("Headroom: {}.", fmt::join(headroom, ", ")));
+  if (verdict.load.hitches_left_out) lines.emplace_back("These figures leave out rare hitches.");
   if (!summary.limit_changes.empty()) lines.push_back(describe_changes(summary));
   return lines;
 }
@@ -241,7 +240,7 @@ Table pass_table(const Summary& summary, std::size_t most_rows) {
   for (const auto& [queue, whole_frames] : queues) {
     if (queues.size() > 1 && whole_frames != nullptr) {
       add("", whole_frames->duration, 0);
-      table.rows.back().cells.front() = "frame on " + queue_name(summary.capture, queue);
+      table.rows.back().cells.front() = "frame on " + summary.capture.queue_name(queue);
     }
     for (const PassSummary* pass : shown) {
       if (pass->pass->queue != queue) continue;
@@ -253,6 +252,9 @@ Table pass_table(const Summary& summary, std::size_t most_rows) {
     table.notes.push_back(
         fmt::format("These are the {} longest of {} passes. --json lists them all.", shown.size(),
                     gpu.passes.size()));
+  }
+  if (gpu.queues.size() > 1) {
+    table.notes.emplace_back("The first row counts time in which queues overlap only once.");
   }
   add_queue_notes(summary, table);
   return table;
