@@ -35,7 +35,8 @@ struct BulkInput {
   const Stamp* stamps;
   std::size_t passes;
   const TickRate& rate;
-  const Origin& origin;
+  const Origin& origin;  ///< the start of the frame
+  std::uint64_t frame_end_ticks;
 };
 
 #if defined(FRAMELEDGER_BULK)
@@ -53,6 +54,7 @@ FRAMELEDGER_BULK inline bool decode_in_twos(const BulkInput& in, Span* out) noex
   constexpr auto shifter_bits = std::bit_cast<std::uint64_t>(shifter);
   const auto origin_ns = static_cast<std::uint64_t>(in.origin.ns);
   const Words origin = Words{} + in.origin.ticks;
+  const Words frame_end = Words{} + in.frame_end_ticks;
   const Words offset = Words{origin_ns, origin_ns, 0, 0} - shifter_bits;
   const double period_ns = in.rate.period_ns;
   // A record's first word is a span's last, but for its state where the queue goes.
@@ -73,7 +75,7 @@ FRAMELEDGER_BULK inline bool decode_in_twos(const BulkInput& in, Span* out) noex
     available &= first & second;
     const Words ticks = __builtin_shufflevector(first, second, 0, 4, 2, 6);  // two starts, two ends
     const Words lengths = ticks - __builtin_shufflevector(origin, ticks, 0, 1, 4, 5);
-    differences |= lengths;
+    differences |= lengths | (frame_end - ticks);
     const Words ns =
         Words((Reals(lengths | shifter_bits) - shifter) * period_ns + shifter) + offset;
 
@@ -89,7 +91,8 @@ FRAMELEDGER_BULK inline bool decode_in_twos(const BulkInput& in, Span* out) noex
     std::memcpy(out, &first_span, sizeof first_span);
     std::memcpy(out + 1, &second_span, sizeof second_span);
   }
-  // A stamp that is 0, runs backwards or has wrapped makes a difference negative.
+  // A stamp that is 0, runs backwards, has wrapped or is outside the frame makes a difference
+  // negative.
   const std::uint64_t widest = differences[0] | differences[1] | differences[2] | differences[3];
   return widest >> detail::smaller(in.rate.valid_bits - 1, 32U) == 0 &&
          (available[1] & available[3]) != 0 && (any_state[0] | any_state[1]) >> 56U == 0;

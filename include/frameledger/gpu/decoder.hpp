@@ -54,9 +54,10 @@ class Decoder {
     has_frame_ = block.has_frame_pair() && block.has_ended && measure(input, 0, 1, spans_[0]);
     spans_[0].own_ns = Span::unknown;
 
-    if (FRAMELEDGER_LIKELY(block.all_timed)) {
+    if (FRAMELEDGER_LIKELY(block.all_timed) && FRAMELEDGER_LIKELY(has_frame_)) {
       count_ += static_cast<std::uint32_t>(decode_in_bulk(
-          {block.records + 1, stamps + 2, block.pairs - 1, rate, origin}, spans_ + 1));
+          {block.records + 1, stamps + 2, block.pairs - 1, rate, origin, stamps[1].ticks},
+          spans_ + 1));
     }
     for (std::uint32_t pair = count_; pair < block.pairs; ++pair) decode_one(input, pair);
     tally_.passes += timed_passes();

@@ -279,8 +279,8 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
   std::uint64_t frames_begun_ = 0;
   std::uint64_t newest_read_ = 0;
   std::uint64_t all_settled_until_ = 0;  // no frame up to this one is in flight
-  alignas(
-      64) Stamp stamps_[2 * (1 + MaxPasses) + 64]{};  // an unused record may point past its pair
+  // The extra stamps are for an unused record, which may point past its pair.
+  alignas(64) Stamp stamps_[2 * (1 + MaxPasses) + 64]{};
 };
 
 }  // namespace frameledger::gpu

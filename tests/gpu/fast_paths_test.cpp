@@ -1,0 +1,96 @@
+// The script and the bulk decoder are only faster ways: they give what the general ones give.
+#include <random>
+#include <vector>
+
+#include "rig.hpp"
+#include "support/catch.hpp"
+
+namespace {
+
+/// A pass begins, or with an empty label the innermost one ends. Then the GPU works.
+struct Event {
+  std::string label;
+  std::uint64_t ticks;
+};
+
+Event any_event(std::mt19937& random) {
+  if (random() % 2 == 0) return {"", 1 + random() % 999};
+  // Labels of each length that the script compares in its own way, unlike in one byte.
+  constexpr std::size_t sizes[] = {1, 3, 4, 7, 8, 17, 24, 25, 40, 63, 64};
+  std::string label(sizes[random() % std::size(sizes)], 'a');
+  label[random() % label.size()] = 'b';
+  return {label, 1 + random() % 999};
+}
+
+void change(std::vector<Event>& events, std::mt19937& random) {
+  const auto at = events.begin() + static_cast<std::ptrdiff_t>(random() % events.size());
+  const auto how = random() % 3;
+  if (how == 0 && events.size() > 1) {
+    events.erase(at);
+  } else if (how == 1 && !at->label.empty()) {
+    at->label[random() % at->label.size()] ^= 3;
+  } else {
+    events.insert(at, any_event(random));
+  }
+}
+
+/// Everything that the timer says about the frame. With `general`, the options keep it off the
+/// script, and a first pass that has no stamps keeps it out of the bulk decoder.
+std::string play(Rig& rig, const std::vector<Event>& events, bool general) {
+  using Timing = gpu::PassOptions::Timing;
+  rig.run([&] {
+    if (general) rig.pass("unstamped", 0, {.timing = Timing::never});
+    std::vector<gpu::Pass> open;
+    for (const Event& event : events) {
+      if (!event.label.empty()) {
+        open.push_back(
+            rig.begin(event.label, {.timing = general ? Timing::always : Timing::budgeted}));
+      } else if (!open.empty()) {
+        rig.end(open.back());
+        open.pop_back();
+      }
+      rig.commands.work(event.ticks);
+    }
+    for (; !open.empty(); open.pop_back()) rig.end(open.back());
+  });
+  std::string text = rig.losses();
+  for (const gpu::PassResult& pass : rig.timer.results()) {
+    text.append("\n").append(pass.label);
+    for (const std::int64_t figure : {std::int64_t{pass.depth}, pass.start_ns, pass.end_ns,
+                                      pass.self_ns ? std::int64_t(*pass.self_ns) : -1}) {
+      text += " " + std::to_string(figure);
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+TEST_CASE("frames that change now and then read the same on the fast paths as on the general") {
+  const unsigned seed = GENERATE(range(0U, 12U));
+  const fake::Features features{.valid_bits = seed % 3 == 0 ? 20U : 64U,
+                                .period_ns = seed % 2 == 0 ? 1.0F : 52.0833F};
+  Rig fast(features);
+  Rig general(features);
+  std::mt19937 random(seed);
+  std::vector<Event> events{{"first", 5}};
+  while (events.size() < 16) events.push_back(any_event(random));
+  for (int frame = 0; frame < 150; ++frame) {
+    if (random() % 3 == 0) change(events, random);
+    CAPTURE(seed, frame);
+    REQUIRE(play(fast, events, false) == play(general, events, true));
+  }
+  CHECK_FALSE(fast.timer.results().empty());
+}
+
+TEST_CASE("a pass that ends after its frame is invalid, however many passes there are") {
+  Rig rig;
+  const int others = GENERATE(0, 1, 2, 3);
+  rig.run([&] {
+    for (int index = 0; index < others; ++index) rig.pass("sound", 10);
+    rig.pass_at("on another clock", 1'000'100, 9'000'000);
+    rig.commands.at(1'000'200);
+  });
+  CHECK(rig.timer.results().size() == static_cast<std::size_t>(others));
+  CHECK(rig.losses() == "passes_invalid=1");
+}
