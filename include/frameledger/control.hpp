@@ -3,8 +3,8 @@
 //   const auto paths = frameledger::control_paths("frameledger.control");
 //   log.open(paths.log);
 //   log.start(build);
-//   if (const auto request = frameledger::take_control(paths.control, log))
-//   recorder.start(*request);
+//   const auto request = frameledger::take_control(paths.control, log);
+//   if (request) recorder.start(*request);
 //   ...
 //   frameledger::write_capture(paths.capture, recorder, {.build = build});
 //

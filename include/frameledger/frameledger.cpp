@@ -407,7 +407,7 @@ bool frameledger_take_control(frameledger_profiler* profiler, const char* contro
                               frameledger_request* request) {
   std::optional<Request> asked;
   attempt(profiler, [&] {
-    asked = take_control(path_of(control), profiler->log);
+    asked = take_control(control ? path_of(control) : control_paths().control, profiler->log);
     return Status{};
   });
   if (asked && request != nullptr) *request = {asked->seconds, 0, asked->warmup_frames};

@@ -245,7 +245,8 @@ FRAMELEDGER_API void frameledger_log(frameledger_profiler* profiler, frameledger
 /* With a null `control`, the file is frameledger.control. */
 FRAMELEDGER_API frameledger_paths frameledger_control_paths(frameledger_profiler* profiler,
                                                             const char* control);
-/* True if a capture was asked for, and then `request` is filled in. */
+/* True if a capture was asked for, and then `request` is filled in. `control` may be null here too.
+ */
 FRAMELEDGER_API bool frameledger_take_control(frameledger_profiler* profiler, const char* control,
                                               frameledger_request* request);
 

@@ -272,3 +272,15 @@ TEST_CASE_METHOD(Host, "a C timer names its failure, and times passes on a real 
   frameledger_timer_close(timer);
   CHECK_THAT(capture(), contains("gpu_spans=6") && contains("\n2\t0\t1\tmenu\t"));
 }
+
+TEST_CASE_METHOD(Host, "with no path, the control is taken from where its paths say") {
+  const ScratchFolder folder;
+  const std::filesystem::path before = std::filesystem::current_path();
+  std::filesystem::current_path(folder.path());
+  write_file(frameledger_control_paths(profiler, nullptr).control, "7");
+  frameledger_request request{};
+  const bool asked = frameledger_take_control(profiler, nullptr, &request);
+  std::filesystem::current_path(before);
+  CHECK(asked);
+  CHECK(request.seconds == 7);
+}
