@@ -1,0 +1,90 @@
+// Captures in format 1 open for ever, with the same figures. Never write those in 1/ again.
+//
+// layer.tsv is vkcube on lavapipe under the layer. port.tsv was made up in the PS5 port's form. The
+// library wrote the others on the fake clock and the fake driver.
+#include <nlohmann/json.hpp>
+
+#include "support/catch.hpp"
+#include "support/process.hpp"
+
+namespace {
+
+struct Figure {
+  std::string pointer;
+  nlohmann::json value;
+};
+
+void check_figures(const std::string& name, const std::vector<Figure>& figures) {
+  std::vector<std::string> command = {TOOL, "analyze", CAPTURES + name, "--json"};
+  if (name.ends_with(".partial")) command.emplace_back("--partial");
+  const ProcessResult analysed = run_program(command);
+  INFO(analysed.err);
+  REQUIRE(analysed.status == 0);
+  const nlohmann::json summary = nlohmann::json::parse(analysed.out);
+  for (const Figure& figure : figures) {
+    INFO(figure.pointer);
+    const nlohmann::json& found = summary.at(nlohmann::json::json_pointer(figure.pointer));
+    if (figure.value.is_number_float()) {
+      CHECK(found.get<double>() == Approx(figure.value.get<double>()));
+    } else {
+      CHECK(found.dump() == figure.value.dump());
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("a capture of CPU phases opens") {
+  check_figures("cpu.tsv", {{"/frames", 20},
+                            {"/seconds", 0.23},
+                            {"/phases/outside/mean_ms", 2.0},
+                            {"/phases/texture/mean_ms", 0.5},
+                            {"/phases/prepare/mean_ms", 4.5},
+                            {"/phases/end/mean_ms", 0.1},
+                            {"/phases/submit/mean_ms", 0.15},
+                            {"/phases/present/mean_ms", 0.25},
+                            {"/phases/wait/mean_ms", 4.0},
+                            {"/phases/present_interval/max_ms", 40.0},
+                            {"/slowest_frames/0/frame", 7}});
+}
+
+TEST_CASE("a capture with GPU spans and named columns opens, whole or from a killed stream") {
+  const bool killed = GENERATE(false, true);
+  check_figures(killed ? "killed.tsv.partial" : "gpu.tsv",
+                {{"/frames", killed ? 12 : 10},
+                 {"/partial", killed},
+                 {"/notes/build", "format-1"},
+                 {"/phases/interval/mean_ms", 11.0},
+                 {"/details/scope_physics/mean_ms", 1.0},
+                 {"/frame_counters/draws/max", 12},
+                 {"/gpu/frame/mean_ms", 1.78},
+                 {"/gpu/passes/0/name", "shadow"},
+                 {"/gpu/passes/0/mean_ms", 0.38},
+                 {"/gpu/passes/1/self/mean_ms", 1.0},
+                 {"/gpu/passes/2/depth", 2},
+                 {"/gpu/passes/2/samples", killed ? 12 : 10}});
+}
+
+TEST_CASE("a flight recorder's capture opens") {
+  check_figures("flight.tsv", {{"/frames", 16},
+                               {"/seconds", 0.23},
+                               {"/slowest_frames/0/frame", 12},
+                               {"/slowest_frames/0/prepare_ns", 73'000'000}});
+}
+
+TEST_CASE("a capture from the layer opens") {
+  check_figures("layer.tsv", {{"/frames", 12},
+                              {"/seconds", 0.19624714},
+                              {"/notes/present_mode", "fifo"},
+                              {"/phases/present/max_ms", 72.652976},
+                              {"/gpu/busy/samples", 12},
+                              {"/gpu/busy/max_ms", 16.916511}});
+}
+
+TEST_CASE("a capture in the port's form opens") {
+  check_figures("port.tsv", {{"/frames", 6},
+                             {"/seconds", 0.116781},
+                             {"/phases/interval/p50_ms", 16.683},
+                             {"/presentation/completion_intervals_over_25ms", 1},
+                             {"/presentation/estimated_extra_60hz_intervals", 1}});
+}
