@@ -18,6 +18,7 @@ struct MemorySource {
   const Recorder& recorder;
   const Rows& rows;
   const Spans* spans;
+  std::uint64_t first_span = 0;
   Header text{};
 
   const Header& header() const noexcept { return text; }
@@ -31,7 +32,7 @@ struct MemorySource {
   void for_each_span([[maybe_unused]] Visit&& visit) {
     if constexpr (KeepsSpans<Recorder>) {
       const std::uint64_t serial = rows[first_row_].serial;
-      for (std::uint64_t at = spans->begin(), end = spans->end(); at < end; ++at) {
+      for (std::uint64_t at = first_span, end = spans->end(); at < end; ++at) {
         visit((*spans)[at], (*spans)[at].serial_near(serial));
       }
     }
@@ -53,12 +54,31 @@ struct MemorySource {
   std::uint64_t end_row_ = rows.end();
 };
 
+/// A ring that overwrites may have cut into its oldest frame, and lost the spans of earlier rows.
+template <class Source>
+void leave_out_overwritten_spans(Source& source) {
+  const auto& spans = *source.spans;
+  const std::uint64_t oldest = spans.begin();
+  if (oldest == 0 || source.recorder.request().when_full != WhenFull::overwrite) return;
+  std::uint64_t& first = source.first_span;
+  while (first < spans.end() && spans[first].depth != 0 &&
+         spans[first].serial == spans[oldest].serial) {
+    ++first;
+  }
+  const std::uint64_t first_serial = source.rows[source.rows.begin()].serial;
+  if (spans[oldest].serial_near(first_serial) + (first != oldest ? 1 : 0) > first_serial) {
+    put_note(source.text.notes, "warning",
+             "the oldest frames' GPU spans were overwritten: give gpu::Spans more room");
+  }
+}
+
 template <class Recorder>
 auto source_of(const Recorder& recorder) {
   using Rows = std::remove_cvref_t<decltype(recorder.rows())>;
   if constexpr (KeepsSpans<Recorder>) {
     using Spans = decltype(recorder.gpu().ring);
-    return MemorySource<Recorder, Rows, Spans>{recorder, recorder.rows(), &recorder.gpu().ring};
+    const Spans& spans = recorder.gpu().ring;
+    return MemorySource<Recorder, Rows, Spans>{recorder, recorder.rows(), &spans, spans.begin()};
   } else {
     return MemorySource<Recorder, Rows, void>{recorder, recorder.rows(), nullptr};
   }
@@ -82,11 +102,12 @@ Status render_capture(Put&& put, const Recorder& recorder, const CaptureInfo& in
   auto source = detail::source_of(recorder);
   detail::put_info(source.text.notes, info);
   source.text.describe(recorder, recorder.counters());
+  if constexpr (detail::KeepsSpans<Recorder>) detail::leave_out_overwritten_spans(source);
   return detail::render(source, put);
 }
 
 /// On failure an earlier file at `path` stays whole, and the rows stay, to be written elsewhere.
-template <class Recorder>
+template <detail::Records Recorder>
 Status write_capture(const std::filesystem::path& path, const Recorder& recorder,
                      const CaptureInfo& info = {}) {
   if (const Status ready = detail::check_finished(recorder); !ready) return ready;

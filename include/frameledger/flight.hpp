@@ -18,13 +18,6 @@
 
 namespace frameledger {
 
-struct FlightOptions {
-  /// A longer frame is a trigger. With 0, only trigger_flight() is.
-  double threshold_ms = 0;
-  /// Frames to keep after the trigger. The rest of the frozen frames come before it.
-  std::uint32_t frames_after = 60;
-};
-
 struct FlightTrigger {
   std::uint64_t serial;
   std::int64_t unix_time_ms;

@@ -12,7 +12,7 @@ namespace frameledger {
 
 /// From any one thread, while the recorder runs on. Success arms the flight recorder again. After
 /// a failure the frames stay frozen, to be saved elsewhere or given up with release_flight().
-template <class Recorder>
+template <detail::Records Recorder>
 Status save_flight(const std::filesystem::path& path, Recorder& recorder,
                    const CaptureInfo& info = {}) {
   if (!recorder.flight_frozen()) return {Error::nothing_frozen};
@@ -37,6 +37,12 @@ Status save_flight(const std::filesystem::path& path, Recorder& recorder,
       detail::replace_file(path, [&source](auto&& put) { return detail::render(source, put); });
   if (status) recorder.release_flight();
   return status;
+}
+
+template <class Path>
+constexpr Status save_flight(const Path& /*path*/, NullRecorder& /*recorder*/,
+                             const CaptureInfo& /*info*/ = {}) noexcept {
+  return {Error::nothing_frozen};
 }
 
 }  // namespace frameledger

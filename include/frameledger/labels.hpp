@@ -56,10 +56,11 @@ FRAMELEDGER_INLINE bool same_bytes(const char* a, const char* b, std::size_t siz
 }
 
 /// Cuts a long name between characters, and ends it in a hash of the whole.
-inline std::string_view shorten(std::string_view name, char (&out)[max_label_bytes]) noexcept {
-  if (name.size() <= max_label_bytes) return name;
+template <std::size_t MaxBytes>
+std::string_view shorten(std::string_view name, char (&out)[MaxBytes]) noexcept {
+  if (name.size() <= MaxBytes) return name;
   constexpr std::size_t digits = 8;
-  std::size_t size = max_label_bytes - digits - 1;
+  std::size_t size = MaxBytes - digits - 1;
   for (int back = 0; back < 3 && (static_cast<unsigned char>(name[size]) & 0xC0U) == 0x80; ++back) {
     --size;
   }
@@ -74,7 +75,7 @@ inline std::string_view shorten(std::string_view name, char (&out)[max_label_byt
 }  // namespace detail
 
 /// Any thread may add and read, with no lock. Labels are never removed.
-template <std::size_t Capacity>
+template <std::size_t Capacity, std::size_t MaxBytes = max_label_bytes>
 class Labels {
  public:
   static_assert(Capacity > 0 && Capacity < 0xFFFF);
@@ -82,7 +83,7 @@ class Labels {
 
   /// The label with this text, added if it is new. 0 if there is no room for it.
   FRAMELEDGER_NOINLINE LabelId intern(std::string_view name) noexcept {
-    char shortened[max_label_bytes];
+    char shortened[MaxBytes];
     name = detail::shorten(name, shortened);
     LabelId added = 0;
     for (std::size_t at = detail::hash(name) % buckets;; at = (at + 1) % buckets) {
@@ -98,7 +99,7 @@ class Labels {
   /// A quick check of a guess, which may be 0. False for names that were shortened.
   FRAMELEDGER_INLINE bool is(LabelId id, std::string_view name) const noexcept {
     const Entry& entry = entries_[id];
-    return name.size() <= max_label_bytes && entry.size_with_nul.load() == name.size() + 1 &&
+    return name.size() <= MaxBytes && entry.size_with_nul.load() == name.size() + 1 &&
            detail::same_bytes(entry.text, name.data(), name.size());
   }
 
@@ -119,7 +120,7 @@ class Labels {
  private:
   struct Entry {
     detail::Shared<std::uint32_t> size_with_nul;
-    char text[max_label_bytes + 1];
+    char text[MaxBytes + 1];
   };
 
   static constexpr std::size_t buckets = 2 * Capacity + 1;  // never full, so a search ends

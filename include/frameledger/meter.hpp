@@ -99,6 +99,8 @@ class Meter {
     }
   }
 
+  /// How many captures have been started.
+  std::uint32_t captures() const noexcept { return captures_.load(); }
   const detail::Shared<Stage>& stage() const noexcept { return stage_; }
   detail::Tethers& tethers() noexcept { return tethers_; }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "frameledger/meter.hpp"
 
@@ -9,7 +10,7 @@ namespace frameledger {
 
 /// Stands in for a Recorder. The host's calls on it leave no code.
 struct NullRecorder {
-  static constexpr Status start(const Request& /*request*/ = {}) noexcept { return {}; }
+  static constexpr Status start(const RequestArgument& /*request*/ = {}) noexcept { return {}; }
   static constexpr void stop() noexcept {}
   static constexpr bool running() noexcept { return false; }
   static constexpr bool capturing() noexcept { return false; }
@@ -34,6 +35,12 @@ struct NullRecorder {
     return {};
   }
   static constexpr void count(CounterId /*counter*/, std::uint64_t /*amount*/ = 1) noexcept {}
+  static constexpr Status arm_flight(const FlightOptions& /*options*/) noexcept { return {}; }
+  static constexpr void trigger_flight() noexcept {}
+  static constexpr bool flight_frozen() noexcept { return false; }
+  static constexpr void release_flight() noexcept {}
+  static constexpr std::uint64_t missed_triggers() noexcept { return 0; }
+  static constexpr void freeze_waiting(const NullRecorder& /*recorder*/) noexcept {}
 
   template <class Function, class... Args>
   FRAMELEDGER_INLINE static decltype(auto) timed(Call /*call*/, Function&& function,
@@ -41,5 +48,11 @@ struct NullRecorder {
     return function(static_cast<Args&&>(arguments)...);
   }
 };
+
+namespace detail {
+/// Keeps a function's real form out of the way of its null one.
+template <class Recorder>
+concept Records = !std::is_same_v<Recorder, NullRecorder>;
+}  // namespace detail
 
 }  // namespace frameledger

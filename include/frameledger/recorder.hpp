@@ -61,7 +61,8 @@ class Recorder : public Meter<Clock>,
   static constexpr std::size_t capacity = Capacity;
 
   /// Starts a new capture, and forgets the one before. A refused request changes no capture.
-  Status start(const Request& request = {}) noexcept {
+  Status start(const RequestArgument& asked = {}) noexcept {
+    const Request request = asked;
     start_status_ = request.check();
     if (!start_status_) {
       // A host that waits for finished() must not wait for ever.

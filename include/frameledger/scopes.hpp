@@ -19,6 +19,9 @@ template <std::size_t Columns = 8>
 struct Scopes {
   static constexpr std::size_t named_columns = Columns;
 
+  /// Each name follows a byte for its kind.
+  using Names = Labels<Columns, 1 + max_label_bytes>;
+
   template <class RowType>
   class Part : public FeaturePart<Scopes> {
    public:
@@ -44,7 +47,7 @@ struct Scopes {
       const std::string_view entry = names_[column];
       return {entry.starts_with(scope_kind), entry.substr(entry.empty() ? 0 : 1)};
     }
-    const Labels<Columns>& column_names() const noexcept { return names_; }
+    const Names& column_names() const noexcept { return names_; }
     std::uint64_t columns_refused() const noexcept { return refused_.load(); }
 
    protected:
@@ -76,7 +79,7 @@ struct Scopes {
     detail::Shared<std::uint64_t> totals_[1 + Columns]{};
     std::uint64_t settled_[1 + Columns]{};
     detail::Shared<std::uint64_t> refused_{};
-    Labels<Columns> names_{};
+    Names names_{};
   };
 };
 

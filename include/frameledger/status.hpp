@@ -32,6 +32,9 @@ enum class Error : std::uint8_t {
   timeout,
   not_submitted,
   too_many_slots,
+  recorder_restarted,
+  other_process,
+  path_in_use,
 };
 
 constexpr const char* message(Error error) noexcept {
@@ -88,6 +91,12 @@ constexpr const char* message(Error error) noexcept {
       return "the timed commands never ran";
     case Error::too_many_slots:
       return "a WebGPU query set holds 4096 slots: lower the capacity or the frames in flight";
+    case Error::recorder_restarted:
+      return "the recorder was started again under this stream: finish the stream first";
+    case Error::other_process:
+      return "this stream belongs to the process that forked this one: start another";
+    case Error::path_in_use:
+      return "another stream is writing to this path: choose another";
   }
   return "unknown error";
 }

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string_view>
+#include <utility>
 
 #include "frameledger/capture.hpp"
 #include "frameledger/partial.hpp"
@@ -22,7 +23,8 @@ enum class EarlierPartial : std::uint8_t {
 };
 
 /// start() is called like Recorder::start. The rest may run on any thread, one call at a time, and
-/// never holds up a frame: when the recorder is full, it drops frames and counts them.
+/// never holds up a frame: when the recorder is full, it drops frames and counts them. No call may
+/// overlap a start of the recorder.
 template <class Recorder>
 class Stream {
  public:
@@ -30,26 +32,40 @@ class Stream {
 
   /// Creates `path`.partial, and starts the capture. A partial file that an earlier run left there
   /// is kept, as `path`.partial.N.
-  Status start(const std::filesystem::path& path, Request request = {},
+  Status start(const std::filesystem::path& path, const RequestArgument& asked = {},
                const CaptureInfo& info = {}) {
+    Request request = asked;
     if (const Status valid = request.check(); !valid) return valid;
+    if (file_) drain();  // an unfinished capture keeps its last rows
     if (const Status opened = open(path); !opened) return opened;
     describe(info);
     request.when_full = WhenFull::drop;
-    return recorder_.start(request);
+    const Status started = recorder_.start(request);
+    capture_ = recorder_.captures();
+    return started;
   }
 
   /// The first half of start(), for a host that starts the recorder itself, with WhenFull::drop.
+  /// If the file cannot be created, the stream goes on as before.
   Status open(const std::filesystem::path& path,
               EarlierPartial earlier = EarlierPartial::set_aside) {
     if (const Status usable = detail::check_destination(path); !usable) return usable;
-    file_.reset();
     std::error_code error;
-    path_ = std::filesystem::absolute(path, error);  // the host may change folder
+    std::filesystem::path whole =
+        std::filesystem::absolute(path, error);  // a host may change folder
     if (error) return {Error::cannot_open, error.default_error_condition().value()};
-    if (earlier == EarlierPartial::set_aside) set_aside(partial_path(path_));
-    file_ = detail::open_file(partial_path(path_), detail::Open::create_new);
-    if (!file_) return {Error::cannot_open, errno};
+    if (earlier == EarlierPartial::set_aside) {
+      if (has_other_writer(whole)) return {Error::path_in_use};
+      set_aside(partial_path(whole));
+    }
+    detail::File file = detail::open_file(partial_path(whole), detail::Open::create_new);
+    if (!file) return {Error::cannot_open, errno};
+    detail::hold(file.get());
+    file_ = std::move(file);
+    path_ = std::move(whole);
+    has_partial_ = true;
+    process_ = detail::process_id();
+    capture_ = 0;
     static_cast<void>(chunk_.take());
     labels_written_ = columns_written_ = 0;
     rows_written_ = last_serial_ = 0;
@@ -74,8 +90,10 @@ class Stream {
   /// failure nothing more is written or freed, and each call gives that failure.
   Status drain() {
     if (!file_) return {Error::not_started};
+    if (!check_process() || !check_capture()) return status_;
     // Names are read after the ends, so that they cover everything before those.
     const std::uint64_t rows_end = recorder_.rows().end();
+    if (capture_ == 0 && rows_end != 0) capture_ = recorder_.captures();
     std::uint64_t spans_end = 0;
     if constexpr (detail::KeepsSpans<Recorder>) spans_end = recorder_.gpu().ring.end();
     if (rows_end == 0) spans_end = 0;  // a span's serial is widened from that of a row
@@ -93,8 +111,9 @@ class Stream {
 
   /// Stops the capture, drains it, and marks the partial file as whole, for finish_partial().
   Status close() {
-    if (!file_) return status_ && !path_.empty() ? Status{} : failure();
-    recorder_.stop();
+    if (!has_partial_) return {Error::not_started};
+    if (!check_process() || !file_) return status_;
+    if (check_capture()) recorder_.stop();
     if (drain()) add_text(detail::Record::end, 0, {});
     flush();
     file_.reset();
@@ -102,13 +121,14 @@ class Stream {
   }
 
   /// close(), then turns the partial file into the capture. On failure the partial file stays, for
-  /// `frameledger analyze --partial`, or for another try.
+  /// `frameledger analyze --partial`. If only that last step failed, it can be tried again.
   Status finish() {
     if (const Status closed = close(); !closed) return closed;
     const Status status = finish_partial(partial_path(path_), path_);
     if (std::error_code ignored; status.error == Error::no_frames) {
       std::filesystem::remove(partial_path(path_), ignored);
     }
+    has_partial_ = !status && status.error != Error::no_frames;
     return status;
   }
 
@@ -116,12 +136,33 @@ class Stream {
   const std::filesystem::path& path() const noexcept { return path_; }
 
  private:
-  Status failure() const noexcept { return status_ ? Status{Error::not_started} : status_; }
+  bool has_other_writer(const std::filesystem::path& path) const {
+    if (file_ && path == path_ && process_ == detail::process_id()) return false;
+    const std::filesystem::path partial = partial_path(path);
+    if (std::error_code ignored; !std::filesystem::is_regular_file(partial, ignored)) return false;
+    const detail::File file = detail::open_file(partial, detail::Open::read);
+    return file && !detail::hold(file.get());
+  }
+
+  bool require(bool holds, Error otherwise) noexcept {
+    if (!holds && status_) status_ = {otherwise};
+    return holds;
+  }
+
+  /// A child of fork() would write its parent's rows a second time, and take the file away.
+  bool check_process() noexcept {
+    return require(process_ == detail::process_id(), Error::other_process);
+  }
+
+  /// A file holds one capture. The rows of a later one are not the stream's to take.
+  bool check_capture() noexcept {
+    return require(capture_ == 0 || capture_ == recorder_.captures(), Error::recorder_restarted);
+  }
 
   void flush() {
     if (chunk_.empty()) return;
     const std::string_view bytes = chunk_.take();
-    if (file_ && status_) status_ = detail::write_all(file_.get(), bytes);
+    if (file_ && check_process() && status_) status_ = detail::write_all(file_.get(), bytes);
   }
 
   void make_room(std::size_t bytes) {
@@ -194,11 +235,31 @@ class Stream {
   std::filesystem::path path_;
   detail::File file_;
   Status status_;
+  bool has_partial_ = false;  // the file beside path_ is this stream's own
+  long process_ = 0;
+  std::uint32_t capture_ = 0;  // 0 until it is known which one is being streamed
   LabelId labels_written_ = 0;
   LabelId columns_written_ = 0;
   std::uint64_t rows_written_ = 0;
   std::uint64_t last_serial_ = 0;
   detail::ChunkWriter chunk_;
+};
+
+/// With the null recorder no file is made, and there is never anything to drain.
+template <>
+class Stream<NullRecorder> {
+ public:
+  constexpr explicit Stream(NullRecorder& /*recorder*/) noexcept {}
+  template <class Path>
+  static constexpr Status start(const Path& /*path*/, const RequestArgument& /*request*/ = {},
+                                const CaptureInfo& /*info*/ = {}) noexcept {
+    return {};
+  }
+  static constexpr void describe(const CaptureInfo& /*info*/) noexcept {}
+  static constexpr void note(std::string_view /*key*/, std::string_view /*value*/) noexcept {}
+  /// It fails, so that a loop which drains until finished() ends.
+  static constexpr Status drain() noexcept { return {Error::not_started}; }
+  static constexpr Status finish() noexcept { return {}; }
 };
 
 }  // namespace frameledger

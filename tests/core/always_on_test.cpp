@@ -151,3 +151,25 @@ TEST_CASE_METHOD(Overlay, "a live pass shows its latest sample until it stops ru
   frames(32, ms);
   CHECK(hud_text(buffer, LivePassView(recorder)).text.empty());
 }
+
+TEST_CASE("overwritten GPU spans leave no half of a frame, and a warning") {
+  ScriptedHost<Recorder<FakeClock, 4, gpu::Spans<5>>> host;
+  auto& store = host.recorder.gpu();
+  const LabelId label = store.labels.intern("main");
+  store.queue_names.intern("graphics");
+  store.queues[0].period_ns.store(1);
+  host.start({.when_full = WhenFull::overwrite});
+  const int frames = GENERATE(2, 3);
+  for (int frame = 0; frame < frames; ++frame) {
+    host.frame(10);
+    const auto serial = static_cast<std::uint32_t>(host.last_row().serial);
+    const Span spans[] = {{0, 9, Span::unknown, serial, 0, 0, 0}, {0, 4, 4, serial, label, 1, 0}};
+    store.add(spans, 2, true, nullptr);
+  }
+  host.recorder.stop();
+  std::string text;
+  REQUIRE(render_capture([&](std::string_view piece) { text += piece; }, host.recorder));
+  CHECK_THAT(text, contains("gpu_spans=4\n"));
+  CHECK_THAT(text, contains("duration_ns\n" + std::to_string(frames - 2) + "\t0\t0\tframe\t"));
+  CHECK((text.find("# warning: the oldest frames'") != std::string::npos) == (frames == 3));
+}

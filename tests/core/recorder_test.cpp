@@ -134,3 +134,19 @@ TEST_CASE_METHOD(Host, "the recorder's windows include the last, partial one") {
   recorder.for_each_window([&](const Window& window) { sizes.push_back(window.frames); });
   CHECK(sizes == std::vector<std::uint64_t>{500, 500, 200});
 }
+
+TEST_CASE_METHOD(Host, "a request in braces takes numbers of any type") {
+  int whole = 3;
+  const std::size_t size = 7;
+  REQUIRE(recorder.start({.seconds = whole, .warmup_frames = size, .frames = whole}));
+  CHECK(recorder.request().seconds == 3);
+  CHECK(recorder.request().warmup_frames == 7);
+  CHECK(recorder.request().frames == 3);
+
+  whole = -1;
+  CHECK(recorder.start({.frames = whole}).error == Error::bad_frames);
+  REQUIRE(recorder.start({.seconds = 0.5F, .warmup_frames = whole}));
+  CHECK(recorder.request().warmup_frames == 0);
+  REQUIRE(recorder.start({.warmup_frames = 1LL << 32}));
+  CHECK(recorder.request().warmup_frames == 0xFFFFFFFF);
+}

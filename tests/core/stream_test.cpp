@@ -123,3 +123,62 @@ TEST_CASE_METHOD(Streaming, "a stream that cannot be moved into place can be fin
   CHECK_THAT(read_file(path),
              contains("# frames=3 elapsed_ns=30 capacity_reached=0 api_failures=0\n"));
 }
+
+TEST_CASE_METHOD(Streaming, "a stream takes no row of a later capture, and does not stop it") {
+  open();
+  frames(3, 10);
+  REQUIRE(stream->drain());
+  start();
+  frames(5, 20);
+  CHECK(stream->drain().error == Error::recorder_restarted);
+  CHECK(stream->finish().error == Error::recorder_restarted);
+  CHECK(recorder.running());
+  CHECK(recorder.row_count() == 5);
+  REQUIRE(finish_partial(partial, path));
+  CHECK_THAT(read_file(path), contains("# frames=3 elapsed_ns=30 "));
+  CHECK_THAT(read_file(path), contains(" incomplete=1"));
+}
+
+TEST_CASE_METHOD(Streaming, "a second start loses nothing of the first capture") {
+  open();
+  frames(3, 10);
+  CHECK(stream->start(folder / "no/such/folder.tsv").error == Error::cannot_open);
+  frames(2, 10);
+  open();
+  frame(20);
+  REQUIRE(stream->finish());
+  CHECK_THAT(read_file(path), contains("# frames=1 elapsed_ns=20 "));
+  REQUIRE(finish_partial(partial + ".1", path));
+  CHECK_THAT(read_file(path), contains("# frames=5 elapsed_ns=50 "));
+}
+
+TEST_CASE_METHOD(Streaming, "a stream never takes or finishes the file of another") {
+  Streaming other;
+  REQUIRE(other.stream->start(path, {.warmup_frames = 0}));
+  other.frames(2, 7);
+  REQUIRE(other.stream->finish());
+
+  open();
+  frames(3, 10);
+  REQUIRE(stream->drain());
+  CHECK_FALSE(other.stream->start(path));
+  CHECK_FALSE(other.stream->open(path, EarlierPartial::refuse));
+  CHECK(other.stream->finish().error == Error::not_started);
+  REQUIRE(stream->finish());
+  CHECK_THAT(read_file(path),
+             contains("# frames=3 elapsed_ns=30 capacity_reached=0 api_failures=0\n"));
+}
+
+TEST_CASE_METHOD(Streaming, "a column's name is whole up to the limit, and cut once past it") {
+  const std::string longest(max_label_bytes, 'a');
+  const std::string too_long = longest + "b";
+  open();
+  frame_of([&] {
+    recorder.count(recorder.add_counter(longest));
+    recorder.count(recorder.add_counter(too_long));
+  });
+  REQUIRE(stream->finish());
+  Labels<1> labels{};
+  const std::string as_label(labels[labels.intern(too_long)]);
+  CHECK_THAT(read_file(path), contains("\tcounter_" + longest + "\tcounter_" + as_label + "\n"));
+}

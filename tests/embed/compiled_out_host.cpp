@@ -1,6 +1,8 @@
 // One host, compiled with no instrumentation, with the null types, and with the real ones.
 #include <frameledger/capture.hpp>
+#include <frameledger/flight_file.hpp>
 #include <frameledger/scopes.hpp>
+#include <frameledger/stream.hpp>
 #include <frameledger/vulkan/hooks.hpp>
 #include <frameledger/vulkan/null_timer.hpp>
 #include <frameledger/vulkan/timestamps.hpp>
@@ -19,7 +21,7 @@ using namespace frameledger;
 static NullRecorder recorder;
 static vulkan::NullTimer timer;
 #elif defined(HOST_REAL)
-static GpuRecorder<DefaultClock, 8, Scopes<> > recorder;
+static GpuRecorder<DefaultClock, 16, Scopes<>, Flight<8> > recorder;
 static vulkan::Timer<4> timer;
 #endif
 
@@ -73,6 +75,18 @@ void play(Table& table, const vulkan::Queue& description, VkQueue queue, VkComma
   }
   PROFILE(timer.collect_all());
   PROFILE(if (recorder.finished()) write_capture("frames.tsv", recorder));
+}
+
+void in_the_field([[maybe_unused]] const std::filesystem::path& path) {
+  PROFILE(Stream stream(recorder));
+  PROFILE(recorder.arm_flight({.threshold_ms = 50, .frames_after = 2}));
+  PROFILE(stream.start(path, {.seconds = 10}));
+  nap();
+  PROFILE(recorder.trigger_flight());
+  PROFILE(if (recorder.flight_frozen()) save_flight(path, recorder));
+  PROFILE(stream.drain());
+  PROFILE(stream.finish());
+  PROFILE(write_capture(path, recorder));
 }
 
 VkResult callback(const Table& table, VkQueue queue) {

@@ -10,6 +10,7 @@
 #include <system_error>
 
 #if !defined(_WIN32)
+#include <sys/file.h>
 #include <unistd.h>
 #endif
 
@@ -47,6 +48,25 @@ inline File open_file(const std::filesystem::path& path, Open how) noexcept {
 inline Status write_all(std::FILE* file, std::string_view bytes) noexcept {
   if (std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size()) return {};
   return {Error::cannot_write, errno};
+}
+
+/// Marks the file as in use until it is closed or its process dies. False if another holds it.
+/// Windows needs no mark: it does not rename a file that is open.
+inline bool hold([[maybe_unused]] std::FILE* file) noexcept {
+#if defined(_WIN32)
+  return true;
+#else
+  return flock(fileno(file), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+#endif
+}
+
+/// Tells a child of fork() from its parent, whose open files it shares.
+inline long process_id() noexcept {
+#if defined(_WIN32)
+  return 0;
+#else
+  return getpid();
+#endif
 }
 
 /// A rename would replace a device, so only a file or a free name will do.
