@@ -146,7 +146,7 @@ TEST_CASE("costly stamps rotate within the budget, and every pass is still sampl
               "FRAMELEDGER_LAYER_WARMUP=300"});
   const Capture capture = place.read();
   const std::size_t samples = check_passes(capture, 64, 1000);
-  constexpr double work_ns = 64 * (10 + 73) / 2 * 1000;
+  constexpr double work_ns = 64 * (10 + 73) / 2.0 * 1000;
   const double added_ns = 2000.0 * double(samples) / double(capture.frames());
   CHECK(added_ns <= work_ns / 100);
   CHECK(std::stod(queue_field(capture, "distortion_ns")) == Approx(added_ns).epsilon(0.25));

@@ -63,8 +63,9 @@ TEST_CASE("an OpenGL program through zink, which waits on another thread") {
 }
 
 TEST_CASE("labels, secondaries, multiview and suspended passes") {
-  const Capture capture = capture_of({"--passes", "--pass-budget", "0", "--frame-end", "wait", "--",
-                                      BUILD_FOLDER "/bin/pass-program"});
+  const std::string program = BUILD_FOLDER "/bin/pass-program";
+  const Capture capture =
+      capture_of({"--passes", "--pass-budget", "0", "--frame-end", "wait", "--", program});
   const std::pair<const char*, int> depths[] = {
       {"prerecorded", 1},   {"scene", 1},        {"render pass 2", 2}, {"inside", 3},
       {"render pass 1", 1}, {"secondary", 2},    {"render pass 3", 1}, {"multiview", 2},

@@ -39,6 +39,12 @@ TEST_CASE("it captures the time asked for, prints the summary and ends the progr
   CHECK_FALSE(exists(pid_in(capture)));
 }
 
+TEST_CASE("the program gets its arguments as they were typed") {
+  const ProcessResult result =
+      Workplace().run({"--", "printf", "<%s>", "[a,b]", "", "[]", "--", "-o", "analyze"});
+  CHECK(result.out == "<[a,b]><><[]><--><-o><analyze>");
+}
+
 TEST_CASE("--no-gpu leaves submissions untouched") {
   const Workplace place;
   CHECK(place

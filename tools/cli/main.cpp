@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <memory>
 
+#include "analysis/error.hpp"
 #include "analysis/read/cells.hpp"
 #include "cli/commands.hpp"
 #include "cli/subcommand.hpp"
@@ -167,7 +168,14 @@ std::vector<CLI::Option*> add_layer_options(CLI::App& parser, run::Options& opti
               ->type_name("NAME")};
 }
 
-Subcommand add_run(CLI::App& app) {
+/// CLI11 takes an argument such as `[a,b]` for a list, so the words after `--` are copied as typed.
+void restore_command(const std::vector<std::string>& typed, std::vector<std::string>& command) {
+  auto first = std::find(typed.begin(), typed.end(), "--");
+  if (first == typed.end() || ++first == typed.end()) return;
+  if (command.empty() || command.front() == *first) command.assign(first, typed.end());
+}
+
+Subcommand add_run(CLI::App& app, const std::vector<std::string>& typed) {
   const auto options = std::make_shared<run::Options>();
   CLI::App& parser = *app.add_subcommand("run", "Capture a Vulkan program, with no change to it");
   parser.add_option("PROGRAM", options->command, "The program and its arguments, after --")
@@ -198,7 +206,11 @@ Subcommand add_run(CLI::App& app) {
       "  frameledger run --frames 500 --passes -o cube.tsv -- vkcube\n"
       "  frameledger run --frame-end wait --warmup 10 -o bake.tsv -- ./light-baker\n"
       "  frameledger run --control emu.control --expect-build 3f9c2e1 -o emu.tsv -- ./emulator");
-  return {&parser, [options] { return run_program(*options); }};
+  return {&parser, [options, typed] {
+            restore_command(typed, options->command);
+            if (options->command.empty()) throw analysis::UsageError("name a program, after --.");
+            return run_program(*options);
+          }};
 }
 #endif
 
@@ -208,9 +220,12 @@ int parse_and_run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   const std::vector<Subcommand> commands = {
 #ifdef FRAMELEDGER_HAS_RUN
-      add_run(app),
+      add_run(app, {argv, argv + argc}),
 #endif
-      add_analyze(app), add_compare(app), add_report(app), add_export(app),
+      add_analyze(app),
+      add_compare(app),
+      add_report(app),
+      add_export(app),
   };
   app.footer(
       "Examples:\n"

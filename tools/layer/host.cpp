@@ -21,7 +21,8 @@ std::string build_id_in(const char* notes, std::size_t size, std::size_t alignme
     const std::string_view owner(notes + at + sizeof note, note.n_namesz);
     const std::size_t content = padded(at + sizeof note + note.n_namesz);
     if (content + note.n_descsz > size) break;
-    if (note.n_type == NT_GNU_BUILD_ID && owner == std::string_view("GNU", 4)) {
+    if (note.n_type == NT_GNU_BUILD_ID &&
+        owner == std::string_view(ELF_NOTE_GNU, sizeof ELF_NOTE_GNU)) {
       const auto* bytes = reinterpret_cast<const unsigned char*>(notes + content);
       return fmt::format("{:02x}", fmt::join(bytes, bytes + note.n_descsz, ""));
     }
