@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 namespace frameledger {
 
@@ -106,7 +107,11 @@ struct Status {
   Error error = Error::none;
   int system_error = 0;  ///< errno, where a file operation set it
 
-  constexpr explicit operator bool() const noexcept { return error == Error::none; }
+  /// To bool alone, so that `return status;` from main() does not compile.
+  template <class Bool, class = std::enable_if_t<std::is_same_v<Bool, bool>>>
+  constexpr operator Bool() const noexcept {  // NOLINT(google-explicit-constructor)
+    return error == Error::none;
+  }
   constexpr const char* message() const noexcept { return frameledger::message(error); }
 };
 

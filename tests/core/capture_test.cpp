@@ -87,6 +87,9 @@ TEST_CASE("a host's text stays one cell of valid text") {
 }
 
 TEST_CASE_METHOD(Writing, "nothing is written before the end") {
+  const bool written = write_capture(path, recorder);
+  CHECK_FALSE(written);
+  STATIC_REQUIRE(!std::is_convertible_v<Status, int>);
   CHECK(write_capture(path, recorder).error == Error::not_started);
   recorder.start({.seconds = -1});
   CHECK(write_capture(path, recorder).error == Error::bad_seconds);

@@ -44,7 +44,7 @@ class HookSet {
     return *this;
   }
 
-  explicit operator bool() const noexcept { return attached_; }
+  operator bool() const noexcept { return attached_; }  // NOLINT(google-explicit-constructor)
   Status status() const noexcept { return {attached_ ? Error::none : Error::tag_in_use}; }
 
   /// Wraps each timed member that the table has. False, with nothing wrapped, if these hooks were
@@ -208,7 +208,7 @@ class Hooks<NullRecorder, Tag> {
   constexpr Hooks() = default;
   constexpr explicit Hooks(NullRecorder& /*recorder*/) noexcept {}
   constexpr ~Hooks() {}  // NOLINT(modernize-use-equals-default): or `hooks` is an unused variable
-  constexpr explicit operator bool() const noexcept { return true; }
+  constexpr operator bool() const noexcept { return true; }  // NOLINT(google-explicit-constructor)
   static constexpr Status status() noexcept { return {}; }
   template <class... Args>
   static constexpr bool hook(Args&&... /*table or name and slot*/) noexcept {
