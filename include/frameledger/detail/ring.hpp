@@ -55,6 +55,7 @@ class Ring {
     constexpr std::size_t line_bytes = 64;
     const char* const first = reinterpret_cast<const char*>(items_ + next_);
     const std::size_t bytes = smaller(smaller(count, adjacent()) * sizeof(T), 128 * line_bytes);
+#pragma GCC unroll 8
     for (std::size_t at = 0; at < bytes; at += line_bytes) __builtin_prefetch(first + at, 1, 3);
 #endif
   }

@@ -57,13 +57,14 @@ void phases() {
   race("200 submits a frame", 50, {floor_frame(0, 200), {"frameledger", many_submits, "1.10 x"}});
 }
 
-using GpuHost = Host<GpuRecorder<>, struct GpuTag>;
 using BigTimer = vulkan::Timer<most_passes>;
 
-/// `record(timer)` records one frame's passes.
+/// `record(timer)` records one frame's passes. Each way of recording is a host of its own.
 template <class Record>
 Contender timed_frame(std::string name, std::string target, gpu::TimerOptions options,
                       Record record, int fixed_passes = 0, bool nested = false) {
+  using GpuHost = Host<GpuRecorder<>, Record>;
+  GpuHost::start();
   struct State {
     BigTimer timer;
     std::array<gpu::Frame, 3> in_flight;
@@ -136,7 +137,6 @@ void passes(int count) {
   contenders.push_back(timed_frame("default budget", "1.5 x", {}, labelled));
   if (count <= 64) contenders.push_back(c_frame(count, ""));
   contenders.push_back(plain_baseline(count));
-  GpuHost::start();
   race(fmt::format("Reference frame, {} passes, read back into the recorder", count),
        std::max(10, 8000 / (count + 16)), contenders);
 }
@@ -208,7 +208,6 @@ void cold_caches() {
   };
   using Plain = Host<Recorder<>, struct ColdTag>;
   Plain::start();
-  GpuHost::start();
   const auto labelled = [](BigTimer& timer) { record_labelled(timer, 0, 16); };
   for (std::vector<Contender> contenders :
        {std::vector{floor_frame(0), Contender{"no passes", Plain::frames}, plain_baseline(0)},
