@@ -18,6 +18,9 @@ target_link_options(null-program PRIVATE LINKER:--build-id=0xfeed0123 LINKER:--e
 add_executable(pass-program pass_program.cpp)
 target_link_libraries(pass-program PRIVATE frameledger_example_common)
 
+add_executable(ahead-program ahead_program.cpp)
+target_link_libraries(ahead-program PRIVATE frameledger_example_common)
+
 # For whatever captures the programs here: include "layer/harness.hpp".
 add_library(layer_test_harness INTERFACE)
 target_link_libraries(layer_test_harness INTERFACE frameledger_run)
@@ -28,4 +31,4 @@ frameledger_add_test(layer SOURCES faults.cpp gpu.cpp settings.cpp streams.cpp
   LIBRARIES layer_test_harness)
 frameledger_add_test(layer-real-programs SOURCES real_programs.cpp LIBRARIES layer_test_harness
   VALIDATE DISPLAY)
-add_dependencies(test-layer-real-programs pass-program)
+add_dependencies(test-layer-real-programs ahead-program pass-program)

@@ -77,3 +77,10 @@ TEST_CASE("labels, secondaries, multiview and suspended passes") {
   }
   CHECK(find_pass(capture, "suspended") == nullptr);
 }
+
+TEST_CASE("a program whose device is never idle runs on, and has all of its GPU time") {
+  const Words ahead = {"--frame-end", "submit", "--", BUILD_FOLDER "/bin/ahead-program"};
+  CHECK(capture_of(ahead).passes.size() == 1);
+  const Capture capture = capture_of(Words{"--passes", "--pass-budget", "0"} + ahead);
+  CHECK(pass_of(capture, "render pass 1").row.size() == 40);
+}

@@ -14,6 +14,7 @@ add_library(frameledger_layer MODULE
   gpu/pass_recorder.cpp
   gpu/queue_stamps.cpp
   gpu/queue_timer.cpp
+  gpu/stamp_copy.cpp
   gpu/timing.cpp)
 
 # It is loaded into programs that bring their own libstdc++ and fmt, so it links neither

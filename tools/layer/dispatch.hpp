@@ -31,12 +31,14 @@
 #define FRAMELEDGER_LAYER_OWN_CALLS(X)                                                            \
   X(DestroyDevice) X(CreateQueryPool) X(DestroyQueryPool) X(CmdResetQueryPool)                    \
   X(CmdWriteTimestamp) X(GetQueryPoolResults) X(ResetQueryPool) X(ResetQueryPoolEXT)              \
-  X(GetCalibratedTimestampsEXT) X(GetCalibratedTimestampsKHR)
+  X(GetCalibratedTimestampsEXT) X(GetCalibratedTimestampsKHR)                                     \
+  X(CreateBuffer) X(DestroyBuffer) X(GetBufferMemoryRequirements) X(BindBufferMemory)             \
+  X(MapMemory) X(FreeMemory) X(CmdPipelineBarrier) X(CmdCopyQueryPoolResults)
 
 #define FRAMELEDGER_LAYER_INSTANCE_CALLS(X)                                                       \
   X(DestroyInstance) X(EnumerateDeviceExtensionProperties) X(GetPhysicalDeviceProperties)         \
   X(GetPhysicalDeviceQueueFamilyProperties) X(GetPhysicalDeviceCalibrateableTimeDomainsEXT)       \
-  X(GetPhysicalDeviceCalibrateableTimeDomainsKHR)                                                 \
+  X(GetPhysicalDeviceCalibrateableTimeDomainsKHR) X(GetPhysicalDeviceMemoryProperties)            \
   X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT)
 // clang-format on
 

@@ -32,6 +32,17 @@ bool store_if_writable(const VkBool32* flag, VkBool32 value) {
   return stored;
 }
 
+std::uint32_t coherent_memory_types(const Instance& instance, VkPhysicalDevice physical) {
+  VkPhysicalDeviceMemoryProperties memory{};
+  instance.GetPhysicalDeviceMemoryProperties(physical, &memory);
+  std::uint32_t types = 0;
+  for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
+    const VkMemoryPropertyFlags flags = memory.memoryTypes[type].propertyFlags;
+    if ((flags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT) != 0) types |= 1U << type;
+  }
+  return types;
+}
+
 }  // namespace
 
 void Extensions::add(const char* name) {
@@ -46,7 +57,9 @@ TimingFeatures::TimingFeatures(const Instance& instance, VkPhysicalDevice physic
   offered_ = list_from<VkExtensionProperties>(instance.EnumerateDeviceExtensionProperties, physical,
                                               nullptr);
   support_.period_ns = properties.limits.timestampPeriod;
-  support_.reads_wait = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+  if (properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU) {
+    support_.copy_memory_types = coherent_memory_types(instance, physical);
+  }
   support_.families =
       list_from<VkQueueFamilyProperties>(instance.GetPhysicalDeviceQueueFamilyProperties, physical);
 

@@ -13,7 +13,8 @@ struct TimingSupport {
   float period_ns = 0;
   bool calibrated = false;
   bool host_reset_is_core = false;
-  bool reads_wait = false;  ///< lavapipe goes idle before it gives any query's result
+  /// The memory types that stamps are copied to. With none, the driver is asked for the stamps.
+  std::uint32_t copy_memory_types = 0;
   std::vector<VkQueueFamilyProperties> families;
 };
 

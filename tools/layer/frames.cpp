@@ -88,12 +88,7 @@ void Frames::end_frame_locked(Stream& stream) noexcept {
   if (recorder.running() && !recorder.in_frame()) return;  // another thread has just ended it
   if (gpu_ != nullptr) gpu_->end_frame(static_cast<std::size_t>(&stream - streams_));
   recorder.end_frame_at_call();
-  if (gpu_ != nullptr && gpu_->reads_wait()) {
-    // Or it would pass for the program's own work.
-    recorder.timed(Call::wait, [this] { gpu_->collect(); });
-  } else if (gpu_ != nullptr) {
-    gpu_->collect();
-  }
+  if (gpu_ != nullptr) gpu_->collect();
   stream.capture->after_frame();
 }
 

@@ -55,11 +55,14 @@ class BracketedBatches {
  public:
   /// Needs the timing's mutex.
   void fill(GpuTiming& timing, TimedQueue& queue, std::span<const Batch> batches) {
-    std::size_t entry_count = 0;
-    for (const Batch& batch : batches) entry_count += batch.*Layout::count + 2;
-    entries_.reserve(entry_count);  // so that pointers to them last
     batches_.reserve(batches.size());
     for (const Batch& batch : batches) add(timing, queue, batch);
+    const typename Layout::Entry* next = entries_.data();
+    for (Batch& batch : batches_) {
+      if (batch.*Layout::entries != nullptr) continue;
+      batch.*Layout::entries = next;
+      next += batch.*Layout::count;
+    }
   }
 
   const Batch* data() const { return batches_.data(); }
@@ -80,17 +83,24 @@ class BracketedBatches {
     if (bracket) {
       last_ = bracket->start;
       if (first_ == 0) first_ = last_;
-      Batch& copy = batches_[batches_.size() - 1];
-      copy.*Layout::entries = entries_.data() + entries_.size();
-      copy.*Layout::count += 2;
-      entries_.push_back(Layout::entry_for(bracket->before));
-      for (const auto& entry : entries) entries_.push_back(entry);
-      entries_.push_back(Layout::entry_for(bracket->after));
     }
-    if (timing.passes() == nullptr) return;
-    for (const auto& entry : entries) {
-      timing.add_commands(queue, Layout::commands_of(entry), bracket.has_value());
+    if (timing.passes() != nullptr) {
+      for (const auto& entry : entries) {
+        timing.add_commands(queue, Layout::commands_of(entry), bracket.has_value());
+      }
     }
+    if (!bracket) return;
+
+    const std::size_t first_entry = entries_.size();
+    entries_.push_back(Layout::entry_for(bracket->before));
+    for (const auto& entry : entries) entries_.push_back(entry);
+    entries_.push_back(Layout::entry_for(bracket->after));
+    for (const VkCommandBuffer copier : queue.stamps->copiers()) {
+      entries_.push_back(Layout::entry_for(copier));
+    }
+    Batch& copy = batches_[batches_.size() - 1];
+    copy.*Layout::count = static_cast<std::uint32_t>(entries_.size() - first_entry);
+    copy.*Layout::entries = nullptr;  // until `entries_` has stopped growing
   }
 
   // Vectors that start on the stack.

@@ -21,10 +21,7 @@ std::string name_of(VkQueueFlags flags, std::uint32_t family, std::uint32_t inde
 
 GpuTiming::GpuTiming(VkDevice device, const DeviceTable& next, const TimingSupport& support,
                      std::mutex& mutex)
-    : next_(next),
-      mutex_(mutex),
-
-      reads_wait_(support.reads_wait) {
+    : next_(next), mutex_(mutex), copy_memory_types_(support.copy_memory_types) {
   for (const VkQueueFamilyProperties& family : support.families) {
     families_.push_back({.device = device,
                          .family = family,
@@ -77,7 +74,7 @@ std::optional<QueueStamps::Bracket> GpuTiming::add_batch(TimedQueue& queue, bool
       constexpr std::size_t frames_remembered = 8;
       const std::size_t pairs = FrameWork::most_batches + (passes_ ? FrameWork::most_passes : 0);
       queue.stamps.emplace(next_, families_[queue.family], queue.family,
-                           2 * pairs * frames_remembered);
+                           2 * pairs * frames_remembered, copy_memory_types_);
     }
     std::vector<StampId>& batches = queue.streams[stream].work.batches;
     batches.push_back(0);

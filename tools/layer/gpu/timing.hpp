@@ -53,8 +53,6 @@ class GpuTiming {
   /// Call it just before the stream's recorder ends its frame.
   void end_frame(std::size_t stream) noexcept;
   void collect() noexcept;
-  /// True if the driver makes collect() wait for the GPU.
-  bool reads_wait() const noexcept { return reads_wait_; }
   void lose_device() noexcept;
 
  private:
@@ -71,7 +69,7 @@ class GpuTiming {
   std::size_t stream_count_ = 0;
   std::uint64_t frames_ended_ = 0;
   std::vector<StampId> first_ids_;  ///< scratch space of add_commands()
-  bool reads_wait_;
+  std::uint32_t copy_memory_types_;
   bool is_lost_ = false;
 };
 
