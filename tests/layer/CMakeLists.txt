@@ -15,6 +15,10 @@ target_link_libraries(null-program PRIVATE frameledger frameledger_volk Threads:
 target_compile_options(null-program PRIVATE -O0)
 target_link_options(null-program PRIVATE LINKER:--build-id=0xfeed0123 LINKER:--export-dynamic)
 
+add_executable(clashing-program clashing_program.cpp)
+target_link_libraries(clashing-program PRIVATE frameledger frameledger_volk fmt::fmt)
+target_link_options(clashing-program PRIVATE LINKER:--export-dynamic)
+
 add_executable(pass-program pass_program.cpp)
 target_link_libraries(pass-program PRIVATE frameledger_example_common)
 
@@ -29,6 +33,7 @@ add_dependencies(layer_test_harness frameledger_cli frameledger_layer null-progr
 
 frameledger_add_test(layer SOURCES faults.cpp gpu.cpp settings.cpp streams.cpp
   LIBRARIES layer_test_harness)
+add_dependencies(test-layer clashing-program)
 frameledger_add_test(layer-real-programs SOURCES real_programs.cpp LIBRARIES layer_test_harness
   VALIDATE DISPLAY)
 add_dependencies(test-layer-real-programs ahead-program pass-program)

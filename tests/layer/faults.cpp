@@ -162,3 +162,12 @@ TEST_CASE("the layer needs only the C runtime, and exports only the loader's ent
     needed.erase(part);
   CHECK(needed == std::set<std::string>{"libc"});
 }
+
+TEST_CASE("a host's own fmt and C++ runtime never stand in for the layer's") {
+  const Workplace place;
+  const ProcessResult result = run_program({BUILD_FOLDER "/bin/clashing-program"},
+                                           place.with_layer({"FRAMELEDGER_LAYER_GPU=passes"}));
+  INFO(result.err);
+  CHECK(result.status == 0);
+  CHECK(pass_of(place.read(), "frame").row.size() == 20);
+}
