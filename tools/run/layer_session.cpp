@@ -206,13 +206,9 @@ class LayerSession final : public Session {
     // name.
     const fs::path first_name = in_order ? options_.output : fs::path(stream.path.text() + ".new");
     if (const Status status = finish(stream, first_name, family, ending); !status) {
-      const bool in_warmup = status.error == Error::no_frames && stream.stage != Stage::failed;
+      const bool too_early = status.error == Error::no_frames && stream.stage != Stage::failed;
       result.failure =
-          !in_warmup ? why_not_written(stream, status)
-                     : fmt::format(
-                           "{} during warmup, after {} frames of {}, so nothing was captured. "
-                           "Give a smaller --warmup.",
-                           describe_early_end(family, ending), stream.frames_seen, who(stream));
+          too_early ? why_no_rows(stream, family, ending) : why_not_written(stream, status);
       return;
     }
     if (!in_order) {
@@ -253,6 +249,19 @@ class LayerSession final : public Session {
     } else {
       result.notes.push_back(text);
     }
+  }
+
+  /// A stream's first present only starts the clock, so no --warmup helps one that got no further.
+  std::string why_no_rows(const SeenReport& stream, const Family& family,
+                          const Ending& ending) const {
+    const std::string end = describe_early_end(family, ending);
+    if (stream.frames_seen < 2 || settings_.request.warmup_frames == 0) {
+      return fmt::format("{} before a whole frame of {} was captured.", end, who(stream));
+    }
+    return fmt::format(
+        "{} during warmup, after {} frames of {}, so nothing was captured. Give a smaller "
+        "--warmup.",
+        end, stream.frames_seen, who(stream));
   }
 
   static std::string why_not_written(const SeenReport& stream, Status status) {
