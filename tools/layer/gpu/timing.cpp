@@ -90,7 +90,7 @@ void GpuTiming::add_commands(TimedQueue& queue, VkCommandBuffer commands, bool i
   if (buffer == nullptr || is_lost_) return;
   ++buffer->runs;
   const auto is_unread = [](const PassSlots* slots) { return slots->unread_runs != 0; };
-  if (std::any_of(buffer->slots.begin(), buffer->slots.end(), is_unread)) collect();
+  if (std::any_of(buffer->slots.begin(), buffer->slots.end(), is_unread)) harvest();
   for (const PassSlots* slots : buffer->slots) {
     if (!slots->reset_by_commands) slots->pool->recycle({slots->first, slots->used});
   }
@@ -144,10 +144,18 @@ void GpuTiming::plan_all(gpu::Plan plan) noexcept {
   for (Rotation& rotation : passes_->rotations()) rotation.set(plan);
 }
 
-void GpuTiming::collect() noexcept {
+/// Unlike collect(), it leaves the timers alone, which look at the open frame of another thread.
+void GpuTiming::harvest() noexcept {
   for (const auto& queue : queues_) {
     if (!queue->stamps || is_lost_) continue;
-    if (queue->stamps->harvest() == gpu::Readback::device_lost) return lose_device();
+    if (queue->stamps->harvest() == gpu::Readback::device_lost) lose_device();
+  }
+}
+
+void GpuTiming::collect() noexcept {
+  harvest();
+  if (is_lost_) return;
+  for (const auto& queue : queues_) {
     for (std::size_t stream = 0; stream < stream_count_; ++stream) {
       if (QueueTimer* timer = queue->streams[stream].timer.get()) timer->collect();
     }

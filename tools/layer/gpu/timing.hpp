@@ -58,6 +58,7 @@ class GpuTiming {
  private:
   bool wants_batch(const TimedQueue& queue, std::size_t stream) const noexcept;
   void add_frame(TimedQueue& queue, std::size_t stream);
+  void harvest() noexcept;
   void plan_all(gpu::Plan plan) noexcept;
 
   const DeviceTable& next_;
