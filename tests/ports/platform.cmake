@@ -43,7 +43,8 @@ target_compile_definitions(strict PRIVATE VK_NO_PROTOTYPES)
 add_dependencies(port strict)
 
 file(GLOB core CONFIGURE_DEPENDS ${tests}/core/*_test.cpp)
-list(FILTER core EXCLUDE REGEX property_test)  # RapidCheck is a compiled library
+# RapidCheck is a compiled library, and the fault tests need fork and the tool.
+list(FILTER core EXCLUDE REGEX "property_test|faults_test")
 add_suite(core SOURCES ${core} platform_test.cpp LIBRARIES frameledger_vulkan_headers)
 add_suite(hooks SOURCES ${tests}/hooks/hooks_test.cpp LIBRARIES frameledger_vulkan_headers)
 set(gpu passes_test.cpp ring_test.cpp threads_test.cpp ticks_test.cpp timeline_test.cpp rig.cpp)
