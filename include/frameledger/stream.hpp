@@ -56,6 +56,7 @@ class Stream {
     if (error) return {Error::cannot_open, error.default_error_condition().value()};
     if (earlier == EarlierPartial::set_aside) {
       if (has_other_writer(whole)) return {Error::path_in_use};
+      if (whole == path_) file_.reset();  // Windows cannot rename a file that is open
       set_aside(partial_path(whole));
     }
     detail::File file = detail::open_file(partial_path(whole), detail::Open::create_new);
