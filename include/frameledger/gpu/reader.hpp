@@ -23,7 +23,6 @@ class FrameReading {
     return {decoder_.has_frame() ? spans : nullptr, spans + 1, decoder_.timed_passes(), labels};
   }
   std::uint64_t frame() const noexcept { return frame_; }
-  const FrameTally& tally() const noexcept { return decoder_.tally(); }
   std::uint64_t losses(Loss loss) const noexcept { return losses_[static_cast<std::size_t>(loss)]; }
 
   /// Calls `visit(label, ns)` for each pass of that frame. One that the budget skipped gives its
