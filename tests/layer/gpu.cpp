@@ -134,9 +134,9 @@ TEST_CASE("2,000 passes are timed, and those past the limit are counted") {
   const int passes = GENERATE(2000, 4200);
   place.play("passes", passes, every_pass + Words{"FRAMELEDGER_LAYER_FRAMES=3"});
   const Capture capture = place.read();
-  CHECK(check_passes(capture, 500) == 3U * std::min(passes, 4095));
+  CHECK(check_passes(capture, 500) == 3U * std::min(passes, 4096));
   CHECK(pass_of(capture, "frame").row.size() == 3);
-  CHECK(queue_field(capture, "passes_dropped") == (passes == 2000 ? "" : "315"));
+  CHECK(queue_field(capture, "passes_dropped") == (passes == 2000 ? "" : "312"));
 }
 
 TEST_CASE("costly stamps rotate within the budget, and every pass is still sampled") {
@@ -151,4 +151,23 @@ TEST_CASE("costly stamps rotate within the budget, and every pass is still sampl
   CHECK(added_ns <= work_ns / 100);
   CHECK(std::stod(queue_field(capture, "distortion_ns")) == Approx(added_ns).epsilon(0.25));
   for (const Pass& pass : capture.passes) CHECK(pass.row.size() >= capture.frames() / 128);
+}
+
+TEST_CASE("passes that eight threads record at once are all timed, or rotate within the budget") {
+  const Workplace place;
+  const bool rotates = GENERATE(false, true);
+  place.play("passes-on-threads", 64,
+             {"FRAMELEDGER_LAYER_GPU=passes", "NULL_DRIVER_STAMP_NS=1000",
+              "FRAMELEDGER_LAYER_WARMUP=300", rotates ? "UNUSED=" : "FRAMELEDGER_LAYER_BUDGET=0"});
+  const Capture capture = place.read();
+  const std::size_t samples = check_passes(capture, 64, 1000);
+  constexpr double work_us = 64 * (10 + 73) / 2.0;
+  if (rotates) CHECK(2.0 * double(samples) / double(capture.frames()) <= work_us / 100);
+  if (!rotates) CHECK(samples + capture.counter("gpu_spans_dropped") >= 64 * capture.frames());
+}
+
+TEST_CASE("a buffer's earlier recording does not keep stamps from a later one") {
+  const Workplace place;
+  place.play("secondary-that-suspended", 11, every_pass);
+  CHECK(check_passes(place.read(), 1) == 10);
 }

@@ -49,9 +49,23 @@ class NullApp {
     vkDestroyInstance(instance, nullptr);
   }
 
-  VkCommandBuffer allocate_commands(std::uint32_t family) const {
+  /// The caller destroys it.
+  VkCommandPool create_pool(std::uint32_t family = 0) const {
+    const VkCommandPoolCreateInfo info{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, 0,
+                                       family};
+    VkCommandPool pool = VK_NULL_HANDLE;
+    vk.vkCreateCommandPool(device, &info, nullptr, &pool);
+    return pool;
+  }
+
+  VkCommandBuffer allocate_commands(std::uint32_t family, VkCommandBufferLevel level = {}) const {
+    return allocate_from(pools_[family], level);
+  }
+
+  VkCommandBuffer allocate_from(VkCommandPool pool, VkCommandBufferLevel level = {}) const {
     const VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                           .commandPool = pools_[family],
+                                           .commandPool = pool,
+                                           .level = level,
                                            .commandBufferCount = 1};
     VkCommandBuffer buffer = VK_NULL_HANDLE;
     vk.vkAllocateCommandBuffers(device, &info, &buffer);
@@ -113,10 +127,11 @@ class NullApp {
     return vk.vkAcquireNextImageKHR(device, swapchain, timeout_ns, {}, {}, &image);
   }
 
-  VkResult present(std::initializer_list<VkSwapchainKHR> swapchains,
-                   VkResult* results = nullptr) const {
+  VkResult present(std::initializer_list<VkSwapchainKHR> swapchains, VkResult* results = nullptr,
+                   const void* chain = nullptr) const {
     static constexpr std::uint32_t images[2] = {};
     const VkPresentInfoKHR info{.sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
+                                .pNext = chain,
                                 .swapchainCount = std::uint32_t(swapchains.size()),
                                 .pSwapchains = swapchains.begin(),
                                 .pImageIndices = images,
@@ -148,13 +163,13 @@ class NullApp {
     const VkDeviceQueueCreateInfo wanted[] = {
         {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, options.queue_flags, 0, 1, &priority},
         {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 1, 1, &priority}};
-    const char* const extension = "VK_KHR_swapchain";
+    const char* const extensions[] = {"VK_KHR_swapchain", "VK_KHR_display_swapchain"};
     const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                   .pNext = options.features,
                                   .queueCreateInfoCount = 2,
                                   .pQueueCreateInfos = wanted,
-                                  .enabledExtensionCount = 1,
-                                  .ppEnabledExtensionNames = &extension};
+                                  .enabledExtensionCount = 2,
+                                  .ppEnabledExtensionNames = extensions};
     expect(vkCreateDevice(physical, &info, nullptr, &device) == VK_SUCCESS);
     volkLoadDeviceTable(&vk, device);
     for (std::uint32_t family = 0; family < 2; ++family) {
@@ -162,9 +177,7 @@ class NullApp {
                                      wanted[family].flags, family, 0};
       if (queue.flags != 0) vk.vkGetDeviceQueue2(device, &queue, &queues[family]);
       if (queue.flags == 0) vk.vkGetDeviceQueue(device, family, 0, &queues[family]);
-      const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, 0,
-                                         family};
-      vk.vkCreateCommandPool(device, &pool, nullptr, &pools_[family]);
+      pools_[family] = create_pool(family);
     }
   }
 

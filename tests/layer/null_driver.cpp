@@ -235,7 +235,8 @@ const std::map<std::string_view, PFN_vkVoidFunction> functions = {
              }),
     FUNCTION(EnumerateDeviceExtensionProperties,
              [](void*, char*, std::uint32_t* count, VkExtensionProperties* out) {
-               return list<VkExtensionProperties>({{"VK_KHR_swapchain", 70}}, count, out);
+               return list<VkExtensionProperties>(
+                   {{"VK_KHR_swapchain", 70}, {"VK_KHR_display_swapchain", 10}}, count, out);
              }),
     FUNCTION(EnumeratePhysicalDevices,
              [](Instance* instance, std::uint32_t* count, void** out) {
@@ -294,6 +295,14 @@ const std::map<std::string_view, PFN_vkVoidFunction> functions = {
              }),
     FUNCTION(QueueSubmit, submit),
     FUNCTION(CreateSwapchainKHR, create_swapchain),
+    FUNCTION(CreateSharedSwapchainsKHR,
+             [](Device* device, std::uint32_t count, const VkSwapchainCreateInfoKHR* infos, void*,
+                std::uint64_t* out) {
+               for (const auto& info : std::span(infos, count)) {
+                 create_swapchain(device, &info, nullptr, out++);
+               }
+               return VK_SUCCESS;
+             }),
     FUNCTION(DestroySwapchainKHR,
              [](Device* device, std::uint64_t handle) {
                device->swapchain_widths.erase(handle >> 16U);

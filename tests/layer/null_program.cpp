@@ -12,17 +12,15 @@
 #include <frameledger/capture.hpp>
 #include <frameledger/recorder.hpp>
 #include <locale>
-#include <map>
 #include <string>
 #include <thread>
 
-#include "null_app.hpp"
+#include "scenarios.hpp"
 // After volk.
 #include <frameledger/vulkan/hooks.hpp>
 
 namespace {
 
-int count = 0;
 std::atomic<bool> disk_is_stuck = false;
 
 void frames(const NullApp& app, VkSwapchainKHR swapchain, int how_many, int pause_us = 0) {
@@ -100,70 +98,30 @@ void suboptimal() {
   }
 }
 
-/// Frame N takes the graphics queue N + 200 µs in two batches, and the transfer queue 7 µs.
-void growing_work(const NullApp::Options& options) {
-  const NullApp app(options);
-  const VkSwapchainKHR swapchain = app.create_swapchain();
-  const VkCommandBuffer copy = app.allocate_commands(1);
-  for (int frame = -1; frame < count; ++frame) {
-    app.record(app.commands, frame + 1);
-    app.submit(app.commands);
-    app.record(app.commands, 199);
-    app.submit(app.commands);
-    app.record(copy, 7);
-    app.submit(copy, 1);
-    app.present({swapchain});
+void shared_swapchains() {
+  const NullApp app;
+  VkSwapchainCreateInfoKHR infos[2]{};
+  for (std::uint32_t width = 800; VkSwapchainCreateInfoKHR & info : infos) {
+    info = {.sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
+            .surface = app.create_surface(),
+            .imageExtent = {width++, 600}};
   }
+  VkSwapchainKHR both[2]{};
+  expect(app.vk.vkCreateSharedSwapchainsKHR(app.device, 2, infos, nullptr, both) == VK_SUCCESS);
+  for (int frame = 0; frame < count; ++frame) frames(app, both[0], 1), frames(app, both[1], 2);
 }
 
-void protected_submits() {
-  const NullApp app({.queue_flags = VK_DEVICE_QUEUE_CREATE_PROTECTED_BIT});
-  const VkSwapchainKHR swapchain = app.create_swapchain();
-  const VkProtectedSubmitInfo secret{VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO, nullptr, VK_TRUE};
-  for (int frame = 0; frame < count; ++frame) {
-    if (frame == 5) app.submit(app.commands, 0, &secret);
-    frames(app, swapchain, 1);
-  }
-}
-
-constexpr VkCommandBufferUsageFlags once = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
-
-void record_passes(const NullApp& app, VkCommandBuffer buffer, VkCommandBufferUsageFlags usage,
-                   int first, int end) {
-  app.begin(buffer, usage);
-  for (int pass = first; pass < end; ++pass) {
-    app.labelled_work(buffer, ("pass " + std::to_string(pass % 500)).c_str(), 10 + pass % 500);
-  }
-  app.vk.vkEndCommandBuffer(buffer);
-}
-
-/// `count` labelled passes a frame, of 10, 11, 12... µs.
-void labelled_passes(VkCommandBufferUsageFlags usage, int frame_count) {
+#if defined(VK_EXT_swapchain_maintenance1)
+void switch_to_vsync() {
   const NullApp app;
   const VkSwapchainKHR swapchain = app.create_swapchain();
-  for (int frame = 0; frame < frame_count; ++frame) {
-    if (frame == 0 || usage == once) record_passes(app, app.commands, usage, 0, count);
-    app.submit(app.commands);
-    app.present({swapchain});
-    usleep(count);  // for the writer
-  }
+  const VkPresentModeKHR mode = VK_PRESENT_MODE_FIFO_KHR;
+  const VkSwapchainPresentModeInfoEXT modes{VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_MODE_INFO_EXT,
+                                            nullptr, 1, &mode};
+  frames(app, swapchain, 1);
+  for (int frame = 0; frame < count; ++frame) app.present({swapchain}, nullptr, &modes);
 }
-
-/// The same, but the first half of each frame's passes is recorded during the frame before.
-void passes_recorded_ahead() {
-  const NullApp app;
-  const VkSwapchainKHR swapchain = app.create_swapchain();
-  const VkCommandBuffer ahead = app.allocate_commands(0);
-  record_passes(app, ahead, once, 0, count / 2);
-  for (int frame = 0; frame < 1001; ++frame) {
-    record_passes(app, app.commands, once, count / 2, count);
-    app.submit(ahead);
-    app.submit(app.commands);
-    record_passes(app, ahead, once, 0, count / 2);
-    app.present({swapchain});
-    usleep(count);
-  }
-}
+#endif
 
 /// One thread acquires and waits, and two others take turns to present.
 void threads() {
@@ -273,10 +231,7 @@ void off_screen() {
   }
 }
 
-constexpr VkPhysicalDeviceVulkan12Features read_only_features{
-    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
-
-const std::map<std::string, void (*)()> scenarios = {
+const Scenarios scenarios = {
     {"frames", [] { present_frames(count); }},
     {"paced", [] { present_frames(count, 2000); }},
     {"slow", [] { present_frames(count, 100'000); }},
@@ -289,25 +244,10 @@ const std::map<std::string, void (*)()> scenarios = {
     {"together", presented_together},
     {"recreate", recreate},
     {"suboptimal", suboptimal},
-    {"growing", [] { growing_work({}); }},
-    {"feature-off",
-     [] {
-       VkPhysicalDeviceVulkan12Features features = read_only_features;
-       growing_work({.features = &features});
-       expect(features.hostQueryReset == VK_FALSE);
-     }},
-    {"feature-read-only", [] { growing_work({.features = &read_only_features}); }},
-    {"protected", protected_submits},
-    {"submits",
-     [] {
-       const NullApp app;
-       const VkSwapchainKHR swapchain = app.create_swapchain();
-       for (int frame = 0; frame <= 40; ++frame) app.frame(swapchain, count);
-     }},
-    {"passes", [] { labelled_passes(once, count < 100 ? 1001 : 4); }},
-    {"passes-ahead", passes_recorded_ahead},
-    {"prerecorded", [] { labelled_passes(0, 101); }},
-    {"simultaneous", [] { labelled_passes(VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, 101); }},
+    {"shared", shared_swapchains},
+#if defined(VK_EXT_swapchain_maintenance1)
+    {"switch-to-vsync", switch_to_vsync},
+#endif
     {"threads", threads},
     {"busy-worker", busy_worker},
     {"short-lives", short_lives},
@@ -341,5 +281,5 @@ extern "C" std::size_t fwrite(const void* bytes, std::size_t size, std::size_t i
 
 int main(int argc, char** argv) {
   count = argc > 2 ? std::atoi(argv[2]) : 0;
-  scenarios.at(argv[1])();
+  (scenarios.contains(argv[1]) ? scenarios : gpu_scenarios).at(argv[1])();
 }

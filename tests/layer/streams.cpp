@@ -1,4 +1,6 @@
 // Where frames begin and end, and which file they go to.
+#include <vulkan/vulkan_core.h>
+
 #include "layer/harness.hpp"
 
 TEST_CASE("environment variables alone give a capture that says what it is of") {
@@ -56,6 +58,25 @@ TEST_CASE("two windows are two streams") {
   // Each has all that the GPU did during its frame.
   CHECK(pass_of(captures[0], "frame").busy_ns[5] == 3'000'000);
 }
+
+TEST_CASE("swapchains that were created in one call are streams like any other") {
+  const Workplace place;
+  place.play("shared", 11);
+  const std::vector<Capture> captures = place.captures();
+  REQUIRE(captures.size() == 2);
+  CHECK(captures[0].frames() == 10);
+  CHECK(captures[0].note("resolution") == "800x600");
+  CHECK(captures[1].frames() == 21);
+  CHECK(captures[1].note("resolution") == "801x600");
+}
+
+#if defined(VK_EXT_swapchain_maintenance1)
+TEST_CASE("a present mode that is changed with no new swapchain is noted") {
+  const Workplace place;
+  place.play("switch-to-vsync", 10);
+  CHECK(place.read().note("present_mode") == "fifo");
+}
+#endif
 
 TEST_CASE("swapchains that are only presented together are one stream") {
   const Workplace place;

@@ -149,16 +149,17 @@ std::vector<CLI::Option*> add_layer_options(CLI::App& parser, run::Options& opti
   CLI::Option* passes =
       gpu_flag("--passes", GpuDetail::passes, "Also time render passes and debug labels")
           ->excludes(no_gpu);
-  add_number(parser, "--pass-budget", "PERCENT", options.budget_percent, 0, 100,
-             "GPU time that timing passes may add (1); 0 times all regardless")
-      ->needs(passes);
+  CLI::Option* budget =
+      add_number(parser, "--pass-budget", "PERCENT", options.budget_percent, 0, 100,
+                 "GPU time that timestamps may add (1); 0 times all regardless")
+          ->excludes(no_gpu);
   const std::vector<std::string> calls(std::begin(layer::frame_boundary_names),
                                        std::end(layer::frame_boundary_names));
   const auto store_call = [&options, calls](const std::string& call) {
     options.boundary =
         layer::FrameBoundary(std::find(calls.begin(), calls.end(), call) - calls.begin());
   };
-  return {no_gpu, passes,
+  return {no_gpu, passes, budget,
           parser
               .add_option_function<std::string>(
                   "--frame-end", store_call, "The call that ends a frame, for off-screen programs")

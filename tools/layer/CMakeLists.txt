@@ -12,8 +12,10 @@ add_library(frameledger_layer MODULE
   thread_cpu.cpp
   writer.cpp
   gpu/pass_recorder.cpp
+  gpu/pass_stamps.cpp
   gpu/queue_stamps.cpp
   gpu/queue_timer.cpp
+  gpu/recordings.cpp
   gpu/stamp_copy.cpp
   gpu/timing.cpp)
 

@@ -54,6 +54,9 @@ class Capture {
   void finish() noexcept;
 
   LayerRecorder recorder;
+  /// Above 1 if only one frame in so many has GPU time. It is set before warmup ends.
+  detail::Shared<std::uint32_t> gpu_one_in{};
+  detail::Shared<std::uint64_t> gpu_frames_skipped{};
 
  private:
   friend class Writer;

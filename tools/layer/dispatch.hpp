@@ -11,8 +11,9 @@
 
 // clang-format off
 /// Intercepted always, beside the timed calls.
-#define FRAMELEDGER_LAYER_TRACKED_CALLS(X) \
-  X(GetDeviceQueue) X(GetDeviceQueue2) X(CreateSwapchainKHR) X(DestroySwapchainKHR)
+#define FRAMELEDGER_LAYER_TRACKED_CALLS(X)                                                        \
+  X(GetDeviceQueue) X(GetDeviceQueue2)                                                            \
+  X(CreateSwapchainKHR) X(CreateSharedSwapchainsKHR) X(DestroySwapchainKHR)
 
 /// Intercepted to time passes.
 #define FRAMELEDGER_LAYER_PASS_CALLS(X)                                                           \

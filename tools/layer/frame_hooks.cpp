@@ -20,45 +20,60 @@ requires std::is_same_v<Batch, VkSubmitInfo> || std::is_same_v<Batch, VkSubmitIn
     FRAMELEDGER_INLINE VkResult call_next(Device& device, Next next, VkQueue queue,
                                           std::uint32_t count, const Batch* batches,
                                           VkFence fence) {
-  if (!device.gpu) return next(queue, count, batches, fence);
+  if (FRAMELEDGER_LIKELY(!device.gpu || !device.gpu->wants_submits())) {
+    return next(queue, count, batches, fence);
+  }
   return submit_bracketed(*device.gpu, next, queue, std::span(batches, count), fence);
 }
 
-FRAMELEDGER_INLINE void check_for_loss(Device& device, VkResult result) {
-  if (result == VK_ERROR_DEVICE_LOST && device.gpu) [[unlikely]] {
-    const std::lock_guard lock(device.mutex);
-    device.gpu->lose_device();
-  }
+FRAMELEDGER_NOINLINE void lose_device(Device& device) {
+  if (!device.gpu) return;
+  const std::lock_guard lock(device.mutex);
+  device.gpu->lose_device();
+}
+
+template <auto Next, class... Args>
+FRAMELEDGER_INLINE Returned call_and_judge(Device& device, Args... arguments) {
+  const VkResult result = call_next(device, device.next.*Next, arguments...);
+  if (FRAMELEDGER_LIKELY(result >= 0)) return {result, Rules::judge(VK_SUCCESS)};
+  if (result == VK_ERROR_DEVICE_LOST) lose_device(device);
+  return {result, Rules::judge(result)};
 }
 
 /// Off screen, a frame ends at each submit, or at the first wait that succeeds after a submit.
-template <Call Kind>
-FRAMELEDGER_INLINE bool may_end_frame(Device& device) {
-  if (device.boundary == FrameBoundary::present) [[likely]] {
-    return false;
+bool may_end_frame(Device& device, Call kind) {
+  if (device.boundary == FrameBoundary::present) return false;
+  if (device.boundary == FrameBoundary::submit) return kind == Call::submit;
+  if (kind == Call::submit) device.submitted_since_wait = true;
+  return kind == Call::wait && device.submitted_since_wait;
+}
+
+template <auto Next, Call Kind, class... Args>
+FRAMELEDGER_NOINLINE VkResult timed_in_any_case(Device& device, Args... arguments) {
+  if (!device.measured) return (device.next.*Next)(arguments...);
+  Frames& frames = *device.frames;
+  const StreamSet ending = may_end_frame(device, Kind) ? frames.before_off_screen_end() : 0;
+  const VkResult result =
+      frames.time_in_all(Kind, [&] { return call_and_judge<Next>(device, arguments...); });
+  if (ending != 0 && result == VK_SUCCESS) {
+    device.submitted_since_wait = false;
+    frames.end_frames(ending);
   }
-  if (device.boundary == FrameBoundary::submit) return Kind == Call::submit;
-  if (Kind == Call::submit) device.submitted_since_wait = true;
-  return Kind == Call::wait && device.submitted_since_wait;
+  return result;
 }
 
 template <auto Next, Call Kind, class Handle, class... Args>
 VKAPI_ATTR VkResult VKAPI_CALL timed(Handle handle, Args... arguments) {
   Device& device = devices.of(handle);
-  if (!device.measured) return (device.next.*Next)(handle, arguments...);
-  Frames& frames = *device.frames;
-  const StreamSet ending = may_end_frame<Kind>(device) ? frames.before_off_screen_end() : 0;
-  const VkResult result = frames.time(
-      Kind, [ =, &device ]() __attribute__((always_inline)) {
-        const VkResult given = call_next(device, device.next.*Next, handle, arguments...);
-        return Returned{given, Rules::judge(given)};
-      });
-  check_for_loss(device, result);
-  if (ending != 0 && result == VK_SUCCESS) [[unlikely]] {
-    device.submitted_since_wait = false;
-    frames.end_frames(ending);
+  const bool presents = device.measured && device.boundary == FrameBoundary::present;
+  LayerRecorder* sole = FRAMELEDGER_LIKELY(presents) ? device.frames->sole_recorder() : nullptr;
+  if (sole == nullptr) [[unlikely]] {
+    return timed_in_any_case<Next, Kind>(device, handle, arguments...);
   }
-  return result;
+  return Frames::time_in(
+      *sole, Kind, [&]() __attribute__((always_inline)) {
+        return call_and_judge<Next>(device, handle, arguments...);
+      });
 }
 
 template <>
@@ -69,6 +84,7 @@ timed<&DeviceTable::QueuePresentKHR, Call::present>(VkQueue queue, const VkPrese
   Frames& frames = *device.frames;
   const bool ends_frames = device.boundary == FrameBoundary::present;
   const StreamSet ending = ends_frames ? frames.before_present(*info) : 0;
+  if (info->pNext != nullptr) frames.note_present_modes(*info);
   const VkResult result = frames.time(
       Call::present, [ =, &device ]() __attribute__((always_inline)) {
         const VkResult given = device.next.QueuePresentKHR(queue, info);
@@ -76,7 +92,7 @@ timed<&DeviceTable::QueuePresentKHR, Call::present>(VkQueue queue, const VkPrese
         if (given < 0 && (ending & (ending - 1)) != 0) shown = device.frames->shown_by(*info);
         return Returned{given, Rules::judge(given, queue, info), shown};
       });
-  check_for_loss(device, result);
+  if (result == VK_ERROR_DEVICE_LOST) lose_device(device);
   if (ending != 0) frames.end_frames(ending);
   return result;
 }
@@ -100,15 +116,32 @@ VKAPI_ATTR void VKAPI_CALL GetDeviceQueue2(VkDevice handle, const VkDeviceQueueI
   add_queue(device, *queue, info->queueFamilyIndex, info->queueIndex);
 }
 
+void add_swapchains(Device& device, std::span<const VkSwapchainCreateInfoKHR> infos,
+                    const VkSwapchainKHR* swapchains) {
+  if (!device.measured) return;
+  guarded([&] {
+    for (const auto& info : infos) device.frames->add_swapchain(*swapchains++, info);
+  });
+}
+
 VKAPI_ATTR VkResult VKAPI_CALL CreateSwapchainKHR(VkDevice handle,
                                                   const VkSwapchainCreateInfoKHR* info,
                                                   const VkAllocationCallbacks* allocator,
                                                   VkSwapchainKHR* swapchain) {
   Device& device = devices.of(handle);
   const VkResult result = device.next.CreateSwapchainKHR(handle, info, allocator, swapchain);
-  if (result == VK_SUCCESS && device.measured) {
-    guarded([&] { device.frames->add_swapchain(*swapchain, *info); });
-  }
+  if (result == VK_SUCCESS) add_swapchains(device, {info, 1}, swapchain);
+  return result;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL CreateSharedSwapchainsKHR(VkDevice handle, std::uint32_t count,
+                                                         const VkSwapchainCreateInfoKHR* infos,
+                                                         const VkAllocationCallbacks* allocator,
+                                                         VkSwapchainKHR* swapchains) {
+  Device& device = devices.of(handle);
+  const VkResult result =
+      device.next.CreateSharedSwapchainsKHR(handle, count, infos, allocator, swapchains);
+  if (result == VK_SUCCESS) add_swapchains(device, {infos, count}, swapchains);
   return result;
 }
 

@@ -110,6 +110,22 @@ void Frames::remove_swapchain(VkSwapchainKHR handle) noexcept {
   if (stream != nullptr) count_swapchains(*stream);
 }
 
+void Frames::note_present_modes([[maybe_unused]] const VkPresentInfoKHR& info) noexcept {
+#if defined(VK_EXT_swapchain_maintenance1)
+  const auto* modes = find_in_chain<VkSwapchainPresentModeInfoEXT>(
+      info.pNext, VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_MODE_INFO_EXT);
+  if (modes == nullptr) return;
+  const std::lock_guard lock(mutex_);
+  for (std::uint32_t index = 0; index < info.swapchainCount; ++index) {
+    Swapchain* swapchain = find(info.pSwapchains[index]);
+    const std::string_view mode = name_of(modes->pPresentModes[index]);
+    if (swapchain == nullptr || swapchain->output.present_mode == mode) continue;
+    swapchain->output.present_mode = mode;
+    if (swapchain->stream != nullptr) swapchain->stream->capture->describe(swapchain->output);
+  }
+#endif
+}
+
 void Frames::finish() noexcept {
   if (gpu_ != nullptr) {
     const std::lock_guard lock(mutex_);
@@ -151,8 +167,9 @@ Frames::Stream* Frames::start_stream() noexcept {
   }
   can_start_streams_ = index < max_streams && streams_[index].capture != nullptr;
   if (!can_start_streams_) return nullptr;
-  if (gpu_ != nullptr) gpu_->add_stream(streams_[index].capture->recorder);
+  if (gpu_ != nullptr) gpu_->add_stream(*streams_[index].capture);
   count_.store(index + 1, std::memory_order_release);
+  sole_.release(index == 0 ? &streams_[0].capture->recorder : nullptr);
   return &streams_[index];
 }
 
@@ -168,8 +185,8 @@ void Frames::count_swapchains(Stream& stream) noexcept {
   VkSwapchainKHR only = VK_NULL_HANDLE;
   stream.swapchains = 0;
   for (const Swapchain& swapchain : swapchains_) {
-    if (swapchain.stream == &stream)
-      only = ++stream.swapchains == 1 ? swapchain.handle : VK_NULL_HANDLE;
+    if (swapchain.stream != &stream) continue;
+    only = ++stream.swapchains == 1 ? swapchain.handle : VK_NULL_HANDLE;
   }
   stream.only_swapchain = only;
 }

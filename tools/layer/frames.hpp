@@ -35,12 +35,38 @@ class Frames {
         device_name_(std::move(device_name)),
         warning_(std::move(warning)) {}
 
-  /// Times `work()`, which returns a Returned, in every stream.
+  /// Null unless there is exactly one stream, as in most programs.
+  FRAMELEDGER_INLINE LayerRecorder* sole_recorder() const noexcept { return sole_.acquire(); }
+
+  /// Times `work()`, which returns a Returned, in that stream.
+  template <class Work>
+  FRAMELEDGER_INLINE static VkResult time_in(LayerRecorder& sole, Call call, Work work) {
+    const OpenCall open = begin_call(sole, call);
+    const Returned returned = work();
+    end_call(sole, open, returned, 0);
+    return returned.result;
+  }
+
+  /// The same in every stream.
+  template <class Work>
+  FRAMELEDGER_NOINLINE VkResult time_in_all(Call call, Work work) {
+    const std::uint32_t count = count_.load(std::memory_order_acquire);
+    OpenCall open[max_streams];
+    for (std::uint32_t index = 0; index < count; ++index) {
+      open[index] = begin_call(streams_[index].capture->recorder, call);
+    }
+    const Returned returned = work();
+    for (std::uint32_t index = 0; index < count; ++index) {
+      end_call(streams_[index].capture->recorder, open[index], returned, index);
+    }
+    return returned.result;
+  }
+
   template <class Work>
   FRAMELEDGER_INLINE VkResult time(Call call, Work work) {
-    const std::uint32_t count = count_.load(std::memory_order_acquire);
-    return FRAMELEDGER_LIKELY(count == 1) ? time_in<1>(1, call, work)
-                                          : time_in_all(count, call, work);
+    LayerRecorder* sole = sole_recorder();
+    return FRAMELEDGER_LIKELY(sole != nullptr) ? time_in(*sole, call, work)
+                                               : time_in_all(call, work);
   }
 
   /// Before a call that may end frames: hands their streams to this thread, and returns them.
@@ -62,6 +88,8 @@ class Frames {
 
   void add_swapchain(VkSwapchainKHR handle, const VkSwapchainCreateInfoKHR& info);
   void remove_swapchain(VkSwapchainKHR handle) noexcept;
+  /// A present may change the mode that a swapchain was created with.
+  void note_present_modes(const VkPresentInfoKHR& info) noexcept;
 
   /// Ends every capture. The device is idle.
   void finish() noexcept;
@@ -83,26 +111,16 @@ class Frames {
     Stream* stream = nullptr;
   };
 
-  template <std::size_t Room, class Work>
-  FRAMELEDGER_INLINE VkResult time_in(std::uint32_t count, Call call, Work& work) {
-    OpenCall open[Room];
-    for (std::uint32_t index = 0; index < count; ++index) {
-      LayerRecorder& recorder = streams_[index].capture->recorder;
-      open[index] = recorder.begin_call(call);
-      recorder.begin_frame_at_call();
-    }
-    const Returned returned = work();
-    for (std::uint32_t index = 0; index < count; ++index) {
-      Outcome outcome = returned.outcome;
-      outcome.succeeded &= (returned.shown >> index & 1U) != 0;
-      streams_[index].capture->recorder.end_call(open[index], outcome);
-    }
-    return returned.result;
+  FRAMELEDGER_INLINE static OpenCall begin_call(LayerRecorder& recorder, Call call) noexcept {
+    const OpenCall open = recorder.begin_call(call);
+    recorder.begin_frame_at_call();
+    return open;
   }
 
-  template <class Work>
-  FRAMELEDGER_NOINLINE VkResult time_in_all(std::uint32_t count, Call call, Work work) {
-    return time_in<max_streams>(count, call, work);
+  FRAMELEDGER_INLINE static void end_call(LayerRecorder& recorder, OpenCall open, Returned returned,
+                                          std::uint32_t stream) noexcept {
+    returned.outcome.succeeded &= (returned.shown >> stream & 1U) != 0;
+    recorder.end_call(open, returned.outcome);
   }
 
   StreamSet take_over_presented(const VkPresentInfoKHR& info) noexcept;
@@ -115,6 +133,7 @@ class Frames {
   void join(Swapchain& swapchain, Stream* stream) noexcept;
   StreamSet bit_of(const Stream& stream) const noexcept { return 1U << (&stream - streams_); }
 
+  detail::Shared<LayerRecorder*> sole_{};
   std::atomic<std::uint32_t> count_ = 0;
   Stream streams_[max_streams];
   std::mutex& mutex_;

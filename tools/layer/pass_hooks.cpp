@@ -17,7 +17,7 @@ template <class Work>
 const DeviceTable& with_recording(VkCommandBuffer commands, Work&& work) {
   const Device& device = devices.of(commands);
   with_passes(device, [&](PassRecorder& passes) {
-    if (Recording* buffer = passes.find(commands)) work(passes, *buffer);
+    if (Recording* buffer = passes.recordings().find(commands)) work(passes, *buffer);
   });
   return device.next;
 }
@@ -35,7 +35,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_pool(VkDevice handle, const VkCommandPoolC
 VKAPI_ATTR void VKAPI_CALL destroy_pool(VkDevice handle, VkCommandPool pool,
                                         const VkAllocationCallbacks* allocator) {
   const Device& device = devices.of(handle);
-  with_passes(device, [&](PassRecorder& passes) { passes.remove_pool(pool); });
+  with_passes(device, [&](PassRecorder& passes) { passes.recordings().remove_pool(pool); });
   device.next.DestroyCommandPool(handle, pool, allocator);
 }
 
@@ -45,14 +45,17 @@ VKAPI_ATTR VkResult VKAPI_CALL allocate_buffers(VkDevice handle,
   const Device& device = devices.of(handle);
   const VkResult result = device.next.AllocateCommandBuffers(handle, info, buffers);
   if (result != VK_SUCCESS) return result;
-  with_passes(device, [&](PassRecorder& passes) { passes.add_buffers(*info, buffers); });
+  with_passes(device,
+              [&](PassRecorder& passes) { passes.recordings().add_buffers(*info, buffers); });
   return result;
 }
 
 VKAPI_ATTR void VKAPI_CALL free_buffers(VkDevice handle, VkCommandPool pool, std::uint32_t count,
                                         const VkCommandBuffer* buffers) {
   const Device& device = devices.of(handle);
-  with_passes(device, [&](PassRecorder& passes) { passes.remove_buffers({buffers, count}); });
+  with_passes(device, [&](PassRecorder& passes) {
+    passes.recordings().remove_buffers(pool, {buffers, count});
+  });
   device.next.FreeCommandBuffers(handle, pool, count, buffers);
 }
 
@@ -66,7 +69,8 @@ VKAPI_ATTR void VKAPI_CALL execute(VkCommandBuffer commands, std::uint32_t count
                                    const VkCommandBuffer* secondaries) {
   const auto take_in = [&](PassRecorder& passes, Recording& buffer) {
     for (const VkCommandBuffer handle : std::span(secondaries, count)) {
-      if (Recording* secondary = passes.find(handle)) PassRecorder::execute(buffer, *secondary);
+      if (Recording* secondary = passes.recordings().find(handle))
+        PassRecorder::execute(buffer, *secondary);
     }
   };
   with_recording(commands, take_in).CmdExecuteCommands(commands, count, secondaries);

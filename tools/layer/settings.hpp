@@ -26,7 +26,7 @@ struct Settings {
   std::string output = "frameledger.tsv";
   Request request{.when_full = WhenFull::drop};
   GpuDetail gpu = GpuDetail::frames;
-  double budget_percent = 1;  ///< 0 times every pass regardless
+  double budget_percent = 1;  ///< 0 times every frame and pass regardless
   FrameBoundary boundary = FrameBoundary::present;
   std::string process;     ///< if not empty, programs of any other name are left alone
   std::string run_folder;  ///< where `frameledger run` reads reports; empty without it

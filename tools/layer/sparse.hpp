@@ -4,8 +4,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <cstring>
 #include <new>
+
+#include "frameledger/labels.hpp"
 
 namespace frameledger::layer {
 
@@ -26,8 +27,13 @@ class Sparse {
     const auto size = static_cast<std::size_t>(getpagesize());
     char* const first = reinterpret_cast<char*>(static_cast<Table*>(this));
     const auto is_zero = [&](std::size_t at) {
-      return at + size <= sizeof(Table) && first[at] == 0 &&
-             std::memcmp(first + at, first + at + 1, size - 1) == 0;
+      if (at + size > sizeof(Table)) return false;
+      // No early exit: a branch on padding that was copied here would trouble users of valgrind.
+      std::uint64_t bits = 0;
+      for (std::size_t word = at; word < at + size; word += sizeof bits) {
+        bits |= detail::word_at<std::uint64_t>(first + word);
+      }
+      return bits == 0;
     };
     for (std::size_t at = 0; at < sizeof(Table); at += size) {
       const std::size_t from = at;

@@ -18,8 +18,7 @@ void Writer::run() {
   if (status) {
     stream_.describe({.build = host().build, .device = capture_.device_name_});
     stream_.note("process", fmt::format("pid={} name={}", getpid(), host().name));
-    stream_.note("warning", capture_.warning_);
-    report_file_.report.warning.assign(capture_.warning_);
+    warn(capture_.warning_);
     status = write_until_finished();
   }
   capture_.cut_short();
@@ -87,10 +86,31 @@ void Writer::add_notes(bool finished) {
         {.present_mode = output->present_mode, .width = output->width, .height = output->height});
   }
   if (!capture_.recorder.capturing() && !finished) return;
+  add_sampling_notes(finished);
   const ThreadCpu::Position position{capture_.recorder.rows().end(), capture_.elapsed_ns_};
   for (const auto& note : thread_cpu_.sample(position, capture_.presenting_thread_, finished)) {
     stream_.note("thread_cpu", note);
   }
+}
+
+void Writer::add_sampling_notes(bool finished) {
+  const std::uint32_t one_in = capture_.gpu_one_in.load();
+  if (one_in <= 1) return;
+  if (!std::exchange(warned_of_sampling_, true)) {
+    warn(fmt::format(
+        "only one frame in {} has GPU time, since stamping so many submits in every frame would "
+        "cost over {:g}% of it. To time them all, give --pass-budget 0 or {}_BUDGET=0",
+        one_in, settings_.budget_percent, switch_variable));
+  }
+  if (!finished) return;
+  stream_.note("gpu_sampling", fmt::format("one_in={} frames_skipped={}", one_in,
+                                           capture_.gpu_frames_skipped.load()));
+}
+
+/// It replaces the one before.
+void Writer::warn(std::string_view warning) {
+  stream_.note("warning", warning);
+  report_file_.report.warning.assign(warning);
 }
 
 void Writer::publish(Report::Stage stage) {

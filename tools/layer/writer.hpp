@@ -20,6 +20,8 @@ class Writer {
   Status write_until_finished();
   void sleep_until_woken();
   void add_notes(bool finished);
+  void add_sampling_notes(bool finished);
+  void warn(std::string_view warning);
   void publish(Report::Stage stage);
   void conclude(Status status);
 
@@ -29,6 +31,7 @@ class Writer {
   Stream<LayerRecorder> stream_;
   std::uint64_t slept_at_ns_ = 0;
   std::uint64_t rows_at_sleep_ = 0;
+  bool warned_of_sampling_ = false;
   ThreadCpu thread_cpu_;
   ReportFile report_file_;
 };

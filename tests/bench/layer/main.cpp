@@ -1,73 +1,32 @@
-// What the layer adds to a program, beside MangoHud, over the null driver.
+// bench-layer [frames|submits|passes]: what the layer adds to a program, beside MangoHud and a
+// floor.
 //
-// Each figure is the median of several processes, which take turns. A frame is wait, acquire,
-// record, submit and present. Both layers log every frame: ours to a file, MangoHud to memory.
+// Each figure is the median of several processes of program.cpp, which take turns. Both layers log
+// every frame: ours to a file, MangoHud to memory.
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <frameledger/clock.hpp>
 #include <functional>
+#include <sstream>
 
-#include "layer/null_app.hpp"
+#include "figures.hpp"
 #include "support/process.hpp"
 
 namespace {
 
-using frameledger::MonotonicClock;
-
 constexpr int rounds = 7;
 constexpr int hour_of_frames = 216'000;
-constexpr int batch_count = 200;
 
-struct Figures {
-  double frame_ns = 0;      ///< on the presenting thread
-  double process_ns = 0;    ///< CPU time of all threads, a frame
-  double start_up_ms = 0;   ///< from the loader to the second present
-  double memory_kib = 0;    ///< resident, after a tenth of the frames
-  double growth_bytes = 0;  ///< a frame, from there on
-  double dropped = 0;       ///< frames that the writer was too slow for
+struct Load {
+  int frames = 0;
+  int submits = 1;
+  int passes = 0;
+  int threads = 0;
 };
-
-double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return values[values.size() / 2];
-}
-
-void be_the_program(int frames, int submits) {
-  const auto ns_since = [](std::uint64_t then) { return double(MonotonicClock::now() - then); };
-  const std::uint64_t started = MonotonicClock::now();
-  const NullApp app;
-  const VkSwapchainKHR swapchain = app.create_swapchain();
-  const auto draw = [&](int count) {
-    for (int frame = 0; frame < count; ++frame) app.frame(swapchain, submits);
-  };
-  draw(2);
-  const double start_up_ms = ns_since(started) / 1e6;
-
-  // MangoHud starts its log a second after its first frame.
-  for (const std::uint64_t then = MonotonicClock::now(); ns_since(then) < 1.2e9; usleep(10'000)) {
-    draw(1);
-  }
-  draw(frames / 10);
-  usleep(20'000);
-  const long before_kib = resident_kib();
-  const std::clock_t cpu_before = std::clock();
-  std::vector<double> batches(batch_count);
-  const int batch_frames = frames / batch_count;
-  for (double& frame_ns : batches) {
-    const std::uint64_t then = MonotonicClock::now();
-    draw(batch_frames);
-    frame_ns = ns_since(then) / batch_frames;
-  }
-  const double cpu_ns = double(std::clock() - cpu_before) * 1e9 / CLOCKS_PER_SEC;
-  fmt::print("{} {} {} {} {}\n", median(batches), cpu_ns / frames, start_up_ms, before_kib,
-             double(resident_kib() - before_kib) * 1024 / frames);
-  std::fflush(stdout);
-}
 
 struct Contender {
   const char* name;
   std::vector<std::string> environment;
+  bool logs = true;
   std::vector<Figures> runs = {};
 
   double operator[](double Figures::*figure) const {
@@ -76,14 +35,15 @@ struct Contender {
     return median(values);
   }
 
-  void run(int frames, int submits) {
+  void run(const Load& load) {
     const ScratchFolder folder;
     ProcessOptions options{.environment = environment, .folder = folder.path()};
     options.environment.emplace_back("VK_ICD_FILENAMES=" BUILD_FOLDER "/null-driver.json");
     options.environment.emplace_back("XDG_DATA_DIRS=" BUILD_FOLDER "/share:/usr/share");
     options.environment.push_back("HOME=" + folder.path().string());
     const ProcessResult result = run_program(
-        {BUILD_FOLDER "/bin/bench-layer", std::to_string(frames), std::to_string(submits)},
+        {BUILD_FOLDER "/bin/bench-layer-program", std::to_string(load.frames),
+         std::to_string(load.submits), std::to_string(load.passes), std::to_string(load.threads)},
         options);
     Figures& figures = runs.emplace_back();
     std::istringstream out(result.out);
@@ -91,7 +51,7 @@ struct Contender {
         figures.growth_bytes;
     const bool logged = !std::filesystem::is_empty(folder.path()) ||
                         result.err.find("[MANGOHUD]") != std::string::npos;
-    if (!out || (!environment.empty() && !logged)) {
+    if (!out || (logs && !logged)) {
       fmt::print(stderr, "{} did not run, or logged nothing. Is it installed?\n{}", name,
                  result.err);
       std::exit(1);
@@ -104,59 +64,115 @@ struct Contender {
   }
 };
 
-std::vector<Contender> measure(int frames, int submits, int round_count) {
-  std::vector<Contender> all = {
-      {"no layer", {}},
-      {"MangoHud",
-       {"MANGOHUD=1",
-        "MANGOHUD_CONFIG=no_display,permit_upload=0,autostart_log=1,log_interval=0,output_folder="
-        "."}},
-      {"--no-gpu", {"FRAMELEDGER_LAYER=1", "FRAMELEDGER_LAYER_GPU=off"}},
-      {"default", {"FRAMELEDGER_LAYER=1"}},
-      {"--passes", {"FRAMELEDGER_LAYER=1", "FRAMELEDGER_LAYER_GPU=passes"}}};
-  for (int round = 0; round < round_count; ++round) {
-    for (Contender& contender : all) contender.run(frames, submits);
+/// Contenders that have run one load. The first has no layer.
+class Race {
+ public:
+  Race(const Load& load, std::vector<Contender> contenders) : all_(std::move(contenders)) {
+    all_.insert(all_.begin(), {"no layer", {}, false});
+    for (int round = 0; round < rounds; ++round) {
+      for (Contender& contender : all_) contender.run(load);
+    }
   }
-  const Contender& bare = all[0];
-  fmt::print("\n{} frames of {} submit(s): {:.0f} ns a frame with no layer. Added by each layer:\n",
-             frames, submits, bare[&Figures::frame_ns]);
-  constexpr auto row = "{:<10}{:>10.0f}{:>13.0f}{:>13.2f}{:>12.0f}{:>16.1f}{:>9.0f}\n";
-  fmt::print(
-      "            ns/frame  all threads  start-up ms  memory KiB  growth B/frame  dropped\n");
-  for (std::size_t index = 1; index < all.size(); ++index) {
-    const auto added = [&](double Figures::*figure) { return all[index][figure] - bare[figure]; };
-    fmt::print(row, all[index].name, added(&Figures::frame_ns), added(&Figures::process_ns),
-               added(&Figures::start_up_ms), added(&Figures::memory_kib),
-               added(&Figures::growth_bytes), added(&Figures::dropped));
+
+  double added(std::string_view name, double Figures::*figure = &Figures::frame_ns) const {
+    const auto is_it = [name](const Contender& each) { return each.name == name; };
+    return (*std::find_if(all_.begin(), all_.end(), is_it))[figure] - all_[0][figure];
   }
-  return all;
+
+  double over(std::string_view name, std::string_view other,
+              double Figures::*figure = &Figures::frame_ns) const {
+    return added(name, figure) / added(other, figure);
+  }
+
+  void print(std::string_view title) const {
+    fmt::print("\n{}: {:.0f} ns a frame with no layer. Added by each:\n", title,
+               all_[0][&Figures::frame_ns]);
+    fmt::print(
+        "              ns/frame  all threads  start-up ms  memory KiB  growth B/frame  dropped\n");
+    for (std::size_t index = 1; index < all_.size(); ++index) {
+      const char* name = all_[index].name;
+      fmt::print("{:<12}{:>10.0f}{:>13.0f}{:>13.2f}{:>12.0f}{:>16.1f}{:>9.0f}\n", name, added(name),
+                 added(name, &Figures::process_ns), added(name, &Figures::start_up_ms),
+                 added(name, &Figures::memory_kib), added(name, &Figures::growth_bytes),
+                 added(name, &Figures::dropped));
+    }
+    fmt::print("\n");
+  }
+
+ private:
+  std::vector<Contender> all_;
+};
+
+void judge(const char* what, double figure, double most) {
+  fmt::print("{:<48}{:>7.2f}   target {:.2f}  {}\n", what, figure, most,
+             figure <= most ? "met" : "MISSED");
 }
 
-void compare_with_targets(const std::vector<Contender>& all) {
-  enum { bare, mangohud, no_gpu, with_gpu };
-  const auto added = [&](int who, double Figures::*of) { return all[who][of] - all[bare][of]; };
-  const auto share = [&](int who, double Figures::*of) {
-    return added(who, of) / added(mangohud, of);
+void show(const char* what, double figure) { fmt::print("{:<48}{:>7.2f}\n", what, figure); }
+
+Race race_for_frames(const Load& load, std::string_view title) {
+  Race race(load, {{"floor", {"BENCH_FLOOR=1"}, false},
+                   {"MangoHud",
+                    {"MANGOHUD=1",
+                     "MANGOHUD_CONFIG=no_display,permit_upload=0,autostart_log=1,log_interval=0,"
+                     "output_folder=."}},
+                   {"--no-gpu", {"FRAMELEDGER_LAYER=1", "FRAMELEDGER_LAYER_GPU=off"}},
+                   {"default", {"FRAMELEDGER_LAYER=1"}},
+                   {"budget 0", {"FRAMELEDGER_LAYER=1", "FRAMELEDGER_LAYER_BUDGET=0"}},
+                   {"--passes", {"FRAMELEDGER_LAYER=1", "FRAMELEDGER_LAYER_GPU=passes"}}});
+  race.print(title);
+  judge("time a frame, --no-gpu, over MangoHud's", race.over("--no-gpu", "MangoHud"), 1.0 / 3);
+  judge("time a frame, default, over MangoHud's", race.over("default", "MangoHud"), 1);
+  show("the floor, over MangoHud's", race.over("floor", "MangoHud"));
+  show("--no-gpu, over the floor", race.over("--no-gpu", "floor"));
+  show("default, over the floor", race.over("default", "floor"));
+  judge("memory, default, over MangoHud's", race.over("default", "MangoHud", &Figures::memory_kib),
+        0.25);
+  judge("start-up, default, ms", race.added("default", &Figures::start_up_ms), 5);
+  return race;
+}
+
+void frames() {
+  const Race race = race_for_frames({hour_of_frames}, "1 submit");
+  judge("growth over an hour's frames, bytes a frame",
+        race.added("default", &Figures::growth_bytes), 1);
+}
+
+void submits() { race_for_frames({.frames = 16'000, .submits = 200}, "200 submits"); }
+
+/// Stamps cost the null driver's GPU a tenth of a pass, so the default budget makes them rotate.
+void passes() {
+  const auto ns_a_pass = [](const char* title, const Load& load) {
+    const std::vector<std::string> rotating = {
+        "FRAMELEDGER_LAYER=1", "FRAMELEDGER_LAYER_GPU=passes", "NULL_DRIVER_STAMP_NS=500"};
+    std::vector<std::string> every = rotating;
+    every.emplace_back("FRAMELEDGER_LAYER_BUDGET=0");
+    const Race race(load, {{"rotating", rotating}, {"every", every}});
+    const std::pair ns(race.added("rotating") / load.passes, race.added("every") / load.passes);
+    fmt::print("{:<40}{:>10.1f}{:>12.1f}\n", title, ns.first, ns.second);
+    return ns;
   };
-  const auto judge = [](const char* what, double figure, double most) {
-    fmt::print("{:<44}{:>7.2f}   target {:.2f}  {}\n", what, figure, most,
-               figure <= most ? "met" : "MISSED");
+  const auto worse_ratio = [](auto of, auto to) {
+    return std::max(of.first / to.first, of.second / to.second);
   };
+  fmt::print("\nns that --passes adds to a pass           rotating  every pass\n");
+  ns_a_pass("1 pass, with all of its frame", {.frames = 100'000, .passes = 1});
+  const auto few = ns_a_pass("64 passes, likewise", {.frames = 10'000, .passes = 64});
+  const auto many = ns_a_pass("2,000 passes, likewise", {.frames = 600, .passes = 2000});
+  const auto alone =
+      ns_a_pass("recording alone, 1 thread", {.frames = 4000, .passes = 250, .threads = 1});
+  const auto eight =
+      ns_a_pass("recording alone, 8 threads", {.frames = 4000, .passes = 250, .threads = 8});
   fmt::print("\n");
-  judge("time a frame, --no-gpu, over MangoHud's", share(no_gpu, &Figures::frame_ns), 1.0 / 3);
-  judge("time a frame, default, over MangoHud's", share(with_gpu, &Figures::frame_ns), 1);
-  judge("memory, default, over MangoHud's", share(with_gpu, &Figures::memory_kib), 0.25);
-  judge("growth over an hour's frames, bytes a frame", added(with_gpu, &Figures::growth_bytes), 1);
-  judge("start-up, default, ms", added(with_gpu, &Figures::start_up_ms), 5);
+  judge("a pass of 2,000, over one of 64", worse_ratio(many, few), 1.25);
+  judge("a pass with 8 threads, over one with 1", worse_ratio(eight, alone), 1.25);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc == 3) {
-    be_the_program(std::atoi(argv[1]), std::atoi(argv[2]));
-    return 0;
-  }
-  compare_with_targets(measure(hour_of_frames, 1, rounds));
-  measure(4000, 200, 3);
+  const auto is_wanted = [&](std::string_view part) { return argc == 1 || argv[1] == part; };
+  if (is_wanted("frames")) frames();
+  if (is_wanted("submits")) submits();
+  if (is_wanted("passes")) passes();
 }

@@ -54,7 +54,8 @@ template <class Batch>
 class BracketedBatches {
  public:
   /// Needs the timing's mutex.
-  void fill(GpuTiming& timing, TimedQueue& queue, std::span<const Batch> batches) {
+  FRAMELEDGER_INLINE void fill(GpuTiming& timing, TimedQueue& queue,
+                               std::span<const Batch> batches) {
     batches_.reserve(batches.size());
     for (const Batch& batch : batches) add(timing, queue, batch);
     const typename Layout::Entry* next = entries_.data();
@@ -69,32 +70,29 @@ class BracketedBatches {
 
   /// Needs the timing's mutex.
   void cancel(TimedQueue& queue) const noexcept {
-    if (first_ != 0) queue.stamps->cancel(first_, last_);
+    if (bracketed_.count != 0) queue.stamps->cancel(bracketed_);
   }
 
  private:
   using Layout = BatchLayout<Batch>;
 
-  void add(GpuTiming& timing, TimedQueue& queue, const Batch& batch) {
+  FRAMELEDGER_INLINE void add(GpuTiming& timing, TimedQueue& queue, const Batch& batch) {
     batches_.push_back(batch);
     const std::span entries(batch.*Layout::entries, batch.*Layout::count);
     if (entries.empty()) return;
-    const auto bracket = timing.add_batch(queue, Layout::can_stamp(batch));
-    if (bracket) {
-      last_ = bracket->start;
-      if (first_ == 0) first_ = last_;
-    }
+    const QueueStamps::Bracket bracket = timing.add_batch(queue, Layout::can_stamp(batch));
+    if (bracket.id != 0 && bracketed_.count++ == 0) bracketed_.first = bracket.id;
     if (timing.passes() != nullptr) {
       for (const auto& entry : entries) {
-        timing.add_commands(queue, Layout::commands_of(entry), bracket.has_value());
+        timing.add_commands(queue, Layout::commands_of(entry), bracket.id != 0);
       }
     }
-    if (!bracket) return;
+    if (bracket.id == 0) return;
 
     const std::size_t first_entry = entries_.size();
-    entries_.push_back(Layout::entry_for(bracket->before));
+    entries_.push_back(Layout::entry_for(bracket.before));
     for (const auto& entry : entries) entries_.push_back(entry);
-    entries_.push_back(Layout::entry_for(bracket->after));
+    entries_.push_back(Layout::entry_for(bracket.after));
     for (const VkCommandBuffer copier : queue.stamps->copiers()) {
       entries_.push_back(Layout::entry_for(copier));
     }
@@ -106,8 +104,7 @@ class BracketedBatches {
   // Vectors that start on the stack.
   fmt::basic_memory_buffer<Batch, 8> batches_;
   fmt::basic_memory_buffer<typename Layout::Entry, 64> entries_;
-  StampId first_ = 0;
-  StampId last_ = 0;
+  BatchRange bracketed_;
 };
 
 template <class Submit, class Batch>
@@ -117,6 +114,8 @@ FRAMELEDGER_NOINLINE VkResult submit_bracketed(GpuTiming& timing, Submit submit,
   std::unique_lock lock(timing.mutex());
   TimedQueue* queue = timing.find(handle);
   const bool filled = queue != nullptr && guarded([&] { bracketed.fill(timing, *queue, batches); });
+  // With no memory for the copy, the batches run with no stamps.
+  if (queue != nullptr && !filled) guarded([&] { timing.add_batch(*queue, false); });
   lock.unlock();
 
   const auto count = static_cast<std::uint32_t>(batches.size());

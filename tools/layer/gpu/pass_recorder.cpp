@@ -8,58 +8,17 @@ namespace {
 
 using Place = Recording::Place;
 
-constexpr std::uint32_t slots_in_pool = 1024;
-constexpr std::size_t most_pools = 256;
-
 }  // namespace
 
 PassRecorder::PassRecorder(const DeviceTable& next, std::span<const vulkan::Queue> families)
-    : next_(next), families_(families), rotations_(families.size()) {
+    : next_(next), families_(families), rotations_(families.size()), slots_(next) {
   most_views_.store(1);
 }
 
 void PassRecorder::add_pool(VkCommandPool pool, const VkCommandPoolCreateInfo& info) {
   const bool is_protected = (info.flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT) != 0;
   if (is_protected || !can_be_timed(families_[info.queueFamilyIndex])) return;
-  const std::lock_guard lock(buffers_mutex_);
-  pool_families_[pool] = info.queueFamilyIndex;
-}
-
-void PassRecorder::remove_pool(VkCommandPool pool) {
-  const std::lock_guard lock(buffers_mutex_);
-  pool_families_.erase(pool);
-  for (auto entry = buffers_.begin(); entry != buffers_.end();) {
-    const bool goes = entry->second.pool == pool;
-    if (goes) give_back_slots(entry->second);
-    entry = goes ? buffers_.erase(entry) : std::next(entry);
-  }
-}
-
-void PassRecorder::add_buffers(const VkCommandBufferAllocateInfo& info,
-                               const VkCommandBuffer* handles) {
-  const std::lock_guard lock(buffers_mutex_);
-  const auto family = pool_families_.find(info.commandPool);
-  if (family == pool_families_.end()) return;
-  for (const VkCommandBuffer handle : std::span(handles, info.commandBufferCount)) {
-    Recording& buffer = buffers_[handle];
-    buffer.handle = handle;
-    buffer.pool = info.commandPool;
-    buffer.family = family->second;
-    buffer.is_secondary = info.level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
-  }
-}
-
-void PassRecorder::remove_buffers(std::span<const VkCommandBuffer> handles) {
-  const std::lock_guard lock(buffers_mutex_);
-  for (const VkCommandBuffer handle : handles) {
-    if (auto removed = buffers_.extract(handle)) give_back_slots(removed.mapped());
-  }
-}
-
-Recording* PassRecorder::find(VkCommandBuffer handle) const {
-  const std::shared_lock lock(buffers_mutex_);
-  const auto found = buffers_.find(handle);
-  return found != buffers_.end() ? const_cast<Recording*>(&found->second) : nullptr;
+  recordings_.add_pool(pool, info.queueFamilyIndex);
 }
 
 void PassRecorder::note_view_mask(std::uint32_t mask) noexcept {
@@ -70,12 +29,16 @@ void PassRecorder::begin(Recording& buffer, const VkCommandBufferBeginInfo& info
   buffer.events.clear();
   buffer.open_labels.clear();
   buffer.slots.clear();
-  give_back_slots(buffer);
+  slots_.give_back(buffer.own_slots);
+  buffer.own_slots.clear();
+  buffer.will_suspend = false;
 
   // A buffer that may be submitted again and again cannot rotate, so it times every pass.
-  const bool ran_once = buffer.runs.exchange(0) == 1;
+  const bool ran_once = buffer.runs.load() == 1;
+  buffer.runs.store(0);
   buffer.rotates = ran_once || (info.flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT) != 0;
   buffer.plan = buffer.rotates ? rotations_[buffer.family].plan() : gpu::Plan{};
+  buffer.turns.restart();
   buffer.plans = {};
   buffer.simultaneous = (info.flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT) != 0;
 
@@ -94,7 +57,7 @@ void PassRecorder::begin(Recording& buffer, const VkCommandBufferBeginInfo& info
 void PassRecorder::begin_render(Recording& buffer, VkRenderingFlags flags) {
   const bool resumes = (flags & VK_RENDERING_RESUMING_BIT) != 0;
   buffer.will_suspend = (flags & VK_RENDERING_SUSPENDING_BIT) != 0;
-  if (resumes || buffer.will_suspend) program_suspends_ = true;
+  if ((resumes || buffer.will_suspend) && !program_suspends_) program_suspends_ = true;
   const bool has_secondaries = (flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT) != 0;
   const bool began_elsewhere = resumes && !buffer.place_is_known;
   buffer.place_is_known = true;
@@ -116,18 +79,18 @@ void PassRecorder::end_render(Recording& buffer) {
 
 void PassRecorder::begin_label(Recording& buffer, const char* text) {
   const LabelId label = labels_.intern(text != nullptr ? text : "");
-  buffer.open_labels.push_back(mark(buffer, PassMark::begin_label, is_due(buffer), label));
+  buffer.open_labels.push_back({mark(buffer, PassMark::begin_label, is_due(buffer), label)});
 }
 
 void PassRecorder::end_label(Recording& buffer) {
   const bool began_elsewhere = buffer.open_labels.empty();
-  const bool wanted = began_elsewhere ? buffer.plan.count != 0 : bool(buffer.open_labels.back());
+  const bool wanted = began_elsewhere ? buffer.plan.count != 0 : buffer.open_labels.back().stamped;
   if (!began_elsewhere) buffer.open_labels.pop_back();
   mark(buffer, PassMark::end_label, wanted);
 }
 
 void PassRecorder::execute(Recording& buffer, Recording& secondary) {
-  ++secondary.runs;
+  secondary.runs.fetch_add(1);
   buffer.plans.add(secondary.plans);
   const auto offset = static_cast<std::uint32_t>(buffer.slots.size());
   buffer.slots.insert(buffer.slots.end(), secondary.slots.begin(), secondary.slots.end());
@@ -141,7 +104,7 @@ void PassRecorder::execute(Recording& buffer, Recording& secondary) {
 bool PassRecorder::is_due(Recording& buffer) {
   if (!buffer.rotates) return true;
   buffer.plans.add({.control = buffer.plan.count == 0, .timed = buffer.plan.count != 0});
-  return rotations_[buffer.family].next_is_in(buffer.plan);
+  return rotations_[buffer.family].next_is_in(buffer.plan, buffer.turns);
 }
 
 /// Returns whether it took a stamp.
@@ -156,7 +119,7 @@ bool PassRecorder::mark(Recording& buffer, PassMark kind, bool wanted, LabelId l
   }
   PassSlots& slots = *buffer.own_slots.back();
   buffer.events.push_back({kind, true, label, buffer.current_index, slots.used});
-  slots.pool->stamp(buffer.handle, slots.first + slots.used);
+  slots.pool->stamp(buffer.handle.load(), slots.first + slots.used);
   slots.used += count;
   return true;
 }
@@ -167,46 +130,22 @@ bool PassRecorder::make_room(Recording& buffer, std::uint32_t count) {
   if (!buffer.own_slots.empty() && buffer.own_slots.back()->used + count <= PassSlots::capacity) {
     return true;
   }
-  const bool can_reset = buffer.place == Place::outside && !buffer.is_secondary &&
-                         vulkan::QueryPool(next_, families_[buffer.family]).can_record_reset();
-  if (buffer.simultaneous && !can_reset) return false;
-  PassSlots* slots = take_slots(buffer.family);
+  if (buffer.simultaneous &&
+      (buffer.place != Place::outside || buffer.is_secondary ||
+       !vulkan::QueryPool(next_, families_[buffer.family]).can_record_reset())) {
+    return false;
+  }
+  PassSlots* slots = slots_.take(families_[buffer.family]);
   if (slots == nullptr) return false;
   slots->used = 0;
   slots->reset_by_commands = buffer.simultaneous;
   buffer.slots.push_back(slots);
   buffer.own_slots.push_back(slots);
   buffer.current_index = static_cast<std::uint32_t>(buffer.slots.size() - 1);
-  if (buffer.simultaneous)
-    slots->pool->record_reset(buffer.handle, {slots->first, slots->capacity});
-  return true;
-}
-
-PassSlots* PassRecorder::take_slots(std::uint32_t family) {
-  const std::lock_guard lock(slots_mutex_);
-  const bool has_read_one = !free_slots_.empty() && free_slots_.back()->unread_runs == 0;
-  if (!has_read_one && query_pools_.size() < most_pools) {
-    vulkan::QueryPool pool(next_, families_[family]);
-    if (!pool.open(slots_in_pool)) return nullptr;
-    query_pools_.push_back(std::move(pool));
-    for (std::uint32_t first = 0; first < slots_in_pool; first += PassSlots::capacity) {
-      PassSlots& slots = all_slots_.emplace_back();
-      slots.pool = &query_pools_.back();
-      slots.first = first;
-      free_slots_.push_back(&slots);
-    }
+  if (buffer.simultaneous) {
+    slots->pool->record_reset(buffer.handle.load(), {slots->first, PassSlots::capacity});
   }
-  if (free_slots_.empty()) return nullptr;
-  PassSlots* slots = free_slots_.back();
-  free_slots_.pop_back();
-  return slots;
-}
-
-void PassRecorder::give_back_slots(Recording& buffer) {
-  if (buffer.own_slots.empty()) return;
-  const std::lock_guard lock(slots_mutex_);
-  free_slots_.insert(free_slots_.begin(), buffer.own_slots.begin(), buffer.own_slots.end());
-  buffer.own_slots.clear();
+  return true;
 }
 
 }  // namespace frameledger::layer

@@ -2,65 +2,21 @@
 #pragma once
 
 #include <atomic>
-#include <deque>
-#include <mutex>
-#include <shared_mutex>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
-#include "layer/gpu/rotation.hpp"
+#include "layer/gpu/recordings.hpp"
 
 namespace frameledger::layer {
-
-/// One of the program's command buffers. Like that, it belongs to one thread at a time.
-struct Recording {
-  struct Event {
-    PassMark mark;
-    bool stamped;
-    LabelId label;
-    std::uint32_t slots_index;
-    std::uint32_t slot;  ///< counted from the first of those slots
-  };
-
-  enum class Place : std::uint8_t {
-    outside,      ///< any render pass
-    inside,       ///< one whose commands are in this buffer
-    unstampable,  ///< one that is made of secondary buffers, or is or may be suspended
-  };
-
-  VkCommandBuffer handle = VK_NULL_HANDLE;
-  VkCommandPool pool = VK_NULL_HANDLE;
-  std::uint32_t family = 0;
-  bool is_secondary = false;
-  std::atomic<std::uint32_t> runs = 0;  ///< since it was last begun
-
-  std::vector<Event> events;
-  std::vector<PassSlots*> slots;  ///< its own, and those of the secondaries that it executes
-  std::vector<PassSlots*> own_slots;
-  std::uint32_t current_index = 0;  ///< of own_slots.back(), in `slots`
-  std::vector<bool> open_labels;    ///< whether each was stamped
-  gpu::Plan plan;
-  PlansFollowed plans;
-  bool rotates = false;
-  Place place = Place::outside;
-  bool place_is_known = false;
-  bool simultaneous = false;
-  bool will_suspend = false;
-  bool render_is_stamped = false;
-};
 
 class PassRecorder {
  public:
   /// `families` has an entry for each queue family.
   PassRecorder(const DeviceTable& next, std::span<const vulkan::Queue> families);
 
+  /// Its buffers get recordings, if they can be timed.
   void add_pool(VkCommandPool pool, const VkCommandPoolCreateInfo& info);
-  void remove_pool(VkCommandPool pool);
-  void add_buffers(const VkCommandBufferAllocateInfo& info, const VkCommandBuffer* handles);
-  void remove_buffers(std::span<const VkCommandBuffer> handles);
-  /// Null for a buffer that cannot be timed.
-  Recording* find(VkCommandBuffer handle) const;
+  Recordings& recordings() { return recordings_; }
 
   /// A stamp inside a multiview pass takes a slot for each view.
   void note_view_mask(std::uint32_t mask) noexcept;
@@ -80,8 +36,6 @@ class PassRecorder {
   bool is_due(Recording& buffer);
   bool mark(Recording& buffer, PassMark kind, bool wanted, LabelId label = 0);
   bool make_room(Recording& buffer, std::uint32_t count);
-  PassSlots* take_slots(std::uint32_t family);
-  void give_back_slots(Recording& buffer);
 
   const DeviceTable& next_;
   std::span<const vulkan::Queue> families_;
@@ -89,15 +43,8 @@ class PassRecorder {
   PassLabels labels_{};
   detail::Shared<std::uint32_t> most_views_{};
   std::atomic<bool> program_suspends_ = false;
-
-  mutable std::shared_mutex buffers_mutex_;
-  std::unordered_map<VkCommandPool, std::uint32_t> pool_families_;
-  std::unordered_map<VkCommandBuffer, Recording> buffers_;
-
-  std::mutex slots_mutex_;
-  std::deque<vulkan::QueryPool> query_pools_;
-  std::deque<PassSlots> all_slots_;
-  std::deque<PassSlots*> free_slots_;  ///< oldest last
+  alignas(64) PassSlotStore slots_;
+  Recordings recordings_{slots_};
 };
 
 /// Whether a family's queues can take stamps outside a video session.

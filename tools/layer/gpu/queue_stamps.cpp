@@ -1,6 +1,8 @@
 #include "layer/gpu/queue_stamps.hpp"
 
-#include <span>
+#include <algorithm>
+
+#include "frameledger/gpu/intervals.hpp"
 
 namespace frameledger::layer {
 namespace {
@@ -9,109 +11,69 @@ constexpr std::size_t most_chunks = 256;
 /// Slots rest until the program, too, has most likely waited for their batch.
 constexpr std::uint64_t resting_frames = 6;
 
+struct Interval {
+  std::int64_t start;
+  std::int64_t end;
+
+  bool operator<(const Interval& other) const noexcept { return start < other.start; }
+};
+
 }  // namespace
 
 QueueStamps::QueueStamps(const DeviceTable& next, const vulkan::Queue& queue, std::uint32_t family,
-                         std::size_t remembered, std::uint32_t copy_memory_types)
-    : next_(next),
+                         std::uint32_t copy_memory_types, bool with_passes)
+    : copying_{next, queue.device, copy_memory_types},
       queue_(queue),
-      family_(family),
-      copy_memory_types_(copy_memory_types),
       clock_(next, queue),
-      ticks_(remembered) {}
-
-QueueStamps::~QueueStamps() {
-  if (command_pool_ != VK_NULL_HANDLE) {
-    next_.DestroyCommandPool(queue_.device, command_pool_, nullptr);
-  }
+      commands_(next, queue.device, family) {
+  if (with_passes) passes_ = std::make_unique<PassStamps>(copying_, commands_);
 }
 
-std::optional<QueueStamps::Bracket> QueueStamps::open_batch(std::uint64_t frame) {
-  const bool is_full = chunks_.empty() || chunks_.back()->used == Chunk::slots;
-  if (is_full && !next_chunk(frame)) return std::nullopt;
-  Chunk& chunk = *chunks_.back();
-  batches_.push_back({&chunk, issued_, 0, false});
-  const Bracket bracket{chunk.stampers[chunk.used], chunk.stampers[chunk.used + 1], issued_};
-  // Not earlier: the validation layer forgets a reset if it sees the slots' last batch end after
-  // it.
-  chunk.pool.recycle({chunk.used, 2});
-  if (chunk.copy) {
-    chunk.copy->clear({chunk.used, 2});
-    copiers_.assign(1, chunk.start_copiers[chunk.used / 2]);
-  }
-  chunk.used += 2;
-  chunk.last_frame = frame;
-  issued_ += 2;
-  return bracket;
+void QueueStamps::prepare_copy(std::uint32_t slot) {
+  copiers_.assign(1, open_->start_copiers[slot / 2]);
+  open_->copy->clear({slot, 2});
 }
 
 StampId QueueStamps::add_to_batch(PassSlots& slots) {
-  if (copy_memory_types_ != 0) {
-    const auto [entry, is_new] = pass_copies_.try_emplace(&slots);
-    if (is_new) entry->second = make_pass_copy(slots);
-    const VkCommandBuffer copier = entry->second.copier;
-    if (copier != VK_NULL_HANDLE) copiers_.insert(copiers_.end() - 1, copier);
-  }
-  pass_runs_.push_back({&slots, slots.used});
-  ++batches_.back().pass_runs;
-  ++slots.unread_runs;
-  issued_ += slots.used;
-  return issued_ - slots.used;
+  const PassStamps::Added added = passes_->add(issued_ - 1, slots);
+  if (added.copier != VK_NULL_HANDLE) copiers_.insert(copiers_.end() - 1, added.copier);
+  return added.first;
 }
 
-void QueueStamps::cancel(StampId first, StampId last) noexcept {
-  for (Batch& batch : batches_) batch.cancelled |= batch.start >= first && batch.start <= last;
+void QueueStamps::cancel(BatchRange batches) noexcept {
+  Chunk* chunk = unread_;
+  std::uint32_t slot = chunk->read;
+  for (BatchId id = ticks_.end(); id < issued_; ++id, slot += 2) {
+    if (slot == Chunk::slots) chunk = chunk->next, slot = 0;
+    if (id - batches.first < batches.count) chunk->cancelled |= 1U << slot;
+  }
 }
 
 bool QueueStamps::next_chunk(std::uint64_t frame) {
-  const bool oldest_is_read = !chunks_.empty() && chunks_.front()->read == Chunk::slots;
-  const bool has_rested = oldest_is_read && frame - chunks_.front()->last_frame >= resting_frames;
-  if (!has_rested && can_grow_) {
+  const bool all_are_read = ticks_.end() == issued_;
+  Chunk* next = open_ != nullptr ? open_->next : nullptr;
+  if (next != nullptr && next->read != Chunk::slots) next = nullptr;
+  if ((next == nullptr || frame - next->last_frame < resting_frames) && can_grow_) {
     std::unique_ptr<Chunk> made = make_chunk();
     can_grow_ = made && chunks_.size() + 1 < most_chunks;
-    if (made) return chunks_.push_back(std::move(made)), true;
+    if (made) {
+      next = chunks_.emplace_back(std::move(made)).get();
+      if (open_ != nullptr) next->next = std::exchange(open_->next, next);
+    }
   }
-  if (!oldest_is_read) return false;
-  Chunk& chunk = *chunks_.emplace_back(std::move(chunks_.front()));
-  chunks_.pop_front();
-  chunk.used = chunk.read = 0;
+  if (next == nullptr) return false;
+  next->used = next->read = next->cancelled = 0;
+  open_ = next;
+  if (all_are_read) unread_ = next;
   return true;
 }
 
-/// Null if the driver has no room.
-template <class Record>
-VkCommandBuffer QueueStamps::make_commands(Record record) {
-  const VkCommandBufferAllocateInfo allocation{
-      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-      .commandPool = command_pool_,
-      .level = VK_COMMAND_BUFFER_LEVEL_PRIMARY,
-      .commandBufferCount = 1};
-  // A stamp that has arrived does not prove that its command buffer has left the pending state.
-  const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                       .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT};
-  VkCommandBuffer commands = VK_NULL_HANDLE;
-  if (next_.AllocateCommandBuffers(queue_.device, &allocation, &commands) != VK_SUCCESS ||
-      next_.SetDeviceLoaderData(queue_.device, commands) != VK_SUCCESS ||
-      next_.BeginCommandBuffer(commands, &begin) != VK_SUCCESS) {
-    return VK_NULL_HANDLE;
-  }
-  record(commands);
-  return next_.EndCommandBuffer(commands) == VK_SUCCESS ? commands : VK_NULL_HANDLE;
-}
-
 std::unique_ptr<QueueStamps::Chunk> QueueStamps::make_chunk() {
-  if (command_pool_ == VK_NULL_HANDLE) {
-    const VkCommandPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                       .queueFamilyIndex = family_};
-    VkCommandPool pool = VK_NULL_HANDLE;
-    if (next_.CreateCommandPool(queue_.device, &info, nullptr, &pool) != VK_SUCCESS) return nullptr;
-    command_pool_ = pool;
-  }
   auto chunk = std::make_unique<Chunk>();
-  chunk->pool = vulkan::QueryPool(next_, queue_);
+  chunk->pool = vulkan::QueryPool(copying_.next, queue_);
   if (!chunk->pool.open(Chunk::slots)) return nullptr;
-  if (copy_memory_types_ != 0) {
-    chunk->copy = make_copy(chunk->pool, 0);
+  if (copying_) {
+    chunk->copy = StampCopy::create(copying_, chunk->pool, 0);
     if (!chunk->copy) return nullptr;
   }
   // The end is copied first, since waiting for it also waits for the stamps of the batch's passes.
@@ -121,83 +83,55 @@ std::unique_ptr<QueueStamps::Chunk> QueueStamps::make_chunk() {
   };
   for (std::uint32_t slot = 0; slot < Chunk::slots; ++slot) {
     const bool is_end = slot % 2 == 1;
-    chunk->stampers[slot] = make_commands([&](VkCommandBuffer commands) {
+    chunk->stampers[slot] = commands_.make([&](VkCommandBuffer commands) {
       chunk->pool.stamp(commands, slot);
       if (chunk->copy && is_end) copy(commands, slot);
     });
     if (chunk->stampers[slot] == VK_NULL_HANDLE) return nullptr;
     if (!chunk->copy || is_end) continue;
     VkCommandBuffer& copier = chunk->start_copiers[slot / 2];
-    copier = make_commands([&](VkCommandBuffer commands) { copy(commands, slot); });
+    copier = commands_.make([&](VkCommandBuffer commands) { copy(commands, slot); });
     if (copier == VK_NULL_HANDLE) return nullptr;
   }
   return chunk;
 }
 
-std::unique_ptr<StampCopy> QueueStamps::make_copy(const vulkan::QueryPool& pool,
-                                                  std::uint32_t first) const {
-  // The queues that can reset queries are those that can copy them.
-  if (!pool.can_record_reset()) return nullptr;
-  auto copy = std::make_unique<StampCopy>(next_, queue_.device, pool.handle(), first);
-  return copy->open(copy_memory_types_) ? std::move(copy) : nullptr;
-}
-
-QueueStamps::PassCopy QueueStamps::make_pass_copy(const PassSlots& slots) {
-  PassCopy made{make_copy(*slots.pool, slots.first)};
-  if (!made.copy) return made;
-  made.copier = make_commands([&](VkCommandBuffer commands) {
-    made.copy->record(commands, {0, PassSlots::capacity}, 0);
-  });
-  return made;
-}
-
-gpu::Readback QueueStamps::harvest() noexcept {
-  gpu::Readback progress = gpu::Readback::not_yet;
-  while (!batches_.empty()) {
-    Chunk& chunk = *batches_.front().chunk;
+bool QueueStamps::harvest() noexcept {
+  while (ticks_.end() != issued_) {
+    Chunk& chunk = *unread_;
     gpu::Stamp stamps[Chunk::slots];
     const gpu::SlotRange unread{chunk.read, chunk.used - chunk.read};
     const gpu::Readback read =
         chunk.copy ? chunk.copy->read(unread, stamps) : chunk.pool.read(unread, stamps);
-    if (read != gpu::Readback::done) return read;
+    if (read != gpu::Readback::done) return read != gpu::Readback::device_lost;
     for (const gpu::Stamp* pair = stamps; chunk.read != chunk.used; pair += 2, chunk.read += 2) {
-      const Batch& batch = batches_.front();
       const bool has_run = pair[0].available != 0 && pair[1].available != 0;
-      if (!has_run && !batch.cancelled) return progress;
-      settle(batch, has_run ? pair[0].ticks : 0, has_run ? pair[1].ticks : 0);
-      batches_.pop_front();
-      progress = gpu::Readback::done;
+      if (!has_run && (chunk.cancelled >> chunk.read & 1U) == 0) return true;
+      const BatchTicks ticks = has_run ? BatchTicks{pair[0].ticks, pair[1].ticks} : BatchTicks{};
+      if (passes_) passes_->settle(ticks_.end(), ticks, rate());
+      ticks_.add(ticks);
     }
+    if (&chunk != open_) unread_ = chunk.next;
   }
-  return progress;
+  return true;
 }
 
-bool QueueStamps::read_passes(const PassRun& run, gpu::Stamp* out) const noexcept {
-  if (copy_memory_types_ == 0) {
-    return run.slots->pool->read({run.slots->first, run.count}, out) == gpu::Readback::done;
+std::optional<BusySpan> QueueStamps::unite(BatchRange batches) const noexcept {
+  const gpu::TickRate rate = this->rate();
+  const std::uint64_t origin = ticks_[batches.first].start;
+  Interval intervals[most_batches];
+  for (std::uint32_t index = 0; index < batches.count; ++index) {
+    const BatchTicks batch = ticks_[batches.first + index];
+    if (!rate.is_sound(batch.start, batch.end)) return std::nullopt;
+    const std::int64_t start = rate.between(origin, batch.start);
+    intervals[index] = {start, start + rate.between(batch.start, batch.end)};
   }
-  const StampCopy* copy = pass_copies_.find(run.slots)->second.copy.get();
-  return copy != nullptr && copy->read({0, run.count}, out) == gpu::Readback::done;
-}
-
-/// A pass's slot may show an earlier or a later run of its command buffer. Only a value between
-/// the batch's own two stamps is of this run.
-void QueueStamps::settle(const Batch& batch, std::uint64_t start_ticks,
-                         std::uint64_t end_ticks) noexcept {
-  keep(start_ticks);
-  keep(end_ticks);
-  for (std::uint32_t left = batch.pass_runs; left != 0; --left, pass_runs_.pop_front()) {
-    const auto [slots, count] = pass_runs_.front();
-    gpu::Stamp stamps[PassSlots::capacity]{};
-    const bool known = start_ticks != 0 && read_passes(pass_runs_.front(), stamps);
-    for (const gpu::Stamp& stamp : std::span(stamps, count)) {
-      const bool is_fresh = known && stamp.available != 0 &&
-                            rate().between(start_ticks, stamp.ticks) >= 0 &&
-                            rate().between(stamp.ticks, end_ticks) >= 0;
-      keep(is_fresh ? stamp.ticks : 0);
-    }
-    --slots->unread_runs;
-  }
+  const std::span all(intervals, batches.count);
+  if (!std::is_sorted(all.begin(), all.end())) std::sort(all.begin(), all.end());
+  gpu::IntervalUnion covered;
+  for (const auto& [start, end] : all) covered.add(start, end);
+  const std::uint64_t start = origin + static_cast<std::uint64_t>(covered.first_ns());
+  return BusySpan{start, start + covered.span_ns(), covered.busy_ns()};
 }
 
 }  // namespace frameledger::layer

@@ -1,129 +1,112 @@
-// The timestamps of one queue: where they are written, and their values once they have been read.
+// The timestamps round the batches of one queue: where they are written, and their values.
 //
 // Each batch of a submit is bracketed by two tiny command buffers that were recorded once. Their
 // slots are reset by the host, so a stamp that is available is a fresh one, with no fence.
 #pragma once
 
-#include <atomic>
-#include <deque>
-#include <map>
 #include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "frameledger/vulkan/timestamps.hpp"
-#include "layer/dispatch.hpp"
-#include "layer/gpu/stamp_copy.hpp"
+#include "layer/gpu/pass_stamps.hpp"
 
 namespace frameledger::layer {
 
-/// Numbers a queue's stamps from 1, in the order of submission. 0 is a stamp that was not taken.
-using StampId = std::uint64_t;
+/// Batches with consecutive ids.
+struct BatchRange {
+  BatchId first = 0;
+  std::uint32_t count = 0;
+};
 
-/// Slots that one of the program's command buffers has to itself, for its passes.
-struct PassSlots {
-  static constexpr std::uint32_t capacity = StampCopy::capacity;
-
-  const vulkan::QueryPool* pool = nullptr;
-  std::uint32_t first = 0;
-  std::uint32_t used = 0;
-  bool reset_by_commands = false;
-  std::atomic<std::uint32_t> unread_runs = 0;
+/// Several batches as one. All are in the GPU's ticks.
+struct BusySpan {
+  std::uint64_t start;
+  std::uint64_t end;
+  std::uint64_t busy;  ///< the length of their union
 };
 
 class QueueStamps {
  public:
+  /// What to submit round a batch's command buffers.
   struct Bracket {
-    VkCommandBuffer before;
-    VkCommandBuffer after;
-    StampId start;  ///< the end is the next one
+    BatchId id = 0;  ///< 0 if the batch gets no stamps
+    VkCommandBuffer before = VK_NULL_HANDLE;
+    VkCommandBuffer after = VK_NULL_HANDLE;
   };
 
-  /// Values are kept for the last `remembered` stamps, a power of two. With any
-  /// `copy_memory_types`, each batch ends by copying its stamps, and no query is ever read.
   QueueStamps(const DeviceTable& next, const vulkan::Queue& queue, std::uint32_t family,
-              std::size_t remembered, std::uint32_t copy_memory_types);
-  QueueStamps(const QueueStamps&) = delete;
-  QueueStamps& operator=(const QueueStamps&) = delete;
-  ~QueueStamps();
+              std::uint32_t copy_memory_types, bool with_passes);
 
-  /// Nothing if the GPU is too far behind, or the driver has no room. `frame` counts frames.
-  std::optional<Bracket> open_batch(std::uint64_t frame);
+  /// None if the GPU is too far behind, or the driver has no room. `frame` counts frames.
+  FRAMELEDGER_INLINE Bracket open_batch(std::uint64_t frame) {
+    if (!FRAMELEDGER_LIKELY(open_ != nullptr && open_->used != Chunk::slots) &&
+        !next_chunk(frame)) {
+      return {};
+    }
+    Chunk& chunk = *open_;
+    const std::uint32_t slot = chunk.used;
+    if (copying_) prepare_copy(slot);
+    // Not earlier: the validation layer forgets a reset if it sees the slots' last batch end after.
+    chunk.pool.recycle({slot, 2});
+    chunk.used += 2;
+    chunk.last_frame = frame;
+    return {issued_++, chunk.stampers[slot], chunk.stampers[slot + 1]};
+  }
+
   /// The batch that was opened last also writes these slots. Returns the id of the first.
   StampId add_to_batch(PassSlots& slots);
   /// Command buffers that must follow that batch's `after`.
   std::span<const VkCommandBuffer> copiers() const noexcept { return copiers_; }
-  /// The batches from `first` to `last` were not submitted after all.
-  void cancel(StampId first, StampId last) noexcept;
+  /// They were not submitted after all.
+  void cancel(BatchRange batches) noexcept;
 
-  /// Reads the batches that have finished. It does not wait. `not_yet` if there was none.
-  gpu::Readback harvest() noexcept;
+  /// Reads the batches that have finished. It does not wait. False if the device is lost.
+  bool harvest() noexcept;
 
-  bool is_settled(StampId id) const noexcept { return id < settled_; }
-  /// 0 if the stamp was not written, was overwritten, or is too old.
-  std::uint64_t ticks(StampId id) const noexcept {
-    return id != 0 && settled_ - id <= ticks_.size() ? ticks_[id & (ticks_.size() - 1)] : 0;
+  bool is_settled(BatchRange batches) const noexcept {
+    return batches.first + batches.count <= ticks_.end();
   }
+  /// Nothing if any of them never ran, has bad stamps, or is too old.
+  std::optional<BusySpan> unite(BatchRange batches) const noexcept;
+  /// Null unless passes are timed.
+  const PassStamps* passes() const noexcept { return passes_.get(); }
 
   gpu::TickRate rate() const noexcept { return clock_.rate(); }
   std::optional<gpu::GpuTime> gpu_time() const noexcept { return clock_.gpu_time(); }
 
  private:
+  /// Chunks form a ring, in the order of their last use.
   struct Chunk {
     static constexpr std::uint32_t slots = StampCopy::capacity;
 
-    vulkan::QueryPool pool;
-    VkCommandBuffer stampers[slots]{};  ///< each writes the slot of its number
-    std::unique_ptr<StampCopy> copy;
-    VkCommandBuffer start_copiers[slots / 2]{};
+    Chunk* next = this;
     std::uint32_t used = 0;
     std::uint32_t read = 0;
+    std::uint32_t cancelled = 0;  ///< a bit for the first slot of each such batch
     std::uint64_t last_frame = 0;
-  };
-
-  struct Batch {
-    Chunk* chunk;
-    StampId start;
-    std::uint32_t pass_runs;
-    bool cancelled;
-  };
-
-  struct PassCopy {
     std::unique_ptr<StampCopy> copy;
-    VkCommandBuffer copier = VK_NULL_HANDLE;  ///< null if the driver had no room
-  };
-
-  struct PassRun {
-    PassSlots* slots;
-    std::uint32_t count;
+    vulkan::QueryPool pool;
+    VkCommandBuffer stampers[slots]{};  ///< each writes the slot of its number
+    VkCommandBuffer start_copiers[slots / 2]{};
   };
 
   bool next_chunk(std::uint64_t frame);
   std::unique_ptr<Chunk> make_chunk();
-  std::unique_ptr<StampCopy> make_copy(const vulkan::QueryPool& pool, std::uint32_t first) const;
-  PassCopy make_pass_copy(const PassSlots& slots);
-  template <class Record>
-  VkCommandBuffer make_commands(Record record);
-  bool read_passes(const PassRun& run, gpu::Stamp* out) const noexcept;
-  void settle(const Batch& batch, std::uint64_t start_ticks, std::uint64_t end_ticks) noexcept;
-  void keep(std::uint64_t ticks) noexcept { ticks_[settled_++ & (ticks_.size() - 1)] = ticks; }
+  void prepare_copy(std::uint32_t slot);
 
-  const DeviceTable& next_;
-  vulkan::Queue queue_;
-  std::uint32_t family_;
-  std::uint32_t copy_memory_types_;
-  vulkan::QueryPool clock_;  ///< never opened
-  VkCommandPool command_pool_ = VK_NULL_HANDLE;
-  bool can_grow_ = true;
-  std::deque<std::unique_ptr<Chunk>> chunks_;  ///< in the order of their last use
-  std::deque<Batch> batches_;                  ///< not yet read
-  std::deque<PassRun> pass_runs_;
-  std::map<const PassSlots*, PassCopy> pass_copies_;  ///< slots last as long as the device
+  Chunk* open_ = nullptr;    ///< the one that was used last
+  Chunk* unread_ = nullptr;  ///< has the oldest batch that is not yet read, if there is one
+  BatchId issued_ = 1;
+  History<BatchTicks, std::size_t{most_batches} * (frames_in_flight + 1)> ticks_;
   std::vector<VkCommandBuffer> copiers_;
-  StampId issued_ = 1;
-  StampId settled_ = 1;
-  std::vector<std::uint64_t> ticks_;
+  const CopySupport copying_;
+  const vulkan::Queue queue_;
+  const vulkan::QueryPool clock_;  ///< never opened
+  bool can_grow_ = true;
+  std::vector<std::unique_ptr<Chunk>> chunks_;
+  std::unique_ptr<PassStamps> passes_;
+  OwnCommands commands_;
 };
 
 }  // namespace frameledger::layer

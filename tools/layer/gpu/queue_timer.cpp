@@ -10,13 +10,26 @@ namespace frameledger::layer {
 namespace {
 
 /// A device for gpu::Timer whose stamps were taken already: each slot only says which one it is.
+/// However many batches a frame had, the timer sees one, which is as long as their union.
 class TakenStamps {
  public:
   using Commands = StampId;
   using Fence = std::nullptr_t;
 
+  // Beside those of passes.
+  static constexpr StampId frame_start = ~StampId{0} - 2;
+  static constexpr StampId frame_end = frame_start + 1;
+  static constexpr StampId busy_end = frame_start + 2;
+
   TakenStamps() = default;
   explicit TakenStamps(const QueueStamps& stamps) : stamps_(&stamps) {}
+
+  /// Call it before a frame is collected.
+  void show(const BusySpan& frame) noexcept {
+    frame_ticks_[0] = frame.start;
+    frame_ticks_[frame_end - frame_start] = frame.end;
+    frame_ticks_[busy_end - frame_start] = frame.start + frame.busy;
+  }
 
   Status open(std::uint32_t slots) noexcept {
     return {guarded([&] { ids_.resize(slots); }) ? Error::none : Error::device_failed};
@@ -29,54 +42,72 @@ class TakenStamps {
   void stamp(StampId id, std::uint32_t slot) noexcept { ids_[slot] = id; }
 
   gpu::Readback read(gpu::SlotRange slots, gpu::Stamp* out) const noexcept {
-    bool any = false;
-    for (std::uint32_t slot = slots.count; slot-- != 0;) {
-      const StampId id = ids_[slots.first + slot];
-      if (!stamps_->is_settled(id)) return gpu::Readback::not_yet;
-      const std::uint64_t ticks = stamps_->ticks(id);
-      out[slot] = {ticks, ticks != 0};
-      any |= ticks != 0;
+    for (const StampId id : std::span(&ids_[slots.first], slots.count)) {
+      const std::uint64_t ticks = id >= frame_start ? frame_ticks_[id - frame_start]
+                                  : id != 0         ? stamps_->passes()->ticks(id)
+                                                    : 0;
+      *out++ = {ticks, ticks != 0};
     }
-    return any ? gpu::Readback::done : gpu::Readback::failed;
+    return gpu::Readback::done;
   }
 
  private:
   const QueueStamps* stamps_ = nullptr;
   std::vector<StampId> ids_;
+  std::uint64_t frame_ticks_[3]{};
 };
 
 template <std::size_t Pairs, std::size_t LabelCount>
 class SizedTimer final : public QueueTimer, public Sparse<SizedTimer<Pairs, LabelCount>> {
  public:
-  explicit SizedTimer(const PassLabels* labels) : labels_(labels) {}
+  SizedTimer(const QueueStamps& stamps, const PassLabels* labels)
+      : stamps_(stamps), labels_(labels) {}
 
-  bool open(const QueueStamps& stamps, LayerRecorder& recorder, std::string_view name) {
+  bool open(LayerRecorder& recorder, std::string_view name) {
     const double budget_percent = labels_ != nullptr ? host().settings.budget_percent : 0;
     const gpu::TimerOptions options{.frames_in_flight = frames_in_flight,
                                     .budget_percent = budget_percent,
                                     .every_pass = budget_percent == 0};
-    if (!timer_.open(TakenStamps(stamps), options) || !timer_.attach(recorder, name)) return false;
+    if (!timer_.open(TakenStamps(stamps_), options) || !timer_.attach(recorder, name)) return false;
     this->release_zero_pages();
     return true;
   }
 
   gpu::Plan add_frame(const FrameWork& work) override {
-    if (!timer_.begin_batched_frame(0)) return timer_.plan();
+    const gpu::Frame frame = timer_.begin_frame(TakenStamps::frame_start);
+    if (!frame) return timer_.plan();
     timer_.set_role(role_of(work.plans));
-    // Batches come first, so that too many passes never cost the frame its own time.
-    for (const StampId start : work.batches) {
-      timer_.end_batch(start != 0 ? start + 1 : 0, timer_.begin_batch(start));
+    timer_.end_batch(TakenStamps::busy_end, timer_.begin_batch(TakenStamps::frame_start));
+    if (work.is_lost) {
+      timer_.discard(frame);
+      return timer_.plan();
     }
+    waiting_[added_++ % std::size(waiting_)] = {frame, work.batches};
     if (!work.events.empty()) add_passes(work);
-    timer_.end_frame(0);
+    timer_.end_frame(TakenStamps::frame_end);
     return timer_.plan();
   }
 
-  void collect() noexcept override { timer_.collect_all(); }
+  void collect() noexcept override {
+    for (; collected_ != added_; ++collected_) {
+      const Waiting& oldest = waiting_[collected_ % std::size(waiting_)];
+      if (!stamps_.is_settled(oldest.batches)) return;
+      if (const std::optional<BusySpan> span = stamps_.unite(oldest.batches)) {
+        timer_.device().show(*span);
+        timer_.collect(oldest.frame);
+      } else {
+        timer_.discard(oldest.frame);
+      }
+    }
+  }
+
   void lose_device() noexcept override { timer_.lose_device(); }
 
  private:
-  static constexpr std::uint32_t frames_in_flight = 7;
+  struct Waiting {
+    gpu::Frame frame;
+    BatchRange batches;
+  };
 
   /// The budget compares one control with the timed frames on either side of it.
   gpu::FrameRole role_of(PlansFollowed plans) {
@@ -115,7 +146,11 @@ class SizedTimer final : public QueueTimer, public Sparse<SizedTimer<Pairs, Labe
   }
 
   gpu::Timer<TakenStamps, Pairs, frames_in_flight, LabelCount> timer_;
+  const QueueStamps& stamps_;
   const PassLabels* labels_;
+  Waiting waiting_[frames_in_flight + 1];  ///< the timer takes no more
+  std::uint32_t added_ = 0;
+  std::uint32_t collected_ = 0;
   bool was_control_ = false;
   std::vector<gpu::Pass> open_labels_;
   std::vector<std::string> render_pass_names_;
@@ -126,13 +161,11 @@ class SizedTimer final : public QueueTimer, public Sparse<SizedTimer<Pairs, Labe
 std::unique_ptr<QueueTimer> QueueTimer::create(const QueueStamps& stamps, const PassLabels* labels,
                                                LayerRecorder& recorder, std::string_view name) {
   const auto opened = [&](auto timer) -> std::unique_ptr<QueueTimer> {
-    return timer->open(stamps, recorder, name) ? std::move(timer) : nullptr;
+    return timer->open(recorder, name) ? std::move(timer) : nullptr;
   };
-  constexpr std::size_t batches = FrameWork::most_batches;
-  if (labels == nullptr) return opened(std::make_unique<SizedTimer<batches, 1>>(labels));
-  // The recorder needs one label for whole frames.
-  using PassTimer = SizedTimer<batches + FrameWork::most_passes, label_capacity - 1>;
-  return opened(std::make_unique<PassTimer>(labels));
+  if (labels == nullptr) return opened(std::make_unique<SizedTimer<1, 1>>(stamps, labels));
+  // The batch takes a pair, and the recorder needs a label for whole frames.
+  return opened(std::make_unique<SizedTimer<1 + most_passes, label_capacity - 1>>(stamps, labels));
 }
 
 }  // namespace frameledger::layer

@@ -1,12 +1,24 @@
 // Carries the budget's plans from the end of a frame to the threads that record later ones.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <utility>
 
-#include "layer/gpu/queue_timer.hpp"
+#include "layer/gpu/frame_work.hpp"
 
 namespace frameledger::layer {
+
+/// Places in the rotation that one command buffer has taken for its next passes.
+struct Turns {
+  std::uint32_t place = 0;  ///< of the next, counted from the plan's first
+  std::uint32_t places = 1;
+  std::uint32_t left = 0;
+  std::uint32_t used = 0;
+  std::uint32_t expected = 0;  ///< what the recording before used
+
+  void restart() noexcept { *this = {.expected = used != 0 ? used : expected}; }
+};
 
 /// For one queue family. Passes are recorded before it is known which frame they belong to, so
 /// they are counted round and round.
@@ -14,9 +26,14 @@ class Rotation {
  public:
   /// These two are for any thread.
   gpu::Plan plan() const noexcept { return plan_; }
-  bool next_is_in(gpu::Plan plan) noexcept {
-    const std::uint32_t turn = recorded_.fetch_add(1, std::memory_order_relaxed);
-    return (turn - plan.first) % passes_in_frame_ < plan.count;
+  bool next_is_in(gpu::Plan plan, Turns& turns) noexcept {
+    if (plan.count == 0 || plan.count == gpu::Plan::every_pass) return plan.count != 0;
+    if (turns.left == 0) take_turns(plan, turns);
+    --turns.left;
+    ++turns.used;
+    const std::uint32_t place = turns.place;
+    turns.place = place + 1 == turns.places ? 0 : place + 1;
+    return place < plan.count;
   }
 
   void set(gpu::Plan plan) noexcept { plan_ = plan; }
@@ -38,6 +55,17 @@ class Rotation {
   }
 
  private:
+  /// Several at once, so that threads seldom meet here. But a turn that is taken and not used
+  /// moves the window, so no more than the buffer is likely to need.
+  void take_turns(gpu::Plan plan, Turns& turns) noexcept {
+    constexpr std::uint32_t most_at_once = 32;
+    turns.left =
+        turns.expected > turns.used ? std::min(turns.expected - turns.used, most_at_once) : 1;
+    turns.places = passes_in_frame_;
+    turns.place =
+        (recorded_.fetch_add(turns.left, std::memory_order_relaxed) - plan.first) % turns.places;
+  }
+
   std::atomic<gpu::Plan> plan_{gpu::Plan{0, 0}};
   std::atomic<std::uint32_t> passes_in_frame_ = 1;
   std::atomic<std::uint32_t> recorded_ = 0;

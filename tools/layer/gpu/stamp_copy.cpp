@@ -5,6 +5,14 @@
 
 namespace frameledger::layer {
 
+std::unique_ptr<StampCopy> StampCopy::create(const CopySupport& support,
+                                             const vulkan::QueryPool& pool, std::uint32_t first) {
+  // The queues that can reset queries are those that can copy them.
+  if (!pool.can_record_reset()) return nullptr;
+  auto copy = std::make_unique<StampCopy>(support, pool.handle(), first);
+  return copy->open(support.memory_types) ? std::move(copy) : nullptr;
+}
+
 StampCopy::~StampCopy() {
   next_.DestroyBuffer(device_, buffer_, nullptr);
   next_.FreeMemory(device_, memory_, nullptr);

@@ -7,19 +7,29 @@
 
 namespace frameledger::layer {
 
+/// Converts to true on a device whose stamps are copied. No query is ever read there.
+struct CopySupport {
+  const DeviceTable& next;
+  VkDevice device;
+  std::uint32_t memory_types;  ///< a bit for each type that is host-visible and coherent
+
+  explicit operator bool() const noexcept { return memory_types != 0; }
+};
+
 class StampCopy {
  public:
   static constexpr std::uint32_t capacity = 32;
 
-  /// Mirrors `capacity` slots of `pool`, from `first` on. Ranges below count from there.
-  StampCopy(const DeviceTable& next, VkDevice device, VkQueryPool pool, std::uint32_t first)
-      : next_(next), device_(device), pool_(pool), first_(first) {}
+  /// Mirrors `capacity` slots of `pool`, from `first` on. Ranges below count from there. Null if
+  /// the driver has no room, or the pool's queue cannot copy.
+  static std::unique_ptr<StampCopy> create(const CopySupport& support,
+                                           const vulkan::QueryPool& pool, std::uint32_t first);
+
+  StampCopy(const CopySupport& support, VkQueryPool pool, std::uint32_t first)
+      : next_(support.next), device_(support.device), pool_(pool), first_(first) {}
   StampCopy(const StampCopy&) = delete;
   StampCopy& operator=(const StampCopy&) = delete;
   ~StampCopy();
-
-  /// `memory_types` has a bit for each type that is host-visible and coherent.
-  bool open(std::uint32_t memory_types) noexcept;
 
   /// Copies the slots after all earlier work. `flags` may add a wait, if all of them get written.
   void record(VkCommandBuffer commands, gpu::SlotRange slots,
@@ -29,6 +39,8 @@ class StampCopy {
   void clear(gpu::SlotRange slots) noexcept;
 
  private:
+  bool open(std::uint32_t memory_types) noexcept;
+
   const DeviceTable& next_;
   VkDevice device_;
   VkQueryPool pool_;

@@ -8,7 +8,7 @@ namespace frameledger::layer {
 namespace {
 
 /// Beyond a timer's room, so that the passes which it drops are counted.
-constexpr std::size_t most_events = 16 * FrameWork::most_passes;
+constexpr std::size_t most_events = 16 * std::size_t{most_passes};
 
 std::string name_of(VkQueueFlags flags, std::uint32_t family, std::uint32_t index) {
   const char* kind = (flags & VK_QUEUE_GRAPHICS_BIT) != 0  ? "graphics "
@@ -32,6 +32,7 @@ GpuTiming::GpuTiming(VkDevice device, const DeviceTable& next, const TimingSuppo
   if (host().settings.gpu == GpuDetail::passes) {
     passes_ = std::make_unique<PassRecorder>(next, families_);
   }
+  review_streams();
 }
 
 void GpuTiming::add_queue(VkQueue handle, std::uint32_t family, std::uint32_t index) {
@@ -48,51 +49,28 @@ void GpuTiming::add_queue(VkQueue handle, std::uint32_t family, std::uint32_t in
   queues_.push_back(std::move(queue));
 }
 
-TimedQueue* GpuTiming::find(VkQueue handle) const noexcept {
-  for (const auto& queue : queues_) {
-    if (queue->handle == handle) return queue.get();
-  }
-  return nullptr;
-}
-
-void GpuTiming::add_stream(LayerRecorder& recorder) noexcept {
-  recorders_[stream_count_++] = &recorder;
+void GpuTiming::add_stream(Capture& capture) noexcept {
+  // Passes are checked against the stamps of their batch, and have a budget of their own.
+  const double budget_fraction = passes_ ? 0 : host().settings.budget_percent / 100;
+  streams_[stream_count_++] = {&capture, true, FrameSampling(budget_fraction)};
   plan_all({});
+  review_streams();
 }
 
-/// A frame takes one batch more than its timer has room for, so that the timer counts it as lost.
-bool GpuTiming::wants_batch(const TimedQueue& queue, std::size_t stream) const noexcept {
-  return recorders_[stream]->running() && !queue.streams[stream].is_refused &&
-         queue.streams[stream].work.batches.size() <= FrameWork::most_batches;
-}
-
-std::optional<QueueStamps::Bracket> GpuTiming::add_batch(TimedQueue& queue, bool can_stamp) {
-  std::optional<QueueStamps::Bracket> bracket;
-  for (std::size_t stream = 0; stream < stream_count_ && !is_lost_; ++stream) {
-    if (!wants_batch(queue, stream)) continue;
-    if (!queue.stamps) [[unlikely]] {
-      constexpr std::size_t frames_remembered = 8;
-      const std::size_t pairs = FrameWork::most_batches + (passes_ ? FrameWork::most_passes : 0);
-      queue.stamps.emplace(next_, families_[queue.family], queue.family,
-                           2 * pairs * frames_remembered, copy_memory_types_);
-    }
-    std::vector<StampId>& batches = queue.streams[stream].work.batches;
-    batches.push_back(0);
-    if (batches.size() > FrameWork::most_batches) continue;
-    if (can_stamp && !bracket) bracket = queue.stamps->open_batch(frames_ended_);
-    if (bracket) batches.back() = bracket->start;
-  }
-  return bracket;
+void GpuTiming::open_stamps(TimedQueue& queue) {
+  queue.stamps.emplace(next_, families_[queue.family], queue.family, copy_memory_types_,
+                       passes_ != nullptr);
 }
 
 void GpuTiming::add_commands(TimedQueue& queue, VkCommandBuffer commands, bool is_bracketed) {
-  Recording* buffer = passes_->find(commands);
+  Recording* buffer = passes_->recordings().find(commands);
   if (buffer == nullptr || is_lost_) return;
-  ++buffer->runs;
-  const auto is_unread = [](const PassSlots* slots) { return slots->unread_runs != 0; };
+  buffer->runs.fetch_add(1);
+  const auto is_unread = [](const PassSlots* slots) { return slots->unread_runs.load() != 0; };
   if (std::any_of(buffer->slots.begin(), buffer->slots.end(), is_unread)) harvest();
   for (const PassSlots* slots : buffer->slots) {
-    if (!slots->reset_by_commands) slots->pool->recycle({slots->first, slots->used});
+    if (!slots->reset_by_commands && slots->used != 0)
+      slots->pool->recycle({slots->first, slots->used});
   }
   if (!is_bracketed) return;
 
@@ -113,25 +91,45 @@ void GpuTiming::add_commands(TimedQueue& queue, VkCommandBuffer commands, bool i
 
 void GpuTiming::end_frame(std::size_t stream) noexcept {
   ++frames_ended_;
+  std::uint32_t batches = 0;
   for (const auto& queue : queues_) {
     FrameWork& work = queue->streams[stream].work;
-    if (work.batches.empty()) continue;
+    if (work.batches.count == 0) continue;
+    batches += work.batches.count;
     if (!is_lost_) guarded([&] { add_frame(*queue, stream); });
-    work.batches.clear();
-    work.events.clear();
-    work.plans = {};
+    work.clear();
   }
-  const auto is_running = [](const LayerRecorder* recorder) { return recorder->running(); };
-  if (passes_ && std::none_of(recorders_, recorders_ + stream_count_, is_running)) {
-    plan_all({0, 0});
+  choose_next_frame(streams_[stream], batches);
+  review_streams();
+}
+
+void GpuTiming::choose_next_frame(Stream& stream, std::uint32_t batches) noexcept {
+  Capture& capture = *stream.capture;
+  if (capture.recorder.capturing()) [[likely]] {
+    if (!stream.is_timed && stream.sampling.one_in() > 1) capture.gpu_frames_skipped.add_alone(1);
+  } else if (capture.recorder.running()) {
+    stream.sampling.watch(batches, MonotonicClock::now(), capture.recorder.warmup_remaining() - 1);
+    capture.gpu_one_in.store(stream.sampling.one_in());
   }
+  stream.is_timed = stream.sampling.next_is_timed();
+}
+
+void GpuTiming::review_streams() noexcept {
+  bool any_is_timed = false;
+  for (Stream& stream : std::span(streams_, stream_count_)) {
+    stream.is_timed &= stream.capture->recorder.running() && !is_lost_;
+    any_is_timed |= stream.is_timed;
+  }
+  if (!any_is_timed) plan_all({0, 0});
+  // Slots in the program's command buffers must be reset for as long as those are submitted.
+  wants_submits_.store(any_is_timed || passes_ != nullptr);
 }
 
 void GpuTiming::add_frame(TimedQueue& queue, std::size_t stream) {
   TimedQueue::Stream& own = queue.streams[stream];
   if (!own.timer) [[unlikely]] {
     own.timer = QueueTimer::create(*queue.stamps, passes_ ? &passes_->labels() : nullptr,
-                                   *recorders_[stream], queue.name);
+                                   streams_[stream].capture->recorder, queue.name);
     own.is_refused = !own.timer;
     if (own.is_refused) return;
   }
@@ -148,7 +146,7 @@ void GpuTiming::plan_all(gpu::Plan plan) noexcept {
 void GpuTiming::harvest() noexcept {
   for (const auto& queue : queues_) {
     if (!queue->stamps || is_lost_) continue;
-    if (queue->stamps->harvest() == gpu::Readback::device_lost) lose_device();
+    if (!queue->stamps->harvest()) lose_device();
   }
 }
 
@@ -164,6 +162,7 @@ void GpuTiming::collect() noexcept {
 
 void GpuTiming::lose_device() noexcept {
   is_lost_ = true;
+  review_streams();
   for (const auto& queue : queues_) {
     for (TimedQueue::Stream& stream : queue->streams) {
       if (stream.timer) stream.timer->lose_device();

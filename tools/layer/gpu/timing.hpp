@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "layer/features.hpp"
+#include "layer/gpu/frame_sampling.hpp"
 #include "layer/gpu/pass_recorder.hpp"
+#include "layer/gpu/queue_timer.hpp"
 
 namespace frameledger::layer {
 
@@ -29,7 +31,7 @@ struct TimedQueue {
   Stream streams[max_streams];
 };
 
-/// Only add_queue() and passes() may be called without holding mutex().
+/// Only add_queue(), passes() and wants_submits() may be called without holding mutex().
 class GpuTiming {
  public:
   GpuTiming(VkDevice device, const DeviceTable& next, const TimingSupport& support,
@@ -41,12 +43,33 @@ class GpuTiming {
 
   void add_queue(VkQueue handle, std::uint32_t family, std::uint32_t index);
   /// Null if the queue cannot be timed.
-  TimedQueue* find(VkQueue handle) const noexcept;
-  void add_stream(LayerRecorder& recorder) noexcept;
+  TimedQueue* find(VkQueue handle) const noexcept {
+    for (const auto& queue : queues_) {
+      if (queue->handle == handle) return queue.get();
+    }
+    return nullptr;
+  }
+  void add_stream(Capture& capture) noexcept;
 
-  /// Counts a batch towards each open frame. Nothing if none wants it, or it cannot be stamped,
-  /// which leaves those frames with no GPU time.
-  std::optional<QueueStamps::Bracket> add_batch(TimedQueue& queue, bool can_stamp);
+  /// False while submits can go straight to the driver.
+  bool wants_submits() const noexcept { return wants_submits_.load(); }
+
+  /// Counts a batch towards each open frame that is timed. It gets no bracket if there is none, or
+  /// if it cannot be stamped, which leaves those frames with no GPU time.
+  FRAMELEDGER_INLINE QueueStamps::Bracket add_batch(TimedQueue& queue, bool can_stamp) {
+    QueueStamps::Bracket bracket;
+    for (std::size_t stream = 0; stream < stream_count_; ++stream) {
+      if (!wants_batch(queue, stream)) continue;
+      if (!queue.stamps) open_stamps(queue);
+      FrameWork& work = queue.streams[stream].work;
+      work.is_lost = true;  // until it has its stamps, which may throw
+      if (++work.batches.count > most_batches || !can_stamp) continue;
+      if (bracket.id == 0) bracket = queue.stamps->open_batch(frames_ended_);
+      if (work.batches.count == 1) work.batches.first = bracket.id;
+      work.is_lost = bracket.id == 0;
+    }
+    return bracket;
+  }
   /// With passes(), call it for each command buffer that is submitted, after add_batch().
   void add_commands(TimedQueue& queue, VkCommandBuffer commands, bool is_bracketed);
 
@@ -56,17 +79,30 @@ class GpuTiming {
   void lose_device() noexcept;
 
  private:
-  bool wants_batch(const TimedQueue& queue, std::size_t stream) const noexcept;
+  struct Stream {
+    Capture* capture = nullptr;
+    bool is_timed = false;  ///< its open frame
+    FrameSampling sampling;
+  };
+
+  bool wants_batch(const TimedQueue& queue, std::size_t stream) const noexcept {
+    const TimedQueue::Stream& own = queue.streams[stream];
+    return streams_[stream].is_timed && !own.is_refused && !own.work.is_lost;
+  }
+  void open_stamps(TimedQueue& queue);
+  static void choose_next_frame(Stream& stream, std::uint32_t batches) noexcept;
+  void review_streams() noexcept;
   void add_frame(TimedQueue& queue, std::size_t stream);
   void harvest() noexcept;
   void plan_all(gpu::Plan plan) noexcept;
 
+  detail::Shared<bool> wants_submits_{};
   const DeviceTable& next_;
   std::mutex& mutex_;
   std::vector<vulkan::Queue> families_;
   std::unique_ptr<PassRecorder> passes_;
   std::vector<std::unique_ptr<TimedQueue>> queues_;
-  LayerRecorder* recorders_[max_streams]{};
+  Stream streams_[max_streams];
   std::size_t stream_count_ = 0;
   std::uint64_t frames_ended_ = 0;
   std::vector<StampId> first_ids_;  ///< scratch space of add_commands()

@@ -1,0 +1,14 @@
+// What the parts of null-program share.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "null_app.hpp"
+
+using Scenarios = std::map<std::string, void (*)()>;
+
+/// The program's second argument.
+inline int count = 0;
+
+extern const Scenarios gpu_scenarios;

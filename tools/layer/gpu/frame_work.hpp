@@ -1,0 +1,49 @@
+// What one frame has submitted to one queue.
+#pragma once
+
+#include <vector>
+
+#include "frameledger/labels.hpp"
+#include "layer/capture.hpp"
+#include "layer/gpu/queue_stamps.hpp"
+
+namespace frameledger::layer {
+
+enum class PassMark : std::uint8_t { begin_label, end_label, begin_render, end_render };
+
+/// Larger than a timer's table, so that the timer has counted a label as dropped before this fills.
+using PassLabels = Labels<2 * label_capacity>;
+
+/// The kinds of plan that passes were recorded under. Pre-recorded buffers follow none.
+struct PlansFollowed {
+  bool control = false;
+  bool timed = false;
+
+  void add(PlansFollowed other) noexcept {
+    control |= other.control;
+    timed |= other.timed;
+  }
+  bool is_mixed() const noexcept { return control && timed; }
+};
+
+struct FrameWork {
+  struct Event {
+    StampId stamp;
+    LabelId label;
+    PassMark mark;
+  };
+
+  BatchRange batches;
+  bool is_lost = false;  ///< one of its batches has no stamps, so the rest need none
+  PlansFollowed plans;
+  std::vector<Event> events;
+
+  void clear() noexcept {
+    batches = {};
+    is_lost = false;
+    plans = {};
+    events.clear();
+  }
+};
+
+}  // namespace frameledger::layer
