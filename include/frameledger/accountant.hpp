@@ -36,8 +36,7 @@ class Accountant {
     for (std::size_t part = 0; part < part_count; ++part) {
       part_ticks_[part].store(other.part_ticks_[part].load());
     }
-    phase_.store(other.phase_.load());
-    part_.store(other.part_.load());
+    route_.store(other.route_.load());
     stepped_back_.store(other.stepped_back_.load());
     presents_.store(other.presents_.load());
     present_gap_.store(other.present_gap_.load());
@@ -97,6 +96,24 @@ class Accountant {
   }
   FRAMELEDGER_INLINE void leave(Ticks now) noexcept { enter(no_call, now); }
 
+  // Most calls are a phase, and are made from `prepare` with no mark open. These take fewer steps.
+
+  FRAMELEDGER_INLINE bool can_enter_phase(Call call) const noexcept {
+    return call <= Call::wait && route_.load() == prepare;
+  }
+  FRAMELEDGER_INLINE void enter_phase(Call call, Ticks now) noexcept {
+    charge_phase(prepare, now);
+    route_.store(prepare + static_cast<std::uint32_t>(call_ = call));
+  }
+  FRAMELEDGER_INLINE bool can_leave_phase(Call call) const noexcept {
+    return route_.load() == prepare + static_cast<std::uint32_t>(call) && sleep_depth_ == 0;
+  }
+  FRAMELEDGER_INLINE void leave_phase(Call call, Ticks now) noexcept {
+    charge_phase(prepare + static_cast<std::uint32_t>(call), now);
+    call_ = no_call;
+    route_.store(prepare);
+  }
+
   /// `gap` is the time since the present before, or 0 if there was none.
   FRAMELEDGER_INLINE void count_present(Ticks gap) noexcept {
     presents_.add_alone(1);
@@ -115,15 +132,23 @@ class Accountant {
   enum Phase : std::uint32_t { outside, texture, prepare };  // then the four Calls, in order
   enum Part : std::uint32_t { no_part, outside_wait, sleep, pipeline, allocate, part_count };
 
-  FRAMELEDGER_INLINE void charge(Ticks now) noexcept {
+  static constexpr std::uint32_t part_unit = 256;
+
+  FRAMELEDGER_INLINE Ticks charge_phase(std::uint32_t phase, Ticks now) noexcept {
     const Ticks passed = now - last_;
     last_ = now;
-    phase_ticks_[phase_.load()].add_alone(passed);
-    if (part_.load() != no_part) [[unlikely]] {
-      part_ticks_[part_.load()].add_alone(passed);
-    }
+    phase_ticks_[phase].add_alone(passed);
     if (static_cast<std::int64_t>(passed) < 0) [[unlikely]] {
       stepped_back_.store(true);
+    }
+    return passed;
+  }
+
+  FRAMELEDGER_INLINE void charge(Ticks now) noexcept {
+    const std::uint32_t route = route_.load();
+    const Ticks passed = charge_phase(route % part_unit, now);
+    if (route >= part_unit) [[unlikely]] {
+      part_ticks_[route / part_unit].add_alone(passed);
     }
   }
 
@@ -135,7 +160,7 @@ class Accountant {
     }
     std::uint32_t part = no_part;
     if (FRAMELEDGER_LIKELY(call == no_call)) {
-      part = sleep_depth_ != 0 ? sleep : no_part;
+      if (!FRAMELEDGER_LIKELY(sleep_depth_ == 0)) part = sleep;
     } else if (call > Call::wait) {
       part = call == Call::pipeline ? pipeline : allocate;
     } else if (FRAMELEDGER_LIKELY(phase == prepare)) {
@@ -143,8 +168,7 @@ class Accountant {
     } else if (call >= Call::present) {
       part = outside_wait;
     }
-    phase_.store(phase);
-    part_.store(part);
+    route_.store(phase + part * part_unit);
   }
 
   FRAMELEDGER_INLINE void move_on(Ticks now) noexcept { enter(call_, now); }
@@ -166,24 +190,30 @@ class Accountant {
     return taken;
   }
 
+  struct Sum {
+    std::size_t phases;
+    Ticks ticks;
+    std::uint64_t ns;
+  };
+
+  /// Returns the nanoseconds by which the sum grew.
+  FRAMELEDGER_INLINE std::uint64_t add_next_phase(Sum& sum, TickScale scale) noexcept {
+    const std::uint64_t before_ns = sum.ns;
+    sum.ticks += take(phase_ticks_[sum.phases++]);
+    sum.ns = scale.running_ns(sum.ticks);
+    return sum.ns - before_ns;
+  }
+
   FRAMELEDGER_INLINE void settle(Row& row, TickScale scale) noexcept {
-    Ticks sum = 0;
-    std::uint64_t sum_ns = 0;
-    std::size_t phase = 0;
-    const auto next_phase_ns = [&] {
-      const std::uint64_t before_ns = sum_ns;
-      sum += take(phase_ticks_[phase++]);
-      sum_ns = scale.running_ns(sum);
-      return sum_ns - before_ns;
-    };
-    row.outside_ns = next_phase_ns();
-    row.texture_ns = next_phase_ns();
-    row.prepare_ns = next_phase_ns();
-    row.end_ns = next_phase_ns();
-    row.submit_ns = next_phase_ns();
-    row.present_ns = next_phase_ns();
-    row.wait_ns = next_phase_ns();
-    row.interval_ns = sum_ns;
+    Sum sum{};
+    row.outside_ns = add_next_phase(sum, scale);
+    row.texture_ns = add_next_phase(sum, scale);
+    row.prepare_ns = add_next_phase(sum, scale);
+    row.end_ns = add_next_phase(sum, scale);
+    row.submit_ns = add_next_phase(sum, scale);
+    row.present_ns = add_next_phase(sum, scale);
+    row.wait_ns = add_next_phase(sum, scale);
+    row.interval_ns = sum.ns;
 
     row.present_calls = take(presents_);
     row.present_interval_ns = scale.ns(take(present_gap_));
@@ -198,8 +228,7 @@ class Accountant {
   }
 
   Ticks last_ = 0;
-  detail::Shared<std::uint32_t> phase_{};
-  detail::Shared<std::uint32_t> part_{};
+  detail::Shared<std::uint32_t> route_{};  // the phase and the part that time now goes to
   detail::Shared<std::uint32_t> frame_depth_{};
   std::uint32_t texture_depth_ = 0;
   std::uint32_t sleep_depth_ = 0;

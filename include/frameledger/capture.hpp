@@ -12,7 +12,8 @@
 namespace frameledger {
 namespace detail {
 
-/// Rows and spans in memory, with the recorder's names for them. `Rows` and `Spans` are rings.
+/// Rows and spans in memory, with the recorder's names for them. `Rows` is a ring, and `Spans`
+/// a ring of Span or the recorder's own store.
 template <class Recorder, class Rows, class Spans>
 struct MemorySource {
   const Recorder& recorder;
@@ -32,8 +33,11 @@ struct MemorySource {
   void for_each_span([[maybe_unused]] Visit&& visit) {
     if constexpr (KeepsSpans<Recorder>) {
       const std::uint64_t serial = rows[first_row_].serial;
-      for (std::uint64_t at = first_span, end = spans->end(); at < end; ++at) {
-        visit((*spans)[at], (*spans)[at].serial_near(serial));
+      const auto with_serial = [&](const Span& span) { visit(span, span.serial_near(serial)); };
+      if constexpr (requires { spans->ring; }) {
+        spans->for_each_span(first_span, spans->ring.end(), with_serial);
+      } else {
+        for (std::uint64_t at = 0; at < spans->end(); ++at) with_serial((*spans)[at]);
       }
     }
   }
@@ -57,16 +61,16 @@ struct MemorySource {
 /// A ring that overwrites may have cut into its oldest frame, and lost the spans of earlier rows.
 template <class Source>
 void leave_out_overwritten_spans(Source& source) {
-  const auto& spans = *source.spans;
-  const std::uint64_t oldest = spans.begin();
-  if (oldest == 0 || source.recorder.request().when_full != WhenFull::overwrite) return;
-  std::uint64_t& first = source.first_span;
-  while (first < spans.end() && spans[first].depth != 0 &&
-         spans[first].serial == spans[oldest].serial) {
-    ++first;
-  }
+  const auto& store = *source.spans;
+  if (source.first_span == 0 || source.recorder.request().when_full != WhenFull::overwrite) return;
   const std::uint64_t first_serial = source.rows[source.rows.begin()].serial;
-  if (spans[oldest].serial_near(first_serial) + (first != oldest ? 1 : 0) > first_serial) {
+  bool covers_all_rows = false;
+  source.first_span = store.go_back([&](const auto& frame) {
+    covers_all_rows =
+        static_cast<std::int64_t>(serial_near(frame.serial, first_serial) - first_serial) <= 0;
+    return true;
+  });
+  if (!covers_all_rows) {
     put_note(source.text.notes, "warning",
              "the oldest frames' GPU spans were overwritten: give gpu::Spans more room");
   }
@@ -76,9 +80,9 @@ template <class Recorder>
 auto source_of(const Recorder& recorder) {
   using Rows = std::remove_cvref_t<decltype(recorder.rows())>;
   if constexpr (KeepsSpans<Recorder>) {
-    using Spans = decltype(recorder.gpu().ring);
-    const Spans& spans = recorder.gpu().ring;
-    return MemorySource<Recorder, Rows, Spans>{recorder, recorder.rows(), &spans, spans.begin()};
+    const auto& store = recorder.gpu();
+    return MemorySource<Recorder, Rows, std::remove_cvref_t<decltype(store)>>{
+        recorder, recorder.rows(), &store, store.ring.begin()};
   } else {
     return MemorySource<Recorder, Rows, void>{recorder, recorder.rows(), nullptr};
   }

@@ -128,7 +128,7 @@ class CounterClock {
  private:
   enum class Source : std::uint8_t { undecided, counter, monotonic };
 
-  FRAMELEDGER_NOINLINE Ticks decide_and_read() noexcept {
+  FRAMELEDGER_COLD Ticks decide_and_read() noexcept {
     if (source_.load() == Source::undecided) {
       const char* wish = std::getenv("FRAMELEDGER_CLOCK");  // NOLINT(concurrency-mt-unsafe)
       const bool forced = wish != nullptr && std::strcmp(wish, MonotonicClock::name()) == 0;

@@ -148,7 +148,7 @@ struct Flight {
       frozen_.spans.clear();
       frozen_.spans_dropped = 0;
       if constexpr (requires { recorder.gpu(); }) {
-        freeze_spans(recorder.gpu().ring, rows[first].serial, rows[end - 1].serial);
+        freeze_spans(recorder.gpu(), rows[first].serial, rows[end - 1].serial);
       }
       const Counters from = counters_before(first);
       const Counters to = counters_before(end);
@@ -164,24 +164,24 @@ struct Flight {
     }
 
     /// If not all fit, the newest frames are kept whole.
-    template <class Ring>
-    void freeze_spans(const Ring& spans, std::uint64_t first_serial,
+    template <class Store>
+    void freeze_spans(const Store& store, std::uint64_t first_serial,
                       std::uint64_t last_serial) noexcept {
-      const auto wanted = [&](const Span& span) {
-        return span.serial_near(first_serial) - first_serial <= last_serial - first_serial;
+      const auto wanted = [&](std::uint32_t serial) {
+        return serial_near(serial, first_serial) - first_serial <= last_serial - first_serial;
       };
-      std::uint64_t from = spans.end();
+      std::uint64_t from = store.ring.end();
       std::size_t count = 0;
-      for (std::uint64_t at = spans.end(); at-- > spans.oldest();) {
+      store.go_back([&](const auto& frame) {
         const auto age =
-            static_cast<std::int64_t>(first_serial - spans[at].serial_near(first_serial));
-        if (age > gpu_lag_frames) break;
-        if (wanted(spans[at])) ++count;
-        if (count <= SpanCount && spans[at].depth == 0) from = at;
-      }
-      for (std::uint64_t at = from; at < spans.end(); ++at) {
-        if (wanted(spans[at])) frozen_.spans.push(spans[at]);
-      }
+            static_cast<std::int64_t>(first_serial - serial_near(frame.serial, first_serial));
+        if (wanted(frame.serial)) count += frame.spans();
+        if (count <= SpanCount) from -= frame.cells();
+        return age <= gpu_lag_frames;
+      });
+      store.for_each_span(from, store.ring.end(), [&](const Span& span) {
+        if (wanted(span.serial)) frozen_.spans.push(span);
+      });
       frozen_.spans_dropped = count - frozen_.spans.end();
     }
 

@@ -1,6 +1,7 @@
 // Names given at run time, copied into fixed storage and told apart by their text.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -15,6 +16,16 @@ using LabelId = std::uint16_t;
 
 inline constexpr std::size_t max_label_bytes = 63;
 
+/// A string_view for the hot path, where a debug build would make a call of each size().
+struct LabelText {
+  const char* data;
+  std::size_t size;
+
+  FRAMELEDGER_INLINE static LabelText of(std::string_view text) noexcept {
+    return {text.data(), text.size()};
+  }
+};
+
 namespace detail {
 
 template <class Word>
@@ -24,7 +35,7 @@ FRAMELEDGER_INLINE Word word_at(const char* bytes) noexcept {
   return word;
 }
 
-/// Partial captures store it as their checksum, so it must not change.
+/// Long names and partial captures hold it, so it must not change.
 inline std::uint32_t hash(std::string_view bytes) noexcept {
   std::uint64_t state = bytes.size();
   const auto mix = [&state](std::uint64_t word) {
@@ -36,6 +47,28 @@ inline std::uint32_t hash(std::string_view bytes) noexcept {
   for (const char byte : bytes) tail = tail << 8U | static_cast<unsigned char>(byte);
   mix(tail);
   return static_cast<std::uint32_t>(state);
+}
+
+/// For a table: it has no loop over single bytes. Its high bits are the good ones.
+FRAMELEDGER_INLINE std::uint64_t quick_hash(LabelText text) noexcept {
+  using std::uint32_t, std::uint64_t;
+  constexpr uint64_t odd = 0x9E3779B97F4A7C15U;
+  const auto [bytes, size] = text;
+  uint64_t state = size;
+  if (size >= 8) {
+    for (std::size_t at = 0; at + 8 < size; at += 8) {
+      state = (state ^ word_at<uint64_t>(bytes + at)) * odd;
+      state ^= state >> 32U;
+    }
+    state ^= word_at<uint64_t>(bytes + size - 8);
+  } else if (size >= 4) {
+    state ^= uint64_t{word_at<uint32_t>(bytes)} << 32U | word_at<uint32_t>(bytes + size - 4);
+  } else {
+    for (std::size_t at = 0; at < size; ++at)
+      state = state << 8U | word_at<std::uint8_t>(bytes + at);
+  }
+  state *= odd;
+  return (state ^ state >> 32U) * odd;
 }
 
 /// memcmp for a few bytes, where the call would cost more than the comparison.
@@ -82,25 +115,21 @@ class Labels {
   static constexpr std::size_t capacity = Capacity;
 
   /// The label with this text, added if it is new. 0 if there is no room for it.
-  FRAMELEDGER_NOINLINE LabelId intern(std::string_view name) noexcept {
-    char shortened[MaxBytes];
-    name = detail::shorten(name, shortened);
-    LabelId added = 0;
-    for (std::size_t at = detail::hash(name) % buckets;; at = (at + 1) % buckets) {
-      LabelId id = index_[at].acquire();
-      if (id == 0) {
-        if (added == 0) added = add(name);
-        if (added == 0 || index_[at].replace(id, added)) return added;
-      }
-      if (is(id, name)) return id;
+  LabelId intern(std::string_view name) noexcept { return id_of(LabelText::of(name)); }
+  /// The same, for the hot path.
+  FRAMELEDGER_INLINE LabelId id_of(LabelText name) noexcept {
+    for (std::size_t at = home_of(name);; at = (at + 1) % buckets) {
+      const LabelId id = index_[at].acquire();
+      if (id == 0) return insert({name.data, name.size});
+      if (FRAMELEDGER_LIKELY(is(id, name))) return id;
     }
   }
 
-  /// A quick check of a guess, which may be 0. False for names that were shortened.
-  FRAMELEDGER_INLINE bool is(LabelId id, std::string_view name) const noexcept {
+  /// False for names that were shortened.
+  FRAMELEDGER_INLINE bool is(LabelId id, LabelText name) const noexcept {
     const Entry& entry = entries_[id];
-    return name.size() <= MaxBytes && entry.size_with_nul.load() == name.size() + 1 &&
-           detail::same_bytes(entry.text, name.data(), name.size());
+    return name.size <= MaxBytes && entry.size_with_nul.load() == name.size + 1 &&
+           detail::same_bytes(entry.text, name.data, name.size);
   }
 
   /// False while another thread is still copying the text of this label.
@@ -113,7 +142,7 @@ class Labels {
   }
 
   /// The highest id so far.
-  LabelId count() const noexcept {
+  FRAMELEDGER_INLINE LabelId count() const noexcept {
     return static_cast<LabelId>(detail::smaller<std::size_t>(count_.load(), Capacity));
   }
 
@@ -123,7 +152,26 @@ class Labels {
     char text[MaxBytes + 1];
   };
 
-  static constexpr std::size_t buckets = 2 * Capacity + 1;  // never full, so a search ends
+  // Never more than half full, so a search ends soon.
+  static constexpr std::size_t buckets = std::bit_ceil(2 * Capacity);
+
+  FRAMELEDGER_INLINE static std::size_t home_of(LabelText name) noexcept {
+    return static_cast<std::size_t>(detail::quick_hash(name) >> 46U) % buckets;
+  }
+
+  FRAMELEDGER_NOINLINE LabelId insert(std::string_view whole) noexcept {
+    char shortened[MaxBytes];
+    const std::string_view name = detail::shorten(whole, shortened);
+    LabelId added = 0;
+    for (std::size_t at = home_of(LabelText::of(name));; at = (at + 1) % buckets) {
+      LabelId id = index_[at].acquire();
+      if (id == 0) {
+        if (added == 0) added = add(name);
+        if (added == 0 || index_[at].replace(id, added)) return added;
+      }
+      if (is(id, LabelText::of(name))) return id;
+    }
+  }
 
   LabelId add(std::string_view name) noexcept {
     if (count_.load() >= Capacity) return 0;

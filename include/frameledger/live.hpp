@@ -49,11 +49,14 @@ namespace detail {
 template <std::size_t LabelCount>
 class LivePasses {
  public:
-  void add_spans(const Span* spans, std::size_t count, const LabelId* ids) noexcept {
-    for (const Span& span : std::span(spans, count)) {
-      const LabelId label = ids[span.label];
-      if (span.depth == 0 || label > LabelCount) continue;
-      samples_[label].store(frames_.load() << ns_bits | smaller(span.duration_ns + 1, ns_mask));
+  /// `frame` is a gpu::FrameSpans, and `ids` turns its labels into the recorder's.
+  template <class Frame>
+  void add_passes(const Frame& frame, const LabelId* ids) noexcept {
+    for (std::size_t pass = 0; pass < frame.passes(); ++pass) {
+      const LabelId label = ids[frame.name(pass).label];
+      if (label > LabelCount) continue;
+      samples_[label].store(frames_.load() << ns_bits |
+                            smaller(frame.duration_ns(pass) + 1, ns_mask));
     }
   }
 

@@ -35,7 +35,9 @@ class Meter {
   /// True from start() until the capture ends, warmup included.
   FRAMELEDGER_INLINE bool running() const noexcept { return seats_.active() != nullptr; }
   /// True while frames become rows.
-  bool capturing() const noexcept { return stage_.acquire() == Stage::capturing; }
+  FRAMELEDGER_INLINE bool capturing() const noexcept {
+    return stage_.acquire() == Stage::capturing;
+  }
   FRAMELEDGER_INLINE bool finished() const noexcept { return stage_.acquire() == Stage::finished; }
   /// True if the calling thread is the one that is charged.
   FRAMELEDGER_INLINE bool owns_frame() const noexcept { return own_seat() != nullptr; }
@@ -88,12 +90,23 @@ class Meter {
   /// timed() in two halves, for one thread. A call inside another is charged to the outer one.
   FRAMELEDGER_INLINE OpenCall begin_call(Call call) noexcept {
     detail::Seat* seat = seats_.active();
-    return seat != nullptr ? open_call(*seat, call) : OpenCall{};
+    if (seat == nullptr) return {};
+    if (FRAMELEDGER_LIKELY(seat->is_mine()) && seat->accountant.can_enter_phase(call)) [[likely]] {
+      seat->accountant.enter_phase(call, now());
+      return {OpenCall::Kind::owner, call, 0};
+    }
+    return open_call(*seat, call);
   }
 
   FRAMELEDGER_INLINE void end_call(OpenCall open, Outcome outcome = {}) noexcept {
-    if (open.kind == OpenCall::Kind::untimed) return;
-    close_call(open.kind, open.call, open.since, open.call == Call::present && outcome.succeeded);
+    const bool presented = open.call == Call::present && outcome.succeeded;
+    if (open.kind == OpenCall::Kind::owner) [[likely]] {
+      close_own_call(open.call, presented);
+    } else if (open.kind != OpenCall::Kind::untimed) {
+      end_call_elsewhere(open, now(), presented);
+    } else {
+      return;
+    }
     if (outcome.failed || outcome.swapchain_changed) [[unlikely]] {
       count_outcome(outcome);
     }
@@ -133,7 +146,7 @@ class Meter {
            detail::this_visit.texture_capture == captures_.load();
   }
 
-  FRAMELEDGER_NOINLINE void mark_texture_begin() noexcept {
+  FRAMELEDGER_HOT void mark_texture_begin() noexcept {
     if (detail::Seat* seat = own_seat()) [[likely]] {
       seat->accountant.begin_texture(now());
       return;
@@ -149,7 +162,7 @@ class Meter {
     visit.texture_since = now();
   }
 
-  FRAMELEDGER_NOINLINE void mark_texture_end() noexcept {
+  FRAMELEDGER_HOT void mark_texture_end() noexcept {
     detail::Visit& visit = detail::this_visit;
     if (detail::Seat* seat = own_seat(); seat && seat->accountant.in_texture()) [[likely]] {
       seat->accountant.end_texture(now());
@@ -159,12 +172,8 @@ class Meter {
     }
   }
 
-  // One copy serves every call. In a real frame this code is out of the cache, and its size is
-  // what it costs.
-  FRAMELEDGER_NOINLINE OpenCall open_call(detail::Seat& seat, Call call) noexcept {
-    if (!seat.is_mine()) [[unlikely]] {
-      return begin_call_elsewhere(call);
-    }
+  FRAMELEDGER_HOT OpenCall open_call(detail::Seat& seat, Call call) noexcept {
+    if (!seat.is_mine()) return begin_call_elsewhere(call);
     if (seat.accountant.call() != Accountant::no_call) [[unlikely]] {
       return inner_call(call, seat.accountant.call());
     }
@@ -172,14 +181,19 @@ class Meter {
     return {OpenCall::Kind::owner, call, 0};
   }
 
-  FRAMELEDGER_NOINLINE void close_call(OpenCall::Kind kind, Call call, Ticks since,
-                                       bool presented) noexcept {
+  // One copy serves every call. In a real frame this code is out of the cache, and its size is
+  // what it costs.
+  FRAMELEDGER_HOT void close_own_call(Call call, bool presented) noexcept {
     const Ticks returned = now();
     detail::Seat* seat = own_seat();
-    if (!FRAMELEDGER_LIKELY(kind == OpenCall::Kind::owner && seat != nullptr)) {
-      return end_call_elsewhere({kind, call, since}, returned, presented);
+    if (seat == nullptr) [[unlikely]] {
+      return end_call_elsewhere({OpenCall::Kind::owner, call, 0}, returned, presented);
     }
-    seat->accountant.leave(returned);
+    if (seat->accountant.can_leave_phase(call)) [[likely]] {
+      seat->accountant.leave_phase(call, returned);
+    } else {
+      seat->accountant.leave(returned);
+    }
     if (presented) [[unlikely]] {
       seat->accountant.count_present(spacing_.gap_until(returned));
     }
@@ -209,7 +223,7 @@ class Meter {
     if (presented) other_threads_.count_present(spacing_.gap_until(returned));
   }
 
-  FRAMELEDGER_NOINLINE void count_outcome(Outcome outcome) noexcept {
+  FRAMELEDGER_COLD void count_outcome(Outcome outcome) noexcept {
     if (!capturing()) return;
     if (outcome.failed) counters_.api_failures.fetch_add(1);
     if (outcome.swapchain_changed) counters_.swapchain_changes.fetch_add(1);

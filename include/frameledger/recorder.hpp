@@ -31,10 +31,11 @@ struct FeaturePart {
   void on_start() noexcept {}
   /// A callback has completed, in warmup too. The part may fill its cells of the row.
   template <class RowType>
-  void on_frame(RowType& /*row*/, TickScale /*scale*/) noexcept {}
+  FRAMELEDGER_INLINE void on_frame(RowType& /*row*/, TickScale /*scale*/) noexcept {}
   /// The row is sound and part of the capture. `kept` is false if a full stream lost it.
   template <class Recorder, class RowType>
-  void on_row(Recorder& /*recorder*/, const RowType& /*row*/, bool /*kept*/) noexcept {}
+  FRAMELEDGER_INLINE void on_row(Recorder& /*recorder*/, const RowType& /*row*/,
+                                 bool /*kept*/) noexcept {}
 };
 
 namespace detail {
@@ -146,7 +147,7 @@ class Recorder : public Meter<Clock>,
     windows.flush(visit);
   }
 
-  const Request& request() const noexcept { return request_; }
+  FRAMELEDGER_INLINE const Request& request() const noexcept { return request_; }
   /// What the last start() returned.
   Status start_status() const noexcept { return start_status_; }
   /// On the frame's thread.
@@ -160,7 +161,7 @@ class Recorder : public Meter<Clock>,
   const Position& position() const noexcept { return position_; }
 
   /// True if the callback with this serial is, or may yet be, a row of the capture.
-  bool covers(std::uint64_t serial) const noexcept {
+  FRAMELEDGER_INLINE bool covers(std::uint64_t serial) const noexcept {
     return serial >= first_serial_ && (serial < position_.serial || this->capturing());
   }
 
@@ -184,7 +185,7 @@ class Recorder : public Meter<Clock>,
     return this->seats_.take_over(active, this->now());
   }
 
-  FRAMELEDGER_NOINLINE void open_frame(detail::Seat& active) noexcept {
+  FRAMELEDGER_HOT void open_frame(detail::Seat& active) noexcept {
     detail::Seat* seat = adopt(&active);
     if (seat == nullptr || seat->accountant.begin_frame(this->now())) [[likely]] {
       return;
@@ -194,7 +195,7 @@ class Recorder : public Meter<Clock>,
   }
 
   template <bool AtLastEvent = false>
-  FRAMELEDGER_NOINLINE void close_frame(detail::Seat& active) noexcept {
+  FRAMELEDGER_HOT void close_frame(detail::Seat& active) noexcept {
     detail::Seat* seat =
         FRAMELEDGER_LIKELY(active.accountant.in_frame()) ? adopt(&active) : nullptr;
     if (seat == nullptr) [[unlikely]] {
@@ -231,7 +232,7 @@ class Recorder : public Meter<Clock>,
     position_.frame_start_ns = timebase_.position_ns();
   }
 
-  void end_warmup() noexcept {
+  FRAMELEDGER_COLD void end_warmup() noexcept {
     timebase_.rewind();
     first_serial_ = position_.serial;
     ++position_.capture;
@@ -260,7 +261,7 @@ class Recorder : public Meter<Clock>,
     }
   }
 
-  void drop(detail::Shared<std::uint64_t>* cause) noexcept {
+  FRAMELEDGER_COLD void drop(detail::Shared<std::uint64_t>* cause) noexcept {
     if (cause != nullptr) cause->add_alone(1);
     this->counters_.dropped_frames.add_alone(1);
     ++dropped_before_;

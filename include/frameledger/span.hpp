@@ -9,6 +9,12 @@
 
 namespace frameledger {
 
+/// A whole serial from its low bits, given any other within two billion frames of it.
+constexpr std::uint64_t serial_near(std::uint32_t low_bits, std::uint64_t other) noexcept {
+  const auto ahead = static_cast<std::int32_t>(low_bits - static_cast<std::uint32_t>(other));
+  return other + static_cast<std::uint64_t>(static_cast<std::int64_t>(ahead));
+}
+
 struct alignas(32) Span {  // so that none straddles a cache line
   static constexpr std::uint64_t unknown = ~std::uint64_t{0};
 
@@ -22,12 +28,13 @@ struct alignas(32) Span {  // so that none straddles a cache line
   std::uint8_t depth;
   std::uint8_t queue;
 
+  constexpr std::int64_t end_ns() const noexcept {
+    return start_ns + static_cast<std::int64_t>(duration_ns);
+  }
   constexpr bool lost_its_name() const noexcept { return label == 0 && depth != 0; }
 
-  /// The whole serial, given any other within two billion frames of it.
   constexpr std::uint64_t serial_near(std::uint64_t other) const noexcept {
-    const auto ahead = static_cast<std::int32_t>(serial - static_cast<std::uint32_t>(other));
-    return other + static_cast<std::uint64_t>(static_cast<std::int64_t>(ahead));
+    return frameledger::serial_near(serial, other);
   }
 };
 

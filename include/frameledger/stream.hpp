@@ -224,11 +224,11 @@ class Stream {
 
   void add_spans([[maybe_unused]] std::uint64_t end) {
     if constexpr (detail::KeepsSpans<Recorder>) {
-      const auto& ring = recorder_.gpu().ring;
-      for (std::uint64_t at = ring.begin(); at < end && status_; ++at) {
-        make_room(detail::ChunkWriter::span_bytes);
-        chunk_.span(ring[at], ring[at].serial_near(last_serial_));
-      }
+      const auto& store = recorder_.gpu();
+      store.for_each_span(store.ring.begin(), end, [this](const Span& span) {
+        if (status_) make_room(detail::ChunkWriter::span_bytes);
+        if (status_) chunk_.span(span, span.serial_near(last_serial_));
+      });
     }
   }
 

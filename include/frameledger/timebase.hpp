@@ -72,7 +72,7 @@ class Timebase {
   }
 
   /// Where the last frame ended.
-  std::uint64_t position_ns() const noexcept { return position_ns_; }
+  FRAMELEDGER_INLINE std::uint64_t position_ns() const noexcept { return position_ns_; }
   void rewind() noexcept { position_ns_ = 0; }
 
  private:

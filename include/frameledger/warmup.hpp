@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "frameledger/detail/platform.hpp"
+
 namespace frameledger {
 
 class WarmupSkipper {
@@ -13,7 +15,7 @@ class WarmupSkipper {
   }
 
   /// Call once for each completed callback. True if it belongs to the warmup.
-  constexpr bool skip() noexcept {
+  FRAMELEDGER_INLINE constexpr bool skip() noexcept {
     if (remaining_ == 0) [[likely]] {
       return false;
     }

@@ -1,4 +1,5 @@
 // The flight recorder and the live figures.
+#include <array>
 #include <ctime>
 #include <vector>
 
@@ -10,6 +11,12 @@
 #include "support/files.hpp"
 
 namespace {
+
+/// A GPU frame with one pass.
+std::array<gpu::SpanCell, 2> gpu_frame(std::uint32_t serial, LabelId label, std::uint64_t pass_ns) {
+  return {{{.head = gpu::FrameHead::of(gpu::FrameHead::plain, 0, 9, 0, serial, 1)},
+           {.span = {0, pass_ns, pass_ns, 0, label, 1, 0}}}};
+}
 
 template <class RecorderType>
 struct Flying : ScriptedHost<RecorderType> {
@@ -109,9 +116,7 @@ TEST_CASE_METHOD(GpuFlight,
   for (unsigned index = 0; index < 60; ++index) {
     frame(index == 40 ? 80 * ms : 10 * ms);
     const auto serial = static_cast<std::uint32_t>(last_row().serial - 3);
-    const Span spans[] = {{0, 9, Span::unknown, serial, 0, 0, 0},
-                          {0, index - 3, index - 3, serial, label, 1, 0}};
-    recorder.gpu().add(spans, 2, true, nullptr);
+    recorder.gpu().add(gpu_frame(serial, label, index - 3).data(), true, nullptr);
   }
   const std::string text = saved();
   CHECK_THAT(text, contains("gpu_spans=12 gpu_spans_dropped=4\n"));
@@ -143,8 +148,7 @@ TEST_CASE_METHOD(Overlay, "live figures are absent until there is something to s
 TEST_CASE_METHOD(Overlay, "a live pass shows its latest sample until it stops running") {
   start({.when_full = WhenFull::overwrite});
   const LabelId ids[] = {0, recorder.gpu().labels.intern("shadow")};
-  const Span spans[] = {{0, 900'000, 0, 0, 0, 0, 0}, {0, 380'000, 0, 0, 1, 1, 0}};
-  recorder.live_figures().add_spans(spans, 2, ids);
+  recorder.live_figures().add_passes(gpu::FrameSpans(gpu_frame(0, 1, 380'000).data()), ids);
   char buffer[hud_buffer_size];
   frames(128, ms);
   CHECK(hud_text(buffer, LivePassView(recorder)).text == "PASSES\nshadow 380 us\n");
@@ -163,8 +167,7 @@ TEST_CASE("overwritten GPU spans leave no half of a frame, and a warning") {
   for (int frame = 0; frame < frames; ++frame) {
     host.frame(10);
     const auto serial = static_cast<std::uint32_t>(host.last_row().serial);
-    const Span spans[] = {{0, 9, Span::unknown, serial, 0, 0, 0}, {0, 4, 4, serial, label, 1, 0}};
-    store.add(spans, 2, true, nullptr);
+    store.add(gpu_frame(serial, label, 4).data(), true, nullptr);
   }
   host.recorder.stop();
   std::string text;

@@ -11,7 +11,7 @@ endfunction()
 
 frameledger_add_gpu_test(gpu address,undefined
   fast_paths_test.cpp misuse_test.cpp
-  passes_test.cpp ring_test.cpp rounds_test.cpp ticks_test.cpp timeline_test.cpp)
+  passes_test.cpp resets_test.cpp ring_test.cpp rounds_test.cpp ticks_test.cpp timeline_test.cpp)
 frameledger_add_gpu_test(gpu-threads thread threads_test.cpp)
 
 frameledger_add_test(gpu-budget SOURCES allocation_test.cpp budget_test.cpp

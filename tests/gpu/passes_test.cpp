@@ -140,7 +140,9 @@ TEST_CASE("a stamp under multiview takes a slot for each view") {
       rig.end(leaving);
       rig.pass("last", 4);
     }) == "inside=300 entering=20 leaving=1 last=4");
-    CHECK(rig.commands.stamps() == Slots{0, 2, 4, 6, 7, 10, 13, 14, 15, 1});
+    Slots slots = rig.commands.stamps();
+    for (const std::uint32_t first = slots.front(); std::uint32_t & slot : slots) slot -= first;
+    CHECK(slots == Slots{0, 2, 4, 6, 7, 10, 13, 14, 15, 1});
   }
 }
 
@@ -151,7 +153,7 @@ TEST_CASE("compute and transfer queues are timed, each by the reset that it allo
            .synchronization2 = GENERATE(true, false)});
   for (int frame = 0; frame < 3; ++frame) {
     CHECK(rig.run([&] { rig.pass("copy", 9); }) == "copy=9");
-    CHECK(rig.commands.resets() == (transfer ? 0U : 1U));
+    CHECK(rig.commands.resets() == (transfer || frame != 0 ? 0U : 1U));
   }
   rig.commands.clear();
   CHECK(static_cast<bool>(rig.timer.begin_reusable_frame(rig.commands)) == !transfer);

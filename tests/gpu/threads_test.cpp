@@ -132,6 +132,25 @@ TEST_CASE("threads that race for the last slots, under a budget, count every pas
   CHECK((rig.timer.budget().window() == gpu::Plan::every_pass) == every_pass);
 }
 
+TEST_CASE("a timer holds its whole capacity, however unevenly threads share the passes") {
+  const std::vector<std::uint64_t> shares{1, 1, 2, 3, 5, 17, 21};
+  Rig rig({}, {.capacity = 100, .every_pass = true});
+  for (int frame = 0; frame < 50; ++frame) {
+    auto secondaries = buffers(rig, shares.size());
+    rig.run([&] {
+      in_parallel(shares.size(), [&](std::size_t thread) {
+        for (std::uint64_t ticks = 1; ticks <= shares[thread]; ++ticks) {
+          record_pass(rig, secondaries[thread], ticks);
+        }
+      });
+      for (const fake::Commands& commands : secondaries) rig.commands.execute(commands);
+    });
+    REQUIRE(rig.timer.results().size() == 50);
+    for (const gpu::PassResult& pass : rig.timer.results()) REQUIRE(is_right(pass));
+  }
+  CHECK(rig.losses().empty());
+}
+
 TEST_CASE("threads beyond the limit have their passes dropped and counted") {
   constexpr std::size_t threads = gpu::max_recording_threads + 3;
   Rig rig;

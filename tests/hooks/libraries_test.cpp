@@ -81,10 +81,9 @@ TEST_CASE_METHOD(Host, "a plug-in that hooks and times a pass is reloaded ten ti
   }
 
   std::multiset<std::string> passes;
-  const auto& spans = recorder.gpu().ring;
-  for (std::uint64_t at = spans.begin(); at < spans.end(); ++at) {
-    if (spans[at].depth != 0) passes.emplace(recorder.gpu().labels[spans[at].label]);
-  }
+  recorder.gpu().for_each_span(0, recorder.gpu().ring.end(), [&](const frameledger::Span& span) {
+    if (span.depth != 0) passes.emplace(recorder.gpu().labels[span.label]);
+  });
   CHECK(passes.size() == 10);
   CHECK(passes.count("a plug-in's literal") == 10);
 }

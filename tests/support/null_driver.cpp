@@ -24,7 +24,7 @@ VKAPI_ATTR VkResult VKAPI_CALL read(VkDevice, VkQueryPool, std::uint32_t, std::u
     words[2 * std::size_t{slot} + 1] = 1;
   }
   for (std::size_t end = 3; Nested && end + 6 < count; end += 8) words[2 * end] += 650;
-  words[2] = gpu_ticks = ticks + 100;  // the end of the whole frame
+  words[2] = gpu_ticks += 500'000;  // the end of the whole frame, however many stamps it has
   return VK_SUCCESS;
 }
 

@@ -16,8 +16,8 @@ struct NullTable {
   PFN_vkGetQueryPoolResults vkGetQueryPoolResults;
 };
 
-/// Each read gives stamps that rise, all available. With `nested`, every fourth pass ends after the
-/// three that follow it.
+/// Each read gives a frame of stamps that rise, all available, and cost the GPU nothing. With
+/// `nested`, every fourth pass ends after the three that follow it.
 NullTable null_table(bool nested = false);
 
 inline frameledger::vulkan::Queue null_queue() {

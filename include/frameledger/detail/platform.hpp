@@ -8,6 +8,7 @@
 #define FRAMELEDGER_GNU 1
 #define FRAMELEDGER_INLINE __attribute__((always_inline)) inline
 #define FRAMELEDGER_NOINLINE __attribute__((noinline))
+#define FRAMELEDGER_COLD __attribute__((noinline, cold))
 // For each part of a compound condition, which [[likely]] does not reach.
 #define FRAMELEDGER_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), true)
 #else
@@ -17,7 +18,21 @@
 #define FRAMELEDGER_GNU 0
 #define FRAMELEDGER_INLINE __forceinline
 #define FRAMELEDGER_NOINLINE __declspec(noinline)
+#define FRAMELEDGER_COLD __declspec(noinline)
 #define FRAMELEDGER_LIKELY(condition) (condition)
+#endif
+
+// HOT is for a function that runs in every frame, and ENTRY for one that a host calls there. GCC
+// can optimise those even in a debug build, along with all that is inlined into them.
+#if FRAMELEDGER_GNU && !defined(__OPTIMIZE__) && !defined(__clang__)
+#define FRAMELEDGER_HOT __attribute__((noinline, optimize("O2")))
+#define FRAMELEDGER_ENTRY FRAMELEDGER_HOT
+#elif FRAMELEDGER_GNU
+#define FRAMELEDGER_HOT __attribute__((noinline, hot))
+#define FRAMELEDGER_ENTRY FRAMELEDGER_INLINE
+#else
+#define FRAMELEDGER_HOT FRAMELEDGER_NOINLINE
+#define FRAMELEDGER_ENTRY FRAMELEDGER_INLINE
 #endif
 
 #if defined(_WIN32)
@@ -30,12 +45,12 @@ extern "C" __declspec(dllimport) unsigned long __stdcall GetCurrentThreadId();
 namespace frameledger::detail {
 
 template <class T>
-constexpr T smaller(T a, T b) noexcept {
+FRAMELEDGER_INLINE constexpr T smaller(T a, T b) noexcept {
   return b < a ? b : a;
 }
 
 template <class T>
-constexpr T larger(T a, T b) noexcept {
+FRAMELEDGER_INLINE constexpr T larger(T a, T b) noexcept {
   return a < b ? b : a;
 }
 
@@ -54,7 +69,7 @@ class Shared {
   }
   T exchange(T to) noexcept { return __atomic_exchange_n(&value_, to, __ATOMIC_ACQ_REL); }
   /// Stores `to` if the value is `expected`. Otherwise loads the value into `expected`.
-  bool replace(T& expected, T to) noexcept {
+  FRAMELEDGER_INLINE bool replace(T& expected, T to) noexcept {
     return __atomic_compare_exchange(&value_, &expected, &to, false, __ATOMIC_ACQ_REL,
                                      __ATOMIC_ACQUIRE);
   }

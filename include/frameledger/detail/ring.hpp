@@ -24,6 +24,11 @@ class Ring {
   FRAMELEDGER_INLINE std::uint64_t end() const noexcept { return end_.acquire(); }
   const T& operator[](std::uint64_t number) const noexcept { return items_[number % slots]; }
 
+  /// How many items from this one on are adjacent in memory. The next is where item 0 was.
+  static std::size_t adjacent_from(std::uint64_t number) noexcept {
+    return static_cast<std::size_t>(slots - number % slots);
+  }
+
   /// For the writer: the oldest item that is still there, read or not.
   std::uint64_t oldest() const noexcept { return end() - smaller<std::uint64_t>(end(), Capacity); }
 

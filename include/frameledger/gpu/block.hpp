@@ -3,40 +3,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
-#include "frameledger/gpu/budget.hpp"
 #include "frameledger/gpu/device.hpp"
-#include "frameledger/gpu/pairs.hpp"
+#include "frameledger/gpu/record.hpp"
 #include "frameledger/gpu/script.hpp"
 #include "frameledger/gpu/ticks.hpp"
-#include "frameledger/labels.hpp"
 
 namespace frameledger::gpu {
-
-struct PassRecord {
-  enum State : std::uint8_t {
-    unused = 0,
-    open = 1,
-    ended = 2,
-    stamped = 4,
-    batch = 8,  ///< a submission, not a pass
-    multiview = 16,
-    whole = stamped | ended,
-  };
-
-  // These three are laid out as at the end of a Span, and the decoder copies them as one word.
-  LabelId label;  ///< kept from the block's last frame, as the guess for this one
-  std::uint8_t depth;
-  detail::Shared<std::uint8_t> state;
-
-  PairIndex parent;
-  PairIndex enclosing;       ///< the pass that its thread had open, which is usually the parent
-  std::uint8_t start_slots;  ///< more than 1 under multiview
-  std::uint8_t end_slots;
-  bool by_host;
-  detail::Shared<bool> child_dropped;
-  detail::Shared<bool> ended_by_guest;  ///< while its own thread followed the script
-};
 
 enum class FrameKind : std::uint8_t {
   live,      ///< recorded and run once, inside the whole-frame pair
@@ -50,10 +24,15 @@ struct Extent {
   std::uint64_t origin;  ///< 0 if the driver gave nothing but zeros
   std::int64_t length;
 
-  bool holds(std::uint64_t ticks, const TickRate& rate) const noexcept {
+  FRAMELEDGER_INLINE bool holds(std::uint64_t ticks, const TickRate& rate) const noexcept {
     const std::int64_t offset = rate.between(origin, ticks);
     return origin != 0 && offset >= 0 && (offset == 0 || offset < length);
   }
+};
+
+struct PairRange {
+  std::uint32_t first;
+  std::uint32_t end;
 };
 
 template <std::size_t MaxPasses>
@@ -68,23 +47,28 @@ struct Block {
   bool mixed;       ///< it is neither a control nor a timed frame
   bool was_reset;   ///< its slots may be read: they have been reset at least once
   bool in_capture;  ///< it counts towards the capture numbered `capture`
-  std::uint32_t first_slot;
+  bool all_timed;   ///< the budget skipped nothing
+  detail::Shared<bool> batch_dropped;
+  detail::Shared<bool> nested;  ///< some pass may have a parent
+  std::uint32_t home_slot;      ///< where its part of the heap begins
+  std::uint32_t first_slot;  ///< of this frame: its home, or just past the stamps of earlier ones
+  std::uint32_t used_slots;  ///< so many from its home may hold stamps, and the rest are reset
   std::uint32_t pairs;       ///< in use, the whole-frame pair included
-  std::uint32_t used_slots;  ///< the first so many may hold stamps, and the rest are reset
+  PairRange timed;           ///< no pass outside it has stamps
+  std::uint32_t all_sampled_at;  ///< each label in the script was timed in this frame, or later
+  detail::Shared<std::uint32_t> passes_dropped;
   std::uint32_t capture;
   std::uint32_t axis;
   std::uint64_t frame;
   std::uint64_t serial;
   std::int64_t earliest_ns;
-  Extent last_run;  ///< a stamp in here is left over from that run
-  detail::Shared<std::uint32_t> passes_dropped;
-  detail::Shared<bool> batch_dropped;
-  detail::Shared<bool> nested;  ///< some pass may have a parent
-  bool all_timed;               ///< the budget skipped nothing
-  PassRecord records[1 + MaxPasses];
+  Extent last_run;  ///< the last one from its home. A stamp in here is left over from that run
+  std::int64_t stale_ticks;  ///< from that run's origin to the end of the last run of all
   Script<MaxPasses> script;
+  alignas(64) PassRecord records[1 + MaxPasses + 8];  // with room to read a whole last group
+  PassDetails details[1 + MaxPasses];
 
-  bool has_frame_pair() const noexcept {
+  FRAMELEDGER_INLINE bool has_frame_pair() const noexcept {
     return kind == FrameKind::live || kind == FrameKind::reusable;
   }
 
@@ -92,34 +76,54 @@ struct Block {
     return static_cast<PairIndex>((slot - first_slot) / 2);
   }
 
+  /// Slots from its home to past the last one that this frame may have written.
+  FRAMELEDGER_INLINE std::uint32_t reach() const noexcept {
+    return first_slot - home_slot + 2 * timed.end;
+  }
+
+  /// For a frame that will follow the script: only the passes in `window` get stamps.
+  FRAMELEDGER_HOT void time_only(PairRange window) noexcept {
+    set_timed(timed, false);
+    set_timed(window, true);
+    timed = window;
+  }
+
   /// Gives the records the states that the script leaves them in when it stops before `next`,
   /// with `open` as the innermost pass that has not ended.
-  void apply_script(const Step* next, const Step* open) noexcept {
-    for (const Step* step = script.root() + 1; step != script.end(); ++step) {
-      records[pair_at(step->start_slot)].state.store(step < next ? PassRecord::whole
-                                                                 : PassRecord::unused);
+  void cut_script(const Step* next, const Step* open) noexcept {
+    for (const Step* step = next; step != script.end(); ++step) {
+      records[step->slot / 2].state.store(PassRecord::unused);
     }
-    for (; open != script.root(); open = open->enclosing) {
-      records[pair_at(open->start_slot)].state.store(PassRecord::open | PassRecord::stamped);
+    for (const Step* step = open; step != script.root(); step = step->enclosing) {
+      records[step->slot / 2].change(PassRecord::ended, PassRecord::open);
     }
+    script.cut(next, open);
   }
 
   /// Calls `visit(range)` for each run of slots that was written, in order.
   template <class Visit>
   void for_each_written(Visit&& visit) const {
     SlotRange run{first_slot, has_frame_pair() ? (has_ended ? 2U : 1U) : 0U};
-    for (std::uint32_t pair = 1; pair < pairs; ++pair) {
-      const PassRecord& record = records[pair];
-      const std::uint8_t pass = record.state.load();
-      if ((pass & PassRecord::stamped) == 0) continue;
+    for (std::uint32_t pair = timed.first; pair < timed.end; ++pair) {
+      if (!records[pair].is(PassRecord::stamped)) continue;
       const std::uint32_t first = first_slot + 2 * pair;
       if (first != run.first + run.count) {
         if (run.count != 0) visit(run);
         run = {first, 0};
       }
-      run.count += record.start_slots + ((pass & PassRecord::ended) != 0 ? record.end_slots : 0U);
+      run.count += details[pair].start_slots;
+      if (records[pair].is(PassRecord::ended)) run.count += details[pair].end_slots;
     }
     if (run.count != 0) visit(run);
+  }
+
+ private:
+  FRAMELEDGER_INLINE void set_timed(PairRange range, bool on) noexcept {
+    for (std::uint32_t pair = range.first; pair < range.end; ++pair) {
+      if (!records[pair].was_begun()) continue;
+      records[pair].state.store(on ? PassRecord::whole : PassRecord::ended);
+      script.set_timed(details[pair].step, on);
+    }
   }
 };
 
@@ -142,31 +146,29 @@ FRAMELEDGER_NOINLINE std::optional<Extent> hull_of(const Block<MaxPasses>& block
     }
   };
   if (block.has_frame_pair()) take_in(stamps[0]);
-  for (std::uint32_t pair = 1; pair < block.pairs; ++pair) {
+  for (std::uint32_t pair = block.timed.first; pair < block.timed.end; ++pair) {
     const PassRecord& record = block.records[pair];
-    if ((record.state.load() & PassRecord::stamped) == 0) continue;
+    if (!record.is(PassRecord::stamped)) continue;
     take_in(stamps[2 * pair]);
-    if ((record.state.load() & PassRecord::ended) != 0)
-      take_in(stamps[2 * pair + record.start_slots]);
+    if (record.is(PassRecord::ended)) take_in(stamps[2 * pair + block.details[pair].start_slots]);
   }
   return extent;
 }
 
-/// Nothing while the block's commands have not finished. `stamps[0]` is its first slot.
+/// False while the block's commands have not finished. `stamps[0]` is its first slot.
 template <std::size_t MaxPasses>
-FRAMELEDGER_INLINE std::optional<Extent> extent_of(const Block<MaxPasses>& block,
-                                                   const Stamp* stamps,
-                                                   const TickRate& rate) noexcept {
+FRAMELEDGER_INLINE bool find_extent(const Block<MaxPasses>& block, const Stamp* stamps,
+                                    const TickRate& rate, Extent& extent) noexcept {
   if (block.has_frame_pair() && block.has_ended) [[likely]] {
-    if (stamps[0].available == 0 || stamps[1].available == 0) return std::nullopt;
+    if (stamps[0].available == 0 || stamps[1].available == 0) return false;
     if (rate.is_sound(stamps[0].ticks, stamps[1].ticks)) [[likely]] {
-      return Extent{stamps[0].ticks, rate.between(stamps[0].ticks, stamps[1].ticks)};
+      extent = {stamps[0].ticks, rate.between(stamps[0].ticks, stamps[1].ticks)};
+      return true;
     }
   }
   const std::optional<Extent> hull = hull_of(block, stamps, rate);
-  // Rebuilt from its numbers, so that the usual case above can stay in registers.
-  if (!hull) return std::nullopt;
-  return Extent{hull->origin, hull->length};
+  if (hull) extent = {hull->origin, hull->length};  // one by one, so that it can stay in registers
+  return hull.has_value();
 }
 
 }  // namespace frameledger::gpu

@@ -17,8 +17,9 @@
 //
 //   Status open(std::uint32_t slots, std::uint32_t blocks);  instead, to learn of the equal blocks
 //   static constexpr bool one_slot_a_stamp = true;           view masks take no further slots
-//   void record_resolve(Commands, SlotRange);  called for each run of written slots
-//   Status wait_until_readable(SlotRange, std::uint64_t timeout_ns);  after a wait() that may block
+//   static constexpr bool takes_any_range = true;            read() and recycle() need no whole
+//   block void record_resolve(Commands, SlotRange);  called for each run of written slots Status
+//   wait_until_readable(SlotRange, std::uint64_t timeout_ns);  after a wait() that may block
 //   std::optional<GpuTime> gpu_time();
 //   bool has_markers() const;
 //   void begin_marker(Commands, const char*);

@@ -20,9 +20,9 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
   using BlockType = Block<MaxPasses>;
   using State = typename BlockType::State;
 
-  bool is_open() const noexcept { return this->capacity_passes_ != 0; }
+  FRAMELEDGER_INLINE bool is_open() const noexcept { return this->capacity_passes_ != 0; }
 
-  FRAMELEDGER_NOINLINE Frame begin(Commands commands, FrameKind kind) noexcept {
+  FRAMELEDGER_HOT Frame begin_block(Commands commands, FrameKind kind) noexcept {
     if (!is_open()) return {};
     if (this->ticket_ != 0) [[unlikely]] {
       leave_unended();
@@ -50,13 +50,11 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
     const Plan plan = budgeted ? reading_.budget.next(places_) : Plan{};
     block.control = plan.count == 0;
     block.mixed = false;
+    if (this->device_.reset_kind() == Reset::commands || kind == FrameKind::reusable) {
+      find_reset_slots(commands, block);
+    }
     const auto number = static_cast<std::uint32_t>(block.frame);
     this->start_passes(ticket_for(number), number, plan);
-
-    if (kind == FrameKind::reusable) block.used_slots = 2 * this->capacity_passes_ + 2;
-    if (this->device_.reset_kind() == Reset::commands || kind == FrameKind::reusable) {
-      this->device_.record_reset(commands, {block.first_slot, block.used_slots});
-    }
     if (block.has_frame_pair()) this->device_.stamp(commands, block.first_slot);
     return {block.frame};
   }
@@ -127,47 +125,48 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
     return read;
   }
 
-  Readback try_read(BlockType& block) noexcept {
+  FRAMELEDGER_HOT Readback try_read(BlockType& block) noexcept {
     if (!block.has_frame_pair() && is_empty(block)) [[unlikely]] {
       give_up(block);
       return Readback::failed;
     }
-    const Readback read = this->device_.read(range_of(block), stamps_);
+    const Readback read = read_stamps(block);
     if (read != Readback::done) [[unlikely]] {
       if (read == Readback::device_lost) lose_all();
       if (read == Readback::failed) give_up(block);
       return read;
     }
-    const std::optional<Extent> extent = extent_of(block, stamps_, reading_.rate);
-    if (!extent || is_left_over(block, *extent)) [[unlikely]] {
+    Extent extent{};
+    if (!find_extent(block, stamps_, reading_.rate, extent) || is_left_over(block, extent))
+        [[unlikely]] {
       return Readback::not_yet;
     }
     block.was_reset = true;
-    if (extent->origin == 0) [[unlikely]] {
+    if (extent.origin == 0) [[unlikely]] {
       give_up(block);
       return Readback::failed;
     }
-    block.last_run.origin = extent->origin;  // one by one: a wide copy would stall on their stores
-    block.last_run.length = extent->length;
+    note_run(block, extent);
     newest_read_ = detail::larger(newest_read_, block.frame);
-    reading_.read(block, stamps_, *extent, this->labels_);
-    block.used_slots = 2 * block.pairs;
+    reading_.read(block, stamps_, extent, this->labels_);
+    block.used_slots = block.reach();
     retire(block);
     return Readback::done;
   }
 
   FRAMELEDGER_NOINLINE void give_up(BlockType& block) noexcept {
     reading_.give_up(block, !is_empty(block));
-    block.used_slots = detail::larger(block.used_slots, 2 * block.pairs);
+    block.used_slots = detail::larger(block.used_slots, block.reach());
     retire(block);
   }
 
   /// For a run that may have finished unread. Its stamps must not pass for those of the next.
   void overwrite(BlockType& block) noexcept {
+    Extent extent{};
     if (this->device_.reset_kind() != Reset::none && shows_old_stamps(block) && block.was_reset &&
-        this->device_.read(range_of(block), stamps_) == Readback::done) {
-      const std::optional<Extent> extent = extent_of(block, stamps_, reading_.rate);
-      if (extent && !is_left_over(block, *extent)) block.last_run = *extent;
+        read_stamps(block) == Readback::done &&
+        find_extent(block, stamps_, reading_.rate, extent) && !is_left_over(block, extent)) {
+      note_run(block, extent);
     }
     give_up(block);
   }
@@ -204,6 +203,7 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
   static constexpr std::uint64_t no_frame = ~std::uint64_t{0};
 
   std::uint32_t block_count_ = 0;
+  std::uint32_t spare_slots_ = 0;  // in each block, past the room for one frame
   bool paused_ = false;
   bool lost_ = false;
   FrameReading<MaxPasses, LabelCount> reading_;
@@ -213,6 +213,55 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
   FRAMELEDGER_INLINE std::uint32_t ticket_for(std::uint32_t frame) const noexcept {
     const std::uint64_t salt = reinterpret_cast<std::uintptr_t>(this) * 0x9E3779B97F4A7C15ULL;
     return static_cast<std::uint32_t>((salt >> 32U) + frame) * 2 + 1;
+  }
+
+  /// A recorded reset can cost the GPU as much as several passes, however few slots it covers. So a
+  /// live frame goes past the stamps of those before it while its block has room.
+  FRAMELEDGER_INLINE void find_reset_slots(Commands commands, BlockType& block) noexcept {
+    if (block.kind == FrameKind::live && block.used_slots <= spare_slots_) {
+      block.first_slot = block.home_slot + block.used_slots;
+      return;
+    }
+    if (block.kind == FrameKind::reusable) {
+      block.used_slots = detail::larger(block.used_slots, 2 * this->capacity_passes_ + 2);
+    }
+    block.first_slot = block.home_slot;
+    this->device_.record_reset(commands, {block.home_slot, block.used_slots});
+  }
+
+  /// Calls `visit(range)` once or twice, for slots that take in all that the frame wrote. A driver
+  /// spends more on a slot than we do on a pass, so those outside a window are left out.
+  template <class Visit>
+  FRAMELEDGER_INLINE static void for_each_range(const BlockType& block, Visit&& visit) noexcept {
+    constexpr std::uint32_t widest_gap_pairs = 8;
+    const auto [first, end] = block.timed;
+    if constexpr (!requires { Device::takes_any_range; }) {
+      visit(range_of(block));
+    } else if (FRAMELEDGER_LIKELY(first <= widest_gap_pairs)) {
+      visit(SlotRange{block.first_slot, 2 * end});
+    } else {
+      visit(SlotRange{block.first_slot, 2});
+      if (first != end) visit(SlotRange{block.first_slot + 2 * first, 2 * (end - first)});
+    }
+  }
+
+  FRAMELEDGER_INLINE Readback read_stamps(const BlockType& block) noexcept {
+    Readback read = Readback::done;
+    for_each_range(block, [&](SlotRange slots) {
+      if (read != Readback::done) return;
+      read = this->device_.read(slots, stamps_ + (slots.first - block.first_slot));
+    });
+    return read;
+  }
+
+  FRAMELEDGER_INLINE void note_run(BlockType& block, const Extent& run) const noexcept {
+    if (block.first_slot == block.home_slot) {
+      block.last_run.origin = run.origin;  // one by one: a wide copy would stall on their stores
+      block.last_run.length = block.stale_ticks = run.length;
+    } else {
+      const std::int64_t later = reading_.rate.between(block.last_run.origin, run.origin);
+      block.stale_ticks = detail::larger(block.stale_ticks, later + run.length);
+    }
   }
 
   /// The lowest, so that in a steady ring frame f has block f % frames_in_flight.
@@ -256,22 +305,25 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
   }
 
   FRAMELEDGER_INLINE bool shows_old_stamps(const BlockType& block) const noexcept {
-    return this->device_.reset_kind() != Reset::host || block.kind == FrameKind::reusable;
+    return (this->device_.reset_kind() != Reset::host || block.kind == FrameKind::reusable) &&
+           block.first_slot == block.home_slot;
   }
 
   /// With no frame pair and no reset, the earliest stamp can be from any run before.
   FRAMELEDGER_INLINE bool is_left_over(const BlockType& block, const Extent& seen) const noexcept {
     if (!shows_old_stamps(block) || (block.last_run.length == 0 && seen.length != 0)) return false;
-    if (block.last_run.holds(seen.origin, reading_.rate)) return true;
-    if (block.has_frame_pair() || seen.length == 0) return false;
+    if (block.has_frame_pair()) return block.last_run.holds(seen.origin, reading_.rate);
+    const Extent stale{block.last_run.origin, block.stale_ticks};
     const std::uint64_t last_tick = seen.origin + static_cast<std::uint64_t>(seen.length) - 1;
-    return block.last_run.holds(last_tick, reading_.rate);
+    return stale.holds(seen.origin, reading_.rate) ||
+           (seen.length != 0 && stale.holds(last_tick, reading_.rate));
   }
 
   FRAMELEDGER_INLINE void retire(BlockType& block) noexcept {
     const bool reusable = block.kind == FrameKind::reusable;
     block.state = reusable ? State::idle : State::free;
-    if (!reusable) this->device_.recycle(range_of(block));
+    if (reusable) return;
+    for_each_range(block, [this](SlotRange slots) { this->device_.recycle(slots); });
   }
 
   std::uint32_t places_ = 0;
@@ -279,8 +331,7 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
   std::uint64_t frames_begun_ = 0;
   std::uint64_t newest_read_ = 0;
   std::uint64_t all_settled_until_ = 0;  // no frame up to this one is in flight
-  // The extra stamps are for an unused record, which may point past its pair.
-  alignas(64) Stamp stamps_[2 * (1 + MaxPasses) + 64]{};
+  alignas(64) Stamp stamps_[2 * (1 + MaxPasses + passes_a_group)]{};
 };
 
 }  // namespace frameledger::gpu

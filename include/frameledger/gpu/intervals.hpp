@@ -19,6 +19,12 @@ class IntervalUnion {
     reach_ns_ = end_ns;
   }
 
+  /// Only the part from `from_ns` to `to_ns` counts.
+  constexpr void add_within(std::int64_t start_ns, std::int64_t end_ns, std::int64_t from_ns,
+                            std::int64_t to_ns) noexcept {
+    add(detail::larger(start_ns, from_ns), detail::smaller(end_ns, to_ns));
+  }
+
   constexpr std::int64_t first_ns() const noexcept { return first_ns_; }
   constexpr std::uint64_t busy_ns() const noexcept { return busy_ns_; }
   /// From the first start to the last end.

@@ -14,7 +14,7 @@ struct Moment {
   const Position& position;
   Stage stage;
 
-  bool capturing() const noexcept { return stage == Stage::capturing; }
+  FRAMELEDGER_INLINE bool capturing() const noexcept { return stage == Stage::capturing; }
   bool running() const noexcept { return capturing() || stage == Stage::warming_up; }
 };
 
@@ -42,8 +42,8 @@ class RecorderLink {
   }
 
   explicit operator bool() const noexcept { return recorder_ != nullptr; }
-  std::uint8_t queue() const noexcept { return queue_; }
-  QueueReport& report() const noexcept { return *report_; }
+  FRAMELEDGER_INLINE std::uint8_t queue() const noexcept { return queue_; }
+  FRAMELEDGER_INLINE QueueReport& report() const noexcept { return *report_; }
   FRAMELEDGER_INLINE Moment moment() const noexcept {
     if (recorder_ == nullptr) [[unlikely]] {
       return {nowhere, Stage::idle};
@@ -52,29 +52,38 @@ class RecorderLink {
   }
   std::int64_t now_ns() const noexcept { return now_ns_(recorder_); }
 
-  void publish(std::uint64_t serial, const Span* spans, std::size_t count,
-               const Labels<LabelCount>& labels) noexcept {
-    publish_(*this, serial, spans, count, labels);
+  FRAMELEDGER_INLINE void publish(std::uint64_t serial, const SpanCell* frame,
+                                  const Labels<LabelCount>& labels) noexcept {
+    publish_(*this, serial, frame, labels);
   }
 
  private:
   template <class Recorder>
-  static void publish_to(RecorderLink& link, std::uint64_t serial, const Span* spans,
-                         std::size_t count, const Labels<LabelCount>& labels) noexcept {
+  FRAMELEDGER_HOT static void publish_to(RecorderLink& link, std::uint64_t serial,
+                                         const SpanCell* frame,
+                                         const Labels<LabelCount>& labels) noexcept {
     Recorder& recorder = *static_cast<Recorder*>(link.recorder_);
     if (!recorder.covers(serial)) return;
-    // The writer leaves out a pass whose label found no room, and counts it.
-    for (LabelId id = link.labels_known_; id++ < labels.count();) [[unlikely]] {
-        if (!labels.has(id)) continue;  // another thread is adding it, for the open frame
-        if (id == link.labels_known_ + 1) link.labels_known_ = id;
-        link.recorder_labels_[id] = recorder.gpu().labels.intern(labels[id]);
-        link.ids_differ_ = link.ids_differ_ || link.recorder_labels_[id] != id;
-      }
+    if (link.labels_known_ != labels.count()) [[unlikely]] {
+      link.learn_labels(labels, recorder.gpu().labels);
+    }
     const LabelId* const ids = link.recorder_labels_;
     const bool overwrite = recorder.request().when_full == WhenFull::overwrite;
-    recorder.gpu().add(spans, count, overwrite, link.ids_differ_ ? ids : nullptr);
+    recorder.gpu().add(frame, overwrite, link.ids_differ_ ? ids : nullptr);
     if constexpr (requires { recorder.live_figures(); }) {
-      recorder.live_figures().add_spans(spans, count, ids);
+      recorder.live_figures().add_passes(FrameSpans(frame), ids);
+    }
+  }
+
+  /// The writer leaves out a pass whose label found no room, and counts it.
+  template <class RecorderLabels>
+  FRAMELEDGER_NOINLINE void learn_labels(const Labels<LabelCount>& from,
+                                         RecorderLabels& to) noexcept {
+    for (LabelId id = labels_known_; id++ < from.count();) {
+      if (!from.has(id)) continue;  // another thread is adding it, for the open frame
+      if (id == labels_known_ + 1) labels_known_ = id;
+      recorder_labels_[id] = to.intern(from[id]);
+      ids_differ_ = ids_differ_ || recorder_labels_[id] != id;
     }
   }
 
@@ -85,7 +94,7 @@ class RecorderLink {
   const Position* position_ = nullptr;
   const detail::Shared<Stage>* stage_ = nullptr;
   std::int64_t (*now_ns_)(void*) noexcept = nullptr;
-  void (*publish_)(RecorderLink&, std::uint64_t, const Span*, std::size_t,
+  void (*publish_)(RecorderLink&, std::uint64_t, const SpanCell*,
                    const Labels<LabelCount>&) noexcept = nullptr;
   std::uint8_t queue_ = 0;
   bool ids_differ_ = false;

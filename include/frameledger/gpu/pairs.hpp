@@ -5,41 +5,39 @@
 #include <cstdint>
 
 #include "frameledger/detail/platform.hpp"
+#include "frameledger/gpu/record.hpp"
 
 namespace frameledger::gpu {
-
-/// Pair 0 of a block is the whole frame, so as a parent 0 means none.
-using PairIndex = std::uint16_t;
 
 /// One recording thread's place in a block.
 struct Lane {
   detail::Shared<detail::ThreadId> thread;
-  std::uint32_t next;  ///< pairs from here to `limit` are this thread's
+  std::uint32_t next;  ///< its run goes from here to `limit`
   std::uint32_t limit;
   PairIndex last;  ///< the pass that it began last
 };
 
 inline constexpr std::size_t max_recording_threads = 64;
 
-/// The thread that begins the frame is its host, and the others are guests.
+/// The thread that begins the frame is its host, and the others are guests. Each claims runs of
+/// pairs, so that they seldom write to one cache line. When no run is left, they sweep up what the
+/// others have not used. So a pair belongs to the thread that marks its record as taken.
 class PairAllocator {
  public:
-  /// Pairs from `first` to `end` are free. An atomic claim costs more than the rest of a pass, so
-  /// the host takes those up to `expected` at once. It stops that once guests have been seen, since
-  /// they could not use what it left over.
+  /// Pairs from `first` to `end` are free. An atomic step costs as much as the rest of a pass, so
+  /// those up to `expected` are the host's alone. That stops once guests have been seen, since they
+  /// could not use what it left over.
   FRAMELEDGER_INLINE void restart(std::uint32_t first, std::uint32_t expected,
                                   std::uint32_t end) noexcept {
     if (guests_.load()) [[unlikely]] {
-      for (Lane& lane : guest_lanes_) lane = {};
-      guests_.store(false);
-      ever_shared_ = true;
+      forget_guests();
     }
     end_ = end;
     host_.thread.store(detail::this_thread());
     host_.next = first;
-    host_.limit = ever_shared_ ? first : detail::larger(first, expected);
+    host_.limit = shared_from_ = ever_shared_ ? first : detail::larger(first, expected);
     host_.last = 0;
-    claimed_.store(host_.limit);
+    claimed_.store(shared_from_);
   }
 
   FRAMELEDGER_INLINE Lane& host() noexcept { return host_; }
@@ -53,55 +51,97 @@ class PairAllocator {
   FRAMELEDGER_INLINE Lane* lane() noexcept { return on_host_thread() ? &host_ : guest_lane(); }
 
   /// The first of `count` adjacent pairs, or 0 if there are not that many left.
-  FRAMELEDGER_INLINE std::uint32_t take(Lane& lane, std::uint32_t count) noexcept {
-    if (lane.next + count > lane.limit && !claim(lane, count)) [[unlikely]] {
-      return 0;
+  FRAMELEDGER_INLINE std::uint32_t take(Lane& lane, std::uint32_t count,
+                                        PassRecord* records) noexcept {
+    while (FRAMELEDGER_LIKELY(lane.next + count <= lane.limit) || claim_run(lane, count)) {
+      const std::uint32_t pair = lane.next;
+      lane.next = pair + count;
+      if (lane.next <= shared_from_ || mark(records + pair, count)) [[likely]] {
+        return pair;
+      }
     }
-    const std::uint32_t pair = lane.next;
-    lane.next = pair + count;
-    return pair;
+    return count == 1 && has_guests() ? sweep(records) : 0;
   }
 
   /// One past the last pair in use. Not while other threads record.
-  FRAMELEDGER_INLINE std::uint32_t used() const noexcept {
-    const std::uint32_t claimed = claimed_.load();
-    return claimed == host_.limit ? host_.next : claimed;
+  std::uint32_t used() const noexcept {
+    if (!has_guests()) return host_.next;
+    std::uint32_t end = detail::larger(host_.next, swept_until_.load());
+    for (const GuestLane& lane : guest_lanes_) end = detail::larger(end, lane.next);
+    return end;
   }
 
  private:
-  Lane* guest_lane() noexcept {
+  static constexpr std::size_t line_bytes = 64;
+  static constexpr std::uint32_t run_pairs = line_bytes / sizeof(PassRecord);
+
+  struct alignas(line_bytes) GuestLane : Lane {};
+
+  FRAMELEDGER_NOINLINE void forget_guests() noexcept {
+    for (GuestLane& lane : guest_lanes_) {
+      if (lane.thread.load() != 0) lane = {};
+    }
+    guests_.store(false);
+    swept_until_.store(0);
+    ever_shared_ = true;
+  }
+
+  FRAMELEDGER_INLINE Lane* guest_lane() noexcept {
     const detail::ThreadId me = detail::this_thread();
     const std::uint64_t home = std::uint64_t{me} * 0x9E3779B97F4A7C15U >> 40U;
     for (std::size_t step = 0; step < max_recording_threads; ++step) {
       Lane& lane = guest_lanes_[(home + step) % max_recording_threads];
       detail::ThreadId holder = lane.thread.load();
-      if (holder == me) return &lane;
+      if (FRAMELEDGER_LIKELY(holder == me)) return &lane;
       if (holder == 0 && lane.thread.replace(holder, me)) {
-        guests_.store(true);
+        if (!guests_.load()) guests_.store(true);
         return &lane;
       }
     }
     return nullptr;
   }
 
-  bool claim(Lane& lane, std::uint32_t count) noexcept {
-    for (std::uint32_t claimed = claimed_.load();;) {
+  FRAMELEDGER_NOINLINE bool claim_run(Lane& lane, std::uint32_t count) noexcept {
+    for (std::uint32_t claimed = claimed_.acquire();;) {
       const std::uint32_t first = claimed == lane.limit ? lane.next : claimed;
       if (first + count > end_) return false;
-      if (claimed_.replace(claimed, first + count)) {
+      const std::uint32_t limit =
+          detail::smaller((first + count + run_pairs - 1) / run_pairs * run_pairs, end_);
+      if (claimed_.replace(claimed, limit)) {
         lane.next = first;
-        lane.limit = first + count;
+        lane.limit = limit;
         return true;
       }
     }
   }
 
+  FRAMELEDGER_INLINE static bool mark(PassRecord* first, std::uint32_t count) noexcept {
+    for (PassRecord* record = first; record != first + count; ++record) {
+      std::uint8_t expected = PassRecord::unused;
+      if (!record->state.replace(expected, PassRecord::taken)) return false;
+    }
+    return true;
+  }
+
+  FRAMELEDGER_NOINLINE std::uint32_t sweep(PassRecord* records) noexcept {
+    for (std::uint32_t pair = detail::larger(shared_from_, swept_until_.load()); pair < end_;
+         ++pair) {
+      if (records[pair].state.load() != PassRecord::unused || !mark(records + pair, 1)) continue;
+      swept_until_.raise_to(pair + 1);
+      return pair;
+    }
+    swept_until_.raise_to(end_);
+    return 0;
+  }
+
   Lane host_{};
+  std::uint32_t shared_from_ = 0;
   std::uint32_t end_ = 0;
-  detail::Shared<std::uint32_t> claimed_{};
   detail::Shared<bool> guests_{};
   bool ever_shared_ = false;
-  Lane guest_lanes_[max_recording_threads]{};
+  alignas(line_bytes) detail::Shared<std::uint32_t> claimed_{};
+  detail::Shared<std::uint32_t> swept_until_{};
+  GuestLane guest_lanes_[max_recording_threads]{};
 };
 
 }  // namespace frameledger::gpu

@@ -13,7 +13,7 @@ struct Pass {
   std::uint32_t start_slot = 0;  ///< even, and counted from the start of the heap
   std::uint32_t ticket = 0;      ///< ties it to one frame of one timer
 
-  constexpr explicit operator bool() const noexcept { return start_slot != 0; }
+  FRAMELEDGER_INLINE constexpr explicit operator bool() const noexcept { return start_slot != 0; }
 };
 
 /// A pass of the list given to declare().
@@ -39,13 +39,15 @@ struct PassOptions {
   }
 };
 
+inline constexpr PassOptions default_pass_options{};
+
 /// Times the commands that are recorded while it lives.
 template <class Timer>
 class [[nodiscard]] PassScope {
  public:
   template <class Label>
   FRAMELEDGER_INLINE PassScope(Timer& of, typename Timer::Commands commands, const Label& label,
-                               const PassOptions& options = {}) noexcept
+                               const PassOptions& options = default_pass_options) noexcept
       : timer_(of), commands_(commands), pass_(of.begin_pass(commands, label, options)) {}
   PassScope(const PassScope&) = delete;
   PassScope& operator=(const PassScope&) = delete;

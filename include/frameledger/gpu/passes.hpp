@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <string_view>
 
 #include "frameledger/gpu/open_frame.hpp"
@@ -21,60 +20,21 @@ class PassRecording : public OpenFrame<Device, MaxPasses, MaxBlocks, LabelCount>
   using LabelTable = Labels<LabelCount>;
 
   /// The label is copied. A pass that the budget skips still gets a handle, but no stamps.
-  FRAMELEDGER_INLINE Pass begin_pass(Commands commands, std::string_view label,
-                                     const PassOptions& options = {}) noexcept {
-    if (!options.is_default())
-      return {begin_labelled(commands, label, PassOptions(options)), ticket_};
-    const std::uint32_t slot = follows_script() && is_next(label)
-                                   ? take_step(commands)
-                                   : begin_labelled(commands, label, default_options);
-    return {slot, ticket_};
-  }
-
-  /// Gives the first pairs of every frame to a fixed list of passes, as SlotLayout lays them out.
-  /// Labelled passes use the rest. Call it before the first frame.
-  Status declare(std::initializer_list<std::string_view> labels) noexcept {
-    return declare(labels.begin(), labels.size());
-  }
-  Status declare(const std::string_view* labels, std::size_t count) noexcept {
-    if (capacity_passes_ == 0) return {};
-    if (count > capacity_passes_) return {Error::over_capacity};
-    leave_script();
-    for (BlockType& block : blocks_) block.script.spoil();
-    bool unused = ticket_ != 0;
-    for (std::uint32_t pair = 1; unused && pair < pairs_.used(); ++pair) {
-      unused = open_block().records[pair].state.load() == PassRecord::unused;
-    }
-    fixed_too_late_ = !unused;
-    for (fixed_count_ = 0; fixed_count_ < count; ++fixed_count_) {
-      fixed_labels_[fixed_count_] = labels_.intern(labels[fixed_count_]);
-    }
-    if (unused) pairs_.restart(1 + fixed_count_, 0, 1 + capacity_passes_);
-    return {};
+  FRAMELEDGER_ENTRY Pass begin_pass(Commands commands, std::string_view label,
+                                    const PassOptions& options = default_pass_options) noexcept {
+    return pass_of(begin(commands, LabelText::of(label), options));
   }
 
   /// At most once a frame for each pass, and not under multiview.
-  FRAMELEDGER_INLINE Pass begin_pass(Commands commands, FixedPass pass,
-                                     const PassOptions& options = {}) noexcept {
-    if (!options.is_default()) return {begin_fixed(commands, pass, PassOptions(options)), ticket_};
-    const std::uint32_t slot =
-        follows_script() &&
-                FRAMELEDGER_LIKELY(step_->key.kind == std::uint64_t{PassKey::fixed} + pass.index) &&
-                nests_as_before()
-            ? take_step(commands)
-            : begin_fixed(commands, pass, default_options);
-    return {slot, ticket_};
+  FRAMELEDGER_ENTRY Pass begin_pass(Commands commands, FixedPass pass,
+                                    const PassOptions& options = default_pass_options) noexcept {
+    return pass_of(begin(commands, pass, options));
   }
 
   /// May be in a later command buffer of the same queue and frame.
-  FRAMELEDGER_INLINE void end_pass(Commands commands, Pass pass) noexcept {
-    if (follows_script() && FRAMELEDGER_LIKELY(pass.ticket == ticket_) &&
-        FRAMELEDGER_LIKELY(open_step_->start_slot == pass.start_slot)) {
-      open_step_ = open_step_->enclosing;
-      device_.stamp(commands, pass.start_slot + 1);
-    } else {
-      close_pass(commands, pass.start_slot, pass.ticket);
-    }
+  FRAMELEDGER_ENTRY void end_pass(Commands commands, Pass pass) noexcept {
+    const Handle handle = handle_of(pass);
+    if (!(follows_script() && end_step(commands, handle))) close_pass(commands, handle);
   }
 
   /// Brackets one submission. The union of a frame's batches is its busy time. They are always
@@ -82,10 +42,9 @@ class PassRecording : public OpenFrame<Device, MaxPasses, MaxBlocks, LabelCount>
   Pass begin_batch(Commands commands) noexcept {
     const PassOptions options{.top_level = true, .timing = PassOptions::Timing::always};
     const Place place = find_place(options);
-    if (place.pair != 0)
-      return {open_pass(commands, place, options, PassKey{}, PassRecord::batch), ticket_};
+    if (place.pair != 0) return open_pass(commands, place, options, PassKey{}, PassRecord::batch);
     if (ticket_ != 0) open_block().batch_dropped.store(true);
-    return {drop(nullptr, options), ticket_};
+    return drop(nullptr, options);
   }
   void end_batch(Commands commands, Pass batch) noexcept { end_pass(commands, batch); }
 
@@ -102,10 +61,8 @@ class PassRecording : public OpenFrame<Device, MaxPasses, MaxBlocks, LabelCount>
   void for_each_label(Visit&& visit) const {
     const BlockType& block = open_block();
     for (std::uint32_t pair = 1, end = pairs_in_use(); pair < end; ++pair) {
-      const std::uint8_t state = block.records[pair].state.load();
-      if (state != PassRecord::unused && (state & PassRecord::batch) == 0) {
-        visit(labels_[block.records[pair].label]);
-      }
+      const PassRecord& record = block.records[pair];
+      if (record.was_begun() && !record.is(PassRecord::batch)) visit(labels_[record.label]);
     }
   }
 
@@ -114,78 +71,112 @@ class PassRecording : public OpenFrame<Device, MaxPasses, MaxBlocks, LabelCount>
  protected:
   using Base = OpenFrame<Device, MaxPasses, MaxBlocks, LabelCount>;
   using BlockType = Block<MaxPasses>;
-  using Base::all_timed_in_, Base::blocks_, Base::capacity_passes_, Base::device_,
-      Base::fixed_count_, Base::fixed_too_late_, Base::follows_script, Base::frame_number_,
-      Base::frame_untimed_, Base::is_next, Base::labels_, Base::leave_script, Base::nests_as_before,
-      Base::open_block, Base::open_step_, Base::pair_at, Base::pairs_, Base::pairs_in_use,
-      Base::plan_, Base::script_thread_, Base::step_, Base::stray_passes_, Base::take_step,
+  using Base::begin_step, Base::blocks_, Base::capacity_passes_, Base::device_, Base::end_step,
+      Base::fixed_count_, Base::fixed_too_late_, Base::follows_script, Base::frame_untimed_,
+      Base::is_due, Base::is_next, Base::labels_, Base::leave_script, Base::open_block,
+      Base::pairs_, Base::pairs_in_use, Base::plan_, Base::script_thread_, Base::stray_passes_,
       Base::ticket_;
+
+  Status declare_passes(const std::string_view* labels, std::size_t count) noexcept {
+    if (capacity_passes_ == 0) return {};
+    if (count > capacity_passes_) return {Error::over_capacity};
+    leave_script();
+    for (BlockType& block : blocks_) block.script.spoil();
+    bool unused = ticket_ != 0;
+    for (std::uint32_t pair = 1; unused && pair < pairs_.used(); ++pair) {
+      unused = !open_block().records[pair].was_begun();
+    }
+    fixed_too_late_ = !unused;
+    for (fixed_count_ = 0; fixed_count_ < count; ++fixed_count_) {
+      fixed_labels_[fixed_count_] = labels_.intern(labels[fixed_count_]);
+    }
+    if (unused) pairs_.restart(1 + fixed_count_, 0, 1 + capacity_passes_);
+    return {};
+  }
 
  private:
   static constexpr bool has_markers = requires(Device & device) { device.has_markers(); };
-  static constexpr PassOptions default_options{};
 
   struct Place {
     Lane* lane;
     std::uint32_t pair;
   };
 
-  // Recording in full. A begin returns its start slot, or 0.
+  template <class Name>
+  FRAMELEDGER_INLINE Handle begin(Commands commands, Name name,
+                                  const PassOptions& options) noexcept {
+    // The copy keeps the host's options out of memory while they are the defaults.
+    if (!options.is_default()) return begin_with(commands, name, PassOptions(options));
+    return follows_script() && is_next(name) ? begin_step(commands) : begin_plain(commands, name);
+  }
 
-  static constexpr std::uint8_t slots_for(std::uint32_t view_mask) noexcept {
+  // Recording in full.
+
+  template <class Name>
+  FRAMELEDGER_NOINLINE Handle begin_with(Commands commands, Name name,
+                                         const PassOptions& options) noexcept {
+    return handle_of(begin_in_full(commands, name, options));
+  }
+
+  template <class Name>
+  FRAMELEDGER_HOT Handle begin_plain(Commands commands, Name name) noexcept {
+    return handle_of(begin_in_full(commands, name, default_pass_options));
+  }
+
+  FRAMELEDGER_INLINE static constexpr std::uint8_t slots_for(std::uint32_t view_mask) noexcept {
     if constexpr (requires { Device::one_slot_a_stamp; }) return 1;
     std::uint8_t views = 1;
     while ((view_mask &= view_mask - 1) != 0) ++views;
     return views;
   }
 
-  static std::uint32_t pairs_needed(const PassOptions& options) noexcept {
+  FRAMELEDGER_INLINE static std::uint32_t pairs_needed(const PassOptions& options) noexcept {
     return (slots_for(options.view_mask) + slots_for(options.end_view_mask) + 1U) / 2;
   }
 
-  bool is_current(Pass pass) const noexcept {
-    return pass.ticket == ticket_ && pass && ticket_ != 0;
+  FRAMELEDGER_INLINE bool is_current(Pass pass) const noexcept {
+    return pass && pass.ticket == ticket_ && ticket_ != 0;
   }
 
   FRAMELEDGER_INLINE Lane* lane() noexcept {
     if (ticket_ == 0) return nullptr;
-    if (follows_script()) leave_script();
+    if (script_thread_.load() == detail::this_thread()) leave_script();
     return pairs_.lane();
   }
 
   FRAMELEDGER_INLINE Place find_place(const PassOptions& options) noexcept {
     Lane* mine = lane();
-    return {mine, mine != nullptr ? pairs_.take(*mine, pairs_needed(options)) : 0};
+    if (mine == nullptr) return {};
+    return {mine, pairs_.take(*mine, pairs_needed(options), open_block().records)};
   }
 
-  FRAMELEDGER_NOINLINE std::uint32_t begin_labelled(Commands commands, std::string_view label,
-                                                    const PassOptions& options) noexcept {
+  FRAMELEDGER_INLINE Pass begin_in_full(Commands commands, LabelText label,
+                                        const PassOptions& options) noexcept {
     const Place place = find_place(options);
     if (place.pair == 0) return drop(place.lane, options);
-    LabelId& id = open_block().records[place.pair].label;
-    if (!labels_.is(id, label)) id = labels_.intern(label);
-    return open_pass(commands, place, options, PassKey::of(label), 0);
+    open_block().records[place.pair].label = labels_.id_of(label);
+    const bool keyed = place.lane == &pairs_.host() && open_block().script.is_sound();
+    return open_pass(commands, place, options, keyed ? PassKey::of(label) : PassKey{}, 0);
   }
 
-  FRAMELEDGER_NOINLINE std::uint32_t begin_fixed(Commands commands, FixedPass pass,
-                                                 const PassOptions& options) noexcept {
+  FRAMELEDGER_INLINE Pass begin_in_full(Commands commands, FixedPass pass,
+                                        const PassOptions& options) noexcept {
     const Place place{lane(), pass.index + 1};
     if (place.lane == nullptr || pass.index >= fixed_count_ || fixed_too_late_ ||
-        pairs_needed(options) > 1 ||
-        open_block().records[place.pair].state.load() != PassRecord::unused) {
+        pairs_needed(options) > 1 || open_block().records[place.pair].was_begun()) {
       return drop(place.lane, options);
     }
     open_block().records[place.pair].label = fixed_labels_[pass.index];
-    return open_pass(commands, place, options, {{}, PassKey::fixed + pass.index}, 0);
+    return open_pass(commands, place, options, {{pass.index}, PassKey::fixed}, 0);
   }
 
   /// Looked up here, not kept by end_pass, so that passes may end in any order, on any thread.
-  PairIndex innermost_open(const Lane& lane) const noexcept {
-    const PassRecord* records = open_block().records;
+  FRAMELEDGER_INLINE PairIndex innermost_open(const Lane& lane) const noexcept {
+    const BlockType& block = open_block();
     PairIndex pair = lane.last;
-    while (pair != 0 && ((records[pair].state.load() & PassRecord::open) == 0 ||
-                         records[pair].ended_by_guest.load())) {
-      pair = records[pair].enclosing;
+    while (pair != 0 && (!block.records[pair].is(PassRecord::open) ||
+                         block.details[pair].ended_by_guest.load())) {
+      pair = block.details[pair].enclosing;
     }
     return pair;
   }
@@ -193,102 +184,100 @@ class PassRecording : public OpenFrame<Device, MaxPasses, MaxBlocks, LabelCount>
   FRAMELEDGER_INLINE PairIndex parent_of(const PassOptions& options,
                                          PairIndex enclosing) const noexcept {
     if (options.top_level) return 0;
-    return is_current(options.parent) ? pair_at(options.parent.start_slot) : enclosing;
+    return is_current(options.parent) ? open_block().pair_at(options.parent.start_slot) : enclosing;
   }
 
-  FRAMELEDGER_INLINE std::uint32_t open_pass(Commands commands, Place place,
-                                             const PassOptions& options, const PassKey& key,
-                                             std::uint8_t batch) noexcept {
+  FRAMELEDGER_INLINE Pass open_pass(Commands commands, Place place, const PassOptions& options,
+                                    const PassKey& key, std::uint8_t batch) noexcept {
+    constexpr int deepest = 255;
     BlockType& block = open_block();
     PassRecord& record = block.records[place.pair];
     const Pass pass{block.first_slot + 2 * place.pair, ticket_};
+    const LabelId label = record.label;
     const PairIndex enclosing = innermost_open(*place.lane);
     const PairIndex parent = parent_of(options, enclosing);
-    const bool timed = batch != 0 || (record.label != 0 && wants(place.pair, record, options));
-    record.enclosing = enclosing;
-    record.parent = parent;
-    record.by_host = place.lane == &pairs_.host();
-    record.depth = 1;
-    if (parent != 0) {
-      record.depth =
-          static_cast<std::uint8_t>(detail::smaller(block.records[parent].depth + 1, 255));
-      block.nested.store(true);
-    }
-    record.start_slots = slots_for(options.view_mask);
-    record.end_slots = slots_for(options.end_view_mask);
-    record.child_dropped.store(false);
-    record.ended_by_guest.store(false);
+    const int depth = parent != 0 ? detail::smaller(block.records[parent].depth + 1, deepest) : 1;
+    const bool by_host = place.lane == &pairs_.host();
+    const bool timed = batch != 0 || (label != 0 && wants(place.pair, label, options));
+    if (parent != 0 && !block.nested.load()) block.nested.store(true);
+
+    PassDetails& details = block.details[place.pair];
+    details.parent = parent;
+    details.enclosing = enclosing;
+    details.start_slots = slots_for(options.view_mask);
+    details.end_slots = slots_for(options.end_view_mask);
+    details.by_host = by_host;
+    details.child_dropped.store(false);
+    details.ended_by_guest.store(false);
+    record.depth = static_cast<std::uint8_t>(depth);
     record.state.store(
-        static_cast<std::uint8_t>(PassRecord::open | batch | (timed ? PassRecord::stamped : 0) |
-                                  (record.start_slots > 1 ? PassRecord::multiview : 0)));
+        static_cast<std::uint8_t>(PassRecord::open | batch | (timed ? PassRecord::stamped : 0)));
     if (batch == 0) place.lane->last = static_cast<PairIndex>(place.pair);
 
-    bool scriptable = options.is_default() && record.label != 0;
+    bool scriptable = options.is_default() && label != 0 && depth < deepest;
     if constexpr (has_markers) {
-      if (device_.has_markers() && batch == 0) {
-        device_.begin_marker(commands, labels_[record.label].data());
+      if (device_.has_markers() && batch == 0) [[unlikely]] {
+        device_.begin_marker(commands, labels_[label].data());
         scriptable = false;
       }
     }
-    if (record.by_host) block.script.begin_pass(scriptable ? key : PassKey{}, pass.start_slot);
+    if (by_host) {
+      if (!scriptable) block.script.spoil();
+      block.script.begin_pass(key, 2 * place.pair, timed);
+      details.step = static_cast<std::uint16_t>(block.script.length());
+    }
     if (timed) device_.stamp(commands, pass.start_slot);
-    return pass.start_slot;
+    return pass;
   }
 
-  FRAMELEDGER_NOINLINE void close_pass(Commands commands, std::uint32_t start_slot,
-                                       std::uint32_t ticket) noexcept {
-    const Pass pass{start_slot, ticket};
+  FRAMELEDGER_HOT void close_pass(Commands commands, Handle handle) noexcept {
+    const Pass pass = pass_of(handle);
     if (!is_current(pass)) return;  // if it has a slot, its own frame counts it as incomplete
     BlockType& block = open_block();
-    PassRecord& record = block.records[pair_at(pass.start_slot)];
-    if (pairs_.on_host_thread()) {
+    const PairIndex pair = block.pair_at(pass.start_slot);
+    PassRecord& record = block.records[pair];
+    PassDetails& details = block.details[pair];
+    const bool on_host_thread = pairs_.on_host_thread();
+    if (on_host_thread) {
       leave_script();
-    } else if (script_thread_.acquire() != 0 && record.by_host) {
+    } else if (script_thread_.acquire() != 0 && details.by_host) [[unlikely]] {
       // The record's state is still that of the frame before, and is the host's to change.
       pairs_.lane();  // so that the script is not followed again
-      if (!record.ended_by_guest.exchange(true)) device_.stamp(commands, pass.start_slot + 1);
+      if (!details.ended_by_guest.exchange(true) && record.is(PassRecord::stamped)) {
+        device_.stamp(commands, pass.start_slot + 1);
+      }
       return;
     }
-    const std::uint8_t state = record.state.load();
-    if ((state & PassRecord::open) == 0 || record.ended_by_guest.load()) return;
-    record.state.store(static_cast<std::uint8_t>(state + PassRecord::ended - PassRecord::open));
-    if (pairs_.on_host_thread()) block.script.end_pass(pass.start_slot);
-    if ((state & PassRecord::stamped) != 0) {
-      device_.stamp(commands, pass.start_slot + record.start_slots);
+    if (!record.is(PassRecord::open) || details.ended_by_guest.load()) return;
+    record.change(PassRecord::open, PassRecord::ended);
+    if (on_host_thread) block.script.end_pass(2U * pair);
+    if (record.is(PassRecord::stamped)) {
+      device_.stamp(commands, pass.start_slot + details.start_slots);
     }
     if constexpr (has_markers) {
-      if (device_.has_markers() && (state & PassRecord::batch) == 0) device_.end_marker(commands);
+      if (device_.has_markers() && !record.is(PassRecord::batch)) device_.end_marker(commands);
     }
   }
 
-  FRAMELEDGER_INLINE bool wants(std::uint32_t pair, const PassRecord& record,
+  FRAMELEDGER_INLINE bool wants(std::uint32_t pair, LabelId label,
                                 const PassOptions& options) noexcept {
-    if (options.timing != PassOptions::Timing::budgeted) {
-      return options.timing == PassOptions::Timing::always;
-    }
-    if (plan_.count == Plan::every_pass) return true;
-    if (plan_.count == 0) return false;
-    detail::Shared<std::uint32_t>& last_timed = last_timed_[record.label];
-    const std::uint32_t waited =
-        detail::smaller(frame_number_ - last_timed.load(), frame_number_ - all_timed_in_);
-    if (!plan_.includes(pair - 1) && waited < Budget::overdue_frames) return false;
-    last_timed.store(frame_number_);
-    return true;
+    return options.timing == PassOptions::Timing::budgeted
+               ? is_due(pair, label)
+               : options.timing == PassOptions::Timing::always;
   }
 
-  FRAMELEDGER_NOINLINE std::uint32_t drop(const Lane* lane, const PassOptions& options) noexcept {
+  FRAMELEDGER_NOINLINE Pass drop(const Lane* lane, const PassOptions& options) noexcept {
     if (ticket_ != 0) {
       open_block().passes_dropped.fetch_add(1);
       const PairIndex parent = parent_of(options, lane != nullptr ? innermost_open(*lane) : 0);
-      open_block().records[parent].child_dropped.store(true);
+      open_block().details[parent].child_dropped.store(true);
     } else if (capacity_passes_ != 0 && !frame_untimed_) {
       stray_passes_.fetch_add(1);
     }
-    return 0;
+    return {0, ticket_};
   }
 
   LabelId fixed_labels_[MaxPasses]{};
-  detail::Shared<std::uint32_t> last_timed_[1 + LabelCount]{};
 };
 
 }  // namespace frameledger::gpu

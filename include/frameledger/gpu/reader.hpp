@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "frameledger/gpu/budget.hpp"
 #include "frameledger/gpu/decoder.hpp"
 #include "frameledger/gpu/link.hpp"
 #include "frameledger/gpu/placement.hpp"
@@ -18,9 +19,7 @@ class FrameReading {
  public:
   /// The frame that was read last.
   Results<Labels<LabelCount>> results(const Labels<LabelCount>& labels) const noexcept {
-    if (frame_ == 0) return {};
-    const Span* spans = decoder_.spans();
-    return {decoder_.has_frame() ? spans : nullptr, spans + 1, decoder_.timed_passes(), labels};
+    return {FrameSpans(decoder_.cells()), labels};
   }
   std::uint64_t frame() const noexcept { return frame_; }
   std::uint64_t losses(Loss loss) const noexcept { return losses_[static_cast<std::size_t>(loss)]; }
@@ -29,20 +28,18 @@ class FrameReading {
   /// label's latest sample, if there is one.
   template <class Visit>
   void for_each_latest(Visit&& visit) const {
-    if (frame_ == 0) return;
     bool listed[1 + LabelCount] = {};
-    for (std::uint32_t index = 1; index <= decoder_.timed_passes(); ++index) {
-      const Span& span = decoder_.spans()[index];
-      listed[span.label] = true;
-      visit(span.label, span.duration_ns);
+    const FrameSpans spans(decoder_.cells());
+    for (std::size_t pass = 0; pass < spans.passes(); ++pass) {
+      listed[spans.name(pass).label] = true;
+      visit(spans.name(pass).label, spans.duration_ns(pass));
     }
-    for (std::uint32_t index = 0; index < decoder_.skipped_count(); ++index) {
-      const LabelId label = decoder_.skipped()[index];
+    decoder_.for_each_skipped([&](LabelId label) {
       if (!listed[label] && latest_plus_one_ns_[label] != 0) {
         visit(label, latest_plus_one_ns_[label] - 1);
       }
       listed[label] = true;
-    }
+    });
   }
 
   void set_rate(TickRate to) noexcept {
@@ -86,33 +83,31 @@ class FrameReading {
     count_loss(Loss::frames_lost, lost ? 1 : 0, reported);
   }
 
-  FRAMELEDGER_INLINE void read(const Block<MaxPasses>& block, const Stamp* stamps,
-                               const Extent& extent, const Labels<LabelCount>& labels) noexcept {
+  FRAMELEDGER_INLINE void read(const Block<MaxPasses>& block, Stamp* stamps, const Extent& extent,
+                               const Labels<LabelCount>& labels) noexcept {
     const Moment now = catch_up();
     const bool reported = settle(block, now);
-    const Origin origin{extent.origin, place(block, now, reported, extent),
-                        static_cast<std::uint32_t>(block.serial), link_.queue()};
+    const std::int64_t origin_ns = place(block, now, reported, extent);
     if (!FRAMELEDGER_LIKELY(block.all_timed)) remember_samples();
-    decoder_.decode(block, stamps, rate, origin);
+    decoder_.decode({block, stamps, rate, extent, origin_ns}, link_.queue());
     frame_ = block.frame;
 
     const FrameTally& passes = decoder_.tally();
-    const bool frame_lost = !decoder_.has_frame() && block.kind != FrameKind::one_shot;
+    const bool has_frame = decoder_.head().form() != FrameHead::passes_only;
+    const bool frame_lost = !has_frame && block.kind != FrameKind::one_shot;
     if ((passes.unnamed | passes.invalid | passes.incomplete) != 0 || frame_lost) [[unlikely]] {
       count_loss(Loss::passes_dropped, passes.unnamed, reported);
       count_loss(Loss::passes_invalid, passes.invalid, reported);
       count_loss(Loss::passes_incomplete, passes.incomplete, reported);
       count_loss(Loss::frames_lost, frame_lost ? 1 : 0, reported);
     }
-    if (decoder_.has_frame() && block.kind != FrameKind::reusable && !block.mixed) {
+    if (has_frame && block.kind != FrameKind::reusable && !block.mixed) {
       tell_budget(block.control, reported);
     }
     if (!reported) return;
     link_.report().passes.store(passes.passes);
     link_.report().window.store(detail::smaller(budget.window(), passes.passes));
-    const std::size_t frames = decoder_.has_frame() ? 1 : 0;
-    link_.publish(block.serial, decoder_.spans() + 1 - frames, frames + decoder_.timed_passes(),
-                  labels);
+    link_.publish(block.serial, decoder_.cells(), labels);
   }
 
   TickRate rate;
@@ -120,10 +115,10 @@ class FrameReading {
 
  private:
   /// Keeps the last frame's times for a frame that skips passes.
-  FRAMELEDGER_NOINLINE void remember_samples() noexcept {
-    for (std::uint32_t index = 1; frame_ != 0 && index <= decoder_.timed_passes(); ++index) {
-      const Span& span = decoder_.spans()[index];
-      latest_plus_one_ns_[span.label] = span.duration_ns + 1;
+  FRAMELEDGER_HOT void remember_samples() noexcept {
+    const FrameSpans spans(decoder_.cells());
+    for (std::size_t pass = 0; pass < spans.passes(); ++pass) {
+      latest_plus_one_ns_[spans.name(pass).label] = spans.duration_ns(pass) + 1;
     }
   }
 
@@ -192,8 +187,9 @@ class FrameReading {
   }
 
   FRAMELEDGER_INLINE void tell_budget(bool control, bool reported) noexcept {
-    const Span& frame = decoder_.spans()[0];
-    const std::uint64_t frame_ns = frame.own_ns != Span::unknown ? frame.own_ns : frame.duration_ns;
+    const FrameHead& frame = decoder_.head();
+    const bool has_batches = frame.form() == FrameHead::plain && frame.busy_ns != Span::unknown;
+    const std::uint64_t frame_ns = has_batches ? frame.busy_ns : frame.duration_ns();
     const FrameTally& passes = decoder_.tally();
     const bool compared =
         budget.observe({frame_ns, passes.stamped, passes.passes - passes.unnamed, control});

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "frameledger/span.hpp"
+#include "frameledger/gpu/frame_spans.hpp"
 #include "frameledger/status.hpp"
 
 namespace frameledger::gpu {
@@ -34,51 +34,51 @@ class Results {
  public:
   class Iterator {
    public:
-    Iterator(const Span* span, const LabelTable* labels) noexcept : span_(span), labels_(labels) {}
-    PassResult operator*() const noexcept { return result_of(*span_, *labels_); }
+    Iterator(const FrameSpans& spans, std::size_t index, const LabelTable* labels) noexcept
+        : spans_(spans), index_(index), labels_(labels) {}
+    PassResult operator*() const noexcept { return result_of(spans_.pass(index_), *labels_); }
     Iterator& operator++() noexcept {
-      ++span_;
+      ++index_;
       return *this;
     }
-    bool operator==(const Iterator&) const = default;
+    bool operator==(const Iterator& other) const noexcept { return index_ == other.index_; }
 
    private:
-    const Span* span_;
+    FrameSpans spans_;
+    std::size_t index_;
     const LabelTable* labels_;
   };
 
   Results(Status status = {}) noexcept : status_(status) {}  // NOLINT(google-explicit-constructor)
-  Results(const Span* frame, const Span* passes, std::size_t count,
-          const LabelTable& labels) noexcept
-      : frame_(frame), passes_(passes), count_(count), labels_(&labels) {}
+  Results(const FrameSpans& spans, const LabelTable& labels) noexcept
+      : spans_(spans), labels_(&labels) {}
 
   explicit operator bool() const noexcept { return static_cast<bool>(status_); }
   Status status() const noexcept { return status_; }
 
   std::optional<PassResult> frame() const noexcept {
-    if (frame_ == nullptr) return std::nullopt;
-    return result_of(*frame_, *labels_);
+    const std::optional<Span> whole = spans_.frame();
+    if (!whole) return std::nullopt;
+    return result_of(*whole, *labels_);
   }
 
-  std::size_t size() const noexcept { return count_; }
-  bool empty() const noexcept { return count_ == 0; }
+  std::size_t size() const noexcept { return spans_.passes(); }
+  bool empty() const noexcept { return size() == 0; }
   PassResult operator[](std::size_t index) const noexcept {
-    return result_of(passes_[index], *labels_);
+    return result_of(spans_.pass(index), *labels_);
   }
-  Iterator begin() const noexcept { return {passes_, labels_}; }
-  Iterator end() const noexcept { return {passes_ + count_, labels_}; }
+  Iterator begin() const noexcept { return {spans_, 0, labels_}; }
+  Iterator end() const noexcept { return {spans_, size(), labels_}; }
 
  private:
   static PassResult result_of(const Span& span, const LabelTable& labels) noexcept {
     return {span.depth == 0 ? "frame" : labels[span.label], span.depth, span.start_ns,
-            span.start_ns + static_cast<std::int64_t>(span.duration_ns),
+            span.end_ns(),
             span.own_ns == Span::unknown ? std::nullopt : std::optional(span.own_ns)};
   }
 
   Status status_;
-  const Span* frame_ = nullptr;
-  const Span* passes_ = nullptr;
-  std::size_t count_ = 0;
+  FrameSpans spans_;
   const LabelTable* labels_ = nullptr;
 };
 

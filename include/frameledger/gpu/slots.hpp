@@ -24,6 +24,14 @@ struct BlockLayout {
   constexpr std::uint32_t first_slot(std::size_t frame) const noexcept {
     return static_cast<std::uint32_t>(frame) * slots_per_frame();
   }
+  /// Slots to add to each of `blocks`, so that one recorded reset can serve several frames. They
+  /// never take a heap past the 4,096 slots that Metal, under MoltenVK, allows.
+  constexpr std::uint32_t spare_slots(std::uint32_t blocks) const noexcept {
+    const std::uint32_t widest_block = 4096 / blocks / 2 * 2;
+    if (slots_per_frame() > widest_block) return slots_per_frame();
+    const std::uint32_t room = widest_block - slots_per_frame();
+    return room < 8 * slots_per_frame() ? room : 8 * slots_per_frame();
+  }
   /// Pair 0 is the whole frame, and pair i + 1 is pass i.
   constexpr SlotPair pair(std::size_t frame, std::size_t index) const noexcept {
     const std::uint32_t start = first_slot(frame) + 2 * static_cast<std::uint32_t>(index);

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "frameledger/detail/ring.hpp"
+#include "frameledger/gpu/frame_spans.hpp"
 #include "frameledger/labels.hpp"
 #include "frameledger/recorder.hpp"
 #include "frameledger/span.hpp"
@@ -21,7 +22,7 @@ namespace gpu {
 template <std::size_t Capacity, std::size_t LabelCount>
 class SpanStore {
  public:
-  detail::Ring<Span, Capacity> ring;
+  detail::Ring<SpanCell, Capacity> ring;  ///< whole frames, unless the oldest is part overwritten
   Labels<LabelCount> labels;
   Labels<max_queues> queue_names;  ///< queue N has label N + 1
   QueueReport queues[max_queues];
@@ -29,6 +30,7 @@ class SpanStore {
 
   void restart() noexcept {
     ring.clear();
+    newest_cells_ = 0;
     dropped.store(0);
     for (QueueReport& queue : queues) {
       queue.calibrated.store(false);
@@ -43,35 +45,68 @@ class SpanStore {
   }
 
   /// Adds one frame's spans, all or none. `ids`, unless null, turns their labels into ours.
-  FRAMELEDGER_INLINE void add(const Span* spans, std::size_t count, bool overwrite,
-                              const LabelId* ids) noexcept {
+  FRAMELEDGER_INLINE void add(const SpanCell* frame, bool overwrite, const LabelId* ids) noexcept {
+    const std::size_t count = frame->head.cells();
     if (!ring.make_room(count, overwrite)) [[unlikely]] {
-      dropped.add_alone(count);
+      dropped.add_alone(frame->head.spans());
       return;
     }
-    for (std::size_t left = count; left != 0;) {
-      const std::size_t run = detail::smaller(left, ring.adjacent());
-      Span* const out = &ring.next();
-      std::memcpy(out, spans, run * sizeof(Span));
-      for (std::size_t at = 0; ids != nullptr && at < run; ++at)
-        out[at].label = ids[spans[at].label];
-      spans += run;
-      ring.step(run);
-      left -= run;
+    SpanCell* const out = &ring.next();
+    const std::size_t adjacent = detail::smaller(count, ring.adjacent());
+    std::memcpy(out, frame, adjacent * sizeof *out);
+    ring.step(adjacent);
+    SpanCell* const rest = &ring.next();
+    if (adjacent != count) [[unlikely]] {
+      std::memcpy(rest, frame + adjacent, (count - adjacent) * sizeof *out);
+      ring.step(count - adjacent);
+    }
+    out->head.cells_before = newest_cells_;
+    newest_cells_ = static_cast<std::uint16_t>(count);
+    if (ids != nullptr) [[unlikely]] {
+      relabel(frame->head, ids, [=](std::size_t at) -> SpanCell& {
+        return at < adjacent ? out[at] : rest[at - adjacent];
+      });
     }
     ring.publish(count);
     ring.prefetch(count);
   }
+
+  /// The frame whose head is cell `number` of the ring.
+  FrameSpans frame_at(std::uint64_t number) const noexcept {
+    return {&ring[number], ring.adjacent_from(number), &ring[0]};
+  }
+
+  /// Calls `visit(span)` for the frames from cell `from` to cell `to`.
+  template <class Visit>
+  void for_each_span(std::uint64_t from, std::uint64_t to, Visit&& visit) const {
+    for (; from < to; from += ring[from].head.cells()) frame_at(from).for_each(visit);
+  }
+
+  /// Goes back from the newest frame while `take(head)` says so and frames are whole, read or not.
+  /// Returns the cell at which the frames that were taken begin. Not while frames are added.
+  template <class Take>
+  std::uint64_t go_back(Take&& take) const {
+    std::uint64_t at = ring.end();
+    for (std::size_t back = newest_cells_; back != 0 && at >= ring.oldest() + back;) {
+      if (!take(ring[at - back].head)) break;
+      at -= back;
+      back = ring[at].head.cells_before;
+    }
+    return at;
+  }
+
+ private:
+  std::uint16_t newest_cells_;
 };
 
 /// Room for `Capacity` spans of 32 bytes, and `LabelCount` names. A frame takes one span on each
-/// queue, and one for each timed pass.
+/// queue, and at most one for each timed pass.
 template <std::size_t Capacity = 262144, std::size_t LabelCount = 4096>
 struct Spans {
   template <class RowType>
   class Part : public FeaturePart<Spans> {
    public:
-    SpanStore<Capacity, LabelCount>& gpu() noexcept { return store_; }
+    FRAMELEDGER_INLINE SpanStore<Capacity, LabelCount>& gpu() noexcept { return store_; }
     const SpanStore<Capacity, LabelCount>& gpu() const noexcept { return store_; }
 
    protected:

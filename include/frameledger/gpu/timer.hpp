@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -57,16 +58,14 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
 
     const BlockLayout layout{static_cast<std::uint32_t>(passes)};
     const std::uint32_t blocks = options.frames_in_flight + 1;
-    if (const Status opened = open_heap(device, layout, blocks); !opened) return opened;
+    const std::uint32_t spare_slots =
+        device.reset_kind() == Reset::commands ? layout.spare_slots(blocks) : 0;
+    const std::uint32_t block_slots = layout.slots_per_frame() + spare_slots;
+    if (const Status opened = open_heap(device, block_slots, blocks); !opened) return opened;
     this->device_ = std::move(device);
     this->capacity_passes_ = layout.passes;
     this->block_count_ = blocks;
-    for (std::uint32_t index = 0; index < blocks; ++index) {
-      BlockType& block = this->blocks_[index] = {};
-      block.first_slot = layout.first_slot(index);
-      block.used_slots = layout.slots_per_frame();
-      block.was_reset = this->device_.reset_kind() != Reset::commands;
-    }
+    lay_out_blocks(spare_slots);
     this->reading_.budget = Budget(budgeted ? options.budget_percent / 100 : 0);
     this->reading_.set_rate(this->device_.rate());
     if (this->device_.reset_kind() != Reset::commands) reset({});
@@ -89,6 +88,17 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
     return {this->reading_.attach(recorder, queue_name) ? Error::none : Error::over_capacity};
   }
   Status attach(NullRecorder& /*recorder*/, std::string_view /*queue_name*/) noexcept { return {}; }
+
+  /// Gives the first pairs of every frame to a fixed list of passes, and lays the heap out as
+  /// SlotLayout does. Labelled passes use the rest. Call it before the first frame.
+  Status declare(std::initializer_list<std::string_view> labels) noexcept {
+    return declare(labels.begin(), labels.size());
+  }
+  Status declare(const std::string_view* labels, std::size_t count) noexcept {
+    const Status declared = this->declare_passes(labels, count);
+    if (declared && count != 0 && this->blocks_[0].frame == 0) lay_out_blocks(0);
+    return declared;
+  }
 
   bool enabled() const noexcept { return this->is_open(); }
   double period_ns() const noexcept { return this->reading_.rate.period_ns; }
@@ -114,12 +124,12 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
   /// Begins a frame at the start of its first command buffer, outside any render pass. If the GPU
   /// is so far behind that no block is free, the frame goes untimed and is counted.
   FRAMELEDGER_INLINE Frame begin_frame(Commands commands) noexcept {
-    return this->begin(commands, FrameKind::live);
+    return this->begin_block(commands, FrameKind::live);
   }
 
   /// The same with no whole-frame pair: the frame is the hull of its batches.
   Frame begin_batched_frame(Commands commands) noexcept {
-    return this->begin(commands, FrameKind::batched);
+    return this->begin_block(commands, FrameKind::batched);
   }
 
   /// For a host whose passes were stamped before their frame began, by the plans of earlier frames:
@@ -131,7 +141,7 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
   }
 
   /// Ends the frame or round at the end of its last command buffer, outside any render pass.
-  FRAMELEDGER_INLINE void end_frame(Commands commands) noexcept {
+  FRAMELEDGER_ENTRY void end_frame(Commands commands) noexcept {
     this->frame_untimed_ = false;
     if (this->ticket_ == 0) return;
     BlockType& block = this->stop_recording();
@@ -145,7 +155,7 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
   }
 
   /// Reads a frame once the fences of all its submissions have signalled. It never blocks.
-  Collected collect(Frame frame) noexcept {
+  FRAMELEDGER_ENTRY Collected collect(Frame frame) noexcept {
     BlockType* block = this->find(frame);
     if (block == nullptr) return Collected::none;
     const Readback read = this->read_in_order(*block);
@@ -216,7 +226,7 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
       this->skip_frame();
       return {};
     }
-    if (!this->begin(commands, FrameKind::reusable)) return {};
+    if (!this->begin_block(commands, FrameKind::reusable)) return {};
     return {this->open_index_ + 1, reusable_tickets_[this->open_index_] = this->ticket_};
   }
 
@@ -243,7 +253,7 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
   Frame reset(Commands commands) noexcept {
     if (this->ticket_ != 0) this->leave_unended();
     if (BlockType* round = this->find(round_)) this->overwrite(*round);
-    return round_ = this->begin(commands, FrameKind::one_shot);
+    return round_ = this->begin_block(commands, FrameKind::one_shot);
   }
 
   /// Waits for the round's fence, and gives every pass.
@@ -266,11 +276,23 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
   }
 
  private:
-  static Status open_heap(Device& device, BlockLayout layout, std::uint32_t blocks) noexcept {
+  static Status open_heap(Device& device, std::uint32_t block_slots,
+                          std::uint32_t blocks) noexcept {
     if constexpr (requires { device.open(blocks, blocks); }) {
-      return device.open(layout.first_slot(blocks), blocks);
+      return device.open(blocks * block_slots, blocks);
     } else {
-      return device.open(layout.first_slot(blocks));
+      return device.open(blocks * block_slots);
+    }
+  }
+
+  void lay_out_blocks(std::uint32_t spare_slots) noexcept {
+    this->spare_slots_ = spare_slots;
+    const std::uint32_t slots = BlockLayout{this->capacity_passes_}.slots_per_frame() + spare_slots;
+    for (std::uint32_t index = 0; index < this->block_count_; ++index) {
+      BlockType& block = this->blocks_[index] = {};
+      block.first_slot = block.home_slot = index * slots;
+      block.used_slots = slots;
+      block.was_reset = this->device_.reset_kind() != Reset::commands;
     }
   }
 

@@ -6,6 +6,7 @@
 #include <cstddef>
 
 #include "frameledger/call.hpp"
+#include "frameledger/detail/platform.hpp"
 
 // clang-format off
 #if defined(VK_VERSION_1_2)
@@ -92,7 +93,8 @@ namespace frameledger {
 template <>
 struct ResultRules<VkResult> {
   template <class... Args>
-  static constexpr Outcome judge(VkResult result, const Args&... /*arguments*/) noexcept {
+  FRAMELEDGER_INLINE static constexpr Outcome judge(VkResult result,
+                                                    const Args&... /*arguments*/) noexcept {
     const bool changed = result == VK_ERROR_OUT_OF_DATE_KHR ||
                          result == VK_ERROR_FULL_SCREEN_EXCLUSIVE_MODE_LOST_EXT;
     return {result >= 0, result < 0 && !changed, changed};
@@ -101,8 +103,8 @@ struct ResultRules<VkResult> {
   /// A present to several swapchains may show some and fail for others.
   template <class Info>
   requires std::is_same_v<std::remove_const_t<Info>, VkPresentInfoKHR>
-  static constexpr Outcome judge(VkResult result, const VkQueue& /*queue*/,
-                                 Info* const& info) noexcept {
+      FRAMELEDGER_INLINE static constexpr Outcome judge(VkResult result, const VkQueue& /*queue*/,
+                                                        Info* const& info) noexcept {
     Outcome outcome = judge(result);
     // After any other failure, pResults may hold what the host left there.
     const bool each_was_tried = !outcome.failed || result == VK_ERROR_SURFACE_LOST_KHR;

@@ -39,7 +39,7 @@ struct Thunks {
       return reinterpret_cast<VkResult(VKAPI_PTR*)(Args...)>(chain.next[entry].load());
     }
 
-    static VKAPI_ATTR VkResult VKAPI_CALL call(Args... arguments) {
+    FRAMELEDGER_HOT static VKAPI_ATTR VkResult VKAPI_CALL call(Args... arguments) {
       const Recorder* attached = recorder.acquire();
       if ((attached != nullptr && attached->running()) || observed.load()) {
         return watched(arguments...);
@@ -48,7 +48,7 @@ struct Thunks {
     }
 
     // Out of line, so that with no capture the thunk is a test and a jump.
-    FRAMELEDGER_NOINLINE static VkResult watched(Args... arguments) {
+    FRAMELEDGER_HOT static VkResult watched(Args... arguments) {
       Recorder* attached = recorder.acquire();
       const VkResult result =
           attached != nullptr ? attached->timed(Kind, next(), arguments...) : next()(arguments...);
@@ -59,7 +59,7 @@ struct Thunks {
     }
   };
 
-  FRAMELEDGER_NOINLINE static void report(std::size_t entry, VkResult result) {
+  FRAMELEDGER_COLD static void report(std::size_t entry, VkResult result) {
     const bool early = calls_seen[entry].load() < observer.first_calls &&
                        calls_seen[entry].fetch_add(1) < observer.first_calls;
     if (early || ResultRules<VkResult>::judge(result).failed) {

@@ -35,6 +35,7 @@ class QueryPool {
  public:
   using Commands = VkCommandBuffer;
   using Fence = VkFence;
+  static constexpr bool takes_any_range = true;
 
   QueryPool() = default;
 
@@ -96,7 +97,7 @@ class QueryPool {
   gpu::TickRate rate() const noexcept {
     return {queue_.timestamp_period, queue_.family.timestampValidBits};
   }
-  gpu::Reset reset_kind() const noexcept {
+  FRAMELEDGER_INLINE gpu::Reset reset_kind() const noexcept {
     return queue_.host_query_reset ? gpu::Reset::host : gpu::Reset::commands;
   }
   bool can_record_reset() const noexcept { return family_can_reset() && vk_.record_reset; }
@@ -105,7 +106,7 @@ class QueryPool {
     vk_.record_reset(commands, pool_, slots.first, slots.count);
   }
 
-  void recycle(gpu::SlotRange slots) const noexcept {
+  FRAMELEDGER_INLINE void recycle(gpu::SlotRange slots) const noexcept {
     if (queue_.host_query_reset) vk_.host_reset(queue_.device, pool_, slots.first, slots.count);
   }
 
@@ -122,7 +123,7 @@ class QueryPool {
   }
 
   /// VK_NOT_READY only says that some slots were not written, so each is judged by itself.
-  gpu::Readback read(gpu::SlotRange slots, gpu::Stamp* out) const noexcept {
+  FRAMELEDGER_INLINE gpu::Readback read(gpu::SlotRange slots, gpu::Stamp* out) const noexcept {
     const VkResult result =
         vk_.read(queue_.device, pool_, slots.first, slots.count, slots.count * sizeof *out, out,
                  sizeof *out, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT);
@@ -190,8 +191,8 @@ class QueryPool {
     return (queue_.family.queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)) != 0;
   }
 
-  Functions vk_{};
   VkQueryPool pool_ = VK_NULL_HANDLE;
+  Functions vk_{};
   Queue queue_;
 };
 

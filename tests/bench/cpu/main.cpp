@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "c_host.hpp"
+#include "costly_stamps.hpp"
 #include "frameledger/flight.hpp"
 #include "frameledger/live.hpp"
 #include "frameledger/scopes.hpp"
@@ -62,7 +63,7 @@ using BigTimer = vulkan::Timer<most_passes>;
 /// `record(timer)` records one frame's passes. Each way of recording is a host of its own.
 template <class Record>
 Contender timed_frame(std::string name, std::string target, gpu::TimerOptions options,
-                      Record record, int fixed_passes = 0, bool nested = false) {
+                      Record record, int fixed_passes = 0, const NullTable& vk = null_table()) {
   using GpuHost = Host<GpuRecorder<>, Record>;
   GpuHost::start();
   struct State {
@@ -71,7 +72,7 @@ Contender timed_frame(std::string name, std::string target, gpu::TimerOptions op
     std::size_t slot = 0;
   };
   auto state = std::make_shared<State>();
-  state->timer.open({null_table(nested), null_queue()}, options);
+  state->timer.open({vk, null_queue()}, options);
   state->timer.attach(GpuHost::recorder, "graphics");
   const std::vector<std::string_view> labels(pass_labels().begin(), pass_labels().end());
   state->timer.declare(labels.data(), static_cast<std::size_t>(fixed_passes));
@@ -91,8 +92,7 @@ Contender timed_frame(std::string name, std::string target, gpu::TimerOptions op
           std::move(target)};
 }
 
-void record_labelled(BigTimer& timer, int first, int count) {
-  const std::string* label = pass_labels().data() + first;
+FRAMELEDGER_INLINE void record_labelled(BigTimer& timer, const std::string* label, int count) {
   for (const std::string* end = label + count; label != end; ++label) {
     const gpu::PassScope pass(timer, nullptr, *label);
   }
@@ -114,17 +114,18 @@ void record_literals(BigTimer& timer, int count) {
 
 void passes(int count) {
   const gpu::TimerOptions all{.every_pass = true};
-  const auto labelled = [count](BigTimer& timer) { record_labelled(timer, 0, count); };
+  const std::string* const labels = pass_labels().data();
+  const auto labelled = [=](BigTimer& timer) { record_labelled(timer, labels, count); };
   const auto literals = [count](BigTimer& timer) { record_literals(timer, count); };
   const auto fixed = [count](BigTimer& timer) {
     for (std::uint32_t index = 0; index < static_cast<std::uint32_t>(count); ++index) {
       const gpu::PassScope pass(timer, nullptr, gpu::FixedPass{index});
     }
   };
-  const auto nested = [count](BigTimer& timer) {
+  const auto nested = [=](BigTimer& timer) {
     for (int first = 0; first < count; first += 4) {
-      const gpu::PassScope parent(timer, nullptr, pass_labels()[static_cast<std::size_t>(first)]);
-      record_labelled(timer, first + 1, 3);
+      const gpu::PassScope parent(timer, nullptr, labels[first]);
+      record_labelled(timer, labels + first + 1, 3);
     }
   };
   std::vector<Contender> contenders{floor_frame(count),
@@ -132,48 +133,67 @@ void passes(int count) {
                                     timed_frame("fixed passes", "1.5 x", all, fixed, count)};
   if (count >= 8) {
     contenders.push_back(timed_frame("literal labels", "1.5 x", all, literals));
-    contenders.push_back(timed_frame("nested, with self time", "1.5 x", all, nested, 0, true));
+    contenders.push_back(
+        timed_frame("nested, with self time", "1.5 x", all, nested, 0, null_table(true)));
   }
   contenders.push_back(timed_frame("default budget", "1.5 x", {}, labelled));
+  if (count >= 16) {
+    const auto rotating = [=](BigTimer& timer) { record_labelled(timer, labels, count); };
+    contenders.push_back(timed_frame("over budget, with a rotating window", "1.5 x", {}, rotating,
+                                     0, CostlyStamps<2 * most_passes + 2>::table()));
+  }
   if (count <= 64) contenders.push_back(c_frame(count, ""));
   contenders.push_back(plain_baseline(count));
   race(fmt::format("Reference frame, {} passes, read back into the recorder", count),
        std::max(10, 8000 / (count + 16)), contenders);
 }
 
-/// One pass's cost on a worker, in a frame that eight threads record.
+/// What a pass costs a worker of a pool, and then the frame's thread, which reads it back.
 void recording_threads() {
   constexpr int threads = 8;
   constexpr int each = most_passes / threads;
+  constexpr int frames = 1000;
   const auto timer = std::make_unique<BigTimer>();
   const NullTable vk = null_table();
   timer->open({vk, null_queue()}, {.every_pass = true});
-  std::array<std::vector<double>, 2> ns;
-  for (int frame = 0; frame < 400; ++frame) {
-    const bool bare = frame % 2 == 0;
-    const gpu::Frame open = timer->begin_frame(nullptr);
-    std::barrier together(threads);
-    std::atomic<Ticks> total_ns = 0;
-    std::vector<std::thread> workers;
-    workers.reserve(threads);
-    for (int worker = 0; worker < threads; ++worker) {
-      workers.emplace_back([&, worker] {
+  std::barrier together(threads + 1);
+  std::atomic<Ticks> recording_ns = 0;
+  std::vector<std::jthread> workers;
+  workers.reserve(threads);
+  for (int worker = 0; worker < threads; ++worker) {
+    workers.emplace_back([&, worker] {
+      for (int frame = 0; frame < frames; ++frame) {
+        const bool bare = frame % 2 == 0;
         together.arrive_and_wait();
         const Ticks before = MonotonicClock::now();
         for (std::uint32_t slot = 0; bare && slot < 2 * each; ++slot) {
           vk.vkCmdWriteTimestamp(nullptr, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, nullptr, slot);
         }
-        if (!bare) record_labelled(*timer, worker * each, each);
-        total_ns += MonotonicClock::now() - before;
-      });
-    }
-    for (std::thread& worker : workers) worker.join();
+        // As in a job system, a worker's share differs from frame to frame.
+        const std::ptrdiff_t share = (worker + frame / 2) % threads;
+        if (!bare) record_labelled(*timer, pass_labels().data() + share * each, each);
+        recording_ns += MonotonicClock::now() - before;
+        together.arrive_and_wait();
+      }
+    });
+  }
+  std::array<std::vector<double>, 3> ns;
+  for (int frame = 0; frame < frames; ++frame) {
+    const gpu::Frame open = timer->begin_frame(nullptr);
+    together.arrive_and_wait();
+    together.arrive_and_wait();
+    const Ticks before = MonotonicClock::now();
     timer->end_frame(nullptr);
     timer->collect(open);
-    ns[bare ? 0 : 1].push_back(static_cast<double>(total_ns) / most_passes);
+    const auto reading_ns = static_cast<double>(MonotonicClock::now() - before);
+    ns[frame % 2].push_back(static_cast<double>(recording_ns.exchange(0)) / most_passes);
+    if (frame % 2 == 1) ns[2].push_back(reading_ns / most_passes);
   }
-  fmt::print("\nOne pass, with {} threads recording\n  {:<40}{:>10.1f} ns\n  {:<40}{:>10.1f} ns\n",
-             threads, "floor", median(ns[0]), "frameledger", median(ns[1]));
+  fmt::print("\nOne pass, with {} threads recording\n", threads);
+  const std::array names = {"floor", "frameledger", "reading it, on the frame's thread"};
+  for (std::size_t row = 0; row < names.size(); ++row) {
+    fmt::print("  {:<40}{:>10.1f} ns\n", names[row], median(ns[row]));
+  }
 }
 
 void single_calls() {
@@ -208,7 +228,9 @@ void cold_caches() {
   };
   using Plain = Host<Recorder<>, struct ColdTag>;
   Plain::start();
-  const auto labelled = [](BigTimer& timer) { record_labelled(timer, 0, 16); };
+  const auto labelled = [labels = pass_labels().data()](BigTimer& timer) {
+    record_labelled(timer, labels, 16);
+  };
   for (std::vector<Contender> contenders :
        {std::vector{floor_frame(0), Contender{"no passes", Plain::frames}, plain_baseline(0)},
         std::vector{floor_frame(16), timed_frame("16 passes", "", {.every_pass = true}, labelled),
