@@ -1,4 +1,7 @@
-// pass-program: every shape of pass that the layer must stamp legally, off screen on a real driver.
+// pass-program [SUBMITS]: every shape of pass that the layer must stamp legally, off screen on a
+// real driver. Each frame begins with that many further submits.
+#include <cstdlib>
+
 #include "common/commands.hpp"
 #include "common/resources.hpp"
 
@@ -85,7 +88,13 @@ struct Program {
     second.barrier();
   }
 
-  void frame() const {
+  void frame(int further_submits) const {
+    const VkCommandBuffer again = prerecorded;
+    const VkSubmitInfo further{
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &again};
+    for (int done = 0; done < further_submits; ++done) {
+      example::check(device.vk.vkQueueSubmit(device.graphics.handle, 1, &further, {}));
+    }
     first.begin();
     second.begin();
     pass_of_secondaries();
@@ -110,7 +119,7 @@ struct Program {
 
 }  // namespace
 
-int main() {
+int main(int argc, char** argv) {
   const Program program;
-  for (int frame = 0; frame < 100; ++frame) program.frame();
+  for (int frame = 0; frame < 100; ++frame) program.frame(argc > 1 ? std::atoi(argv[1]) : 0);
 }

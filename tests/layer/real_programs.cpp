@@ -84,3 +84,15 @@ TEST_CASE("a program whose device is never idle runs on, and has all of its GPU 
   const Capture capture = capture_of(Words{"--passes", "--pass-budget", "0"} + ahead);
   CHECK(pass_of(capture, "render pass 1").row.size() == 40);
 }
+
+TEST_CASE("a program with many submits has GPU time in a sample of its frames") {
+  const Workplace place(false);
+  const std::string program = BUILD_FOLDER "/bin/pass-program";
+  const ProcessResult result = place.run({"--frames", "64", "--warmup", "20", "--pass-budget",
+                                          "0.0001", "--frame-end", "wait", "--", program, "40"});
+  INFO(result.err);
+  REQUIRE(result.status == 0);
+  const Capture capture = place.read();
+  CHECK(pass_of(capture, "frame").row.size() == 4);
+  CHECK(capture.note("gpu_sampling") == "one_in=16 frames_skipped=60");
+}

@@ -19,11 +19,18 @@ add_library(frameledger_layer MODULE
   gpu/stamp_copy.cpp
   gpu/timing.cpp)
 
+# A 32-bit build has a name of its own, so that it can share a folder with the 64-bit one.
+math(EXPR bits "8 * ${CMAKE_SIZEOF_VOID_P}")
+set(library_name VkLayer_frameledger)
+if(bits EQUAL 32)
+  string(APPEND library_name _32)
+endif()
+
 # It is loaded into programs that bring their own libstdc++ and fmt, so it links neither
 # dynamically, and exports one symbol. It stays loaded, since its threads may outlive an instance.
 target_compile_features(frameledger_layer PRIVATE cxx_std_20)
 target_include_directories(frameledger_layer PRIVATE ${PROJECT_SOURCE_DIR}/include ..)
-target_compile_definitions(frameledger_layer PRIVATE VK_NO_PROTOTYPES
+target_compile_definitions(frameledger_layer PRIVATE VK_NO_PROTOTYPES _FILE_OFFSET_BITS=64
   "FMT_STATIC_THOUSANDS_SEPARATOR=','")
 target_compile_options(frameledger_layer PRIVATE -ffunction-sections -fdata-sections)
 target_link_libraries(frameledger_layer PRIVATE
@@ -32,19 +39,18 @@ target_link_options(frameledger_layer PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--gc-sections
   LINKER:-z,nodelete)
 set_target_properties(frameledger_layer PROPERTIES
-  OUTPUT_NAME VkLayer_frameledger
+  OUTPUT_NAME ${library_name}
   LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)
 
 # A manifest finds the library relative to itself. The build folder is laid out like a prefix.
-math(EXPR bits "8 * ${CMAKE_SIZEOF_VOID_P}")
 set(manifests vulkan/implicit_layer.d)
-set(library_path ../../../lib/libVkLayer_frameledger.so)
+set(library_path ../../../lib/lib${library_name}.so)
 configure_file(manifest.json.in ${PROJECT_BINARY_DIR}/share/${manifests}/frameledger_${bits}.json @ONLY)
 
 if(FRAMELEDGER_INSTALL)
-  set(library_path ${CMAKE_INSTALL_FULL_LIBDIR}/libVkLayer_frameledger.so)
+  set(library_path ${CMAKE_INSTALL_FULL_LIBDIR}/lib${library_name}.so)
   cmake_path(RELATIVE_PATH library_path BASE_DIRECTORY ${CMAKE_INSTALL_FULL_DATADIR}/${manifests})
   configure_file(manifest.json.in frameledger_${bits}.json @ONLY)
   install(TARGETS frameledger_layer LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

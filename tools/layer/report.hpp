@@ -55,6 +55,8 @@ struct Report {
   }
 };
 
+static_assert(sizeof(Report) == 4848);
+
 /// Where a stream goes that does not get `output` itself: `game.tsv` becomes `game.NAME-PID.tsv`,
 /// and from the second `attempt` on, `game.NAME-PID-2.tsv`.
 inline std::filesystem::path named_path(std::filesystem::path output, std::string name, int pid,

@@ -83,7 +83,7 @@ class SizedTimer final : public QueueTimer, public Sparse<SizedTimer<Pairs, Labe
       return timer_.plan();
     }
     waiting_[added_++ % std::size(waiting_)] = {frame, work.batches};
-    if (!work.events.empty()) add_passes(work);
+    if (!work.events.empty()) guarded([&] { add_passes(work); });
     timer_.end_frame(TakenStamps::frame_end);
     return timer_.plan();
   }
