@@ -130,6 +130,13 @@ TEST_CASE("if it is killed itself, the program goes too, and the next run keeps 
   CHECK(place.read("game.tsv.partial.1", true).frames() >= 10);
 }
 
+TEST_CASE("a program that cannot be started leaves an earlier partial file under its name") {
+  const Workplace place;
+  write_file(place / "game.tsv.partial", "earlier");
+  CHECK(place.run({"--", "./absent"}).status == 1);
+  CHECK(place.files() == Words{"game.tsv.partial"});
+}
+
 TEST_CASE("a launcher's frames are never passed off as the game's") {
   const Workplace place;
   const ProcessResult result =
@@ -259,7 +266,8 @@ TEST_CASE("wrong usage is refused before anything starts") {
   const Words wrong =
       GENERATE(Words{"--seconds", "0"}, Words{"--seconds", "nan"}, Words{"--frames", "1.5"},
                Words{"--frames", "5", "--seconds", "1"}, Words{"--no-gpu", "--passes"},
-               Words{"--warmup", "-1"}, Words{"--frame-end", "draw"});
+               Words{"--no-gpu", "--pass-budget", "0"}, Words{"--warmup", "-1"},
+               Words{"--frame-end", "draw"});
   CHECK(place.run(wrong + Words{"--", "touch", "started"}).status == 2);
   CHECK(place.run({}).status == 2);
   const Words nowhere = {tool, "run", "-o", "absent/game.tsv", "--", "touch", "started"};

@@ -7,6 +7,7 @@ add_library(frameledger_layer MODULE
   frames.cpp
   host.cpp
   loader.cpp
+  open_captures.cpp
   pass_hooks.cpp
   settings.cpp
   thread_cpu.cpp

@@ -1,11 +1,10 @@
-// One stream of frames: its recorder, and the thread that writes it to a file.
+// One stream of frames: its recorder, and what the program's threads tell the one that writes it.
 #pragma once
 
 #include <pthread.h>
 #include <semaphore.h>
 
 #include <atomic>
-#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -28,9 +27,7 @@ struct Output {
 
 class Capture {
  public:
-  /// Starts the recorder and the writer. Null if there can be no thread, or the program is exiting.
-  static std::shared_ptr<Capture> start(std::string device_name, std::string warning);
-
+  /// Starts the recorder. Use start_capture(), which starts the writer too.
   Capture(std::string device_name, std::string warning);
   Capture(const Capture&) = delete;
   Capture& operator=(const Capture&) = delete;
@@ -54,6 +51,7 @@ class Capture {
   void finish() noexcept;
 
   LayerRecorder recorder;
+  pthread_t writer_thread{};
   /// Above 1 if only one frame in so many has GPU time. It is set before warmup ends.
   detail::Shared<std::uint32_t> gpu_one_in{};
   detail::Shared<std::uint64_t> gpu_frames_skipped{};
@@ -82,7 +80,6 @@ class Capture {
   std::optional<Output> new_output_;
 
   sem_t wake_{};
-  pthread_t writer_{};
 };
 
 }  // namespace frameledger::layer

@@ -5,7 +5,6 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <string_view>
 
 #include "layer/dispatch.hpp"
 #include "layer/frames.hpp"
@@ -29,16 +28,5 @@ struct Device {
 };
 
 inline constinit Registry<Device> devices;
-
-/// The layer's function of this name, or null: one of the timed and tracked calls.
-PFN_vkVoidFunction find_frame_hook(std::string_view name);
-/// The same for the calls that are intercepted to time passes.
-PFN_vkVoidFunction find_pass_hook(std::string_view name);
-
-/// Picks the overload or instantiation that has the type `Pointer`.
-template <class Pointer>
-PFN_vkVoidFunction as_hook(Pointer function) {
-  return reinterpret_cast<PFN_vkVoidFunction>(function);
-}
 
 }  // namespace frameledger::layer

@@ -3,6 +3,7 @@
 
 #include "layer/device.hpp"
 #include "layer/gpu/bracket.hpp"
+#include "layer/hooks.hpp"
 #include "layer/host.hpp"
 
 namespace frameledger::layer {

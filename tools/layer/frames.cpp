@@ -4,6 +4,7 @@
 #include <span>
 
 #include "layer/host.hpp"
+#include "layer/open_captures.hpp"
 
 namespace frameledger::layer {
 namespace {
@@ -163,7 +164,7 @@ Frames::Stream* Frames::start_stream() noexcept {
   if (index == max_streams) {
     say("the program has more windows than can be captured: the rest are left out.");
   } else {
-    guarded([&] { streams_[index].capture = Capture::start(device_name_, warning_); });
+    guarded([&] { streams_[index].capture = start_capture(device_name_, warning_); });
   }
   can_start_streams_ = index < max_streams && streams_[index].capture != nullptr;
   if (!can_start_streams_) return nullptr;

@@ -3,6 +3,7 @@
 
 #include "layer/device.hpp"
 #include "layer/features.hpp"
+#include "layer/hooks.hpp"
 #include "layer/host.hpp"
 
 namespace frameledger::layer {
@@ -14,8 +15,9 @@ constinit Registry<Instance> instances;
 template <class Info>
 Info* find_loader_info(const void* chain, VkStructureType type, VkLayerFunction function) {
   const Info* info = find_in_chain<Info>(chain, type);
-  while (info != nullptr && info->function != function)
+  while (info != nullptr && info->function != function) {
     info = find_in_chain<Info>(info->pNext, type);
+  }
   return const_cast<Info*>(info);
 }
 
@@ -35,8 +37,9 @@ VKAPI_ATTR VkResult VKAPI_CALL CreateInstance(const VkInstanceCreateInfo* asked,
   instance->next_proc_addr = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
   instance->next_physical_proc_addr = link->u.pLayerInfo->pfnNextGetPhysicalDeviceProcAddr;
   link->u.pLayerInfo = link->u.pLayerInfo->pNext;
-  if (asked->pApplicationInfo != nullptr)
+  if (asked->pApplicationInfo != nullptr) {
     instance->api_version = asked->pApplicationInfo->apiVersion;
+  }
 
   [[maybe_unused]] static const int watching_forks =
       pthread_atfork(nullptr, nullptr, leave_inherited_devices_alone);

@@ -2,6 +2,7 @@
 #include <functional>
 
 #include "layer/device.hpp"
+#include "layer/hooks.hpp"
 #include "layer/host.hpp"
 
 namespace frameledger::layer {

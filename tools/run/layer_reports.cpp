@@ -65,8 +65,9 @@ void LayerReports::refresh(bool look_for_processes) {
     }
   }
   if (!look_for_processes) return;
-  for (SeenReport& report : reports_)
+  for (SeenReport& report : reports_) {
     report.was_alive = report.was_alive && kill(report.pid, 0) == 0;
+  }
 }
 
 }  // namespace frameledger::run

@@ -1,0 +1,21 @@
+// Turns the partial files of a run under the layer into captures, or says why there is none.
+#pragma once
+
+#include "run/layer_reports.hpp"
+#include "run/session.hpp"
+
+namespace frameledger::run {
+
+/// A run whose processes have all ended.
+struct LayerRun {
+  const Options& options;
+  const Request& request;
+  const std::vector<SeenReport>& reports;
+  const Family& family;
+  const Ending& ending;
+  bool saw_vulkan;  ///< the loader was in one of its processes
+};
+
+Result keep_layer_captures(const LayerRun& run);
+
+}  // namespace frameledger::run
