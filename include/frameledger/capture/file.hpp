@@ -78,8 +78,8 @@ inline Status check_destination(const std::filesystem::path& path) noexcept {
 }
 
 /// Calls `fill(put)`, where `put(bytes)` appends to a temporary file, and renames that to `path`.
-template <class Fill>
-Status replace_file(std::filesystem::path path, Fill&& fill) {
+template <class Fill, class Write = decltype(&write_all)>
+Status replace_file(std::filesystem::path path, Fill&& fill, Write write = write_all) {
   if (const Status usable = check_destination(path); !usable) return usable;
   std::error_code error;
   if (std::filesystem::is_symlink(path, error)) {
@@ -96,7 +96,7 @@ Status replace_file(std::filesystem::path path, Fill&& fill) {
 
   Status written;
   Status status = fill([&](std::string_view bytes) {
-    if (written) written = write_all(file.get(), bytes);
+    if (written) written = write(file.get(), bytes);
   });
   if (status) status = written;
 #if !defined(_WIN32)
