@@ -6,57 +6,131 @@
 
 #include <array>
 #include <cstdint>
+#include <frameledger/capture/chunks.hpp>
+#include <fstream>
+#include <memory>
 #include <numeric>
 #include <random>
 #include <string>
 
+struct Shape {
+  std::int64_t frames = 1'000'000;
+  int passes = 0;  ///< In each frame, beside the span for the whole of it.
+  int depth = 1;   ///< The passes nest in chains of this many.
+  int queues = 1;  ///< Each has all those passes, and runs late into the next frame.
+  int scopes = 0;
+  /// One frame in this many is a hitch. Past one in four, they would no longer stand out.
+  unsigned hitch_rarity = 500;
+};
+
 /// The same frames each time that it is made.
 class FrameSource {
  public:
+  explicit FrameSource(unsigned hitch_rarity = Shape().hitch_rarity) : rarity_(hitch_rarity) {}
+
   /// The interval, then the seven phases.
   std::array<std::int64_t, 8> next() {
     std::array<std::int64_t, 8> times = {0,      3'000'000, 400'000, 2'500'000,
                                          30'000, 300'000,   200'000, 9'000'000};
-    for (std::int64_t& time : times)
-      time += time * static_cast<std::int64_t>(random_() % 20'000) / 100'000;
-    if (random_() % 500 == 0) times[3] += 30'000'000;
+    for (std::int64_t& time : times) time = varied(time);
+    if (random_() % rarity_ == 0) times[++hitches_ % 2 == 0 ? 3 : 7] += 30'000'000;
     times[0] = std::accumulate(times.begin(), times.end(), std::int64_t{0});
     return times;
   }
 
+  /// Up to a fifth more.
+  std::int64_t varied(std::int64_t time) {
+    return time + time * static_cast<std::int64_t>(random_() % 20'000) / 100'000;
+  }
+
  private:
+  unsigned rarity_;
+  unsigned hitches_ = 0;
   std::minstd_rand random_;
 };
 
-/// With `passes`, each frame has that many GPU spans and one for the whole of it.
-inline void write_capture_file(const std::string& path, std::int64_t frames, int passes = 0) {
+inline void write_spans(fmt::ostream& file, const Shape& shape) {
+  file.print("\nframe\tqueue\tdepth\tlabel\tstart_ns\tduration_ns{}\n",
+             shape.depth > 1 ? "\tself_ns" : "");
+  FrameSource source(shape.hitch_rarity);
+  FrameSource noise;
+  for (std::int64_t frame = 0, frame_start_ns = 0; frame < shape.frames; ++frame) {
+    const auto times = source.next();
+    const std::int64_t chain_ns = times[7] * shape.depth / shape.passes;
+    for (int queue = 0; queue < shape.queues; ++queue) {
+      const std::int64_t start_ns = frame_start_ns + std::int64_t{queue} * 7'000'000;
+      file.print("{}\t{}\t0\tframe\t{}\t{}{}\n", frame, queue, start_ns, times[7],
+                 shape.depth > 1 ? "\tNA" : "");
+      for (int pass = 0; pass < shape.passes; ++pass) {
+        const int level = pass % shape.depth;
+        const std::int64_t margin_ns = chain_ns / 2 / shape.depth;
+        file.print("{}\t{}\t{}\tpass {}\t{}\t{}", frame, queue, 1 + level, pass,
+                   start_ns + pass / shape.depth * chain_ns + level * margin_ns,
+                   chain_ns - 2 * level * margin_ns - noise.varied(margin_ns / 2));
+        shape.depth > 1 ? file.print("\t{}\n", noise.varied(margin_ns)) : file.print("\n");
+      }
+    }
+    frame_start_ns += times[0];
+  }
+}
+
+inline void write_capture_file(const std::string& path, const Shape& shape) {
   std::int64_t elapsed_ns = 0;
-  FrameSource source;
-  for (std::int64_t frame = 0; frame < frames; ++frame) elapsed_ns += source.next()[0];
+  FrameSource source(shape.hitch_rarity);
+  for (std::int64_t frame = 0; frame < shape.frames; ++frame) elapsed_ns += source.next()[0];
   auto file = fmt::output_file(path);
+  file.print("# frameledger 1\n");
+  for (int queue = 0; shape.passes > 0 && queue < shape.queues; ++queue) {
+    file.print("# gpu_queue_{}: placement=calibrated\n", queue);
+  }
+  const std::int64_t spans = shape.frames * (shape.passes + 1) * shape.queues;
   file.print(
-      "# frameledger 1\n# frames={} elapsed_ns={} capacity_reached=0 api_failures=0{}\n"
+      "# frames={} elapsed_ns={} capacity_reached=0 api_failures=0{}\n"
       "frame\tinterval_ns\toutside_ns\ttexture_ns\tprepare_ns\tend_ns\tsubmit_ns\tpresent_ns\t"
-      "wait_ns\tpresent_interval_ns\tpresent_calls\n",
-      frames, elapsed_ns, passes > 0 ? fmt::format(" gpu_spans={}", frames * (passes + 1)) : "");
-  source = {};
+      "wait_ns\tpresent_interval_ns\tpresent_calls",
+      shape.frames, elapsed_ns, shape.passes > 0 ? fmt::format(" gpu_spans={}", spans) : "");
+  for (int scope = 0; scope < shape.scopes; ++scope) file.print("\tscope_system {}_ns", scope);
+  source = FrameSource(shape.hitch_rarity);
+  FrameSource noise;
+  for (std::int64_t frame = 0; frame < shape.frames; ++frame) {
+    const auto times = source.next();
+    file.print("\n{}\t{}\t{}\t1", frame, fmt::join(times, "\t"), times[0]);
+    for (int scope = 0; scope < shape.scopes; ++scope) {
+      file.print("\t{}", noise.varied(times[3] / (2 + scope)));
+    }
+  }
+  file.print("\n");
+  if (shape.passes > 0) write_spans(file, shape);
+}
+
+/// What a streaming program leaves when it is killed.
+inline void write_partial_file(const std::string& path, std::int64_t frames) {
+  namespace detail = frameledger::detail;
+  std::ofstream file(path, std::ios::binary);
+  file << detail::partial_magic;
+  const auto chunk = std::make_unique<detail::ChunkWriter>();
+  FrameSource source;
+  frameledger::Row row{.present_calls = 1};
   for (std::int64_t frame = 0; frame < frames; ++frame) {
     const auto times = source.next();
-    file.print("{}\t{}\t{}\t1\n", frame, fmt::join(times, "\t"), times[0]);
-  }
-  if (passes == 0) return;
-  file.print("\nframe\tqueue\tdepth\tlabel\tstart_ns\tduration_ns\n");
-  source = {};
-  for (std::int64_t frame = 0, start_ns = 0; frame < frames; ++frame) {
-    const auto times = source.next();
-    const std::int64_t pass_ns = times[7] / passes;
-    file.print("{}\t0\t0\tframe\t{}\t{}\n", frame, start_ns, times[7]);
-    for (int pass = 0; pass < passes; ++pass) {
-      file.print("{}\t0\t1\tpass {}\t{}\t{}\n", frame, pass, start_ns + pass * pass_ns,
-                 pass_ns - pass);
+    row.start_ns += row.interval_ns;
+    for (std::size_t i = 0; i < times.size(); ++i) {
+      row.*frameledger::columns[i].cell = static_cast<std::uint64_t>(times[i]);
     }
-    start_ns += times[0];
+    row.present_interval_ns = row.interval_ns;
+    ++row.serial;
+    if (chunk->room() < detail::ChunkWriter::row_bytes(0)) file << chunk->take();
+    chunk->row(row, {});
   }
+  file << chunk->take();
+}
+
+/// Of ASCII text, as PowerShell's `>` would save it.
+inline void write_utf16_copy(const std::string& path, const std::string& original) {
+  std::ifstream text(original, std::ios::binary);
+  std::ofstream file(path, std::ios::binary);
+  file << "\xFF\xFE";
+  for (char letter = 0; text.get(letter);) file.put(letter).put('\0');
 }
 
 /// The current schema, with as many digits as PresentMon writes.

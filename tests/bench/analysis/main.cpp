@@ -1,5 +1,5 @@
 // Times the tool's commands beside mawk, interleaved, and prints each figure beside its target.
-// It needs about 2 GB in the temporary folder. `--quick` leaves out the 10 million frames.
+// It needs about 4 GB in the temporary folder. Arguments pick the parts whose titles hold them.
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <spawn.h>
@@ -72,7 +72,7 @@ void race(const std::vector<Case>& cases, int rounds, const std::string& output)
     return all[all.size() / 2].*figure;
   };
   for (const Case& each : cases) {
-    fmt::print("{:<38}{:>8.3f} s{:>8.3f} s{:>7.0f} MB", each.name,
+    fmt::print("{:<30}{:>8.3f} s{:>8.3f} s{:>7.0f} MB", each.name,
                median(each.name, &Cost::seconds), median(each.name, &Cost::cpu_seconds),
                median(each.name, &Cost::megabytes));
     if (!each.against.empty()) {
@@ -92,84 +92,102 @@ void race(const std::vector<Case>& cases, int rounds, const std::string& output)
   std::fflush(stdout);
 }
 
-void benchmark(bool quick) {
-  const std::string tool = FRAMELEDGER_TOOL;
-  const ScratchFolder folder;
-  const std::string million = folder / "million.tsv";
-  const std::string other = folder / "other";
-  const std::string out = folder / "out";
-  const auto mawk = [](const std::string& file) {
-    return Command{"mawk", "{s+=$2}END{print s}", file};
-  };
-  const auto all_commands = [&](const std::string& file, const std::string& suffix,
-                                double mawk_target) {
-    const std::string analyze = "analyze" + suffix;
-    return std::vector<Case>{{"mawk" + suffix, mawk(file)},
-                             {analyze, {tool, "analyze", file}, "mawk" + suffix, 1, mawk_target},
-                             {"analyze --json" + suffix,
-                              {tool, "analyze", file, "--json"},
-                              "mawk" + suffix,
-                              1,
-                              mawk_target},
-                             {"compare" + suffix, {tool, "compare", file, file}, analyze, 2, 3},
-                             {"report" + suffix, {tool, "report", file, "-o", out}, analyze, 1, 3},
-                             {"export csv" + suffix,
-                              {tool, "export", file, "--format", "csv", "-o", out},
-                              analyze,
-                              1,
-                              3},
-                             {"export trace" + suffix,
-                              {tool, "export", file, "--format", "trace", "-o", out},
-                              analyze,
-                              1,
-                              3}};
-  };
-  const int rounds = quick ? 3 : 7;
-
-  write_capture_file(million, 1'000'000);
-  write_presentmon_file(folder / "presentmon.csv", 1'000'000);
-  write_mangohud_file(folder / "mangohud.csv", 1'000'000);
-  write_capture_file(folder / "small.tsv", 100);
-  sync();
-  const auto megabytes = [](const std::string& file) {
-    return std::filesystem::file_size(file) / 1'000'000;
-  };
-  fmt::print(
-      "A million frames: {} MB, as PresentMon {} MB, as MangoHud {} MB. analyze may take 256 MB.\n"
-      "{:<38}{:>10}{:>10}{:>10}\n",
-      megabytes(million), megabytes(folder / "presentmon.csv"), megabytes(folder / "mangohud.csv"),
-      "", "wall", "CPU", "memory");
-  std::vector<Case> cases = all_commands(million, "", 2.5);
-  // What the disk and the page cache cost varies far more than our own work does.
-  cases.push_back(
-      {"dd of as many bytes as the trace",
-       {"dd", "if=/dev/zero", "of=" + out, "bs=256k", "count=1217", "conv=fsync", "status=none"}});
-  cases.push_back(
-      {"analyze PresentMon", {tool, "analyze", folder / "presentmon.csv"}, "analyze", 1, 3});
-  cases.push_back(
-      {"analyze MangoHud", {tool, "analyze", folder / "mangohud.csv"}, "analyze", 1, 3});
-  cases.push_back({"analyze, 100 frames", {tool, "analyze", folder / "small.tsv"}});
-  race(cases, rounds, out);
-
-  for (const int passes : {64, 2000}) {
-    write_capture_file(other, 2'000'000 / passes, passes);
-    race(all_commands(other, fmt::format(", 2M spans of {}", passes), 2.5), rounds, out);
+class Benchmark {
+ public:
+  explicit Benchmark(std::vector<std::string> wanted) : wanted_(std::move(wanted)) {
+    write_capture_file(million_, {});
   }
-  if (quick) return;
 
-  write_capture_file(other, 10'000'000);
-  sync();
-  race({{"analyze", {tool, "analyze", million}},
-        {"analyze, 10M frames", {tool, "analyze", other}, "analyze", 10, 1.25},
-        {"report", {tool, "report", million, "-o", out}},
-        {"report, 10M frames", {tool, "report", other, "-o", out}, "report", 10, 1.25}},
-       3, out);
-}
+  void run_all() {
+    constexpr std::int64_t million = 1'000'000;
+    capture("a million frames; analyze may take 256 MB", {});
+    capture("100 frames", {.frames = 100}, 0);
+    capture("64 passes", {.frames = 31'250, .passes = 64});
+    capture("2,000 passes", {.frames = 1000, .passes = 2000});
+    capture("one pass on each of two queues", {.frames = 500'000, .passes = 1, .queues = 2});
+    capture("nesting 250 deep", {.frames = 2000, .passes = 500, .depth = 250, .queues = 2});
+    capture("1,000 scopes", {.frames = 12'000, .scopes = 1000});
+    capture("a hitch in every five frames", {.hitch_rarity = 5});
+    capture("a hitch in every five frames, with 16 passes and 64 scopes",
+            {.frames = 60'000, .passes = 16, .scopes = 64, .hitch_rarity = 5});
+    other_format("PresentMon", [&] { write_presentmon_file(input_, million); });
+    other_format("MangoHud", [&] { write_mangohud_file(input_, million); });
+    other_format("a killed stream", [&] { write_partial_file(input_, million); });
+    other_format("UTF-16", [&] { write_utf16_copy(input_, million_); });
+    ten_times();
+  }
+
+ private:
+  /// False if the part is not wanted.
+  template <class Write>
+  bool begin(const std::string& title, Write write_input) const {
+    const auto picks = [&title](const std::string& word) { return title.find(word) != title.npos; };
+    if (!wanted_.empty() && std::none_of(wanted_.begin(), wanted_.end(), picks)) return false;
+    write_input();
+    sync();
+    fmt::print("{} ({:.3g} MB)\n{:>40}{:>10}{:>10}\n", title,
+               static_cast<double>(std::filesystem::file_size(input_)) / 1e6, "wall", "CPU",
+               "memory");
+    return true;
+  }
+
+  /// mawk, and then analyze, are first.
+  std::vector<Case> commands(const std::string& file, double mawk_target) const {
+    const auto tool = [&file](const char* name, Command words) {
+      words.insert(words.begin(), {FRAMELEDGER_TOOL, name, file, "--partial"});
+      return words;
+    };
+    return {
+        {"mawk", {"mawk", "{s+=$2}END{print s}", file}},
+        {"analyze", tool("analyze", {}), "mawk", 1, mawk_target},
+        {"analyze --json", tool("analyze", {"--json"}), "mawk", 1, mawk_target},
+        {"compare", tool("compare", {file}), "analyze", 2, 3},
+        {"report", tool("report", {"-o", output_}), "analyze", 1, 3},
+        {"export csv", tool("export", {"--format", "csv", "-o", output_}), "analyze", 1, 3},
+        {"export trace", tool("export", {"--format", "trace", "-o", output_}), "analyze", 1, 3}};
+  }
+
+  void capture(const std::string& title, const Shape& shape, double mawk_target = 2.5) const {
+    if (!begin(title, [&] { write_capture_file(input_, shape); })) return;
+    race(commands(input_, mawk_target), 5, output_);
+  }
+
+  /// A million frames, held against the same as a capture.
+  template <class Write>
+  void other_format(const std::string& title, Write write_input) const {
+    if (!begin(title, write_input)) return;
+    std::vector<Case> cases = commands(input_, 3);
+    cases[0] = {"analyze of a capture", commands(million_, 0)[1].command};
+    cases[1].against = cases[2].against = cases[0].name;
+    race(cases, 5, output_);
+  }
+
+  /// mawk shows how far the machine itself is from linear.
+  void ten_times() const {
+    const auto write_input = [this] { write_capture_file(input_, {.frames = 10'000'000}); };
+    if (!begin("10 million frames", write_input)) return;
+    const std::vector<Case> once = commands(million_, 0);
+    const std::vector<Case> tenfold = commands(input_, 0);
+    std::vector<Case> cases;
+    for (std::size_t i = 0; i < once.size(); ++i) {
+      cases.push_back({once[i].name, once[i].command});
+      cases.push_back(
+          {once[i].name + ", 10 million", tenfold[i].command, once[i].name, 10, i == 0 ? 0 : 1.25});
+    }
+    race(cases, 3, output_);
+  }
+
+  std::vector<std::string> wanted_;
+  ScratchFolder folder_;
+  std::string million_ = folder_ / "million.tsv";
+  std::string input_ = folder_ / "input";
+  std::string output_ = folder_ / "output";
+};
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-  benchmark(argc > 1 && std::string_view(argv[1]) == "--quick");
+  Benchmark({argv + 1, argv + argc}).run_all();
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 1;
