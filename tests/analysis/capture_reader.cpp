@@ -80,7 +80,12 @@ TEST_CASE("each fault is refused with its cause and line") {
       {"\t17000000", "\t", "line 7: bad cell ''"},
       {"\t17000000", "\t17000000\t1", "line 7: bad cell: the row has 13 cells"},
       {"\t17000000", "\t1.7E+07", "If a spreadsheet formatted it"},
-      {"\t17000000", "\t17,000,000", "If a spreadsheet formatted it"},
+      {"\t17000000", "\t17000000.5", "If a spreadsheet formatted it"},
+      {"\t17000000", "\t1,70,00,000", "If a spreadsheet formatted it"},
+      {"\t500000", "\t500,000", "line 6: bad cell '500,000'"},
+      {"\t500000", "\t500.000", "line 6: bad cell '500.000'"},
+      {"\t500000", "\tchecked", "line 6: bad cell 'checked' in column 'scope_AI_ns'"},
+      {"\tShadow", "\t\"Sha\ndow", "line 12: a quoted cell holds a line break"},
       {"\t17000000", "\t18446744073726551616", "line 7: bad cell"},
       {"\t17000000", "\t\x1b[2J", "bad cell '\\x1b[2J'"},
       {"capacity_reached=0", "capacity_reached=1", "line 4: capacity_reached"},
@@ -106,17 +111,64 @@ TEST_CASE("an unknown counter may be negative, and no spans need no table") {
              contains("bad counter"));
 }
 
-TEST_CASE("a column of remarks is refused as such") {
-  const std::string text = CaptureText().add({.prepare = 1, .more = {{"remark", 7}}}).text();
-  CHECK_THAT(refusal(replaced(text, "\t7000000", "\tchecked")),
-             contains("If the column was added by hand"));
+TEST_CASE("a column of remarks is ignored") {
+  CaptureText text;
+  const std::string plain = text.add({.prepare = 1}, 2).text();
+  text.frames[0].more = {{"remark", 7}};
+  CHECK(json_of(replaced(replaced(text.text(), "\t7000000", "\tchecked"), "\t1\t0\n", "\t1\t\n")) ==
+        json_of(plain));
+}
+
+TEST_CASE("numbers that a spreadsheet formatted are read if they kept every digit") {
+  const auto [long_one, short_one] = GENERATE(table<std::string, std::string>({
+      {"17,000,000", "500,000"},
+      {"17.000.000,00", "500.000"},
+      {"17 000 000", "500\u00a0000"},
+      {"17'000'000",
+       "500\xA0"
+       "000"},
+      {"17000000.0", "500000,00"},
+      {"1.7000000E+07", "5.000000e+05"},
+  }));
+  CaptureText text;
+  text.add({.prepare = 17, .more = {{"sleep", 0.5}}});
+  CHECK(json_of(replaced(replaced(text.text(), "\t17000000", "\t" + long_one), "\t500000",
+                         "\t" + short_one)) == json_of(text.text()));
+}
+
+TEST_CASE("UTF-16 with a byte-order mark reads the same, in either byte order") {
+  const bool is_big_endian = GENERATE(false, true);
+  const auto bytes_of = [is_big_endian](const std::u16string& units) {
+    std::string bytes;
+    for (const char16_t unit : u'\uFEFF' + units) {
+      for (const bool high : {is_big_endian, !is_big_endian}) {
+        bytes += static_cast<char>(high ? unit >> 8U : unit);
+      }
+    }
+    return bytes;
+  };
+  // A pair of units in this note lies across two reads, with one start or the other.
+  const std::string start = GENERATE("# device: ", "# device:  ");
+  std::u16string units(start.begin(), start.end());
+  std::string device;
+  for (int i = 0; i < 20'000; ++i) {
+    units += u"\U0001F600";
+    device += "\U0001F600";
+  }
+  const std::string rest =
+      "\r\n" + replaced(CaptureText().add({.prepare = 1}, 3).text(), "\n", "\r\n");
+  units += u"\u5F71" + std::u16string(rest.begin(), rest.end());
+  const bool is_same = json_of(bytes_of(units)) == json_of(start + device + "\u5F71" + rest);
+  CHECK(is_same);
+  CHECK_THAT(refusal(bytes_of(units).substr(0, 2 * units.size() + 1)), contains("the file is cut"));
+  units[start.size()] = u'x';
+  CHECK_THAT(refusal(bytes_of(units)), contains("not valid UTF-16"));
 }
 
 TEST_CASE("what is no capture is refused") {
   CHECK_THAT(refusal(""), contains("the file is empty"));
-  CHECK_THAT(refusal(replaced(sample().text(), "\n", "\r")), contains("CR alone"));
   CHECK_THAT(refusal("hello\n"), contains("missing header"));
-  CHECK_THAT(refusal(std::string("\xFF\xFE#\0 \0f\0", 8)), contains("save it as UTF-8"));
+  CHECK_THAT(refusal(std::string("PK\3\4\0\0", 6)), contains("save it as CSV"));
   CHECK_THAT(refusal(CaptureText().text()), contains("no frames"));
   CHECK_THAT(refusal(sample().text() + sample().text()), contains("line 17"));
 }
@@ -170,10 +222,10 @@ TEST_CASE("a capture cut at any byte is refused, and its partial read has no wro
         REQUIRE(part.columns.at(column).values[row] == whole.columns[column].values[row]);
       }
     }
-    for (const Span& span : part.spans) {
+    part.spans.for_each([&](const Span& span) {
       REQUIRE(part.passes[span.pass].duration_ns[span.sample] ==
               whole.passes[span.pass].duration_ns[span.sample]);
-    }
+    });
   }
   CHECK(most_frames >= 2);
 }
@@ -181,9 +233,9 @@ TEST_CASE("a capture cut at any byte is refused, and its partial read has no wro
 TEST_CASE("a capture that an editor or a spreadsheet saved again reads the same") {
   const std::string text = sample().text();
   const std::string again = GENERATE_COPY(
-      "\xEF\xBB\xBF" + text, replaced(text, "\n", "\r\n"), text + "\n\r\n\n",
-      replaced(text, "\n", "\n\n"), resaved(text, '\t', '\t'), resaved(text, '\t', ','),
-      resaved(text, '\t', ';'), resaved(text, '\t', ',', "\""),
+      "\xEF\xBB\xBF" + text, replaced(text, "\n", "\r\n"), replaced(text, "\n", "\r"),
+      text + "\n\r\n\n", replaced(text, "\n", "\n\n"), resaved(text, '\t', '\t'),
+      resaved(text, '\t', ','), resaved(text, '\t', ';'), resaved(text, '\t', ',', "\""),
       resaved("Run of Tuesday\n\n" + text, '\t', ';'), replaced(text, "\t", " \t "),
       resaved(replaced("\t" + text, "\n", "\n\t"), '\t', ','),
       replaced(replaced(replaced(text, "_ns", "_NS"), "frame\t", "Frame\t"), "scope_", "SCOPE_"));

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "analysis/compare.hpp"
+#include "analysis/derive.hpp"
 #include "support/catch.hpp"
 
 using namespace frameledger::analysis;

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <numeric>
 #include <random>
 
 #include "analysis/budget.hpp"
+#include "analysis/confidence.hpp"
 #include "analysis/summary.hpp"
 #include "analysis/write/json.hpp"
 #include "analysis/write/report.hpp"
@@ -16,11 +18,11 @@ TEST_CASE("order statistics agree with sorting") {
   for (unsigned bits = 0; bits < 63; ++bits) {
     Column column;
     std::vector<std::int64_t> sorted;
-    for (std::uint64_t count = 1 + random() % 300; count > 0; --count) {
+    for (std::uint64_t count = 1 + random() % (bits % 2 == 0 ? 300 : 3000); count > 0; --count) {
       sorted.push_back(
           static_cast<std::int64_t>((random() >> 1U) >> (63 - bits) >> (random() % 4)));
       column.push_back(sorted.back());
-      if (random() % 5 == 0) column.push_back(absent);
+      if (bits % 3 == 0 && random() % 5 == 0) column.push_back(absent);
     }
     std::sort(sorted.begin(), sorted.end());
     const Statistics found = describe(column).value();
@@ -28,17 +30,39 @@ TEST_CASE("order statistics agree with sorting") {
     REQUIRE(found.p50 == sorted[(sorted.size() + 1) / 2 - 1]);
     REQUIRE(found.p99 == sorted[(99 * sorted.size() + 99) / 100 - 1]);
     REQUIRE(found.max == sorted.back());
+    REQUIRE(found.mean * static_cast<double>(sorted.size()) ==
+            Approx(std::accumulate(sorted.begin(), sorted.end(), 0.0)).epsilon(1e-12));
   }
 }
 
-TEST_CASE("a column keeps its values when one no longer fits in 32 bits") {
-  const std::vector<std::int64_t> values = {0,           absent,        0xffff'fffe,
-                                            0xffff'ffff, 0x1'0000'0000, absent};
+TEST_CASE("percentiles are exact where one value is far from a crowd") {
   Column column;
-  for (std::size_t count = 0; count < values.size(); ++count) {
-    column.push_back(values[count]);
-    for (std::size_t i = 0; i <= count; ++i) CHECK(column[i] == values[i]);
+  for (std::int64_t i = 0; i < 99'999; ++i) column.push_back(5'000'000 + i * 7919 % 99'999);
+  column.push_back(std::int64_t{1} << 50);
+  CHECK(describe(column).value().p50 == 5'049'999);
+  CHECK(describe(column).value().p99 == 5'098'999);
+}
+
+TEST_CASE("a column keeps values of every width, through a copy and a drop") {
+  std::mt19937_64 random(7);
+  std::vector<std::int64_t> values;
+  Column column;
+  for (unsigned bits = 0; bits <= 64; ++bits) {
+    for (std::size_t i = 0; i < Column::block_rows + (bits == 64 ? 9 : 0); ++i) {
+      values.push_back(static_cast<std::int64_t>((bits == 0 ? 0 : random() >> (64 - bits)) - 1));
+      column.push_back(values.back());
+    }
   }
+  Column rest = column;
+  rest.drop_first(300);
+  rest.push_back(7);
+  REQUIRE(column.size() == values.size());
+  for (std::size_t row = 0; row < values.size(); ++row) REQUIRE(column[row] == values[row]);
+  values.erase(values.begin(), values.begin() + 300);
+  values.push_back(7);
+  std::size_t row = 100;
+  rest.for_each(row, rest.size(), [&](std::int64_t value) { REQUIRE(value == values.at(row++)); });
+  CHECK(row == values.size());
 }
 
 TEST_CASE("Student's t agrees with its tables") {
@@ -46,6 +70,9 @@ TEST_CASE("Student's t agrees with its tables") {
   CHECK(student_t_above(0.01, 4) == Approx(3.747).epsilon(2e-3));
   CHECK(student_t_above(0.01, 29) == Approx(2.462).epsilon(2e-3));
   CHECK(student_t_above(0.0005, 10) == Approx(4.587).epsilon(2e-3));
+  CHECK(student_t_above(0.1, 200) == Approx(1.286).epsilon(2e-3));
+  // Thousands of passes share one tail. For two degrees of freedom, t has a closed form.
+  CHECK(student_t_above(1e-7, 2) == Approx((1 - 2e-7) / std::sqrt(2e-7 * (1 - 1e-7))));
 }
 
 TEST_CASE("the frame rate is frames over seconds, not a mean of rates") {

@@ -111,3 +111,12 @@ TEST_CASE("a timer's period is found while the frame rate changes") {
   CHECK(find_repeats(capture, find_hitches(capture)).at(0).period_ns ==
         Approx(1.065e9).epsilon(0.001));
 }
+
+TEST_CASE("a scope keeps the blame whatever it is called") {
+  CaptureText text = steady();
+  text.frames[20].prepare += 30;
+  text.frames[20].more = {{"scope_cpu_cull", 30}};
+  text.frames[20].gpu = 34;  // It waits for the late submit.
+  const Capture capture = text.read();
+  CHECK(find_hitches(capture).at(0).cause.value().name == "cpu_cull");
+}

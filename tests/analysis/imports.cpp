@@ -93,7 +93,8 @@ TEST_CASE("an import that a spreadsheet saved again reads the same") {
         resaved(text, ',', ',', "\""), replaced(resaved(text, ',', ';'), ".", ","),
         replaced(resaved(text, ',', ',', "\""), ".", ","),
         resaved("Benchmark\n\n" + replaced(text, "\n", "\n\n"), ',', ';'),
-        replaced(text, ",", ", "),
+        replaced(text, ",", ", "), replaced(text, "\n", "\r"),
+        replaced(text, "game,7,", "game,7.0,"),
         replaced(replaced(text, "Between", "BETWEEN"), "fps,frametime", "FPS,FrameTime")}) {
     CAPTURE(again.substr(0, 600));
     CHECK(json_of(again) == json_of(text));
@@ -106,7 +107,12 @@ TEST_CASE("numbers that could mean two things are refused") {
              contains("line 3: bad cell '1,234'"));
   CHECK_THAT(refusal(header + "\na;7;0x1;16,5\na;7;0x1;1.234\n"), contains("both '.' and ','"));
   CHECK(read_text(header + "\na;7;0x1;16.5\na;7;0x1;16,6267\n").interval_ns()[1] == 16'626'700);
-  CHECK_THAT(refusal(header + "\na;7;0x1;1.234,5\n"), contains("no thousands separator"));
+  for (const char* sure : {"1.234,5", "1,234.5", "1 234,5", "1'234.5"}) {
+    CHECK(read_text(header + "\na;7;0x1;" + sure + "\n").interval_ns()[0] == 1'234'500'000);
+  }
+  CHECK_THAT(refusal(header + "\na;7;0x1;1,234\na;7;0x1;1,234,567\n"),
+             contains("both '.' and ','"));
+  CHECK_THAT(refusal(header + "\na;7;0x1;12.34,5\n"), contains("no thousands separator"));
   CHECK_THAT(refusal(short_header + "\na,7,0x1,16,5\n"), contains("line 2: bad cell"));
 }
 

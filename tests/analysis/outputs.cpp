@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "analysis/derive.hpp"
 #include "analysis/text.hpp"
 #include "analysis/write/export.hpp"
 #include "analysis/write/json.hpp"
@@ -151,6 +152,35 @@ TEST_CASE("a trace gives phases as totals, and GPU work that overlaps a track of
   CHECK(events.at("C").at("tid") == events.at("GPU frame").at("tid"));
   CHECK(events.at("B").at("tid") != events.at("A").at("tid"));
   CHECK_THAT(events.at("thread_name").dump(), contains("start times are a guess"));
+}
+
+TEST_CASE("a trace leaves out a counter's value only where it stays 0") {
+  CaptureText text;
+  for (const double ms : {0.0, 0.0, 1.0, 1.0, 0.0, 0.0}) {
+    text.add({.prepare = 2, .more = {{"pipeline", ms}}});
+  }
+  const json trace = json::parse(written(text.read(), write_trace));
+  std::map<double, std::int64_t> values;
+  for (const json& event : trace.at("traceEvents")) {
+    if (event.at("name") != "inside the phases (ns)") continue;
+    values[event.at("ts")] = event.at("args").at("pipeline");
+  }
+  CHECK(values == decltype(values){{0, 0}, {4000, 1'000'000}, {6000, 1'000'000}, {8000, 0}});
+}
+
+TEST_CASE("a table on a terminal lines up under names of double width") {
+  const Capture capture =
+      CaptureText()
+          .add({.prepare = 2, .gpu = 2, .spans = {{"影影影影", 1}, {"abcdefgh", 1}}})
+          .read();
+  CHECK_THAT(to_text(summarize(capture), {}, false),
+             contains("影影影影  1.000") && contains("abcdefgh  1.000"));
+}
+
+TEST_CASE("a distortion that is no number is unknown") {
+  CaptureText text{{"gpu_queue_0: distortion_ns=nan"}};
+  const Capture capture = text.add({.prepare = 2, .gpu = 2}).read();
+  CHECK_THAT(to_text(summarize(capture), {}, false), !contains("nan"));
 }
 
 TEST_CASE("the report of a million frames is small, and thinning hides no spike") {

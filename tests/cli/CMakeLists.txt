@@ -4,7 +4,8 @@ endif()
 
 frameledger_add_test(cli SOURCES commands.cpp LIBRARIES frameledger_analysis)
 target_compile_definitions(test-cli PRIVATE
-  FRAMELEDGER_TOOL="$<TARGET_FILE:frameledger_cli>" FRAMELEDGER_VERSION="${PROJECT_VERSION}")
+  FRAMELEDGER_TOOL="$<TARGET_FILE:frameledger_cli>" FRAMELEDGER_VERSION="${PROJECT_VERSION}"
+  KILLED_CAPTURE="${PROJECT_SOURCE_DIR}/tests/format/1/killed.tsv.partial")
 add_dependencies(test-cli frameledger_cli)
 
 if(TARGET frameledger-example-engine AND TARGET frameledger_layer)

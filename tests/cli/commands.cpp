@@ -108,6 +108,27 @@ TEST_CASE("each side of a comparison may be a folder of runs") {
              contains("Regressed") && contains("and 1 more, 600 frames") && contains("prepare"));
 }
 
+TEST_CASE("a run in a folder that never finished is not passed over") {
+  const Workspace here;
+  here.shell("mkdir a; cp base.tsv a/1.tsv; cp '" KILLED_CAPTURE "' a/2.tsv.partial");
+  const ProcessResult strict = here.shell("fl compare base.tsv a");
+  CHECK(strict.status == 1);
+  CHECK_THAT(strict.err, contains("2.tsv.partial: incomplete"));
+  CHECK_THAT(here.shell("fl compare base.tsv a --partial").out,
+             contains("(PARTIAL)") && contains("and 1 more"));
+  CHECK(here.shell("fl report a/2.tsv --partial -o a/2.tsv.partial").status == 2);
+}
+
+TEST_CASE("a long export is whole") {
+  const Workspace here;
+  write_file(here / "long.tsv", CaptureText().add({.outside = 1, .prepare = 10}, 60'000).text());
+  const ProcessResult result = here.shell(
+      "fl export long.tsv --format trace -o out; fl export long.tsv --format trace -o - | cmp - "
+      "out");
+  CHECK(result.status == 0);
+  CHECK(std::filesystem::file_size(here / "out") > 10'000'000);
+}
+
 TEST_CASE("a command that fails leaves the earlier output whole") {
   const Workspace here;
   write_file(here / "out", "earlier");

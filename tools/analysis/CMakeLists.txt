@@ -1,24 +1,33 @@
 find_package(nlohmann_json 3.9 REQUIRED)
+find_package(Threads REQUIRED)
 
 # Reads captures and answers questions about them. It has no command-line code.
 add_library(frameledger_analysis STATIC
   budget.cpp
   capture.cpp
+  column.cpp
   compare.cpp
+  confidence.cpp
+  derive.cpp
   hitches.cpp
   load.cpp
   statistics.cpp
   summary.cpp
   text.cpp
   verdict.cpp
+  warnings.cpp
   read/capture_notes.cpp
   read/cells.cpp
   read/foreign_table.cpp
   read/frameledger.cpp
   read/lines.cpp
   read/mangohud.cpp
+  read/numbers.cpp
+  read/pass_index.cpp
   read/presentmon.cpp
   read/read.cpp
+  read/relay.cpp
+  read/utf16.cpp
   write/comparison_tables.cpp
   write/csv.cpp
   write/frame_charts.cpp
@@ -32,4 +41,4 @@ add_library(frameledger_analysis STATIC
 target_include_directories(frameledger_analysis PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(frameledger_analysis
   PUBLIC frameledger
-  PRIVATE frameledger_warnings nlohmann_json::nlohmann_json)
+  PRIVATE frameledger_warnings nlohmann_json::nlohmann_json Threads::Threads)

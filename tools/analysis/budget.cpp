@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "analysis/error.hpp"
-#include "analysis/read/cells.hpp"
 #include "analysis/text.hpp"
 
 namespace frameledger::analysis {

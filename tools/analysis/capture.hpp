@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "analysis/column.hpp"
@@ -27,7 +28,7 @@ struct NamedColumn {
   Column values;
 };
 
-/// A column of times, under its name without `_ns`.
+/// A column, under its name without `_ns` or `counter_`.
 struct TimeColumn {
   std::string_view name;
   const Column* values = nullptr;
@@ -52,6 +53,43 @@ struct Span {
   std::uint32_t sample = 0;  ///< Into the columns of its pass.
   std::uint16_t pass = 0;
   std::uint8_t depth = 0;
+};
+
+/// Earliest first, and the outer of two that start together. Otherwise their order is kept.
+void sort_by_start(std::vector<Span>& spans);
+inline bool starts_before(const Span& a, const Span& b) {
+  return std::pair(a.start_ns, a.depth) < std::pair(b.start_ns, b.depth);
+}
+
+/// Spans, in under half the memory of a vector.
+class SpanList {
+ public:
+  std::size_t size() const { return start_ns_.size(); }
+  bool empty() const { return size() == 0; }
+
+  void push_back(const Span& span) {
+    start_ns_.push_back(span.start_ns);
+    sample_.push_back(span.sample);
+    pass_.push_back(span.pass);
+    depth_.push_back(span.depth);
+  }
+
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (std::size_t i = 0; i < size(); ++i) {
+      visit(Span{start_ns_[i], static_cast<std::uint32_t>(sample_[i]),
+                 static_cast<std::uint16_t>(pass_[i]), static_cast<std::uint8_t>(depth_[i])});
+    }
+  }
+
+ private:
+  Column start_ns_, sample_, pass_, depth_;
+};
+
+/// GPU time that timing its passes added to a queue's mean frame.
+struct Distortion {
+  double ns = 0;
+  std::optional<double> error_ns;
 };
 
 /// CPU time of one thread over some rows. Rows are numbered as in the file.
@@ -83,7 +121,7 @@ struct Capture {
   std::map<std::string, std::int64_t, std::less<>> counters;
   std::vector<ThreadSample> thread_samples;
   std::vector<Pass> passes;
-  std::vector<Span> spans;  ///< In the file's order.
+  SpanList spans;  ///< In the file's order.
   std::optional<DisplayLog> display;
   bool sampled = false;  ///< The rows are samples, not consecutive frames.
   std::vector<std::string> partial_because;
@@ -96,10 +134,10 @@ struct Capture {
   Column gpu_busy_ns;
 
   std::size_t frames() const { return interval_ns().size(); }
-  Rows all_rows() const { return {0, frames()}; }
   const Column& interval_ns() const { return columns.front().values; }
   /// The sum of the intervals, or for a sampled log the time that it covers.
   double elapsed_ns() const;
+  double start_seconds(std::size_t row) const { return static_cast<double>(start_ns[row]) / 1e9; }
 
   /// Null if the capture has no such column.
   const Column* column(std::string_view name) const;
@@ -109,6 +147,10 @@ struct Capture {
   std::vector<TimeColumn> phases() const;
   /// The columns that look inside the phases: scopes, sleep, other threads' calls and the like.
   std::vector<TimeColumn> details() const;
+  /// The host's counters, which are no times.
+  std::vector<TimeColumn> frame_counters() const;
+  /// What adds up to a frame: the seven phases, or the interval where the format lacks some.
+  std::vector<TimeColumn> parts() const;
 
   /// Empty if there is no such note.
   std::string_view note(std::string_view key) const;
@@ -120,15 +162,13 @@ struct Capture {
   std::string queue_name(std::int64_t queue) const;
   /// Whether a queue's spans lie where they ran, beside the CPU's frames.
   bool is_calibrated(std::int64_t queue) const;
+  /// Whether the timer could not keep to its overhead budget on a queue.
+  bool is_over_budget(std::int64_t queue) const;
+  /// Nothing where the timer has not measured it.
+  std::optional<Distortion> distortion(std::int64_t queue) const;
 };
 
 /// The value of one `name=value` field of a note, or empty.
 std::string_view note_field(std::string_view note, std::string_view name);
-
-/// Fills in the columns that follow from what a reader found.
-void derive_columns(Capture& capture);
-
-/// Drops the frames that start in the first `seconds`. Throws if none is left.
-void skip_start(Capture& capture, double seconds);
 
 }  // namespace frameledger::analysis

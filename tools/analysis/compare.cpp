@@ -3,19 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 #include <tuple>
 #include <utility>
 
-#include "analysis/error.hpp"
-#include "analysis/read/cells.hpp"
-#include "analysis/summary.hpp"
 #include "analysis/text.hpp"
+#include "analysis/warnings.hpp"
 
 namespace frameledger::analysis {
 namespace {
-
-namespace fs = std::filesystem;
 
 /// The chance of false growth: for each of the four checks, and for all other rows together.
 constexpr double check_tail = 0.01;
@@ -202,27 +197,6 @@ Run profile_run(const Capture& capture) {
         {Measure::pass, pass.name, *estimate, pass.depth, pass.queue, pass.times_a_frame()});
   }
   return run;
-}
-
-std::vector<Run> read_runs(const fs::path& path, const ReadOptions& options) {
-  std::set<fs::path> files;
-  std::error_code error;
-  if (!fs::is_directory(path, error)) files.insert(path);
-  for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
-    const std::string name = to_lower(printable_path(entry.path().filename()));
-    // MangoHud leaves a summary beside each log.
-    if (name.starts_with('.') || name.ends_with("_summary.csv")) continue;
-    if (name.ends_with(".tsv") || name.ends_with(".csv")) files.insert(entry.path());
-  }
-  if (files.empty()) {
-    throw Error(
-        fmt::format("{}: the folder holds no .tsv or .csv file. Put the runs' captures in it.",
-                    printable_path(path)));
-  }
-  std::vector<Run> runs;
-  runs.reserve(files.size());
-  for (const fs::path& file : files) runs.push_back(profile_run(read_capture(file, options)));
-  return runs;
 }
 
 std::optional<double> Change::percent(double ns) const {

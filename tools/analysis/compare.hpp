@@ -1,15 +1,13 @@
 // Did a change make the frames worse? docs/analysis.md gives the method and its error rates.
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "analysis/capture.hpp"
-#include "analysis/read/read.hpp"
-#include "analysis/statistics.hpp"
+#include "analysis/confidence.hpp"
 
 namespace frameledger::analysis {
 
@@ -37,9 +35,6 @@ struct Run {
   std::vector<std::string> warnings;
 };
 Run profile_run(const Capture& capture);
-
-/// One capture, or every `.tsv` and `.csv` file in a folder. Throws `Error`.
-std::vector<Run> read_runs(const std::filesystem::path& path, const ReadOptions& options);
 
 /// Times are in nanoseconds, for one frame or one sample of a pass.
 struct Change {

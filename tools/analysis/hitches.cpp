@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <span>
+#include <tuple>
 
 #include "analysis/statistics.hpp"
 
@@ -118,8 +119,9 @@ void blame_cpu(Hitch& hitch, const UsualFrames& usual, const std::vector<TimeCol
 /// Whether the time went where a wait for the GPU would show.
 bool may_be_gpu(const Hitch& hitch) {
   if (hitch.cause) {
-    return hitch.cause->name == "outside_wait" || hitch.cause->name.starts_with("cpu_") ||
-           hitch.cause->name == "other_present";
+    const std::string_view name = hitch.cause->name;
+    return hitch.cause->kind == Cause::Kind::call &&
+           (name == "outside_wait" || name.starts_with("cpu_") || name == "other_present");
   }
   return hitch.phase != "prepare" && hitch.phase != "end";
 }
@@ -171,12 +173,14 @@ void blame_gpu(const Capture& capture, std::vector<Hitch>& hitches) {
 std::optional<std::pair<double, std::size_t>> even_step(const std::vector<double>& places) {
   std::vector<double> gaps(places.size() - 1);
   for (std::size_t i = 0; i < gaps.size(); ++i) gaps[i] = places[i + 1] - places[i];
-  std::sort(gaps.begin(), gaps.end());
   // Stray hitches split gaps, so the period may lie above their median.
-  for (const double step : {gaps[gaps.size() / 2], gaps[gaps.size() * 3 / 4]}) {
+  for (const std::size_t rank : {gaps.size() / 2, gaps.size() * 3 / 4}) {
+    std::nth_element(gaps.begin(), gaps.begin() + static_cast<std::ptrdiff_t>(rank), gaps.end());
+    const double step = gaps[rank];
     Moments matched;
+    auto next = places.begin();
     for (const double place : places) {
-      const auto next = std::lower_bound(places.begin(), places.end(), place + 0.96 * step);
+      while (next != places.end() && *next < place + 0.96 * step) ++next;
       if (next != places.end() && *next <= place + 1.04 * step) matched.add(*next - place);
     }
     if (matched.count() >= 3 && matched.count() >= 0.6 * static_cast<double>(gaps.size())) {
@@ -224,9 +228,10 @@ std::vector<Repeat> find_repeats(const Capture& capture, const std::vector<Hitch
     std::vector<double> rows;
     std::vector<double> times_ns;
   };
-  std::map<std::pair<std::string_view, std::string_view>, Series> by_blame;
+  std::map<std::tuple<std::string_view, std::string_view, Cause::Kind>, Series> by_blame;
   for (const Hitch& hitch : hitches) {
-    Series& series = by_blame[{hitch.phase, hitch.cause ? hitch.cause->name : ""}];
+    const Cause cause = hitch.cause.value_or(Cause());
+    Series& series = by_blame[{hitch.phase, cause.name, cause.kind}];
     if (series.first == nullptr) series.first = &hitch;
     // Hitches in a row are one event.
     if (series.rows.empty() || hitch.row > series.last_row + 1) {

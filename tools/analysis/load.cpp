@@ -59,49 +59,55 @@ std::span<const Hitch> LoadMeter::rare_hitches_in(Rows rows) const {
   return 20 * inside.size() <= rows.size() ? inside : std::span<const Hitch>();
 }
 
-std::optional<double> LoadMeter::mean(const Column* values, std::span<const Rows> stretches) const {
+std::optional<double> LoadMeter::mean(const Column* values, Parts parts) {
   if (values == nullptr || values->empty()) return std::nullopt;
   Totals usual;
-  for (const Rows rows : stretches) {
+  for (auto part = parts.begin(); part != parts.end();) {
+    // Long ranges are quicker to sum.
+    Rows rows = part->rows;
+    while (++part != parts.end() && part->rows.first == rows.last) rows.last = part->rows.last;
     const Totals all = totals(*values, rows);
     usual.sum += all.sum;
     usual.samples += all.samples;
-    for (const Hitch& hitch : rare_hitches_in(rows)) {
-      if ((*values)[hitch.row] == absent) continue;
-      usual.sum -= static_cast<double>((*values)[hitch.row]);
+  }
+  for (const Part& part : parts) {
+    for (const Hitch& hitch : part.left_out) {
+      const std::int64_t value = (*values)[hitch.row];
+      if (value == absent) continue;
+      usual.sum -= static_cast<double>(value);
       usual.samples -= 1;
     }
   }
   return usual.samples > 0 ? std::optional(usual.mean()) : std::nullopt;
 }
 
-double LoadMeter::unmarked_ns(const Load& load, std::span<const Rows> stretches) const {
+double LoadMeter::unmarked_ns(const Load& load, Parts parts) const {
   // A host that marks its sleep has said that the rest is work.
   if (!load.cpu_work_ns || load.sleep_ns > 0) return 0;
-  const double outside = mean(capture_.times("outside"), stretches).value_or(0) -
-                         mean(capture_.times("outside_wait"), stretches).value_or(0);
+  const double outside = mean(capture_.times("outside"), parts).value_or(0) -
+                         mean(capture_.times("outside_wait"), parts).value_or(0);
   double longest_named = 0;
   for (const TimeColumn& detail : details_) {
     if (detail.name.starts_with("scope_") || detail.name == "pipeline" ||
         detail.name == "allocate") {
-      longest_named = std::max(longest_named, mean(detail.values, stretches).value_or(0));
+      longest_named = std::max(longest_named, mean(detail.values, parts).value_or(0));
     }
   }
   return std::max(0.0, std::min(outside, *load.cpu_work_ns - longest_named));
 }
 
-std::optional<double> LoadMeter::locked_interval_ns(const Load& load,
-                                                    std::span<const Rows> stretches) const {
+std::optional<double> LoadMeter::locked_interval_ns(const Load& load, Parts parts) const {
   if (load.interval_ns <= 0 || capture_.sampled) return std::nullopt;
   // Twelves, so that patterns of two, three or four frames even out within a block.
   const auto quarter_second = static_cast<std::size_t>(250e6 / load.interval_ns);
   const std::size_t block =
       std::min(12 * (1 + quarter_second / 12), std::max<std::size_t>(2, load.frames / 8 * 2));
   std::vector<double> means;
-  for (const Rows rows : stretches) {
+  for (const Part& part : parts) {
+    const Rows rows = part.rows;
     std::size_t count = 0;
     std::int64_t sum = 0;
-    for_each_usual(rows, rare_hitches_in(rows), [&](std::size_t row) {
+    for_each_usual(rows, part.left_out, [&](std::size_t row) {
       sum += capture_.interval_ns()[row];
       if (++count < block) return;
       means.push_back(static_cast<double>(std::exchange(sum, 0)) / static_cast<double>(block));
@@ -117,7 +123,7 @@ std::optional<double> LoadMeter::locked_interval_ns(const Load& load,
   return is_locked ? std::optional(middle) : std::nullopt;
 }
 
-bool LoadMeter::outside_absorbs_changes(const Load& load, std::span<const Rows> stretches) const {
+bool LoadMeter::outside_absorbs_changes(const Load& load, Parts parts) const {
   if (load.unmarked_ns < 0.1 * load.interval_ns || load.frames < 30) return false;
   // A limiter before the callback makes up for the one before. If the time between callbacks were
   // work, from one start to the next would vary at least as much as the callbacks do.
@@ -125,7 +131,8 @@ bool LoadMeter::outside_absorbs_changes(const Load& load, std::span<const Rows> 
   const Column& intervals = capture_.interval_ns();
   double callback_changes = 0;
   double period_changes = 0;
-  for (const Rows rows : stretches) {
+  for (const Part& part : parts) {
+    const Rows rows = part.rows;
     std::int64_t last_callback = 0;
     std::int64_t last_period = 0;
     for (std::size_t row = rows.first; row + 1 < rows.last; ++row) {
@@ -142,7 +149,7 @@ bool LoadMeter::outside_absorbs_changes(const Load& load, std::span<const Rows> 
   return period_changes < 0.4 * callback_changes;
 }
 
-void LoadMeter::add_thread_times(Load& load, std::span<const Rows> stretches) const {
+void LoadMeter::add_thread_times(Load& load, Parts parts) const {
   struct Times {
     double wall_ns = 0;
     double cpu_ns = 0;
@@ -151,7 +158,8 @@ void LoadMeter::add_thread_times(Load& load, std::span<const Rows> stretches) co
   };
   Times own;
   std::map<std::int64_t, Times> others;
-  for (const Rows rows : stretches) {
+  for (const Part& part : parts) {
+    const Rows rows = part.rows;
     const auto first = static_cast<std::int64_t>(capture_.first_frame + rows.first);
     const auto last = static_cast<std::int64_t>(capture_.first_frame + rows.last);
     auto next = std::partition_point(samples_.begin(), samples_.end(), [&](const ThreadSample* s) {
@@ -188,28 +196,30 @@ void LoadMeter::add_thread_times(Load& load, std::span<const Rows> stretches) co
 }
 
 Load LoadMeter::measure(std::span<const Rows> stretches) const {
-  const auto mean_or_zero = [&](std::string_view name) {
-    return mean(capture_.times(name), stretches).value_or(0);
-  };
   Load load;
+  std::vector<Part> parts;
   for (const Rows rows : stretches) {
+    parts.push_back({rows, rare_hitches_in(rows)});
     load.frames += rows.size();
-    load.hitches_left_out = load.hitches_left_out || !rare_hitches_in(rows).empty();
+    load.hitches_left_out = load.hitches_left_out || !parts.back().left_out.empty();
   }
+  const auto mean_or_zero = [&](std::string_view name) {
+    return mean(capture_.times(name), parts).value_or(0);
+  };
   load.interval_ns = mean_or_zero("interval");
-  load.cpu_work_ns = mean(&capture_.cpu_work_ns, stretches);
-  load.gpu_busy_ns = mean(&capture_.gpu_busy_ns, stretches);
+  load.cpu_work_ns = mean(&capture_.cpu_work_ns, parts);
+  load.gpu_busy_ns = mean(&capture_.gpu_busy_ns, parts);
   load.gpu_passes_ns = gpu_passes_ns_;
   load.submit_ns = mean_or_zero("submit");
   load.present_ns = mean_or_zero("present");
   load.wait_ns = mean_or_zero("wait") + mean_or_zero("outside_wait");
   load.sleep_ns = mean_or_zero("sleep");
   load.other_threads_blocked_ns = mean_or_zero("other_wait") + mean_or_zero("other_present");
-  load.presents = mean(capture_.column("present_calls"), stretches);
-  load.unmarked_ns = unmarked_ns(load, stretches);
-  load.locked_interval_ns = locked_interval_ns(load, stretches);
-  load.outside_absorbs_changes = outside_absorbs_changes(load, stretches);
-  add_thread_times(load, stretches);
+  load.presents = mean(capture_.column("present_calls"), parts);
+  load.unmarked_ns = unmarked_ns(load, parts);
+  load.locked_interval_ns = locked_interval_ns(load, parts);
+  load.outside_absorbs_changes = outside_absorbs_changes(load, parts);
+  add_thread_times(load, parts);
   return load;
 }
 

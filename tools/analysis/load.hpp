@@ -50,12 +50,18 @@ class LoadMeter {
   Load measure(std::span<const Rows> stretches) const;
 
  private:
+  struct Part {
+    Rows rows;
+    std::span<const Hitch> left_out;
+  };
+  using Parts = std::span<const Part>;
+
   std::span<const Hitch> rare_hitches_in(Rows rows) const;
-  std::optional<double> mean(const Column* values, std::span<const Rows> stretches) const;
-  double unmarked_ns(const Load& load, std::span<const Rows> stretches) const;
-  std::optional<double> locked_interval_ns(const Load& load, std::span<const Rows> stretches) const;
-  bool outside_absorbs_changes(const Load& load, std::span<const Rows> stretches) const;
-  void add_thread_times(Load& load, std::span<const Rows> stretches) const;
+  static std::optional<double> mean(const Column* values, Parts parts);
+  double unmarked_ns(const Load& load, Parts parts) const;
+  std::optional<double> locked_interval_ns(const Load& load, Parts parts) const;
+  bool outside_absorbs_changes(const Load& load, Parts parts) const;
+  void add_thread_times(Load& load, Parts parts) const;
 
   const Capture& capture_;
   const std::vector<Hitch>& hitches_;

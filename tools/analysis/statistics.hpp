@@ -1,7 +1,8 @@
-// All the statistics of the tool. Nothing here knows what a frame is.
+// What describes a series of values. Nothing here knows what a frame is.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -29,9 +30,13 @@ struct Totals {
 Totals totals(const Column& values, Rows rows, std::int64_t least = 0);
 inline Totals totals(const Column& values) { return totals(values, {0, values.size()}); }
 
-/// The `rank`th smallest, from 1, of the values that `all` counted. Takes linear time and no heap.
-std::int64_t order_statistic(const Column& values, const Totals& all, std::size_t rank);
-/// By nearest rank: the smallest value with at least `percent` of them at or below it.
+/// The nearest rank of a percentile, from 1.
+std::size_t rank_of(std::uint32_t percent, std::size_t samples);
+/// The values of two ranks, from 1, among those that `all` counted. Takes linear time.
+std::array<std::int64_t, 2> order_statistics(const Column& values, const Totals& all,
+                                             std::size_t first_rank, std::size_t second_rank);
+/// By nearest rank: of the values that `all` counted, the smallest with at least `percent` of them
+/// at or below it.
 std::int64_t percentile(const Column& values, const Totals& all, std::uint32_t percent);
 /// The mean of the `count` largest values.
 double mean_of_largest(const Column& values, const Totals& all, std::size_t count);
@@ -85,40 +90,5 @@ class Moments {
   double sum_ = 0;
   double squares_ = 0;
 };
-
-/// A figure of one run, with what it takes to tell its noise.
-struct Estimate {
-  double value = 0;
-  /// How the figure wanders: its level in each of up to 30 blocks of neighbouring samples. Empty
-  /// where the samples are too few to tell the noise.
-  std::vector<double> blocks;
-  /// Further standard errors, for a percentile: few samples lie in the tail.
-  double error_below = 0;
-  double error_above = 0;
-};
-
-/// Nothing without samples.
-std::optional<Estimate> estimate_mean(const Column& values);
-std::optional<Estimate> estimate_p99(const Column& values);
-
-struct Difference {
-  double base = 0;
-  double changed = 0;
-  struct Interval {
-    double low = 0;
-    double high = 0;
-  };
-  std::optional<Interval> interval;  ///< Of `changed - base`.
-};
-
-/// Compares two sets of runs, neither empty. The true difference lies below the interval with
-/// probability `tail`, and as likely above. Blocks are compared in pairs, so load that both sides
-/// share cancels, and the correlation between neighbouring pairs widens the interval. With several
-/// runs, the noise between them counts too.
-Difference difference(std::span<const Estimate> base, std::span<const Estimate> changed,
-                      double tail);
-
-/// The value that Student's t exceeds with probability `tail`.
-double student_t_above(double tail, double degrees_of_freedom);
 
 }  // namespace frameledger::analysis

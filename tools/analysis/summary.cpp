@@ -1,21 +1,16 @@
 #include "analysis/summary.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <frameledger/windows.hpp>
 
-#include "analysis/read/cells.hpp"
-#include "analysis/text.hpp"
+#include "analysis/warnings.hpp"
 
 namespace frameledger::analysis {
 namespace {
 
 /// A present interval of 0 says that there is none.
 constexpr std::int64_t least_present_interval_ns = 1;
-/// Pass timing that surely adds more than this share of the interval gets a warning.
-constexpr double distortion_that_matters = 0.02;
 
 void add_figure(std::vector<Figure>& figures, std::string_view name, const Column* values,
                 std::int64_t least = 0) {
@@ -34,9 +29,8 @@ void add_figures(Summary& summary) {
   for (const TimeColumn& detail : capture.details()) {
     add_figure(summary.details, detail.name, detail.values);
   }
-  for (const NamedColumn& column : capture.columns) {
-    const std::string_view name = column.name;
-    if (name.starts_with("counter_")) add_figure(summary.counters, name.substr(8), &column.values);
+  for (const TimeColumn& counter : capture.frame_counters()) {
+    add_figure(summary.counters, counter.name, counter.values);
   }
 }
 
@@ -135,9 +129,12 @@ void add_verdicts(Summary& summary, std::optional<double> refresh_hz) {
   std::array<std::vector<Rows>, limit_count> rows_by_limit;
   std::array<double, limit_count> time_by_limit{};
   std::vector<Stretch>& stretches = summary.limit_changes;
-  for (const Rows rows : window_rows(capture)) {
+  const std::vector<Rows> windows = window_rows(capture);
+  summary.windows.reserve(windows.size());
+  for (const Rows rows : windows) {
     Window& window =
         summary.windows.emplace_back(Window{rows, totals(capture.interval_ns(), rows)});
+    window.phases.reserve(phases.size());
     for (const TimeColumn& phase : phases) window.phases.push_back(totals(*phase.values, rows));
     window.verdict = judge(meter.measure({&rows, 1}), display);
 
@@ -158,68 +155,7 @@ void add_verdicts(Summary& summary, std::optional<double> refresh_hz) {
             display);
 }
 
-void add_queue_warnings(const Capture& capture, std::int64_t queue, double interval_ns,
-                        std::vector<std::string>& warnings) {
-  std::string losses;
-  for (const char* name : {"frames_untimed", "frames_lost", "frames_missing", "passes_dropped",
-                           "passes_invalid", "passes_incomplete"}) {
-    const std::int64_t count = to_integer(note_field(capture.queue_note(queue), name)).value_or(0);
-    if (count > 0) losses += fmt::format(" {}={}", name, count);
-  }
-  if (!losses.empty()) {
-    warnings.push_back(
-        fmt::format("some GPU work of {} has no times:{}", capture.queue_name(queue), losses));
-  }
-  const std::optional<Distortion> distortion = distortion_of(capture, queue);
-  if (!distortion) return;
-  const double sure_ns = distortion->ns - 2 * distortion->error_ns.value_or(0);
-  if (share(sure_ns, interval_ns) <= distortion_that_matters) return;
-  warnings.push_back(fmt::format(
-      "timing the passes of {} added {} ms of GPU time to frames of {} ms. Time fewer passes",
-      capture.queue_name(queue), format_ms(distortion->ns), format_ms(interval_ns)));
-}
-
 }  // namespace
-
-std::optional<Distortion> distortion_of(const Capture& capture, std::int64_t queue) {
-  const std::string_view note = capture.queue_note(queue);
-  const std::optional<double> ns = to_decimal(note_field(note, "distortion_ns"));
-  if (!ns) return std::nullopt;
-  return Distortion{*ns, to_decimal(note_field(note, "distortion_error_ns"))};
-}
-
-bool is_over_budget(const Capture& capture, std::int64_t queue) {
-  return note_field(capture.queue_note(queue), "over_budget") == "1";
-}
-
-std::vector<std::string> warnings_of(const Capture& capture) {
-  std::vector<std::string> warnings;
-  for (const std::string& cause : capture.partial_because) {
-    warnings.push_back("partial capture: " + cause);
-  }
-  warnings.insert(warnings.end(), capture.warnings.begin(), capture.warnings.end());
-  if (!capture.note("warning").empty()) warnings.push_back(printable(capture.note("warning")));
-  for (const auto& [name, meaning] : {
-           std::pair("dropped_frames", "callbacks left no row"),
-           std::pair("abandoned_frames", "callbacks began and never ended"),
-           std::pair("clock_faults", "the clock stepped back or jumped"),
-           std::pair("overrun_frames", "the reader of the stream fell behind"),
-           std::pair("swapchain_changes", "the window was resized, or lost the screen"),
-           std::pair("columns_refused", "CPU scopes or counters found no free column"),
-           std::pair("missed_triggers", "triggers came while an earlier one waited to be saved"),
-           std::pair("gpu_spans_dropped", "GPU spans found no room"),
-       }) {
-    if (capture.counter(name) <= 0) continue;
-    warnings.push_back(fmt::format("{}={}: {}", name, capture.counter(name), meaning));
-  }
-  const double interval_ns = totals(capture.interval_ns()).mean();
-  for (const auto& note : capture.notes) {
-    if (!note.first.starts_with("gpu_queue_")) continue;
-    const std::optional<std::int64_t> queue = to_integer(std::string_view(note.first).substr(10));
-    if (queue) add_queue_warnings(capture, *queue, interval_ns, warnings);
-  }
-  return warnings;
-}
 
 Summary summarize(const Capture& capture, std::optional<double> refresh_hz) {
   if (!refresh_hz) refresh_hz = capture.declared_refresh_hz();

@@ -109,17 +109,4 @@ struct Summary {
 Summary summarize(const Capture& capture, std::optional<double> refresh_hz = std::nullopt);
 Summary summarize(const Capture&&, std::optional<double> = std::nullopt) = delete;
 
-/// GPU time that timing its passes added to a queue's mean frame.
-struct Distortion {
-  double ns = 0;
-  std::optional<double> error_ns;
-};
-/// Nothing where the timer has not measured it.
-std::optional<Distortion> distortion_of(const Capture& capture, std::int64_t queue);
-/// Whether the timer could not keep to its overhead budget on this queue.
-bool is_over_budget(const Capture& capture, std::int64_t queue);
-
-/// What a reader of any figure from this capture should know. Printable.
-std::vector<std::string> warnings_of(const Capture& capture);
-
 }  // namespace frameledger::analysis

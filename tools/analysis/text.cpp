@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <frameledger/escape.hpp>
@@ -14,6 +15,18 @@ std::string escape_to_string(std::string_view bytes, bool for_cell) {
   escape(
       bytes, [&text](std::string_view piece) { text += piece; }, for_cell);
   return text;
+}
+
+char lower(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+template <class Number>
+std::optional<Number> to_number(std::string_view text) {
+  Number value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
 }
 
 }  // namespace
@@ -47,6 +60,29 @@ std::string unescaped(std::string_view cell) {
   }
   return bytes;
 }
+
+std::string to_lower(std::string_view text) {
+  std::string result(text);
+  std::transform(result.begin(), result.end(), result.begin(), lower);
+  return result;
+}
+
+bool equals_ignoring_case(std::string_view text, std::string_view lower_case) {
+  return std::equal(text.begin(), text.end(), lower_case.begin(), lower_case.end(),
+                    [](char a, char b) { return lower(a) == b; });
+}
+
+std::string quote_cell(std::string_view cell) {
+  constexpr std::size_t shown_bytes = 64;
+  return fmt::format("'{}{}'", printable(cell.substr(0, shown_bytes)),
+                     cell.size() > shown_bytes ? "..." : "");
+}
+
+std::optional<std::int64_t> to_integer(std::string_view text) {
+  return to_number<std::int64_t>(text);
+}
+
+std::optional<double> to_decimal(std::string_view text) { return to_number<double>(text); }
 
 std::string format_ms(double ns) {
   const double size = std::abs(ns);

@@ -1,7 +1,9 @@
-// Names and figures as text for people.
+// Names and figures as text, and back.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,6 +17,16 @@ std::string unescaped(std::string_view cell);
 /// Any bytes as one line of valid UTF-8 that a terminal takes for plain text.
 std::string printable(std::string_view bytes);
 std::string printable_path(const std::filesystem::path& path);
+/// Text as it stands in a message: quoted, printable and cut short.
+std::string quote_cell(std::string_view cell);
+
+/// Of ASCII letters only, so the same in every locale.
+std::string to_lower(std::string_view text);
+bool equals_ignoring_case(std::string_view text, std::string_view lower_case);
+
+/// Nothing unless all of `text` is the number.
+std::optional<std::int64_t> to_integer(std::string_view text);
+std::optional<double> to_decimal(std::string_view text);
 
 /// Milliseconds with no unit, to three or four digits: for sentences, not tables.
 std::string format_ms(double ns);

@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(frameledger_cli commands.cpp main.cpp terminal.cpp)
+add_executable(frameledger_cli commands.cpp main.cpp output.cpp terminal.cpp)
 set_target_properties(frameledger_cli PROPERTIES OUTPUT_NAME frameledger)
 target_compile_definitions(frameledger_cli PRIVATE FRAMELEDGER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(frameledger_cli PRIVATE frameledger_analysis frameledger_warnings CLI11::CLI11)

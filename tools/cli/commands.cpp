@@ -3,15 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <frameledger/capture.hpp>
 #include <new>
 
 #include "analysis/error.hpp"
-#include "analysis/text.hpp"
+#include "analysis/warnings.hpp"
 #include "analysis/write/export.hpp"
 #include "analysis/write/json.hpp"
 #include "analysis/write/report.hpp"
 #include "analysis/write/terminal_text.hpp"
+#include "cli/output.hpp"
 #include "cli/terminal.hpp"
 
 namespace frameledger::cli {
@@ -19,43 +19,30 @@ namespace {
 
 namespace fs = std::filesystem;
 using analysis::Capture;
-using analysis::printable_path;
 
-/// Calls `read(options)` with a progress line.
-template <class Read>
-auto with_progress(analysis::ReadOptions options, Read read) {
+Capture load(const fs::path& file, analysis::ReadOptions options) {
   ProgressLine line("Reading");
   options.progress = [&line](double done) { line.show(done); };
-  return read(options);
+  return analysis::read_capture(file, options);
 }
 
-Capture load(const fs::path& file, const analysis::ReadOptions& options) {
-  return with_progress(options,
-                       [&](const auto& shown) { return analysis::read_capture(file, shown); });
+std::vector<analysis::Run> load_runs(const fs::path& path, analysis::ReadOptions options) {
+  const std::vector<fs::path> files = analysis::files_of_runs(path);
+  std::vector<analysis::Run> runs;
+  runs.reserve(files.size());
+  ProgressLine line("Reading");
+  options.progress = [&](double done) {
+    line.show((static_cast<double>(runs.size()) + done) / static_cast<double>(files.size()));
+  };
+  for (const fs::path& file : files) {
+    runs.push_back(analysis::profile_run(analysis::read_capture(file, options)));
+  }
+  return runs;
 }
 
 /// For commands whose output is a file, which nobody may look into.
 void print_warnings(const Capture& capture) {
   for (const std::string& warning : analysis::warnings_of(capture)) print_warning(warning);
-}
-
-void refuse_to_overwrite(const fs::path& input, const fs::path& output) {
-  if (std::error_code ignored; fs::equivalent(input, output, ignored)) {
-    throw analysis::UsageError(
-        fmt::format("{} is the capture itself. Give -o another path.", printable_path(output)));
-  }
-}
-
-/// The file appears whole, or an earlier one stays as it was. `-` is standard output.
-void write_output(const fs::path& path, const std::function<void(const analysis::Sink&)>& fill) {
-  if (path == "-") return fill(print);
-  const Status status = detail::replace_file(path, [&fill](auto&& put) {
-    fill(put);
-    return Status{};
-  });
-  if (status) return;
-  throw analysis::Error(fmt::format("{}: {}. Give -o another path, or - for standard output.",
-                                    printable_path(path), describe(status)));
 }
 
 }  // namespace
@@ -75,13 +62,9 @@ int analyze(const AnalyzeOptions& options) {
 }
 
 int compare(const CompareOptions& options) {
-  const auto runs = [&options](const fs::path& path) {
-    return with_progress(options.read,
-                         [&](const auto& shown) { return analysis::read_runs(path, shown); });
-  };
-  const std::vector<analysis::Run> base = runs(options.base);
+  const std::vector<analysis::Run> base = load_runs(options.base, options.read);
   const analysis::Comparison result =
-      analysis::compare(base, runs(options.changed), options.fail_over_percent);
+      analysis::compare(base, load_runs(options.changed, options.read), options.fail_over_percent);
   print(options.json ? analysis::to_json(result) : analysis::to_text(result, wants_colour(stdout)));
   if (options.fail_over_percent && !result.changes.front().interval) {
     throw analysis::Error("there are too few frames for --fail-over to judge. Capture for longer.");
@@ -138,7 +121,9 @@ int run_reporting_errors(const std::function<int()>& command) {
     print_error(error.what());
     return exit_usage;
   } catch (const std::bad_alloc&) {
-    print_error("out of memory. A capture needs about as much as its file's size.");
+    print_error(
+        "out of memory. A capture needs up to half as much as its file's size: close other "
+        "programs, or capture for less time.");
   } catch (const std::exception& error) {
     print_error(error.what());
   }

@@ -3,14 +3,18 @@
 #include <memory>
 
 #include "analysis/error.hpp"
-#include "analysis/read/cells.hpp"
+#include "analysis/text.hpp"
 #include "cli/commands.hpp"
-#include "cli/subcommand.hpp"
 #include "cli/terminal.hpp"
 #include "run/run.hpp"
 
 namespace frameledger::cli {
 namespace {
+
+struct Subcommand {
+  CLI::App* parser = nullptr;
+  std::function<int()> run;  ///< Called after the parse. Returns the exit status.
+};
 
 /// Unlike CLI11's own numbers, these refuse `nan` and read the same in every locale.
 template <class Target>
@@ -230,7 +234,9 @@ int parse_and_run(int argc, char** argv) {
   };
   app.footer(
       "Examples:\n"
+#ifdef FRAMELEDGER_HAS_RUN
       "  frameledger run --seconds 10 -o game.tsv -- ./game\n"
+#endif
       "  frameledger analyze game.tsv\n"
       "  frameledger compare before.tsv after.tsv --fail-over 3\n"
       "  frameledger report game.tsv -o game.html\n"

@@ -48,8 +48,8 @@ bool wants_colour(std::FILE* stream) {
 
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    throw analysis::Error(
-        fmt::format("cannot write the output: {}.", std::generic_category().message(errno)));
+    throw analysis::Error(fmt::format("cannot write the output: {}. Send it somewhere else.",
+                                      std::generic_category().message(errno)));
   }
 }
 

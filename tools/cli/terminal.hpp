@@ -1,4 +1,4 @@
-// Standard output and error. The only calls of the tool that differ between systems are here.
+// Standard output and error.
 #pragma once
 
 #include <chrono>

@@ -3,29 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
+#include "analysis/column.hpp"
 #include "analysis/limits.hpp"
 #include "analysis/text.hpp"
 
 namespace frameledger::analysis {
-namespace {
-
-char lower(char letter) {
-  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-}
-
-template <class Number>
-std::optional<Number> to_number(std::string_view text) {
-  Number value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
-}
-
-}  // namespace
-
 char separator_of(std::string_view header) {
   const auto rarer = [header](char a, char b) {
     return std::count(header.begin(), header.end(), a) <
@@ -36,9 +20,18 @@ char separator_of(std::string_view header) {
 
 void Cells::split(std::string_view line, char separator) {
   cells_.clear();
+  ends_in_quotes_ = false;
   had_quotes_ = line.find('"') != std::string_view::npos;
   had_quotes_ ? split_quoted(line, separator) : split_plain(line, separator);
   while (!cells_.empty() && trim(cells_.back()).empty()) cells_.pop_back();
+}
+
+void Cells::split_row(const Lines& lines, char separator) {
+  split(lines.text(), separator);
+  if (ends_in_quotes_ && lines.is_whole()) {
+    lines.fail(
+        "a quoted cell holds a line break, or lacks its closing quote. Keep each row on one line");
+  }
 }
 
 void Cells::split_plain(std::string_view line, char separator) {
@@ -72,8 +65,12 @@ void Cells::split_quoted(std::string_view line, char separator) {
     const std::size_t start = unquoted_.size();
     while (at < line.size() && line[at] == ' ') ++at;
     if (at < line.size() && line[at] == '"') {
+      ends_in_quotes_ = true;
       for (++at; at < line.size(); ++at) {
-        if (line[at] == '"' && (++at == line.size() || line[at] != '"')) break;
+        if (line[at] == '"' && (++at == line.size() || line[at] != '"')) {
+          ends_in_quotes_ = false;
+          break;
+        }
         unquoted_ += line[at];
       }
     }
@@ -121,33 +118,5 @@ std::size_t Header::require(std::string_view name) const {
   lines_.fail_at(line_, fmt::format("the header has no column {}. Use the file as it was recorded",
                                     quote_cell(name)));
 }
-
-std::string to_lower(std::string_view text) {
-  std::string result(text);
-  std::transform(result.begin(), result.end(), result.begin(), lower);
-  return result;
-}
-
-bool equals_ignoring_case(std::string_view text, std::string_view lower_case) {
-  return std::equal(text.begin(), text.end(), lower_case.begin(), lower_case.end(),
-                    [](char a, char b) { return lower(a) == b; });
-}
-
-bool is_not_available(std::string_view cell) {
-  return cell.empty() || equals_ignoring_case(cell, "na") || equals_ignoring_case(cell, "n/a") ||
-         equals_ignoring_case(cell, "#n/a");
-}
-
-std::string quote_cell(std::string_view cell) {
-  constexpr std::size_t shown_bytes = 64;
-  return fmt::format("'{}{}'", printable(cell.substr(0, shown_bytes)),
-                     cell.size() > shown_bytes ? "..." : "");
-}
-
-std::optional<std::int64_t> to_integer(std::string_view text) {
-  return to_number<std::int64_t>(text);
-}
-
-std::optional<double> to_decimal(std::string_view text) { return to_number<double>(text); }
 
 }  // namespace frameledger::analysis

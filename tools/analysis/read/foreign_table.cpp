@@ -7,6 +7,8 @@
 #include <limits>
 
 #include "analysis/limits.hpp"
+#include "analysis/read/numbers.hpp"
+#include "analysis/text.hpp"
 
 namespace frameledger::analysis {
 namespace {
@@ -30,7 +32,7 @@ ForeignTable::ForeignTable(Lines& lines, const ReadOptions& options, Capture& ca
 bool ForeignTable::next_row() {
   do {
     if (!lines_.next()) return false;
-    cells_.split(lines_.text(), header_.separator());
+    cells_.split_row(lines_, header_.separator());
   } while (cells_.empty());
   if (++rows_ > limits::import_rows) fail_for_rows(lines_);
   if (cells_.size() > header_.size()) {
@@ -67,11 +69,7 @@ double ForeignTable::number(Place place) {
   } else if (is_not_available(cell)) {
     return std::numeric_limits<double>::quiet_NaN();
   } else {
-    std::string with_point(cell);
-    std::replace(with_point.begin(), with_point.end(), ',', '.');
-    value = to_decimal(with_point);
-    if (!value) bad_number(*place, "it is not a number");
-    has_comma_ = true;
+    value = formatted_number(*place);
   }
   // 1,234 is a decimal number only in a file that has no other decimal mark.
   const char mark =
@@ -84,10 +82,28 @@ double ForeignTable::number(Place place) {
   return *value;
 }
 
+/// One with a decimal comma, or with its digits in groups.
+double ForeignTable::formatted_number(std::size_t place) {
+  std::string plain(cells_[place]);
+  if (const auto number = ungrouped(plain); number && !number->may_be_decimal) {
+    plain = number->text;
+    // The mark between groups tells the decimal mark as surely as a fraction does.
+    has_point_ = has_point_ || number->mark == ',';
+    has_comma_ = has_comma_ || number->mark == '.';
+  }
+  has_point_ = has_point_ || plain.find('.') != std::string::npos;
+  has_comma_ = has_comma_ || plain.find(',') != std::string::npos;
+  std::replace(plain.begin(), plain.end(), ',', '.');
+  const std::optional<double> value = to_decimal(plain);
+  if (!value) bad_number(place, "it is not a number");
+  return *value;
+}
+
 void ForeignTable::bad_number(std::size_t place, std::string_view cause) const {
-  lines_.fail(fmt::format(
-      "bad cell {} in column {}: {}. Save numbers as plain digits, with no thousands separator",
-      quote_cell(cells_[place]), quote_cell(header_[place]), cause));
+  lines_.fail(
+      fmt::format("bad cell {} in column {}: {}. Keep only rows of frames, and save numbers as "
+                  "plain digits with no thousands separator",
+                  quote_cell(cells_[place]), quote_cell(header_[place]), cause));
 }
 
 std::int64_t ForeignTable::to_time_ns(double ns) {

@@ -36,6 +36,7 @@ class ForeignTable {
 
  private:
   bool is_row_whole();
+  double formatted_number(std::size_t place);
   [[noreturn]] void bad_number(std::size_t place, std::string_view cause) const;
 
   Lines& lines_;

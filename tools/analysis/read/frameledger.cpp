@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_map>
+#include <frameledger/row.hpp>
 #include <utility>
 
 #include "analysis/error.hpp"
@@ -10,6 +10,9 @@
 #include "analysis/read/capture_notes.hpp"
 #include "analysis/read/cells.hpp"
 #include "analysis/read/formats.hpp"
+#include "analysis/read/numbers.hpp"
+#include "analysis/read/pass_index.hpp"
+#include "analysis/statistics.hpp"
 #include "analysis/text.hpp"
 
 namespace frameledger::analysis {
@@ -31,12 +34,16 @@ std::string column_name(std::string_view written) {
   return lower;
 }
 
-struct TextHash {
-  using is_transparent = void;
-  std::size_t operator()(std::string_view text) const {
-    return std::hash<std::string_view>()(text);
-  }
-};
+/// A column that the format does not have, such as somebody's remarks, may hold anything.
+enum class Kind { number, counter, unknown };
+
+Kind kind_of(std::string_view name) {
+  if (name.starts_with("counter_")) return Kind::counter;
+  const bool is_known = name == "frame" || (name.starts_with("scope_") && name.ends_with("_ns")) ||
+                        std::any_of(std::begin(columns), std::end(columns),
+                                    [name](const auto& column) { return name == column.name; });
+  return is_known ? Kind::number : Kind::unknown;
+}
 
 class Reader {
  public:
@@ -86,32 +93,33 @@ class Reader {
     return lines_.is_whole();
   }
 
-  /// Room for the rows that the counters promise, if the file is long enough to hold them.
-  std::size_t rows_to_expect(std::string_view counter, std::size_t cells) const {
-    const auto promised = static_cast<std::uint64_t>(capture_.counter(counter));
-    return static_cast<std::size_t>(std::min(promised, lines_.size_bytes() / (2 * cells)));
-  }
-
   [[noreturn]] void bad_cell(const Header& header, std::size_t index) const {
     const std::string_view cell = cells_[index];
-    const bool reformatted =
-        cell.find_first_of(".,Ee' ") != std::string_view::npos && cell[0] >= '0' && cell[0] <= '9';
-    const char* remedy = "The file is damaged: capture again";
-    if (index >= required_columns.size()) remedy = "If the column was added by hand, remove it";
-    if (reformatted) remedy = "If a spreadsheet formatted it, save the numbers as plain digits";
+    const bool reformatted = cell.find_first_not_of("0123456789") != std::string_view::npos &&
+                             cell[0] >= '0' && cell[0] <= '9';
+    const char* remedy = reformatted
+                             ? "If a spreadsheet formatted it, save the numbers as plain digits"
+                             : "The file is damaged: capture again";
     lines_.fail(fmt::format("bad cell {} in column {}: it must be a whole number from 0 to {}. {}",
                             quote_cell(cell), quote_cell(header[index]), limits::time_ns, remedy));
   }
 
-  std::int64_t integer_cell(const Header& header, std::size_t index, std::int64_t least = 0) const {
-    const std::optional<std::int64_t> value = to_integer(cells_[index]);
+  std::optional<std::int64_t> whole_number(std::string_view cell) {
+    std::int64_t plain = 0;
+    const bool lies_in_line = !cell.empty() && !cells_.had_quotes();
+    if (lies_in_line && read_digits(cell.data(), plain) == cell.data() + cell.size()) return plain;
+    return numbers_.read(cell);
+  }
+
+  std::int64_t integer_cell(const Header& header, std::size_t index, std::int64_t least = 0) {
+    const std::optional<std::int64_t> value = whole_number(cells_[index]);
     if (!value || *value < least || *value > limits::time_ns) bad_cell(header, index);
     return *value;
   }
 
   /// Splits the line. False if it is an empty row.
   bool split_row(const Header& header) {
-    cells_.split(lines_.text(), header.separator());
+    cells_.split_row(lines_, header.separator());
     if (cells_.size() > header.size()) {
       lines_.fail(
           fmt::format("bad cell: the row has {} cells, but the header has {}. The file is damaged: "
@@ -134,19 +142,28 @@ class Reader {
     return at > end;
   }
 
-  void read_cells(const Header& header, std::vector<std::int64_t>& values) const {
+  void read_cells(const Header& header, const std::vector<Kind>& kinds,
+                  std::vector<std::int64_t>& values) {
     for (std::size_t i = 0; i < values.size(); ++i) {
-      if (header[i].empty()) continue;
-      // A host's counter is no time, and may have any size. One too large to hold is unknown.
-      const bool any_size = !cells_[i].empty() && to_lower(header[i]).starts_with("counter_") &&
-                            cells_[i].find_first_not_of("0123456789") == std::string_view::npos;
-      values[i] = any_size ? to_integer(cells_[i]).value_or(absent) : integer_cell(header, i);
+      const std::string_view cell = cells_[i];
+      // A counter may have any size. One too large to hold is unknown.
+      const bool is_count = kinds[i] == Kind::counter && !cell.empty() &&
+                            cell.find_first_not_of("0123456789") == std::string_view::npos;
+      if (is_count) {
+        values[i] = to_integer(cell).value_or(absent);
+      } else if (kinds[i] == Kind::unknown) {
+        const std::int64_t value = whole_number(cell).value_or(absent);
+        values[i] = value >= 0 && value <= limits::time_ns ? value : absent;
+      } else {
+        values[i] = integer_cell(header, i);
+      }
     }
   }
 
   bool is_span_header() const {
-    const std::string line = to_lower(lines_.text());
-    return line.find("duration_ns") != std::string::npos && line.find("label") != std::string::npos;
+    const std::string_view line = lines_.text();
+    return line.find('_') != std::string_view::npos &&
+           to_lower(line).find("duration_ns") != std::string::npos;
   }
 
   /// For each cell that is read, where it is in a row: `frame`, then the capture's columns.
@@ -162,7 +179,6 @@ class Reader {
     }
     for (std::size_t i = 1; i < places.size(); ++i) {
       capture_.columns.push_back({column_name(header[places[i]])});
-      capture_.columns.back().values.reserve(rows_to_expect("frames", places.size()));
     }
     return places;
   }
@@ -171,6 +187,8 @@ class Reader {
   bool read_frames() {
     const Header header(lines_);
     const std::vector<std::size_t> places = add_columns(header);
+    std::vector<Kind> kinds(header.size());
+    for (std::size_t i = 0; i < kinds.size(); ++i) kinds[i] = kind_of(column_name(header[i]));
     const std::int64_t promised = capture_.counter("frames");
     std::vector<std::int64_t> values(header.size());
     std::int64_t rows = 0;
@@ -181,7 +199,7 @@ class Reader {
         has_gpu_table = is_span_header();
         if (has_gpu_table) break;
         if (!split_row(header)) continue;
-        read_cells(header, values);
+        read_cells(header, kinds, values);
       }
       const std::int64_t interval_ns = values[places[1]];
       std::int64_t phases_ns = 0;
@@ -196,6 +214,9 @@ class Reader {
       ++rows;
     }
     check_totals(rows, elapsed_ns, has_gpu_table);
+    std::erase_if(capture_.columns, [](const NamedColumn& column) {
+      return kind_of(column.name) == Kind::unknown && totals(column.values).samples == 0;
+    });
     return has_gpu_table;
   }
 
@@ -234,28 +255,6 @@ class Reader {
     }
   }
 
-  std::size_t find_pass(std::int64_t queue, int depth, std::string_view label) {
-    if (queues_.size() == limits::queues && !queues_.contains(queue)) {
-      lines_.fail(fmt::format("more GPU queues than the limit of {}. Time fewer", limits::queues));
-    }
-    Labels& labels = queues_[queue];
-    if (depth == 0) label = "\n";  // No cell holds this, so a pass may be called `frame` too.
-    if (const auto known = labels.find(label); known != labels.end()) return known->second;
-
-    if (capture_.passes.size() == limits::labels) {
-      lines_.fail(fmt::format(
-          "more GPU labels than the limit of {}. Keep what changes each frame out of the labels",
-          limits::labels));
-    }
-    if (label.size() > limits::label_bytes) {
-      lines_.fail(fmt::format("the label is longer than the limit of {} bytes. Shorten it",
-                              limits::label_bytes));
-    }
-    labels.emplace(label, capture_.passes.size());
-    capture_.passes.push_back({depth == 0 ? "frame" : unescaped(label), queue, depth});
-    return capture_.passes.size() - 1;
-  }
-
   void read_spans() {
     if (!capture_.counters.contains("gpu_spans")) {
       lines_.fail("missing header: a GPU table, but no counter 'gpu_spans'. Capture again");
@@ -273,8 +272,8 @@ class Reader {
       return is_not_available(cells_[index]) ? absent : integer_cell(header, index);
     };
 
+    PassIndex passes(lines_, capture_.passes);
     const auto promised = static_cast<std::size_t>(capture_.counter("gpu_spans"));
-    capture_.spans.reserve(rows_to_expect("gpu_spans", header.size()));
     while (next_line()) {
       if (!split_row(header)) continue;
       if (capture_.spans.size() == promised) {
@@ -293,7 +292,7 @@ class Reader {
             "passes nest deeper than the limit of {}. End each pass that begins", limits::depth));
       }
       const std::size_t index =
-          find_pass(integer_cell(header, queue_at), static_cast<int>(depth), cells_[label_at]);
+          passes.find(integer_cell(header, queue_at), static_cast<int>(depth), cells_[label_at]);
       Pass& pass = capture_.passes[index];
       capture_.spans.push_back({integer_cell(header, start_at, -limits::time_ns),
                                 static_cast<std::uint32_t>(pass.row.size()),
@@ -311,13 +310,11 @@ class Reader {
     }
   }
 
-  using Labels = std::unordered_map<std::string, std::size_t, TextHash, std::equal_to<>>;
-
   Lines& lines_;
   const ReadOptions& options_;
   Capture capture_;
   Cells cells_;
-  std::map<std::int64_t, Labels> queues_;
+  WholeNumbers numbers_;
   std::size_t counters_line_ = 0;
   bool is_cut_ = false;
 };

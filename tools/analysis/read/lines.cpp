@@ -13,6 +13,13 @@ namespace frameledger::analysis {
 namespace {
 /// Small enough to stay in the CPU's cache between the read and the parse.
 constexpr std::size_t read_bytes = std::size_t{128} << 10;
+
+/// Excel's "Macintosh" formats end lines in CR alone.
+char line_end_of(std::string_view start) {
+  const bool is_cr =
+      start.find('\n') == std::string_view::npos && start.find('\r') != std::string_view::npos;
+  return is_cr ? '\r' : '\n';
+}
 }  // namespace
 
 Lines::Lines(std::istream& input, std::string name, std::uint64_t size_bytes, Progress progress)
@@ -23,9 +30,9 @@ Lines::Lines(std::istream& input, std::string name, std::uint64_t size_bytes, Pr
 
 bool Lines::next() {
   const auto unread = [this] { return std::string_view(buffer_.data() + begin_, end_ - begin_); };
-  std::size_t length = unread().find('\n');
+  std::size_t length = unread().find(line_end_);
   while (length == std::string_view::npos && end_ - begin_ <= limits::line_bytes && refill()) {
-    length = unread().find('\n');
+    length = unread().find(line_end_);
   }
   if (begin_ == end_) return false;
 
@@ -50,10 +57,12 @@ bool Lines::refill() {
       size_bytes_ == 0 ? read_bytes : std::min<std::uint64_t>(read_bytes, size_bytes_);
   buffer_.resize(std::max(buffer_.size(), end_ + wanted + slack));
   input_.read(buffer_.data() + end_, static_cast<std::streamsize>(wanted));
-  if (input_.bad()) fail_at(number_ + 1, "the file cannot be read any further");
+  if (input_.bad())
+    fail_at(number_ + 1, "the file cannot be read any further. Check its disk, or copy it again");
   const auto count = static_cast<std::size_t>(input_.gcount());
   end_ += count;
   buffer_[end_] = '\n';
+  if (bytes_read_ == 0) line_end_ = line_end_of({buffer_.data(), end_});
   bytes_read_ += count;
   if (progress_ && size_bytes_ > 0) {
     progress_(std::min(1.0, static_cast<double>(bytes_read_) / static_cast<double>(size_bytes_)));
@@ -62,9 +71,9 @@ bool Lines::refill() {
 }
 
 bool Lines::has_more_lines_than(std::uint64_t count) {
-  const auto lines_in = [](const char* text, std::size_t size) {
+  const auto lines_in = [this](const char* text, std::size_t size) {
     std::uint32_t found = 0;
-    for (std::size_t at = 0; at < size; ++at) found += text[at] == '\n' ? 1 : 0;
+    for (std::size_t at = 0; at < size; ++at) found += text[at] == line_end_ ? 1 : 0;
     return std::uint64_t{found};
   };
   std::uint64_t lines = lines_in(buffer_.data() + begin_, end_ - begin_);

@@ -2,16 +2,14 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <iosfwd>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace frameledger::analysis {
+#include "analysis/callbacks.hpp"
 
-/// Told the share of some long work that is done, from 0 to 1. May be empty.
-using Progress = std::function<void(double)>;
+namespace frameledger::analysis {
 
 class Lines {
  public:
@@ -53,6 +51,7 @@ class Lines {
   std::string_view text_;
   std::size_t number_ = 0;
   bool is_whole_ = true;
+  char line_end_ = '\n';
 };
 
 }  // namespace frameledger::analysis

@@ -7,6 +7,7 @@
 #include "analysis/read/foreign_table.hpp"
 #include "analysis/read/formats.hpp"
 #include "analysis/statistics.hpp"
+#include "analysis/text.hpp"
 
 namespace frameledger::analysis {
 namespace {
@@ -28,11 +29,16 @@ void read_device(const Preamble& preamble, char separator, Capture& capture) {
 
 /// The frame times in whatever unit the file has, and what tells that unit.
 struct RawLog {
-  std::vector<double> frame_times;
+  Column frame_times;  ///< In millionths of that unit.
   Column elapsed;
   std::int64_t looks_like_us = 0;
   std::int64_t looks_like_ms = 0;
 };
+
+/// Absent if it is no time in any of the units.
+std::int64_t whole(double count) {
+  return count >= 0 && count <= static_cast<double>(limits::time_ns) ? std::llrint(count) : absent;
+}
 
 RawLog read_rows(ForeignTable& table, ForeignTable::Place frame_time_at) {
   const ForeignTable::Place fps_at = table.header().require("fps");
@@ -41,12 +47,10 @@ RawLog read_rows(ForeignTable& table, ForeignTable::Place frame_time_at) {
   while (table.next_row()) {
     const double fps = table.number(fps_at);
     const double frame_time = frame_time_at ? table.number(frame_time_at) : 1000 / fps;
-    log.frame_times.push_back(frame_time);
+    log.frame_times.push_back(whole(frame_time * 1e6));
     // Their product is near 1e3 for milliseconds, and near 1e6 for microseconds.
     if (fps * frame_time > 0) ++(fps * frame_time > 31'623 ? log.looks_like_us : log.looks_like_ms);
-    const double elapsed = table.number(elapsed_at);
-    const bool is_time = elapsed >= 0 && elapsed <= static_cast<double>(limits::time_ns) / 1000;
-    log.elapsed.push_back(is_time ? std::llrint(elapsed) : absent);
+    log.elapsed.push_back(whole(table.number(elapsed_at)));
   }
   return log;
 }
@@ -93,10 +97,13 @@ Capture read_mangohud(Lines& lines, const Preamble& preamble, const ReadOptions&
   Column intervals;
   Column ends_ns;
   for (std::size_t row = 0; row < log.frame_times.size(); ++row) {
-    const std::int64_t interval_ns = ForeignTable::to_time_ns(log.frame_times[row] * unit_ns);
+    const std::int64_t interval_ns =
+        ForeignTable::to_time_ns(static_cast<double>(log.frame_times[row]) * (unit_ns / 1e6));
     if (interval_ns <= 0) continue;
     intervals.push_back(interval_ns);
-    ends_ns.push_back(log.elapsed[row] == absent ? absent : log.elapsed[row] * elapsed_unit_ns);
+    const std::int64_t elapsed = log.elapsed[row];
+    const bool is_time = elapsed != absent && elapsed <= limits::time_ns / elapsed_unit_ns;
+    ends_ns.push_back(is_time ? elapsed * elapsed_unit_ns : absent);
   }
   table.note_rejected(static_cast<std::int64_t>(log.frame_times.size() - intervals.size()));
   capture.columns.push_back({"interval_ns", std::move(intervals)});

@@ -9,6 +9,7 @@
 #include "analysis/limits.hpp"
 #include "analysis/read/foreign_table.hpp"
 #include "analysis/read/formats.hpp"
+#include "analysis/read/numbers.hpp"
 #include "analysis/statistics.hpp"
 #include "analysis/text.hpp"
 
@@ -120,7 +121,8 @@ class Importer {
                       "PresentMon's --process_name",
                       limits::streams));
     }
-    if (at_.process_id && !to_integer(table_.text(at_.process_id))) {
+    const std::optional<std::int64_t> id = WholeNumbers().read(table_.text(at_.process_id));
+    if (at_.process_id && !id) {
       lines_.fail(fmt::format(
           "bad cell {} in column 'ProcessID'. Remove lines that are not frames, and save numbers "
           "as plain digits that do not hold the separator",
@@ -128,7 +130,7 @@ class Importer {
     }
     by_key_.emplace(key_, streams_.size());
     Stream stream{.application = std::string(table_.text(at_.application)),
-                  .process_id = std::string(table_.text(at_.process_id)),
+                  .process_id = id ? std::to_string(*id) : "",
                   .swapchain = normal_address(table_.text(at_.swapchain))};
     // With no process named, a second process only leads to the list of streams.
     stream.is_kept =

@@ -4,15 +4,18 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <deque>
 #include <frameledger/capture.hpp>
 #include <frameledger/partial.hpp>
 #include <fstream>
+#include <set>
 
+#include "analysis/derive.hpp"
 #include "analysis/error.hpp"
 #include "analysis/limits.hpp"
 #include "analysis/read/cells.hpp"
 #include "analysis/read/formats.hpp"
+#include "analysis/read/relay.hpp"
+#include "analysis/read/utf16.hpp"
 #include "analysis/text.hpp"
 
 namespace frameledger::analysis {
@@ -50,10 +53,9 @@ Capture read_any_format(Lines& lines, const ReadOptions& options) {
   Preamble preamble;
   while (preamble.size() < limits::title_lines && lines.next()) {
     if (lines.text().find('\0') != std::string_view::npos) {
-      lines.fail("this is not UTF-8 text. If it is UTF-16 or a workbook, save it as UTF-8 CSV");
-    }
-    if (lines.text().find('\r') != std::string_view::npos) {
-      lines.fail("the lines end in CR alone. Save the file with LF or CRLF line ends");
+      lines.fail(
+          "this is not text in UTF-8, or in UTF-16 with a byte-order mark. If it is a workbook, "
+          "save it as CSV");
     }
     const std::optional<Format> format = format_of(lines);
     if (format == Format::frameledger) return read_frameledger(lines, std::move(preamble), options);
@@ -67,43 +69,42 @@ Capture read_any_format(Lines& lines, const ReadOptions& options) {
                 "log, or it was cut at its start. Check the path");
 }
 
-/// Text that is written whole and then read once. What has been read is freed.
-class Spool : public std::streambuf {
- public:
-  void put(std::string_view piece) {
-    if (!piece.empty()) pieces_.emplace_back(piece);
-    size_ += piece.size();
-  }
-  std::uint64_t size() const { return size_; }
+Capture read_utf8(std::istream& input, const std::string& name, const ReadOptions& options,
+                  std::uint64_t size_bytes) {
+  Lines lines(input, name, size_bytes, options.progress);
+  return read_any_format(lines, options);
+}
 
- private:
-  int_type underflow() override {
-    if (pieces_.empty()) return traits_type::eof();
-    current_ = std::move(pieces_.front());
-    pieces_.pop_front();
-    setg(current_.data(), current_.data(), current_.data() + current_.size());
-    return traits_type::to_int_type(current_.front());
-  }
+Capture read_text(std::istream& input, const std::string& name, const ReadOptions& options,
+                  std::uint64_t size_bytes) {
+  if (!Utf16Text::comes_next(input)) return read_utf8(input, name, options, size_bytes);
+  Utf16Text converted(input, name);
+  std::istream text(&converted);
+  text.exceptions(std::ios::badbit);
+  return read_utf8(text, name, options, size_bytes / 2);
+}
 
-  std::deque<std::string> pieces_;
-  std::string current_;
-  std::uint64_t size_ = 0;
-};
+Error cannot_open(const std::string& name, std::error_code cause) {
+  return Error(fmt::format("{}: cannot open: {}. Check the path.", name, cause.message()));
+}
 
 /// The library turns a streamed file into capture text, so there is one parser for both.
-Capture read_streamed(const fs::path& path, const std::string& name, const ReadOptions& options) {
+Capture read_streamed(const fs::path& path, const std::string& name, const ReadOptions& options,
+                      std::uint64_t size_bytes) {
   if (!options.partial) {
     throw Error(
         fmt::format("{}: incomplete: this capture was never finished, or is still running. "
                     "Use --partial to read the frames that it has.",
                     name));
   }
-  Spool spool;
-  const Status status =
-      render_partial([&spool](std::string_view piece) { spool.put(piece); }, path);
-  if (!status) throw Error(fmt::format("{}: {}.", name, frameledger::describe(status)));
-  std::istream text(&spool);
-  return read_capture(text, name, options, spool.size());
+  Relay rendered([&](const Sink& put) {
+    const Status status = render_partial(put, path);
+    if (status) return;
+    throw Error(fmt::format("{}: {}. Capture again.", name, frameledger::describe(status)));
+  });
+  std::istream text(&rendered);
+  text.exceptions(std::ios::badbit);
+  return read_capture(text, name, options, 2 * size_bytes);  // Near enough to show progress.
 }
 
 Capture read_file(const fs::path& path, const ReadOptions& options) {
@@ -113,27 +114,24 @@ Capture read_file(const fs::path& path, const ReadOptions& options) {
     throw Error(fmt::format("{}: this is a folder. Give one capture in it.", name));
   }
   std::ifstream input(path, std::ios::binary);
-  if (!input) {
-    throw Error(fmt::format("{}: cannot open: {}. Check the path.", name,
-                            std::generic_category().message(errno)));
-  }
-  if (!fs::is_regular_file(path, error)) return read_capture(input, name, options);
+  if (!input) throw cannot_open(name, {errno, std::generic_category()});
+  const std::uintmax_t size_bytes = fs::file_size(path, error);
+  if (error || !fs::is_regular_file(path, error)) return read_capture(input, name, options);
 
   std::array<char, 32> start{};
   input.read(start.data(), start.size());
-  if (is_partial({start.data(), start.size()})) return read_streamed(path, name, options);
+  if (is_partial({start.data(), start.size()}))
+    return read_streamed(path, name, options, size_bytes);
   input.clear();
   input.seekg(0);
-  const std::uintmax_t size = fs::file_size(path, error);
-  return read_capture(input, name, options, error ? 0 : size);
+  return read_capture(input, name, options, size_bytes);
 }
 
 }  // namespace
 
 Capture read_capture(std::istream& input, const std::string& name, const ReadOptions& options,
                      std::uint64_t size_bytes) {
-  Lines lines(input, name, size_bytes, options.progress);
-  Capture capture = read_any_format(lines, options);
+  Capture capture = read_text(input, name, options, size_bytes);
   capture.path = name;
   if (options.expect_build && capture.format != Format::frameledger) {
     throw Error(fmt::format(
@@ -170,6 +168,28 @@ Capture read_capture(const fs::path& path, const ReadOptions& options) {
   } catch (const Error& error) {
     throw Error(fmt::format("{}\n{}", error.what(), warning));
   }
+}
+
+std::vector<fs::path> files_of_runs(const fs::path& path) {
+  std::error_code error;
+  if (!fs::is_directory(path, error)) return {path};
+  std::set<fs::path> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
+    // A run that never finished is a run too: leaving it out could hide what went wrong.
+    fs::path file = entry.path();
+    if (file == partial_path(fs::path(file).replace_extension())) file.replace_extension();
+    const std::string name = to_lower(printable_path(file.filename()));
+    // MangoHud leaves a summary beside each log.
+    if (name.starts_with('.') || name.ends_with("_summary.csv")) continue;
+    if (name.ends_with(".tsv") || name.ends_with(".csv")) files.insert(file);
+  }
+  if (error) throw cannot_open(printable_path(path), error);
+  if (files.empty()) {
+    throw Error(
+        fmt::format("{}: the folder holds no .tsv or .csv file. Put the runs' captures in it.",
+                    printable_path(path)));
+  }
+  return {files.begin(), files.end()};
 }
 
 }  // namespace frameledger::analysis

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <filesystem>
+#include <iosfwd>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "analysis/callbacks.hpp"
 #include "analysis/capture.hpp"
-#include "analysis/read/lines.hpp"
 
 namespace frameledger::analysis {
 
@@ -18,9 +20,13 @@ struct ReadOptions {
   Progress progress;
 };
 
-/// These throw `Error`. A capture that they return has at least one frame.
+/// These throw `Error`. A capture that they return has at least one frame. `size_bytes` is 0 where
+/// it is unknown.
 Capture read_capture(const std::filesystem::path& path, const ReadOptions& options = {});
 Capture read_capture(std::istream& input, const std::string& name, const ReadOptions& options = {},
                      std::uint64_t size_bytes = 0);
+
+/// One side of a comparison: `path` itself, or each capture in that folder. Throws `Error`.
+std::vector<std::filesystem::path> files_of_runs(const std::filesystem::path& path);
 
 }  // namespace frameledger::analysis

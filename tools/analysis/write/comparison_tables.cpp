@@ -37,9 +37,6 @@ std::string describe_side(const Comparison::Side& side) {
 }
 
 Table::Row change_row(const Change& change) {
-  const auto ms_or_dash = [](std::optional<double> ns) {
-    return ns ? fmt::format("{:.3f}", to_ms(*ns)) : "-";
-  };
   const char* word = !change.base      ? "only in new"
                      : !change.changed ? "only in base"
                      : change.grew()   ? "longer"
@@ -48,7 +45,7 @@ Table::Row change_row(const Change& change) {
                                        : "too few frames";
   // Less waiting is no gain in itself, and more is no loss.
   const bool is_judged = change.measure != Measure::phase || !is_blocking(change.name);
-  return {{display_name(change), ms_or_dash(change.base), ms_or_dash(change.changed),
+  return {{display_name(change), ms_cell(change.base), ms_cell(change.changed),
            percent_or_dash(change.percent(change.growth())), word,
            change.interval ? fmt::format("{:+.3f} to {:+.3f}", to_ms(change.interval->low),
                                          to_ms(change.interval->high))

@@ -51,7 +51,7 @@ void write_spans_csv(const Capture& capture, const Sink& output, const Progress&
   std::transform(capture.passes.begin(), capture.passes.end(), labels.begin(),
                  [](const Pass& pass) { return text_cell(pass.name); });
   text << "frame,queue,depth,label,start_ns,duration_ns,self_ns,busy_ns\n";
-  for (const Span& span : capture.spans) {
+  capture.spans.for_each([&](const Span& span) {
     const Pass& pass = capture.passes[span.pass];
     text << static_cast<std::int64_t>(capture.first_frame) + pass.row[span.sample] << ','
          << pass.queue << ',' << std::int64_t{span.depth} << ',' << labels[span.pass] << ','
@@ -61,7 +61,7 @@ void write_spans_csv(const Capture& capture, const Sink& output, const Progress&
     }
     text << '\n';
     text.end_item();
-  }
+  });
   text.flush();
 }
 

@@ -1,16 +1,10 @@
 // A capture in the formats of other tools.
 #pragma once
 
-#include <functional>
-#include <string_view>
-
+#include "analysis/callbacks.hpp"
 #include "analysis/capture.hpp"
-#include "analysis/read/lines.hpp"
 
 namespace frameledger::analysis {
-
-/// Takes the output, piece by piece.
-using Sink = std::function<void(std::string_view)>;
 
 /// Chrome trace JSON. Rows hold the totals of phases and not the order of calls, so a frame is one
 /// slice with no children, and its phases are a counter.

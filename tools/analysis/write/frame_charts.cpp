@@ -45,18 +45,25 @@ std::vector<std::vector<Span>> spans_during(const Capture& capture,
   for (std::size_t i = 0; i < capture.passes.size(); ++i) {
     is_calibrated[i] = capture.is_calibrated(capture.passes[i].queue);
   }
+  struct Frame {
+    std::int64_t row, start_ns, end_ns;
+  };
+  std::vector<Frame> frames(rows.size());
+  std::transform(rows.begin(), rows.end(), frames.begin(), [&capture](std::size_t row) {
+    return Frame{static_cast<std::int64_t>(row), capture.start_ns[row],
+                 capture.start_ns[row] + capture.interval_ns()[row]};
+  });
   std::vector<std::vector<Span>> found(rows.size());
-  for (const Span& span : capture.spans) {
+  capture.spans.for_each([&](const Span& span) {
     const Pass& pass = capture.passes[span.pass];
-    const auto row = static_cast<std::size_t>(pass.row[span.sample]);
+    const std::int64_t row = pass.row[span.sample];
     const std::int64_t end_ns = span.start_ns + pass.duration_ns[span.sample];
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      const std::int64_t frame_start_ns = capture.start_ns[rows[i]];
-      const bool overlaps = end_ns > frame_start_ns && is_calibrated[span.pass] &&
-                            span.start_ns < frame_start_ns + capture.interval_ns()[rows[i]];
-      if (row == rows[i] || overlaps) found[i].push_back(span);
+    for (std::size_t i = 0; i < frames.size(); ++i) {
+      const bool overlaps = end_ns > frames[i].start_ns && span.start_ns < frames[i].end_ns &&
+                            is_calibrated[span.pass];
+      if (row == frames[i].row || overlaps) found[i].push_back(span);
     }
-  }
+  });
   return found;
 }
 
@@ -110,10 +117,8 @@ std::string frame_chart(const Summary& summary, std::size_t row, const std::vect
   }
 
   std::string svg = lane_label(0, "CPU");
-  std::vector<TimeColumn> phases = capture.phases();
-  if (phases.size() < phase_names.size()) phases = {{"interval", &capture.interval_ns()}};
   double left = 0;
-  for (const TimeColumn& phase : phases) {
+  for (const TimeColumn& phase : capture.parts()) {
     const auto ns = static_cast<double>((*phase.values)[row]);
     if (ns > 0) svg += bar(phase.name, left, left + 100 * ns / length_ns, 0, phase.name, ns);
     left += 100 * ns / length_ns;

@@ -137,8 +137,8 @@ Json gpu_json(const Capture& capture, const GpuSummary& gpu) {
     if (!note_field(note, "name").empty()) object.add("name", note_field(note, "name"));
     object.add_times(queue.duration)
         .add("calibrated", capture.is_calibrated(queue.pass->queue))
-        .add("over_budget", is_over_budget(capture, queue.pass->queue));
-    if (const auto distortion = distortion_of(capture, queue.pass->queue)) {
+        .add("over_budget", capture.is_over_budget(queue.pass->queue));
+    if (const auto distortion = capture.distortion(queue.pass->queue)) {
       object.add_ms("distortion_ms", distortion->ns)
           .add_ms("distortion_error_ms", distortion->error_ns);
     }
@@ -163,10 +163,6 @@ Object& add_blame(Object& object, const Hitch& hitch) {
                                  .take());
 }
 
-double start_seconds(const Capture& capture, std::size_t row) {
-  return static_cast<double>(capture.start_ns[row]) / 1e9;
-}
-
 void add_hitches(Object& object, const Summary& summary) {
   const Capture& capture = summary.capture;
   std::vector<Hitch> listed = longest_hitches(summary.hitches, most_hitches);
@@ -175,7 +171,7 @@ void add_hitches(Object& object, const Summary& summary) {
   const auto hitch_json = [&capture](const Hitch& hitch) {
     Object entry;
     entry.add("frame", capture.first_frame + hitch.row)
-        .add("start_seconds", start_seconds(capture, hitch.row))
+        .add("start_seconds", capture.start_seconds(hitch.row))
         .add("interval_ms", to_ms(hitch.interval_ns))
         .add_ms("usual_ms", hitch.usual_ns);
     return add_blame(entry, hitch).take();

@@ -8,13 +8,6 @@
 namespace frameledger::analysis {
 namespace {
 
-template <class Time>
-std::string ms_cell(Time ns) {
-  return fmt::format("{:.3f}", to_ms(ns));
-}
-
-std::string ms_or_dash(std::int64_t ns) { return ns == absent ? "-" : ms_cell(ns); }
-
 Table::Row statistics_row(std::string_view name, const Statistics& times, int indent = 0) {
   return {{printable(name), ms_cell(times.mean), ms_cell(times.p50), ms_cell(times.p99),
            ms_cell(times.max)},
@@ -26,7 +19,7 @@ std::string frame_number(const Capture& capture, std::size_t row) {
 }
 
 std::string start_seconds(const Capture& capture, std::size_t row) {
-  return fmt::format("{:.2f}", static_cast<double>(capture.start_ns[row]) / 1e9);
+  return fmt::format("{:.2f}", capture.start_seconds(row));
 }
 
 std::string describe_cause(const Cause& cause) {
@@ -63,13 +56,13 @@ void add_queue_notes(const Summary& summary, Table& table) {
   const Capture& capture = summary.capture;
   for (const PassSummary& queue : summary.gpu->queues) {
     std::vector<std::string> facts;
-    if (const auto distortion = distortion_of(capture, queue.pass->queue)) {
+    if (const auto distortion = capture.distortion(queue.pass->queue)) {
       facts.push_back(fmt::format(
           "added {:.1f}{} us to its mean frame ({:.2f}%)", distortion->ns / 1e3,
           distortion->error_ns ? fmt::format(" +- {:.1f}", *distortion->error_ns / 1e3) : "",
           100 * share(distortion->ns, queue.duration.mean)));
     }
-    if (is_over_budget(capture, queue.pass->queue)) facts.emplace_back("cost more than its budget");
+    if (capture.is_over_budget(queue.pass->queue)) facts.emplace_back("cost more than its budget");
     if (facts.empty()) continue;
     table.notes.push_back(fmt::format("Timing the passes of {} {}.",
                                       capture.queue_name(queue.pass->queue),
@@ -88,6 +81,13 @@ void add_late_presents(const LatePresents& late, Table& table) {
 }
 
 }  // namespace
+
+std::string ms_cell(std::optional<double> ns) {
+  return ns ? fmt::format("{:.3f}", to_ms(*ns)) : "-";
+}
+std::string ms_cell(std::int64_t ns) {
+  return ns == absent ? "-" : ms_cell(static_cast<double>(ns));
+}
 
 std::string describe_length(const Summary& summary) {
   const Capture& capture = summary.capture;
@@ -289,7 +289,7 @@ Table slowest_table(const Summary& summary) {
   for (const TimeColumn& column : columns) table.head.emplace_back(column.name);
   for (const std::size_t row : summary.slowest_rows) {
     auto& cells = table.rows.emplace_back(Table::Row{{frame_number(capture, row)}}).cells;
-    for (const TimeColumn& column : columns) cells.push_back(ms_or_dash((*column.values)[row]));
+    for (const TimeColumn& column : columns) cells.push_back(ms_cell((*column.values)[row]));
   }
   return table;
 }
@@ -305,8 +305,7 @@ Table window_table(const Summary& summary, std::size_t most_rows) {
         {{start_seconds(summary.capture, window->rows.first), std::to_string(window->rows.size()),
           window->interval.max > 0 ? fmt::format("{:.2f}", window->fps()) : "-",
           ms_cell(window->interval.mean()), ms_cell(window->interval.max),
-          load.cpu_work_ns ? ms_cell(*load.cpu_work_ns) : "-",
-          load.gpu_busy_ns ? ms_cell(*load.gpu_busy_ns) : "-",
+          ms_cell(load.cpu_work_ns), ms_cell(load.gpu_busy_ns),
           std::string(name_of(window->verdict.limited_by))}});
   }
   if (shown.size() < summary.windows.size()) {

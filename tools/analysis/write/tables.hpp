@@ -31,6 +31,11 @@ struct Table {
   }
 };
 
+/// Milliseconds with three decimals, or a dash for what is unknown or `absent`.
+std::string ms_cell(std::optional<double> ns);
+std::string ms_cell(std::int64_t ns);
+inline std::string ms_cell(double ns) { return ms_cell(std::optional(ns)); }
+
 /// "3597 frames in 60.01 s, 59.94 fps"
 std::string describe_length(const Summary& summary);
 /// "device: ...", one for each note that says what was measured.

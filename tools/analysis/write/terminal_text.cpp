@@ -19,10 +19,10 @@ std::string_view colour_of(Tone tone) {
   return tone == Tone::bad ? "1;31" : tone == Tone::good ? "32" : "";
 }
 
+/// In columns, of which a Chinese or Japanese character takes two. fmt pads by that measure.
 std::size_t width_of(std::string_view text) {
-  return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), [](char byte) {
-    return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80;
-  }));
+  const std::size_t padding = fmt::formatted_size("{:{}}", text, text.size()) - text.size();
+  return text.size() - padding;
 }
 
 class Page {

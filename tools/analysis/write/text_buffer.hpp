@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/write/export.hpp"
+#include "analysis/callbacks.hpp"
 
 namespace frameledger::analysis {
 

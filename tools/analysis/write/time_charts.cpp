@@ -84,11 +84,9 @@ std::string figure(std::string_view description, double height, const std::strin
 /// Each phase is drawn as the area under it and all below it, the topmost first.
 std::string stacked_phases(const Capture& capture, const std::vector<Slice>& slices, double top_ns,
                            std::string& legend) {
-  std::vector<TimeColumn> layers = capture.phases();
-  if (layers.size() < phase_names.size()) layers = {{"interval", &capture.interval_ns()}};
   std::vector<double> heights(slices.size());
   std::string shapes;
-  for (const TimeColumn& layer : layers) {
+  for (const TimeColumn& layer : capture.parts()) {
     for (std::size_t i = 0; i < slices.size(); ++i) {
       heights[i] += 100 * totals(*layer.values, slices[i].rows).mean() / top_ns;
     }

@@ -40,47 +40,50 @@ std::string name_event(std::string_view what, int process, std::int64_t thread,
                      what, process, thread, json_string(name));
 }
 
-/// The values that one counter event holds for each frame.
-struct Counter {
-  std::string start;
-  std::vector<std::pair<std::string, const Column*>> series;
-
-  explicit Counter(std::string_view name)
-      : start(fmt::format(R"(,{}{{"name":"{}","cat":"cpu","ph":"C","pid":1,"tid":1,"ts":)", '\n',
-                          name)) {}
-  void add(std::string_view name, const Column& values) {
-    if (!values.empty()) series.emplace_back(json_string(name) + ':', &values);
+/// Several series that viewers draw together. Each frame has an event with their values.
+class Counter {
+ public:
+  Counter(std::string_view name, const std::vector<TimeColumn>& columns)
+      : start_(fmt::format(R"(,{}{{"name":"{}","ph":"C","pid":1,"tid":1,"ts":)", '\n', name)) {
+    for (const TimeColumn& column : columns) {
+      if (!column.values->empty())
+        series_.push_back({json_string(column.name) + ':', column.values});
+    }
   }
 
-  void write(TextBuffer& text, std::size_t row, std::int64_t start_ns) const {
+  void write(TextBuffer& text, std::size_t row, std::int64_t start_ns) {
     bool is_open = false;
-    for (const auto& [key, values] : series) {
-      const std::int64_t value = (*values)[row];
-      if (value == absent) continue;
+    for (Series& series : series_) {
+      const std::int64_t value = (*series.values)[row];
+      // For a value that is left out, Perfetto draws the last one and Chrome draws 0. So only a 0
+      // after a 0 can be, but most scopes and calls take no time in most frames.
+      if (value == absent || (std::exchange(series.last, value) == 0 && value == 0)) continue;
       if (std::exchange(is_open, true)) {
         text << ',';
       } else {
-        text << start << Thousandths{start_ns} << R"(,"args":{)";
+        text << start_ << Thousandths{start_ns} << R"(,"args":{)";
       }
-      text << key << value;
+      text << series.key << value;
     }
     if (is_open) text << "}}";
   }
+
+ private:
+  struct Series {
+    std::string key;
+    const Column* values = nullptr;
+    std::int64_t last = absent;
+  };
+  std::string start_;
+  std::vector<Series> series_;
 };
 
 void write_frames(const Capture& capture, TextBuffer& text) {
-  Counter phases("phases (ns)");
-  for (const TimeColumn& phase : capture.phases()) phases.add(phase.name, *phase.values);
-  Counter details("inside the phases (ns)");
-  for (const TimeColumn& detail : capture.details()) details.add(detail.name, *detail.values);
   // An import knows how long the GPU took, but not when.
-  Counter gpu("GPU (ns)");
-  gpu.add("busy", capture.gpu_busy_ns);
-  Counter counts("counters");
-  for (const NamedColumn& column : capture.columns) {
-    if (column.name.starts_with("counter_")) counts.add(column.name.substr(8), column.values);
-  }
-
+  std::array counters = {Counter("phases (ns)", capture.phases()),
+                         Counter("inside the phases (ns)", capture.details()),
+                         Counter("GPU (ns)", {{"busy", &capture.gpu_busy_ns}}),
+                         Counter("counters", capture.frame_counters())};
   for (std::size_t row = 0; row < capture.frames(); ++row) {
     const std::int64_t start_ns = capture.start_ns[row];
     text << ",\n"
@@ -88,8 +91,7 @@ void write_frames(const Capture& capture, TextBuffer& text) {
          << Thousandths{start_ns} << R"(,"dur":)"
          << Thousandths{Drawn(start_ns, capture.interval_ns()[row]).duration_ns}
          << R"(,"args":{"frame":)" << static_cast<std::int64_t>(capture.first_frame + row) << "}}";
-    for (const Counter* counter : {&phases, &details, &gpu, &counts})
-      counter->write(text, row, start_ns);
+    for (Counter& counter : counters) counter.write(text, row, start_ns);
     text.end_item();
   }
 }
@@ -144,16 +146,24 @@ std::string lane_name(const Capture& capture, std::int64_t queue, std::size_t la
                      capture.is_calibrated(queue) ? "" : " (start times are a guess)");
 }
 
-void write_spans(const Capture& capture, TextBuffer& text) {
-  const auto earlier = [](const Span& a, const Span& b) {
-    return std::pair(a.start_ns, a.depth) < std::pair(b.start_ns, b.depth);
-  };
+/// Calls `visit(span)`, for each queue in the order of the starts. Most files have that order.
+template <class Visit>
+void for_each_by_start(const Capture& capture, Visit visit) {
+  std::map<std::int64_t, Span> last_of_queue;
+  bool is_sorted = true;
+  capture.spans.for_each([&](const Span& span) {
+    Span& last = last_of_queue.try_emplace(capture.passes[span.pass].queue, span).first->second;
+    is_sorted = is_sorted && !starts_before(span, std::exchange(last, span));
+  });
+  if (is_sorted) return capture.spans.for_each(visit);
   std::vector<Span> sorted;
-  if (!std::is_sorted(capture.spans.begin(), capture.spans.end(), earlier)) {
-    sorted = capture.spans;
-    std::stable_sort(sorted.begin(), sorted.end(), earlier);
-  }
+  sorted.reserve(capture.spans.size());
+  capture.spans.for_each([&sorted](const Span& span) { sorted.push_back(span); });
+  sort_by_start(sorted);
+  std::for_each(sorted.begin(), sorted.end(), visit);
+}
 
+void write_spans(const Capture& capture, TextBuffer& text) {
   std::map<std::int64_t, QueueLanes> queues;
   std::vector<std::pair<std::string, QueueLanes*>> passes;
   for (const Pass& pass : capture.passes) {
@@ -166,7 +176,7 @@ void write_spans(const Capture& capture, TextBuffer& text) {
   }
 
   text << ",\n" << name_event("process", gpu_process, 0, "GPU");
-  for (const Span& span : sorted.empty() ? capture.spans : sorted) {
+  for_each_by_start(capture, [&](const Span& span) {
     const Pass& pass = capture.passes[span.pass];
     const auto& [start, lanes] = passes[span.pass];
     const std::int64_t duration_ns = pass.duration_ns[span.sample];
@@ -183,7 +193,7 @@ void write_spans(const Capture& capture, TextBuffer& text) {
          << Thousandths{drawn_ns} << R"(,"args":{"frame":)"
          << static_cast<std::int64_t>(capture.first_frame) + row << "}}";
     text.end_item();
-  }
+  });
 }
 
 }  // namespace

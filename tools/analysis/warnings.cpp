@@ -1,0 +1,66 @@
+#include "analysis/warnings.hpp"
+
+#include <fmt/core.h>
+
+#include "analysis/statistics.hpp"
+#include "analysis/text.hpp"
+
+namespace frameledger::analysis {
+namespace {
+
+/// Pass timing that surely adds more than this share of the interval gets a warning.
+constexpr double distortion_that_matters = 0.02;
+
+void add_queue_warnings(const Capture& capture, std::int64_t queue, double interval_ns,
+                        std::vector<std::string>& warnings) {
+  std::string losses;
+  for (const char* name : {"frames_untimed", "frames_lost", "frames_missing", "passes_dropped",
+                           "passes_invalid", "passes_incomplete"}) {
+    const std::int64_t count = to_integer(note_field(capture.queue_note(queue), name)).value_or(0);
+    if (count > 0) losses += fmt::format(" {}={}", name, count);
+  }
+  if (!losses.empty()) {
+    warnings.push_back(
+        fmt::format("some GPU work of {} has no times:{}", capture.queue_name(queue), losses));
+  }
+  const std::optional<Distortion> distortion = capture.distortion(queue);
+  if (!distortion) return;
+  const double sure_ns = distortion->ns - 2 * distortion->error_ns.value_or(0);
+  if (share(sure_ns, interval_ns) <= distortion_that_matters) return;
+  warnings.push_back(fmt::format(
+      "timing the passes of {} added {} ms of GPU time to frames of {} ms. Time fewer passes",
+      capture.queue_name(queue), format_ms(distortion->ns), format_ms(interval_ns)));
+}
+
+}  // namespace
+
+std::vector<std::string> warnings_of(const Capture& capture) {
+  std::vector<std::string> warnings;
+  for (const std::string& cause : capture.partial_because) {
+    warnings.push_back("partial capture: " + cause);
+  }
+  warnings.insert(warnings.end(), capture.warnings.begin(), capture.warnings.end());
+  if (!capture.note("warning").empty()) warnings.push_back(printable(capture.note("warning")));
+  for (const auto& [name, meaning] : {
+           std::pair("dropped_frames", "callbacks left no row"),
+           std::pair("abandoned_frames", "callbacks began and never ended"),
+           std::pair("clock_faults", "the clock stepped back or jumped"),
+           std::pair("overrun_frames", "the reader of the stream fell behind"),
+           std::pair("swapchain_changes", "the window was resized, or lost the screen"),
+           std::pair("columns_refused", "CPU scopes or counters found no free column"),
+           std::pair("missed_triggers", "triggers came while an earlier one waited to be saved"),
+           std::pair("gpu_spans_dropped", "GPU spans found no room"),
+       }) {
+    if (capture.counter(name) <= 0) continue;
+    warnings.push_back(fmt::format("{}={}: {}", name, capture.counter(name), meaning));
+  }
+  const double interval_ns = totals(capture.interval_ns()).mean();
+  for (const auto& note : capture.notes) {
+    if (!note.first.starts_with("gpu_queue_")) continue;
+    const std::optional<std::int64_t> queue = to_integer(std::string_view(note.first).substr(10));
+    if (queue) add_queue_warnings(capture, *queue, interval_ns, warnings);
+  }
+  return warnings;
+}
+
+}  // namespace frameledger::analysis
