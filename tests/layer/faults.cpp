@@ -116,6 +116,13 @@ TEST_CASE("a path that cannot be written is reported") {
              contains("absent/game.tsv: cannot create the file"));
 }
 
+TEST_CASE("a program that ends during warmup leaves no file, and is told what to set") {
+  const Workplace place;
+  CHECK_THAT(place.play("frames", 10, {"FRAMELEDGER_LAYER_WARMUP=120"}),
+             contains("smaller FRAMELEDGER_LAYER_WARMUP"));
+  CHECK(place.files().empty());
+}
+
 TEST_CASE("a bad setting is reported, and the program runs with no capture") {
   const Workplace place;
   CHECK_THAT(place.play("frames", 10, {"FRAMELEDGER_LAYER_SECONDS=ten"}),

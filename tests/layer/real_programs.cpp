@@ -94,5 +94,5 @@ TEST_CASE("a program with many submits has GPU time in a sample of its frames") 
   REQUIRE(result.status == 0);
   const Capture capture = place.read();
   CHECK(pass_of(capture, "frame").row.size() == 4);
-  CHECK(capture.note("gpu_sampling") == "one_in=16 frames_skipped=60");
+  CHECK(capture.note("gpu_sampling").starts_with("one_in=16 frames_skipped=60 "));
 }

@@ -62,7 +62,14 @@ TEST_CASE("sampled frames have their right times, follow no rhythm, and the rest
     CHECK(frames.duration_ns[sample] == frames.busy_ns[sample] + 199 * std::int64_t{100'000});
   }
   CHECK(odd == Approx(50).margin(10));
-  CHECK(capture.note("gpu_sampling") == "one_in=16 frames_skipped=1500");
+  const std::string_view note = capture.note("gpu_sampling");
+  CHECK(note.starts_with("one_in=16 frames_skipped=1500 "));
+  std::int64_t timed_ns = 0;
+  frames.row.for_each([&](std::int64_t row) { timed_ns += capture.interval_ns()[row]; });
+  using frameledger::analysis::note_field;
+  CHECK(note_field(note, "timed_interval_ns") == std::to_string(timed_ns / 100));
+  CHECK(note_field(note, "skipped_interval_ns") ==
+        std::to_string((sum_of(capture, "interval_ns") - timed_ns) / 1500));
   CHECK_THAT(std::string(capture.note("warning")), contains("only one frame in 16"));
 }
 

@@ -185,6 +185,7 @@ TEST_CASE("each way of getting no frames has its own message, and the earlier fi
        "It loaded Vulkan, but the layer never loaded"},
       {{"env", "-i", driver, null_program, "frames", "1"}, "32-bit"},
       {{null_program, "off-screen", "5"}, "never presented"},
+      {{null_program, "exit-3", "0"}, "made a frame. Check that it runs by itself"},
       {{null_program, "frames", "1"}, "the program ended before a whole frame of null-program"},
       {{null_program, "frames", "50"}, "during warmup, after 50 frames"}};
   for (const auto& [program, message] : cases) {

@@ -25,6 +25,18 @@ struct Output {
   std::uint32_t height = 0;
 };
 
+/// For a capture in which only some frames have GPU time. One thread writes, and any may read.
+struct SamplingReport {
+  struct Intervals {
+    detail::Shared<std::uint64_t> count;
+    detail::Shared<std::uint64_t> total_ns;
+  };
+
+  detail::Shared<std::uint32_t> one_in;  ///< above 1 in such a capture, before its warmup ends
+  Intervals timed;
+  Intervals skipped;
+};
+
 class Capture {
  public:
   /// Starts the recorder. Use start_capture(), which starts the writer too.
@@ -52,9 +64,7 @@ class Capture {
 
   LayerRecorder recorder;
   pthread_t writer_thread{};
-  /// Above 1 if only one frame in so many has GPU time. It is set before warmup ends.
-  detail::Shared<std::uint32_t> gpu_one_in{};
-  detail::Shared<std::uint64_t> gpu_frames_skipped{};
+  SamplingReport sampling{};
 
  private:
   friend class Writer;

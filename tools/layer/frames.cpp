@@ -87,9 +87,10 @@ void Frames::end_frame_locked(Stream& stream) noexcept {
   const std::lock_guard lock(mutex_);
   LayerRecorder& recorder = stream.capture->recorder;
   if (recorder.running() && !recorder.in_frame()) return;  // another thread has just ended it
-  if (gpu_ != nullptr) gpu_->end_frame(static_cast<std::size_t>(&stream - streams_));
+  const auto index = static_cast<std::size_t>(&stream - streams_);
+  if (gpu_ != nullptr) gpu_->end_frame(index);
   recorder.end_frame_at_call();
-  if (gpu_ != nullptr) gpu_->collect();
+  if (gpu_ != nullptr) gpu_->begin_frame(index);
   stream.capture->after_frame();
 }
 

@@ -54,7 +54,10 @@ Status Writer::write_until_finished() {
     if (give_up_at_ns == 0) add_notes(finished);
     if (finished && give_up_at_ns == 0) give_up_at_ns = now_ns + last_frames_ns;
     if (const Status drained = stream_.drain(); !drained) return drained;
-    if (finished && (last_round || now_ns > give_up_at_ns)) return {};
+    if (finished && (last_round || now_ns > give_up_at_ns)) {
+      add_sampling_notes(true);
+      return {};
+    }
 
     if (!under_run_ || now_ns < report_at_ns) continue;
     report_at_ns = now_ns + period_ns / 2;
@@ -86,25 +89,35 @@ void Writer::add_notes(bool finished) {
         {.present_mode = output->present_mode, .width = output->width, .height = output->height});
   }
   if (!capture_.recorder.capturing() && !finished) return;
-  add_sampling_notes(finished);
+  add_sampling_notes(false);
   const ThreadCpu::Position position{capture_.recorder.rows().end(), capture_.elapsed_ns_};
   for (const auto& note : thread_cpu_.sample(position, capture_.presenting_thread_, finished)) {
     stream_.note("thread_cpu", note);
   }
 }
 
-void Writer::add_sampling_notes(bool finished) {
-  const std::uint32_t one_in = capture_.gpu_one_in.load();
-  if (one_in <= 1) return;
-  if (!std::exchange(warned_of_sampling_, true)) {
-    warn(fmt::format(
-        "only one frame in {} has GPU time, since stamping so many submits in every frame would "
-        "cost over {:g}% of it. To time them all, give --pass-budget 0 or {}_BUDGET=0",
-        one_in, settings_.budget_percent, switch_variable));
+/// When sampling starts, for a program that may be killed, and again with the final figures.
+void Writer::add_sampling_notes(bool is_final) {
+  const SamplingReport& sampling = capture_.sampling;
+  const std::uint32_t one_in = sampling.one_in.load();
+  if (one_in <= 1 || (std::exchange(warned_of_sampling_, true) && !is_final)) return;
+  const std::uint64_t timed = sampling.timed.count.load();
+  const std::uint64_t skipped = sampling.skipped.count.load();
+  std::string note = fmt::format("one_in={}", one_in);
+  std::string cost;
+  if (is_final) note += fmt::format(" frames_skipped={}", skipped);
+  if (is_final && timed != 0 && skipped != 0) {
+    const std::uint64_t timed_ns = sampling.timed.total_ns.load() / timed;
+    const std::uint64_t skipped_ns = sampling.skipped.total_ns.load() / skipped;
+    note += fmt::format(" timed_interval_ns={} skipped_interval_ns={}", timed_ns, skipped_ns);
+    cost = fmt::format(" Those frames took {:.3f} ms, and the others {:.3f} ms.",
+                       double(timed_ns) / 1e6, double(skipped_ns) / 1e6);
   }
-  if (!finished) return;
-  stream_.note("gpu_sampling", fmt::format("one_in={} frames_skipped={}", one_in,
-                                           capture_.gpu_frames_skipped.load()));
+  stream_.note("gpu_sampling", note);
+  warn(
+      fmt::format("only one frame in {} has GPU time, since stamping so many submits is costly.{} "
+                  "--pass-budget 0 times every frame, and --no-gpu none",
+                  one_in, cost));
 }
 
 /// It replaces the one before.
@@ -131,8 +144,10 @@ void Writer::conclude(Status status) {
     return;
   }
   const std::string path = report_file_.report.path.text();
-  say(status ? fmt::format("wrote {} frames to {}", stream_.rows_written(), path)
-             : fmt::format("{}: {}", path, problem));
+  if (status) return say(fmt::format("wrote {} frames to {}", stream_.rows_written(), path));
+  const bool warmup_was_too_long = status.error == Error::no_frames && capture_.frames_seen_ > 1;
+  say(fmt::format("{}: {}{}", path, problem,
+                  warmup_was_too_long ? ". Set a smaller FRAMELEDGER_LAYER_WARMUP." : ""));
 }
 
 }  // namespace frameledger::layer

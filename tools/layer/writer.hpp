@@ -20,7 +20,7 @@ class Writer {
   Status write_until_finished();
   void sleep_until_woken();
   void add_notes(bool finished);
-  void add_sampling_notes(bool finished);
+  void add_sampling_notes(bool is_final);
   void warn(std::string_view warning);
   void publish(Report::Stage stage);
   void conclude(Status status);

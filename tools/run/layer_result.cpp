@@ -193,6 +193,10 @@ class Keeper {
     for (const SeenReport& report : reports_) {
       if (report.stage == Stage::ignored) {
         ignored.insert(printable(report.name.text()));
+      } else if (ending_.cause == Cause::program_ended &&
+                 family_.status_of(family_.program()) != 0) {
+        return fmt::format("{} before {} made a frame. Check that it runs by itself.", end,
+                           who(report));
       } else if (options_.boundary == layer::FrameBoundary::present) {
         return fmt::format(
             "{}, and {} used Vulkan but never presented. For a program that draws off screen, add "

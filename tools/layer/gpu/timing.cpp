@@ -99,19 +99,30 @@ void GpuTiming::end_frame(std::size_t stream) noexcept {
     if (!is_lost_) guarded([&] { add_frame(*queue, stream); });
     work.clear();
   }
-  choose_next_frame(streams_[stream], batches);
-  review_streams();
+  const LayerRecorder& recorder = streams_[stream].capture->recorder;
+  if (recorder.running() && !recorder.capturing()) [[unlikely]] {
+    streams_[stream].sampling.watch(batches, MonotonicClock::now(),
+                                    recorder.warmup_remaining() - 1);
+    streams_[stream].capture->sampling.one_in.store(streams_[stream].sampling.one_in());
+  }
 }
 
-void GpuTiming::choose_next_frame(Stream& stream, std::uint32_t batches) noexcept {
-  Capture& capture = *stream.capture;
-  if (capture.recorder.capturing()) [[likely]] {
-    if (!stream.is_timed && stream.sampling.one_in() > 1) capture.gpu_frames_skipped.add_alone(1);
-  } else if (capture.recorder.running()) {
-    stream.sampling.watch(batches, MonotonicClock::now(), capture.recorder.warmup_remaining() - 1);
-    capture.gpu_one_in.store(stream.sampling.one_in());
-  }
-  stream.is_timed = stream.sampling.next_is_timed();
+void GpuTiming::begin_frame(std::size_t stream) noexcept {
+  Stream& own = streams_[stream];
+  if (own.sampling.one_in() > 1) count_sampled_frame(own);
+  own.is_timed = own.sampling.next_is_timed();
+  review_streams();
+  collect();
+}
+
+/// Counts the frame that has just ended, if it left a row.
+void GpuTiming::count_sampled_frame(Stream& stream) noexcept {
+  const auto& rows = stream.capture->recorder.rows();
+  if (std::exchange(stream.rows_counted, rows.end()) == rows.end()) return;
+  SamplingReport& report = stream.capture->sampling;
+  SamplingReport::Intervals& intervals = stream.is_timed ? report.timed : report.skipped;
+  intervals.count.add_alone(1);
+  intervals.total_ns.add_alone(rows[rows.end() - 1].interval_ns);
 }
 
 void GpuTiming::review_streams() noexcept {

@@ -73,8 +73,10 @@ class GpuTiming {
   /// With passes(), call it for each command buffer that is submitted, after add_batch().
   void add_commands(TimedQueue& queue, VkCommandBuffer commands, bool is_bracketed);
 
-  /// Call it just before the stream's recorder ends its frame.
+  /// Call these just before and just after the stream's recorder ends its frame.
   void end_frame(std::size_t stream) noexcept;
+  void begin_frame(std::size_t stream) noexcept;
+  /// Reads what has finished, as begin_frame() does too.
   void collect() noexcept;
   void lose_device() noexcept;
 
@@ -83,6 +85,7 @@ class GpuTiming {
     Capture* capture = nullptr;
     bool is_timed = false;  ///< its open frame
     FrameSampling sampling;
+    std::uint64_t rows_counted = 0;
   };
 
   bool wants_batch(const TimedQueue& queue, std::size_t stream) const noexcept {
@@ -90,7 +93,7 @@ class GpuTiming {
     return streams_[stream].is_timed && !own.is_refused && !own.work.is_lost;
   }
   void open_stamps(TimedQueue& queue);
-  static void choose_next_frame(Stream& stream, std::uint32_t batches) noexcept;
+  static void count_sampled_frame(Stream& stream) noexcept;
   void review_streams() noexcept;
   void add_frame(TimedQueue& queue, std::size_t stream);
   void harvest() noexcept;
