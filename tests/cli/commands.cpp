@@ -45,7 +45,7 @@ TEST_CASE("analyze prints a summary, or JSON and nothing else") {
         "sky", "59.94 Hz", "HITCHES", "SLOWEST FRAMES", "WINDOWS"}) {
     CHECK_THAT(text.out, contains(part));
   }
-  const ProcessResult json = here.shell("cat base.tsv | fl analyze /dev/stdin --json");
+  const ProcessResult json = here.shell("cat base.tsv | fl analyze - --json");
   CHECK((json.out.starts_with("{\n") && json.out.ends_with("}\n")));
   CHECK_THAT(json.out, contains("\"frames\": 300"));
 }
@@ -54,6 +54,7 @@ TEST_CASE("each outcome has its exit status, and each error says what to do") {
   const auto [line, status, message] = GENERATE(table<std::string, int, std::string>({
       {"fl analyze missing.tsv", 1, "missing.tsv: cannot open"},
       {"fl analyze .", 1, "this is a folder"},
+      {"cat '" KILLED_CAPTURE "' | fl analyze --partial -", 1, "Give its path"},
       {"fl analyze base.tsv --expect-build other", 1, "wrong build"},
       {"head -c 2000 base.tsv >cut.tsv; fl analyze cut.tsv", 1, "--partial"},
       {"fl analyze base.tsv >/dev/full", 1, "cannot write the output"},

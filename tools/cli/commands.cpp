@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iostream>
 #include <new>
 
 #include "analysis/error.hpp"
@@ -20,10 +21,15 @@ namespace {
 namespace fs = std::filesystem;
 using analysis::Capture;
 
+Capture read(const fs::path& file, const analysis::ReadOptions& options) {
+  return file == "-" ? analysis::read_capture(std::cin, "standard input", options)
+                     : analysis::read_capture(file, options);
+}
+
 Capture load(const fs::path& file, analysis::ReadOptions options) {
   ProgressLine line("Reading");
   options.progress = [&line](double done) { line.show(done); };
-  return analysis::read_capture(file, options);
+  return read(file, options);
 }
 
 std::vector<analysis::Run> load_runs(const fs::path& path, analysis::ReadOptions options) {
@@ -35,7 +41,7 @@ std::vector<analysis::Run> load_runs(const fs::path& path, analysis::ReadOptions
     line.show((static_cast<double>(runs.size()) + done) / static_cast<double>(files.size()));
   };
   for (const fs::path& file : files) {
-    runs.push_back(analysis::profile_run(analysis::read_capture(file, options)));
+    runs.push_back(analysis::profile_run(read(file, options)));
   }
   return runs;
 }

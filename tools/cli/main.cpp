@@ -49,7 +49,8 @@ void add_read_options(CLI::App& parser, analysis::ReadOptions& options) {
 }
 
 void add_input(CLI::App& parser, std::filesystem::path& file, analysis::ReadOptions& options) {
-  add_path(parser, "FILE", file, "A capture, a PresentMon CSV or a MangoHud log")->required();
+  add_path(parser, "FILE", file, "A capture, a PresentMon CSV or a MangoHud log; - for a pipe")
+      ->required();
   add_read_options(parser, options);
   const auto store = [&options](const std::string& build) { options.expect_build = build; };
   parser

@@ -43,6 +43,9 @@ std::optional<Format> format_of(const Lines& lines) {
     return Format::presentmon;
   }
   if (has("frametime")) return has("cpu_load") ? Format::mangohud : Format::presentmon;
+  if (is_partial(line + '\n')) {
+    lines.fail("a partial capture cannot come through a pipe. Give its path");
+  }
   if (has("0.1% min fps")) {
     lines.fail("this is MangoHud's summary, which has no frames. Give the log beside it");
   }
