@@ -32,6 +32,7 @@ Cost run(Command command) {
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_addopen(&files, 1, "/dev/null", O_WRONLY, 0);
+  posix_spawn_file_actions_adddup2(&files, 1, 2);
   const auto start = std::chrono::steady_clock::now();
   pid_t child = 0;
   int status = posix_spawnp(&child, arguments[0], &files, nullptr, arguments.data(), environ);
