@@ -93,6 +93,6 @@ TEST_CASE("a program with many submits has GPU time in a sample of its frames") 
   INFO(result.err);
   REQUIRE(result.status == 0);
   const Capture capture = place.read();
-  CHECK(pass_of(capture, "frame").row.size() == 4);
-  CHECK(capture.note("gpu_sampling").starts_with("one_in=16 frames_skipped=60 "));
+  CHECK(pass_of(capture, "frame").row.size() == 2);
+  CHECK(capture.note("gpu_sampling").starts_with("one_in=32 frames_skipped=62 "));
 }

@@ -34,8 +34,8 @@ TEST_CASE("frames are sampled only as far as the budget needs") {
   CHECK(one_in_after({}) == 10);
   CHECK(one_in_after({.frame_ns = 16 * ms}) == 3);
   CHECK(one_in_after({.frame_ns = 50 * ms}) == 1);
-  CHECK(one_in_after({.frame_ns = 1000}) == 16);
-  CHECK(one_in_after({.batches = 33, .frame_ns = 1000}) == 16);
+  CHECK(one_in_after({.frame_ns = 1000}) == 32);
+  CHECK(one_in_after({.batches = 33, .frame_ns = 1000}) == 32);
   CHECK(one_in_after({.batches = 32, .frame_ns = 1000}) == 1);
   CHECK(one_in_after({.budget_fraction = 0}) == 1);
 }
@@ -52,25 +52,25 @@ TEST_CASE("sampled frames have their right times, follow no rhythm, and the rest
              {"FRAMELEDGER_LAYER_WARMUP=40", "FRAMELEDGER_LAYER_BUDGET=" + tiny_budget});
   const Capture capture = place.read();
   const Pass& frames = pass_of(capture, "frame");
-  REQUIRE(frames.row.size() == 100);
+  REQUIRE(frames.row.size() == 50);
   int odd = 0;
-  for (std::size_t sample = 0; sample < 100; ++sample) {
+  for (std::size_t sample = 0; sample < 50; ++sample) {
     const bool is_odd = frames.row[sample] % 2 == 1;
     odd += is_odd ? 1 : 0;
-    CHECK(frames.row[sample] / 16 == std::int64_t(sample));
+    CHECK(frames.row[sample] / 32 == std::int64_t(sample));
     CHECK(frames.busy_ns[sample] == (is_odd ? 600'000 : 200'000));
     CHECK(frames.duration_ns[sample] == frames.busy_ns[sample] + 199 * std::int64_t{100'000});
   }
-  CHECK(odd == Approx(50).margin(10));
+  CHECK(odd == Approx(25).margin(7));
   const std::string_view note = capture.note("gpu_sampling");
-  CHECK(note.starts_with("one_in=16 frames_skipped=1500 "));
+  CHECK(note.starts_with("one_in=32 frames_skipped=1550 "));
   std::int64_t timed_ns = 0;
   frames.row.for_each([&](std::int64_t row) { timed_ns += capture.interval_ns()[row]; });
   using frameledger::analysis::note_field;
-  CHECK(note_field(note, "timed_interval_ns") == std::to_string(timed_ns / 100));
+  CHECK(note_field(note, "timed_interval_ns") == std::to_string(timed_ns / 50));
   CHECK(note_field(note, "skipped_interval_ns") ==
-        std::to_string((sum_of(capture, "interval_ns") - timed_ns) / 1500));
-  CHECK_THAT(std::string(capture.note("warning")), contains("only one frame in 16"));
+        std::to_string((sum_of(capture, "interval_ns") - timed_ns) / 1550));
+  CHECK_THAT(std::string(capture.note("warning")), contains("only one frame in 32"));
 }
 
 TEST_CASE("a sampled capture says so under run, and compares as equal to a whole one") {
@@ -80,7 +80,7 @@ TEST_CASE("a sampled capture says so under run, and compares as equal to a whole
     const ProcessResult result = place.run({"--warmup", "40", "--frames", "1600", "--pass-budget",
                                             budget, "--", null_program, "uneven-submits", "200"});
     REQUIRE(result.status == 0);
-    CHECK(((result.out + result.err).find("one frame in 16") == std::string::npos) ==
+    CHECK(((result.out + result.err).find("one frame in 32") == std::string::npos) ==
           (budget == "0"));
     return place.read();
   };
@@ -95,6 +95,6 @@ TEST_CASE("a sampled capture says so under run, and compares as equal to a whole
     REQUIRE(busy != result.changes.end());
     CHECK(busy->interval.has_value());
     CHECK_FALSE(busy->grew());
-    CHECK(busy->changed.value_or(0) == Approx(400'000).epsilon(0.1));
+    CHECK(busy->changed.value_or(0) == Approx(400'000).epsilon(0.15));
   }
 }

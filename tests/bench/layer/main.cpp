@@ -13,6 +13,7 @@
 
 namespace {
 
+constexpr const char* program = BUILD_FOLDER "/bin/bench-layer-program";
 constexpr int rounds = 7;
 constexpr int hour_of_frames = 216'000;
 
@@ -35,16 +36,23 @@ struct Contender {
     return median(values);
   }
 
+  double fastest_ns() const {
+    const auto is_faster = [](const Figures& a, const Figures& b) {
+      return a.frame_ns < b.frame_ns;
+    };
+    return std::min_element(runs.begin(), runs.end(), is_faster)->frame_ns;
+  }
+
   void run(const Load& load) {
     const ScratchFolder folder;
     ProcessOptions options{.environment = environment, .folder = folder.path()};
     options.environment.emplace_back("VK_ICD_FILENAMES=" BUILD_FOLDER "/null-driver.json");
     options.environment.emplace_back("XDG_DATA_DIRS=" BUILD_FOLDER "/share:/usr/share");
     options.environment.push_back("HOME=" + folder.path().string());
-    const ProcessResult result = run_program(
-        {BUILD_FOLDER "/bin/bench-layer-program", std::to_string(load.frames),
-         std::to_string(load.submits), std::to_string(load.passes), std::to_string(load.threads)},
-        options);
+    const ProcessResult result =
+        run_program({program, std::to_string(load.frames), std::to_string(load.submits),
+                     std::to_string(load.passes), std::to_string(load.threads)},
+                    options);
     Figures& figures = runs.emplace_back();
     std::istringstream out(result.out);
     out >> figures.frame_ns >> figures.process_ns >> figures.start_up_ms >> figures.memory_kib >>
@@ -75,8 +83,12 @@ class Race {
   }
 
   double added(std::string_view name, double Figures::*figure = &Figures::frame_ns) const {
-    const auto is_it = [name](const Contender& each) { return each.name == name; };
-    return (*std::find_if(all_.begin(), all_.end(), is_it))[figure] - all_[0][figure];
+    return find(name)[figure] - all_[0][figure];
+  }
+
+  /// For comparing one race with another, when the machine may have been slower in between.
+  double least_added_ns(std::string_view name) const {
+    return find(name).fastest_ns() - all_[0].fastest_ns();
   }
 
   double over(std::string_view name, std::string_view other,
@@ -100,6 +112,11 @@ class Race {
   }
 
  private:
+  const Contender& find(std::string_view name) const {
+    const auto is_it = [name](const Contender& each) { return each.name == name; };
+    return *std::find_if(all_.begin(), all_.end(), is_it);
+  }
+
   std::vector<Contender> all_;
 };
 
@@ -148,14 +165,15 @@ void passes() {
     std::vector<std::string> every = rotating;
     every.emplace_back("FRAMELEDGER_LAYER_BUDGET=0");
     const Race race(load, {{"rotating", rotating}, {"every", every}});
-    const std::pair ns(race.added("rotating") / load.passes, race.added("every") / load.passes);
+    const std::pair ns(race.least_added_ns("rotating") / load.passes,
+                       race.least_added_ns("every") / load.passes);
     fmt::print("{:<40}{:>10.1f}{:>12.1f}\n", title, ns.first, ns.second);
     return ns;
   };
   const auto worse_ratio = [](auto of, auto to) {
     return std::max(of.first / to.first, of.second / to.second);
   };
-  fmt::print("\nns that --passes adds to a pass           rotating  every pass\n");
+  fmt::print("\nleast ns that --passes adds to a pass     rotating  every pass\n");
   ns_a_pass("1 pass, with all of its frame", {.frames = 100'000, .passes = 1});
   const auto few = ns_a_pass("64 passes, likewise", {.frames = 10'000, .passes = 64});
   const auto many = ns_a_pass("2,000 passes, likewise", {.frames = 600, .passes = 2000});

@@ -16,7 +16,7 @@ class FrameSampling {
  public:
   /// A program with no more batches in a frame is never sampled.
   static constexpr std::uint32_t few_batches = 32;
-  static constexpr std::uint32_t sparsest_one_in = 16;
+  static constexpr std::uint32_t sparsest_one_in = 32;
 
   FrameSampling() = default;
   /// Stamps may take this share of a frame's time. With 0, every frame is timed.
