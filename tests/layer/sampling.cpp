@@ -61,7 +61,7 @@ TEST_CASE("sampled frames have their right times, follow no rhythm, and the rest
     CHECK(frames.busy_ns[sample] == (is_odd ? 600'000 : 200'000));
     CHECK(frames.duration_ns[sample] == frames.busy_ns[sample] + 199 * std::int64_t{100'000});
   }
-  CHECK(odd == Approx(25).margin(7));
+  CHECK(odd == Approx(25).margin(4));
   const std::string_view note = capture.note("gpu_sampling");
   CHECK(note.starts_with("one_in=32 frames_skipped=1550 "));
   std::int64_t timed_ns = 0;
@@ -95,6 +95,6 @@ TEST_CASE("a sampled capture says so under run, and compares as equal to a whole
     REQUIRE(busy != result.changes.end());
     CHECK(busy->interval.has_value());
     CHECK_FALSE(busy->grew());
-    CHECK(busy->changed.value_or(0) == Approx(400'000).epsilon(0.15));
+    CHECK(busy->changed.value_or(0) == Approx(400'000).epsilon(0.1));
   }
 }

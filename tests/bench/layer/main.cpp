@@ -1,5 +1,4 @@
-// bench-layer [frames|submits|passes]: what the layer adds to a program, beside MangoHud and a
-// floor.
+// bench-layer [frames|submits|passes]: what the layer adds, beside MangoHud and a floor.
 //
 // Each figure is the median of several processes of program.cpp, which take turns. Both layers log
 // every frame: ours to a file, MangoHud to memory.

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <numeric>
 #include <random>
 
 namespace frameledger::layer {
@@ -35,6 +36,7 @@ class FrameSampling {
     const double frame_ns = double(now_ns - watched_since_ns_) / (watched_ - 1);
     const double over = fewest_batches_ * bracket_ns / (budget_fraction_ * frame_ns);
     one_in_ = std::uint32_t(std::min<double>(std::ceil(over), sparsest_one_in));
+    std::iota(places_, places_ + one_in_, std::uint8_t{0});
   }
 
   std::uint32_t one_in() const noexcept { return one_in_; }
@@ -42,15 +44,19 @@ class FrameSampling {
   /// True for one of every one_in() frames in a row, and for the very first.
   bool next_is_timed() noexcept {
     if (one_in_ == 1) return true;
-    const bool is_timed = place_ == chosen_;
-    if (++place_ == one_in_) {
-      place_ = 0;
-      chosen_ = std::uint32_t(random_() % one_in_);
-    }
+    const bool is_timed = place_ == places_[turn_];
+    if (++place_ == one_in_) next_turn();
     return is_timed;
   }
 
  private:
+  /// Each place in a row has its turn, in a shuffled order, so a short rhythm evens out soon.
+  void next_turn() noexcept {
+    place_ = 0;
+    turn_ = (turn_ + 1) % one_in_;
+    std::swap(places_[turn_], places_[turn_ + random_() % (one_in_ - turn_)]);
+  }
+
   /// What two stamps are taken to cost a real GPU. It cannot be measured without them.
   static constexpr double bracket_ns = 2000;
   static constexpr std::uint32_t least_watched = 16;
@@ -62,7 +68,8 @@ class FrameSampling {
   std::uint32_t fewest_batches_ = ~std::uint32_t{0};
   std::uint32_t one_in_ = 1;
   std::uint32_t place_ = 0;
-  std::uint32_t chosen_ = 0;
+  std::uint32_t turn_ = 0;
+  std::uint8_t places_[sparsest_one_in]{};
   std::minstd_rand random_;  // NOLINT(cert-msc32-c, cert-msc51-cpp): runs may repeat each other
 };
 

@@ -118,7 +118,10 @@ bool QueueStamps::harvest() noexcept {
 
 std::optional<BusySpan> QueueStamps::unite(BatchRange batches) const noexcept {
   const gpu::TickRate rate = this->rate();
-  const std::uint64_t origin = ticks_[batches.first].start;
+  const auto [origin, first_end] = ticks_[batches.first];
+  if (batches.count == 1 && rate.is_sound(origin, first_end)) {
+    return BusySpan{origin, first_end, static_cast<std::uint64_t>(rate.between(origin, first_end))};
+  }
   Interval intervals[most_batches];
   for (std::uint32_t index = 0; index < batches.count; ++index) {
     const BatchTicks batch = ticks_[batches.first + index];
