@@ -1,5 +1,7 @@
 #include "analysis/compare.hpp"
 
+#include "analysis/write/json.hpp"
+#include "analysis/write/tables.hpp"
 #include "capture_text.hpp"
 #include "support/catch.hpp"
 
@@ -64,6 +66,20 @@ TEST_CASE("a longer wait is put down to the GPU work behind it") {
   CHECK(cause_of(compare(frame(10, {}), frame(12, {}))) == "gpu_busy");
   CHECK(cause_of(compare(run_of({.prepare = 2, .wait = 8}), run_of({.prepare = 2, .wait = 10}))) ==
         "wait");
+}
+
+TEST_CASE("a pass that runs more often, and no slower, is said to") {
+  const auto cascades = [](std::size_t count) {
+    const double ms = 2.0 * static_cast<double>(count);
+    return run_of({.prepare = 1,
+                   .wait = ms,
+                   .gpu = ms,
+                   .spans = std::vector<TestSpan>(count, {"shadow", 2})});
+  };
+  const Comparison more = compare(cascades(2), cascades(4));
+  CHECK_THAT(describe_comparison(more).at(1),
+             contains("shadow, from 2.00 to 2.00 ms, and from 2.0 to 4.0 times a frame"));
+  CHECK_THAT(to_json(more), contains("\"new_times_a_frame\": 4.0"));
 }
 
 TEST_CASE("a scene that both runs share is no noise, whether a change adds to it or scales it") {

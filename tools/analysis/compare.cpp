@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "analysis/statistics.hpp"
 #include "analysis/text.hpp"
 #include "analysis/warnings.hpp"
 
@@ -22,7 +23,7 @@ constexpr double doubtful_percent = 5;
 struct Gathered {
   const Run::Series* series = nullptr;
   std::array<std::vector<Estimate>, 2> estimates;
-  std::array<double, 2> times_a_frame{};
+  std::array<Moments, 2> times_a_frame;
 };
 
 std::vector<Gathered> gather(const std::vector<Run>& base, const std::vector<Run>& changed) {
@@ -35,7 +36,7 @@ std::vector<Gathered> gather(const std::vector<Run>& base, const std::vector<Run
             places.try_emplace({series.measure, series.name, series.queue}, all.size());
         if (place.second) all.push_back({&series});
         all[place.first->second].estimates[side].push_back(series.estimate);
-        all[place.first->second].times_a_frame[side] = series.times_a_frame;
+        all[place.first->second].times_a_frame[side].add(series.times_a_frame);
       }
     }
   }
@@ -55,8 +56,8 @@ Change change_of(const Gathered& gathered, double tail) {
   if (!base.empty()) change.base = found.base;
   if (!changed.empty()) change.changed = found.changed;
   if (change.base && change.changed) change.interval = found.interval;
-  change.growth_a_frame = change.changed.value_or(0) * gathered.times_a_frame[1] -
-                          change.base.value_or(0) * gathered.times_a_frame[0];
+  change.base_times_a_frame = gathered.times_a_frame[0].mean();
+  change.changed_times_a_frame = gathered.times_a_frame[1].mean();
   return change;
 }
 
@@ -68,7 +69,7 @@ const Change* grown_most(const std::vector<Change>& changes, Accept accept) {
   double best_score = 0;
   for (const Change& change : changes) {
     if (!accept(change)) continue;
-    const double score = change.growth_a_frame * (change.grew() || !change.base ? 1 : 0.5);
+    const double score = change.growth_a_frame() * (change.grew() || !change.base ? 1 : 0.5);
     const bool both_passes = best != nullptr && best->depth > 0 && change.depth > 0;
     const double bias = !both_passes || change.depth == best->depth ? 1
                         : change.depth > best->depth                ? 0.8
@@ -90,7 +91,8 @@ const Change* find_cause(const std::vector<Change>& changes, bool only_gpu_grew,
   // A wait grows because something else did. It is the cause only if nothing else explains it,
   // and the same holds for the GPU as a whole against its passes.
   const auto unless_explained = [&work](const Change* symptom) {
-    if (symptom != nullptr && (work == nullptr || work->growth_a_frame < 0.4 * symptom->growth())) {
+    if (symptom != nullptr &&
+        (work == nullptr || work->growth_a_frame() < 0.4 * symptom->growth())) {
       work = symptom;
     }
   };

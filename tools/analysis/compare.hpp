@@ -45,9 +45,13 @@ struct Change {
   std::optional<double> base;  ///< Nothing on a side that lacks it.
   std::optional<double> changed;
   std::optional<Difference::Interval> interval;  ///< Of the growth.
-  double growth_a_frame = 0;
+  double base_times_a_frame = 0;                 ///< A pass may be timed several times in a frame.
+  double changed_times_a_frame = 0;
 
   double growth() const { return changed.value_or(0) - base.value_or(0); }
+  double growth_a_frame() const {
+    return changed.value_or(0) * changed_times_a_frame - base.value_or(0) * base_times_a_frame;
+  }
   /// `ns` as a percentage of the base. Nothing if that is 0, or a side is missing.
   std::optional<double> percent(double ns) const;
   bool grew() const { return interval && interval->low > 0; }

@@ -128,7 +128,7 @@ int run_reporting_errors(const std::function<int()>& command) {
     return exit_usage;
   } catch (const std::bad_alloc&) {
     print_error(
-        "out of memory. A capture needs up to half as much as its file's size: close other "
+        "out of memory. A capture needs about half as much as its file's size: close other "
         "programs, or capture for less time.");
   } catch (const std::exception& error) {
     print_error(error.what());

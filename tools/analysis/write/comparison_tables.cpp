@@ -27,8 +27,13 @@ std::string describe_growth(const Change& change) {
   if (!change.base)
     return fmt::format("{}, which is new and takes {} ms", display_name(change),
                        format_ms(change.growth()));
-  return fmt::format("{}, from {} to {} ms", display_name(change), format_ms(*change.base),
-                     format_ms(change.changed.value_or(0)));
+  std::string text = fmt::format("{}, from {} to {} ms", display_name(change),
+                                 format_ms(*change.base), format_ms(change.changed.value_or(0)));
+  if (std::abs(change.changed_times_a_frame - change.base_times_a_frame) >= 0.1) {
+    text += fmt::format(", and from {:.1f} to {:.1f} times a frame", change.base_times_a_frame,
+                        change.changed_times_a_frame);
+  }
+  return text;
 }
 
 std::string describe_side(const Comparison::Side& side) {

@@ -266,6 +266,10 @@ Json change_json(const Change& change) {
   if (change.measure == Measure::pass) object.add("queue", change.queue);
   object.add_ms("base_ms", change.base).add_ms("new_ms", change.changed);
   if (change.base && change.changed) object.add_ms("change_ms", change.growth());
+  if (change.measure == Measure::pass && change.base && change.changed) {
+    object.add("base_times_a_frame", change.base_times_a_frame)
+        .add("new_times_a_frame", change.changed_times_a_frame);
+  }
   object.add_known("change_percent", change.percent(change.growth()));
   if (change.interval) {
     object.add_ms("change_low_ms", change.interval->low)
