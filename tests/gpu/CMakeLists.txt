@@ -14,7 +14,7 @@ frameledger_add_gpu_test(gpu address,undefined
   passes_test.cpp resets_test.cpp ring_test.cpp rounds_test.cpp ticks_test.cpp timeline_test.cpp)
 frameledger_add_gpu_test(gpu-threads thread threads_test.cpp)
 
-frameledger_add_test(gpu-budget SOURCES allocation_test.cpp budget_test.cpp
+frameledger_add_test(gpu-budget SOURCES allocation_test.cpp budget_test.cpp uneven_load_test.cpp
   ../support/fake_driver.cpp LIBRARIES frameledger_vulkan_headers)
 frameledger_add_test(gpu-lavapipe SOURCES lavapipe_test.cpp
   LIBRARIES frameledger_example_common LAVAPIPE VALIDATE)

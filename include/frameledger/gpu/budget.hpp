@@ -36,6 +36,67 @@ struct Observation {
   std::uint32_t timed;  ///< of its passes. In a control, those that the host insisted on
   std::uint32_t passes;
   bool control;
+
+  double ns_longer_than(const Observation& other) const noexcept {
+    return static_cast<double>(frame_ns) - static_cast<double>(other.frame_ns);
+  }
+};
+
+/// The last control, and the frames on both sides that it is compared with. Those are next to it,
+/// unless the host does some work only in every second, third or fourth frame.
+class Neighbours {
+ public:
+  /// True if this frame completes a control's neighbours.
+  FRAMELEDGER_INLINE bool add(const Observation& frame) noexcept {
+    frames_[++last_ % kept] = frame;
+    if (frame.control) [[unlikely]] {
+      control_ = last_;
+      choose_distance();
+      return false;
+    }
+    return last_ == control_ + distance_;
+  }
+
+  const Observation& control() const noexcept { return frames_[control_ % kept]; }
+  const Observation& before() const noexcept { return frames_[(control_ - distance_) % kept]; }
+  const Observation& after() const noexcept { return frames_[(control_ + distance_) % kept]; }
+  bool are_timed() const noexcept { return is_timed(before()) && is_timed(after()); }
+
+  /// Returns how much timed frames usually differ that lie as far apart as these do.
+  double measure_jitter_ns(double no_hitch_ns) noexcept {
+    const Observation& one = frames_[(control_ - 1) % kept];
+    for (std::uint32_t distance = 1; distance <= farthest; ++distance) {
+      const Observation& other = frames_[(control_ - 1 - distance) % kept];
+      if (!is_timed(one) || !is_timed(other)) continue;
+      jitter_[distance - 1].pass(std::fabs(one.ns_longer_than(other)), no_hitch_ns);
+    }
+    return jitter_[distance_ - 1].usual();
+  }
+
+ private:
+  static constexpr std::uint32_t farthest = 4;  // under the shortest gap between controls
+  static constexpr std::uint32_t kept = 16;
+  static constexpr double far_more_alike = 4;
+
+  static bool is_timed(const Observation& frame) noexcept {
+    return frame.passes != 0 && !frame.control;
+  }
+
+  FRAMELEDGER_NOINLINE void choose_distance() noexcept {
+    distance_ = 1;
+    for (std::uint32_t distance = 2; distance <= farthest; ++distance) {
+      const SpikeFilter& jitter = jitter_[distance - 1];
+      if (jitter.settled() && far_more_alike * jitter.usual() < jitter_[distance_ - 1].usual()) {
+        distance_ = distance;
+      }
+    }
+  }
+
+  std::uint64_t last_ = 0;
+  std::uint64_t control_ = 0;
+  std::uint32_t distance_ = 0;
+  Observation frames_[kept]{};
+  SpikeFilter jitter_[farthest];
 };
 
 /// Controls come at random gaps, so that they cannot fall in step with the host's own rhythms. Each
@@ -67,15 +128,10 @@ class Budget {
     if (fraction_ == 0) return false;
     ++frames_;
     if (frame.passes == 0) return false;
-    const bool compared = previous_.control && compare(frame);
-    if (frame.control) [[unlikely]] {
-      before_control_ = previous_;
-    } else {
-      ++timed_frames_;
-      last_step_ns_ = frame.frame_ns - previous_.frame_ns;
-    }
-    previous_ = frame;
-    return compared;
+    timed_frames_ += frame.control ? 0 : 1;
+    ++gap_frames_;
+    gap_passes_ += frame.passes;
+    return around_.add(frame) && compare();
   }
 
   /// How many passes a frame may time, or Plan::every_pass.
@@ -85,8 +141,9 @@ class Budget {
 
   /// True if sampling every pass often enough costs more than the budget.
   bool over_budget() const noexcept {
-    return window_ != 0 &&
-           pass_cost_ns_ * (narrowest_window() * timed_share + frame_pair) > allowed_ns();
+    if (window_ == 0) return false;
+    const double filled = detail::smaller(usual_passes_ / places(), 1.0);
+    return pass_cost_ns_ * (narrowest_window() * filled * timed_share + frame_pair) > allowed_ns();
   }
 
   /// Since restart_distortion(). Nothing until there have been enough controls.
@@ -134,6 +191,7 @@ class Budget {
       until_control_ = first_gap;
       return {};
     }
+    if (window_ == 0) begin_turn();
     const bool settled = window_ == 0 && !suspect_ && stated_.count() >= recent_samples;
     random_ = random_ * 6364136223846793005U + 1442695040888963407U;
     until_control_ = shortest_gap + static_cast<std::uint32_t>(random_ >> 40U) %
@@ -142,40 +200,42 @@ class Budget {
   }
 
   FRAMELEDGER_NOINLINE Plan plan_window() noexcept {
-    if (cursor_ >= places()) {
-      cursor_ = 0;
-      widest_before_ = detail::larger(widest_, std::uint32_t{1});
-      widest_ = 0;
-    }
+    if (cursor_ >= places()) begin_turn();
     const Plan plan{cursor_, window()};
     cursor_ += plan.count;
     return plan;
   }
 
-  /// `previous_` is a control, and `after` the frame that followed it.
-  FRAMELEDGER_NOINLINE bool compare(const Observation& after) noexcept {
-    const Observation& before = before_control_;
-    const auto control_ns = static_cast<double>(previous_.frame_ns);
-    follow_frame_time(control_ns);
-    if (before.passes == 0 || before.control || after.control) return false;
+  /// A frame with many places is remembered for two turns, and no longer.
+  void begin_turn() noexcept {
+    cursor_ = 0;
+    widest_before_ = detail::larger(widest_, std::uint32_t{1});
+    widest_ = 0;
+  }
 
-    const auto added_to = [&](const Observation& frame) {
-      return spikes_.pass(static_cast<double>(frame.frame_ns) - control_ns, allowed_ns());
-    };
-    jitter_.pass(std::fabs(static_cast<double>(static_cast<std::int64_t>(last_step_ns_))),
-                 allowed_ns());
-    const double added_before_ns = added_to(before);
-    const double added_ns = (added_before_ns + added_to(after)) / 2;
+  FRAMELEDGER_NOINLINE bool compare() noexcept {
+    const Observation& control = around_.control();
+    follow_frame_time(static_cast<double>(control.frame_ns));
+    follow_passes();
+    const double jitter_ns = around_.measure_jitter_ns(allowed_ns());
+    if (!around_.are_timed()) return false;
+
+    const double added_before_ns =
+        spikes_.pass(around_.before().ns_longer_than(control), allowed_ns());
+    const double added_after_ns =
+        spikes_.pass(around_.after().ns_longer_than(control), allowed_ns());
+    const double added_ns = (added_before_ns + added_after_ns) / 2;
     if (timed_frames_ != timed_frames_stated_) {
       stated_.add(added_ns, static_cast<double>(timed_frames_ - timed_frames_stated_));
       timed_frames_stated_ = timed_frames_;
     }
 
-    const double timed = (before.timed + after.timed) / 2.0 - previous_.timed;
-    const double passes = (before.passes + after.passes) / 2.0 - previous_.timed;
+    const double timed = (around_.before().timed + around_.after().timed) / 2.0 - control.timed;
     // Frames that were planned before the window shrank say little about the new one.
-    if (timed > 0 && timed <= 2.0 * window())
-      weigh(added_ns / timed, jitter_.usual() / timed, passes);
+    if (timed > 0 && timed <= 2.0 * window()) {
+      weigh(added_ns / timed, timed, jitter_ns / timed,
+            detail::larger(usual_passes_ - control.timed, 1.0));
+    }
     return true;
   }
 
@@ -185,8 +245,15 @@ class Budget {
     frame_ns_ += (detail::smaller(control_ns, 3 * frame_ns_) - frame_ns_) / 4;
   }
 
-  /// Takes one sample of what a pass costs.
-  void weigh(double cost_ns, double jitter_ns, double passes) noexcept {
+  /// Over all frames, since those beside one control may have had few.
+  void follow_passes() noexcept {
+    const double passes = static_cast<double>(gap_passes_) / static_cast<double>(gap_frames_);
+    usual_passes_ += (passes - usual_passes_) / (usual_passes_ == 0 ? 1 : 4);
+    gap_passes_ = gap_frames_ = 0;
+  }
+
+  /// Takes one sample of what a pass costs, from frames with `timed` of them.
+  void weigh(double cost_ns, double timed, double jitter_ns, double passes) noexcept {
     // Some passes cost more than others, so a low figure counts once it has seen about all of them.
     const double enough = passes / window();
     if (recent_.count() >= detail::larger(recent_samples, enough)) recent_ = {};
@@ -194,7 +261,7 @@ class Budget {
     const auto over = [&](double ns) { return ns * (passes + frame_pair) > allowed_ns(); };
     bool back_off = false;
     for (Estimate* cost : {&lasting_, &recent_}) {
-      cost->add(cost_ns);
+      cost->add(cost_ns, timed);
       if (!cost->usable()) continue;
       const double margin_ns = cost->margin(jitter_ns);
       if (window_ != 0) {
@@ -243,8 +310,9 @@ class Budget {
   std::uint32_t widest_before_ = 0;
   std::uint64_t random_ = 0;
 
-  Observation previous_{};
-  Observation before_control_{};
+  std::uint64_t gap_frames_ = 0;  // since the last control
+  std::uint64_t gap_passes_ = 0;
+  double usual_passes_ = 0;
   double frame_ns_ = 0;  // of recent controls
   double pass_cost_ns_ = 0;
   Estimate recent_;   // of the cost of one pass: quick to see a change
@@ -252,13 +320,12 @@ class Budget {
   std::uint32_t measured_window_ = 0;
   bool suspect_ = false;
   SpikeFilter spikes_;
-  SpikeFilter jitter_;  // how much timed frames differ from one to the next
-  std::uint64_t last_step_ns_ = 0;
 
   Estimate stated_;  // each control stands for the timed frames since the one before
   std::uint64_t frames_ = 0;
   std::uint64_t timed_frames_ = 0;
   std::uint64_t timed_frames_stated_ = 0;
+  Neighbours around_;
 };
 
 }  // namespace frameledger::gpu

@@ -31,7 +31,8 @@ class Estimate {
   /// Far wider than a usual confidence interval, since it is looked at after every sample. Samples
   /// can agree by chance, so they are taken to vary by at least `least_spread`.
   double margin(double least_spread) const noexcept {
-    return (4 + 40 / count_) * detail::larger(error(), least_spread / std::sqrt(count_));
+    const double worth = weight_ * weight_ / squared_weights_;  // so many samples of equal weight
+    return (4 + 40 / worth) * detail::larger(error(), least_spread / std::sqrt(worth));
   }
 
  private:
@@ -49,7 +50,7 @@ class SpikeFilter {
   /// A sample within `always_near` of the usual is never changed.
   double pass(double sample, double always_near) noexcept {
     const double reach = memory * spread_ + always_near;
-    if (seen_ >= memory / 2) {
+    if (settled()) {
       sample = detail::smaller(detail::larger(sample, centre_ - reach), centre_ + reach);
     }
     seen_ = detail::smaller(seen_ + 1, memory);
@@ -58,6 +59,7 @@ class SpikeFilter {
     return sample;
   }
 
+  bool settled() const noexcept { return seen_ >= memory / 2; }
   double usual() const noexcept { return centre_; }
 
   /// Samples will now lie about `centre`, or as far from it as they did before.
