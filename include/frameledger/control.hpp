@@ -31,7 +31,8 @@ namespace frameledger {
 
 /// Replaces the host's own path for the control file.
 inline constexpr const char* control_path_variable = "FRAMELEDGER_CONTROL";
-/// Holds what the control file would, and counts when there is no such file.
+/// Holds what the control file would, and counts when there is no such file. It is left as it is:
+/// only the shell that set it can unset it for the next launch.
 inline constexpr const char* control_seconds_variable = "FRAMELEDGER_CONTROL_SECONDS";
 /// Warmup frames for a capture that was asked for in either way.
 inline constexpr const char* control_warmup_variable = "FRAMELEDGER_CONTROL_WARMUP";
@@ -70,12 +71,11 @@ inline std::string utf8(const std::filesystem::path& path) {
   return {text.begin(), text.end()};
 }
 
-/// Without the byte-order mark and white space that editors and shells add.
+/// Without the white space, quotes and byte-order marks that editors and shells add.
 constexpr std::string_view as_typed(std::string_view text) noexcept {
-  constexpr std::string_view space = " \t\r\n";
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  text.remove_prefix(smaller(text.find_first_not_of(space), text.size()));
-  return text.substr(0, text.find_last_not_of(space) + 1);
+  constexpr std::string_view added = " \t\r\n\"'\xEF\xBB\xBF\xFE\xFF";
+  text.remove_prefix(smaller(text.find_first_not_of(added), text.size()));
+  return text.substr(0, text.find_last_not_of(added) + 1);
 }
 
 inline std::optional<std::uint32_t> parse_count(std::string_view text) noexcept {
@@ -99,10 +99,10 @@ inline ControlPaths control_paths(const std::filesystem::path& control = "framel
   return paths_beside(control);
 }
 
-/// The seconds in a control's text, such as "10" or "2.5". Absent for anything else.
+/// The seconds in a control's text, such as "10", "2.5" or "2,5". Absent for anything else.
 inline std::optional<double> parse_control(std::string_view text) noexcept {
   text = detail::as_typed(text);
-  const std::size_t point = detail::smaller(text.find('.'), text.size());
+  const std::size_t point = detail::smaller(text.find_first_of(".,"), text.size());
   const std::optional<std::uint32_t> whole = detail::parse_count(text.substr(0, point));
   if (!whole) return std::nullopt;
   // By hand, because strtod follows the host's locale and not every from_chars reads a double.
@@ -145,6 +145,7 @@ inline std::optional<std::string> consume_control(const std::filesystem::path& c
   }
   file.reset();
   if (text.size() > max_control_bytes) return refuse("is too long to be one, and was left alone");
+  std::erase(text, '\0');  // all that sets a number in UTF-16 apart, as PowerShell writes it
   if (std::filesystem::remove(control, error)) return text;
   return error ? refuse("cannot be removed, so every launch would capture: ", error)
                : refuse("was taken by another program");
@@ -183,7 +184,13 @@ inline std::optional<Request> take_control(const std::filesystem::path& control,
     return text ? detail::request_from(*text, detail::utf8(control), log) : std::nullopt;
   }
   const std::string_view text = detail::environment(control_seconds_variable);
-  return text.empty() ? std::nullopt : detail::request_from(text, control_seconds_variable, log);
+  if (!text.empty()) return detail::request_from(text, control_seconds_variable, log);
+  // Notepad adds that ending, and Explorer hides it. The file may be anything, so it stays.
+  const std::filesystem::path misnamed = std::filesystem::path(control) += ".txt";
+  if (std::error_code ignored; std::filesystem::exists(misnamed, ignored)) {
+    log.warning("no capture: to ask for one, take .txt off the name {}", detail::utf8(misnamed));
+  }
+  return std::nullopt;
 }
 
 }  // namespace frameledger

@@ -33,8 +33,10 @@ struct Host {
 }  // namespace
 
 TEST_CASE_METHOD(Host, "a control file gives one capture, and the next launch is normal") {
-  const std::string text = GENERATE("10"s, "10\n"s, "10\r\n"s, " \t10 \r\n\r\n"s, "010"s, "10.0"s,
-                                    "\xEF\xBB\xBF"s + "10\r\n");
+  const std::string text =
+      GENERATE("10"s, "10\n"s, "10\r\n"s, " \t10 \r\n\r\n"s, "010"s, "10.0"s,
+               "\xEF\xBB\xBF"s + "10\r\n", "10,0"s, "\"10\" \r\n"s,
+               "\xFF\xFE"s + "1\0"s + "0\0\r\0\n\0"s, "\xFE\xFF\0"s + "1\0"s + "0"s);
   write_file(control, text);
   const auto request = launch();
   REQUIRE(request);
@@ -48,14 +50,15 @@ TEST_CASE_METHOD(Host, "a control file gives one capture, and the next launch is
 TEST_CASE("a control runs from 1 to 60 seconds") {
   CHECK(parse_control("1") == 1.0);
   CHECK(parse_control("2.5") == 2.5);
+  CHECK(parse_control("2,5") == 2.5);
   CHECK(parse_control("60") == 60.0);
 }
 
 TEST_CASE_METHOD(Host, "anything else in a control file gives a reason and no capture") {
   const std::string text =
       GENERATE(""s, "\n"s, "0"s, "0.99"s, "61"s, "60.01"s, "-5"s, "+5"s, "ten"s, "10s"s, "10 20"s,
-               "10\n20"s, "1e1"s, "0x10"s, "nan"s, "inf"s, "2,5"s, ".5"s, "1.2.3"s, "4294967306"s,
-               "10\0"s, "\xFF\xFE"s + "1\0"s + "0\0"s, "\x1b[2J\nbuild: other"s);
+               "10\n20"s, "1e1"s, "0x10"s, "nan"s, "inf"s, "2,5,1"s, ".5"s, "1.2.3"s, "4294967306"s,
+               "\xFF\xFE"s + "6\0"s + "1\0"s, "\x1b[2J\nbuild: other"s);
   CAPTURE(text);
   write_file(control, text);
   CHECK(!launch());
@@ -73,6 +76,13 @@ TEST_CASE_METHOD(Host, "what cannot be a control file is left alone") {
   CHECK(!launch());
   CHECK(fs::exists(control));
   CHECK_THAT(log.text(), contains("warning: no capture"));
+}
+
+TEST_CASE_METHOD(Host, "a control that was saved with .txt after its name is pointed out") {
+  write_file(control + ".txt", "10");
+  CHECK(!launch());
+  CHECK(fs::exists(control + ".txt"));
+  CHECK_THAT(log.text(), contains("take .txt off the name " + control + ".txt"));
 }
 
 TEST_CASE_METHOD(Host, "a control that cannot be removed gives no capture") {

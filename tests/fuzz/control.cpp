@@ -27,7 +27,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   require(std::filesystem::exists(control) == (size > max_control_bytes));
   if (request) {
     // The C library reads the same number, whatever surrounds it.
-    const double expected = std::strtod(&text[text.find_first_of("0123456789")], nullptr);
+    std::string plain = text;
+    std::erase(plain, '\0');
+    std::replace(plain.begin(), plain.end(), ',', '.');
+    const double expected = std::strtod(&plain[plain.find_first_of("0123456789")], nullptr);
     require(request->seconds >= 1 && request->seconds <= 60);
     require(std::abs(request->seconds - expected) < 1e-9);
   }
