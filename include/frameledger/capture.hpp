@@ -21,18 +21,21 @@ struct MemorySource {
   const Spans* spans;
   std::uint64_t first_span = 0;
   Header text{};
+  // After a stop() from another thread, one more row may still arrive between the two passes.
+  std::uint64_t first_row = rows.begin();
+  std::uint64_t end_row = rows.end();
 
   const Header& header() const noexcept { return text; }
 
   template <class Visit>
   void for_each_row(Visit&& visit) {
-    for (std::uint64_t at = first_row_; at < end_row_; ++at) visit(rows[at], named_cells(rows[at]));
+    for (std::uint64_t at = first_row; at < end_row; ++at) visit(rows[at], named_cells(rows[at]));
   }
 
   template <class Visit>
   void for_each_span([[maybe_unused]] Visit&& visit) {
     if constexpr (KeepsSpans<Recorder>) {
-      const std::uint64_t serial = rows[first_row_].serial;
+      const std::uint64_t serial = rows[first_row].serial;
       const auto with_serial = [&](const Span& span) { visit(span, span.serial_near(serial)); };
       if constexpr (requires { spans->ring; }) {
         spans->for_each_span(first_span, spans->ring.end(), with_serial);
@@ -52,10 +55,6 @@ struct MemorySource {
     if constexpr (KeepsSpans<Recorder>) return recorder.gpu().labels[id];
     return {};
   }
-
-  // After a stop() from another thread, one more row may still arrive between the two passes.
-  std::uint64_t first_row_ = rows.begin();
-  std::uint64_t end_row_ = rows.end();
 };
 
 /// A ring that overwrites may have cut into its oldest frame, and lost the spans of earlier rows.
@@ -63,17 +62,17 @@ template <class Source>
 void leave_out_overwritten_spans(Source& source) {
   const auto& store = *source.spans;
   if (source.first_span == 0 || source.recorder.request().when_full != WhenFull::overwrite) return;
-  const std::uint64_t first_serial = source.rows[source.rows.begin()].serial;
-  bool covers_all_rows = false;
+  std::uint64_t oldest_serial = source.rows[source.end_row - 1].serial + 1;
   source.first_span = store.go_back([&](const auto& frame) {
-    covers_all_rows =
-        static_cast<std::int64_t>(serial_near(frame.serial, first_serial) - first_serial) <= 0;
+    oldest_serial = serial_near(frame.serial, oldest_serial);
     return true;
   });
-  if (!covers_all_rows) {
-    put_note(source.text.notes, "warning",
-             "the oldest frames' GPU spans were overwritten: give gpu::Spans more room");
-  }
+  std::uint64_t row = source.first_row;
+  while (row < source.end_row && source.rows[row].serial < oldest_serial) ++row;
+  if (row == source.first_row) return;
+  source.text.warning = fmt::format(
+      "the oldest frames' GPU spans were overwritten, up to frame {}: give gpu::Spans more room",
+      row - source.first_row - 1);
 }
 
 template <class Recorder>
@@ -100,7 +99,7 @@ Status check_finished(const Recorder& recorder) noexcept {
 
 /// Hands the capture's text to `put(std::string_view)` piece by piece, for a host with files of
 /// its own kind.
-template <class Put, class Recorder>
+template <class Put, detail::Records Recorder>
 Status render_capture(Put&& put, const Recorder& recorder, const CaptureInfo& info = {}) {
   if (const Status ready = detail::check_finished(recorder); !ready) return ready;
   auto source = detail::source_of(recorder);
@@ -108,6 +107,12 @@ Status render_capture(Put&& put, const Recorder& recorder, const CaptureInfo& in
   source.text.describe(recorder, recorder.counters());
   if constexpr (detail::KeepsSpans<Recorder>) detail::leave_out_overwritten_spans(source);
   return detail::render(source, put);
+}
+
+template <class Put>
+constexpr Status render_capture(Put&& /*put*/, const NullRecorder& /*recorder*/,
+                                const CaptureInfo& /*info*/ = {}) noexcept {
+  return {};
 }
 
 /// On failure an earlier file at `path` stays whole, and the rows stay, to be written elsewhere.

@@ -13,6 +13,7 @@
 #include <ctime>
 
 #include "frameledger/detail/ring.hpp"
+#include "frameledger/detail/span_tally.hpp"
 #include "frameledger/recorder.hpp"
 #include "frameledger/span.hpp"
 
@@ -35,6 +36,7 @@ struct Flight {
     FlightTrigger trigger;
     Counters counters;  ///< of these rows alone
     std::uint64_t spans_dropped;
+    std::uint64_t frames_missing[max_queues];  ///< of these rows, and still in flight
     detail::Ring<RowType, Frames> rows;
     detail::Ring<Span, SpanCount> spans;
   };
@@ -77,6 +79,7 @@ struct Flight {
       requested_.store(false);
       history_.clear();
       troubles_ = 0;
+      tally_.clear();
     }
 
     template <class Recorder>
@@ -88,6 +91,10 @@ struct Flight {
         troubles_ = troubles_in(counters);
         history_.make_room(1, true);
         history_.push({recorder.rows().end() - 1, counters});
+      }
+      if constexpr (requires { recorder.gpu(); }) {
+        if (kept) tally_.add_row(recorder.rows().end() - 1);
+        tally_.catch_up(recorder);
       }
       const bool slow = threshold_ns_ != 0 && row.interval_ns > threshold_ns_;
       if (slow || requested_.load() || rows_to_wait_ != 0) [[unlikely]] {
@@ -146,9 +153,9 @@ struct Flight {
       frozen_.rows.clear();
       for (std::uint64_t at = first; at < end; ++at) frozen_.rows.push(rows[at]);
       frozen_.spans.clear();
-      frozen_.spans_dropped = 0;
       if constexpr (requires { recorder.gpu(); }) {
         freeze_spans(recorder.gpu(), rows[first].serial, rows[end - 1].serial);
+        count_gpu_losses(recorder, first, end);
       }
       const Counters from = counters_before(first);
       const Counters to = counters_before(end);
@@ -182,7 +189,19 @@ struct Flight {
       store.for_each_span(from, store.ring.end(), [&](const Span& span) {
         if (wanted(span.serial)) frozen_.spans.push(span);
       });
-      frozen_.spans_dropped = count - frozen_.spans.end();
+    }
+
+    template <class Recorder>
+    void count_gpu_losses(const Recorder& recorder, std::uint64_t first,
+                          std::uint64_t end) noexcept {
+      tally_.catch_up(recorder);
+      const std::uint64_t given = tally_.in_rows(first, end);
+      frozen_.spans_dropped = given - detail::smaller(given, frozen_.spans.end());
+      const std::uint64_t later_rows = recorder.rows().end() - end;
+      for (std::size_t queue = 0; queue < max_queues; ++queue) {
+        const std::uint64_t in_flight = recorder.gpu().queues[queue].frames_in_flight.load();
+        frozen_.frames_missing[queue] = in_flight - detail::smaller(in_flight, later_rows);
+      }
     }
 
     std::uint64_t threshold_ns_ = 0;
@@ -194,6 +213,7 @@ struct Flight {
     detail::Shared<bool> frozen_ready_{};
     detail::Shared<std::uint64_t> missed_{};
     detail::Ring<Change, Frames + gpu_lag_frames + 1> history_{};
+    detail::SpanTally<Frames + gpu_lag_frames> tally_{};
     Frozen<RowType> frozen_{};
   };
 };

@@ -15,6 +15,9 @@ namespace frameledger {
 template <detail::Records Recorder>
 Status save_flight(const std::filesystem::path& path, Recorder& recorder,
                    const CaptureInfo& info = {}) {
+  static_assert(
+      requires { recorder.flight_frozen(); },
+      "add frameledger::Flight<> to the recorder's features");
   if (!recorder.flight_frozen()) return {Error::nothing_frozen};
   const auto& frozen = recorder.frozen_flight();
   detail::MemorySource<Recorder, decltype(frozen.rows), decltype(frozen.spans)> source{
@@ -22,7 +25,7 @@ Status save_flight(const std::filesystem::path& path, Recorder& recorder,
 
   detail::Header& header = source.text;
   detail::put_info(header.notes, info);
-  header.describe(recorder, frozen.counters);
+  header.describe(recorder, frozen.counters, frozen.frames_missing);
   header.spans_dropped = frozen.spans_dropped;
   detail::put_counter(header.counters, "missed_triggers", recorder.missed_triggers());
   std::uint64_t frame = 0;

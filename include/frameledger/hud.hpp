@@ -23,10 +23,19 @@ struct HudText {
   bool truncated;         ///< lines that did not fit were left out whole
 };
 
+namespace detail {
+template <class Source>
+concept HasPasses = requires(const Source& source, void (&visit)(std::string_view, std::uint64_t)) {
+  source.for_each_pass(visit);
+};
+}  // namespace detail
+
 /// `PASSES`, then the six longest passes, one a line. Empty if no pass took any time. `source` is a
 /// GPU timer, or anything else with for_each_pass(visit(label, ns)).
 template <class Source>
 HudText hud_text(std::span<char> buffer, const Source& source) {
+  static_assert(detail::HasPasses<Source>,
+                "give hud_text a GPU timer, or frameledger::LivePassView(recorder)");
   struct Line {
     std::string_view label;
     std::uint64_t ns;

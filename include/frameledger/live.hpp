@@ -187,6 +187,10 @@ struct Live {
 /// also a source for hud_text().
 template <class Recorder>
 class LivePassView {
+  static_assert(
+      requires(const Recorder& of) { of.live_figures(), of.gpu(); },
+      "live passes need a frameledger::GpuRecorder with the feature frameledger::Live<>");
+
  public:
   explicit LivePassView(const Recorder& of) noexcept : recorder_(of) {}
 

@@ -17,16 +17,16 @@ enum class WhenFull : std::uint8_t {
 
 namespace detail {
 
+template <class From, class To>
+concept NumberFor = std::is_integral_v<From> ||
+    (std::is_floating_point_v<From>&& std::is_floating_point_v<To>);
+
 /// A field that takes any number in braces, where C++ would refuse an `int` as narrowing. A count
 /// that is out of range becomes the nearest one that is not.
 template <class T>
 struct AnyNumber {
-  template <class From>
-  requires(
-      std::is_integral_v<From> ||
-      (std::is_floating_point_v<T> &&
-       std::is_floating_point_v<
-           From>)) constexpr AnyNumber(From number) noexcept  // NOLINT(google-explicit-constructor)
+  template <NumberFor<T> From>
+  constexpr AnyNumber(From number) noexcept  // NOLINT(google-explicit-constructor)
       : value(static_cast<T>(number)) {
     if constexpr (std::is_integral_v<T>) {
       const std::uint64_t count = number > 0 ? static_cast<std::uint64_t>(number) : 0;

@@ -103,6 +103,9 @@ FRAMELEDGER_INLINE const void*& open_scope(ScopeId id) noexcept {
 /// The time goes to the frame in which the scope ends. A scope inside itself counts once.
 template <class Recorder>
 FRAMELEDGER_INLINE OpenScope begin_scope(Recorder& recorder, ScopeId id) noexcept {
+  static_assert(
+      requires { recorder.column_names(); },
+      "CPU scopes need columns: add frameledger::Scopes<> to the recorder's features");
   if (!recorder.running() || !id || detail::open_scope<Recorder>(id) == &recorder) return {};
   detail::open_scope<Recorder>(id) = &recorder;
   return {id, recorder.now()};

@@ -47,15 +47,16 @@ constexpr const char* message(Error error) noexcept {
     case Error::bad_frames:
       return "frames must be above zero";
     case Error::bad_control:
-      return "a control holds one number of seconds, 1 to 60, as UTF-8 text";
+      return "a control holds one number of seconds, 1 to 60, such as 10 or 2.5";
     case Error::not_started:
-      return "no capture was started";
+      return "no capture was started: call start() first";
     case Error::capture_running:
       return "the capture is still running: wait for finished(), or call stop()";
     case Error::no_frames:
-      return "the capture holds no frames: it ended during warmup";
+      return "the capture holds no frames: it ended during warmup, or nothing called begin_frame "
+             "and end_frame";
     case Error::nothing_frozen:
-      return "the flight recorder has no frozen frames";
+      return "the flight recorder has no frozen frames: wait for flight_frozen()";
     case Error::not_a_file:
       return "the path is a folder or a device, not a file";
     case Error::cannot_open:
@@ -71,15 +72,17 @@ constexpr const char* message(Error error) noexcept {
     case Error::tag_in_use:
       return "this tag already serves a device: give each device a tag of its own";
     case Error::no_timestamps:
-      return "the queue has no timestamps";
+      return "the queue has no timestamps: on Vulkan, check that its family was given";
     case Error::bad_period:
-      return "the device's tick period is not a number above zero";
+      return "the device's tick period is not a number above zero: on Vulkan, set "
+             "timestamp_period from VkPhysicalDeviceLimits";
     case Error::bad_budget:
       return "the overhead budget must be a percentage above zero";
     case Error::needs_host_reset:
       return "a transfer-only queue can be timed only with host query reset enabled";
     case Error::missing_function:
-      return "the dispatch table lacks a function that the options need";
+      return "the dispatch table lacks a function that the options need: load it first, and set "
+             "only features that the device was created with";
     case Error::over_capacity:
       return "more was asked for than the template arguments leave room for";
     case Error::device_failed:

@@ -124,6 +124,43 @@ TEST_CASE_METHOD(GpuFlight,
   CHECK(text.ends_with("7\t0\t1\tmain\t0\t43\n"));
 }
 
+TEST_CASE("a flight capture counts the GPU spans that the recorder had no room for") {
+  Flying<Recorder<FakeClock, 64, gpu::Spans<50>, Flight<8, 64>>> host;
+  auto& store = host.recorder.gpu();
+  const LabelId label = store.labels.intern("main");
+  store.queue_names.intern("graphics");
+  store.queues[0].period_ns.store(1);
+  const bool overwrite = GENERATE(true, false);
+  const std::uint32_t hitch = overwrite ? 40 : 14;
+  // Each frame has 2 spans that come 3 frames late, and 2 that come 1 or 3 frames late.
+  const auto add = [&](std::uint32_t index, std::uint32_t lag) {
+    const auto serial = static_cast<std::uint32_t>(host.last_row().serial - lag);
+    if (index >= lag) store.add(gpu_frame(serial, label, 4).data(), overwrite, nullptr);
+  };
+  for (std::uint32_t index = 0; index < 60; ++index) {
+    host.frame(index == hitch ? 80 * ms : 10 * ms);
+    add(index, 3);
+    add(index, overwrite ? 1 : 3);
+  }
+  const auto& frozen = host.recorder.frozen_flight();
+  CHECK(frozen.spans.end() > 0);
+  CHECK(frozen.spans.end() < 32);
+  CHECK_THAT(host.saved(), contains(fmt::format("gpu_spans={} gpu_spans_dropped={}\n",
+                                                frozen.spans.end(), 32 - frozen.spans.end())));
+}
+
+TEST_CASE_METHOD(GpuFlight, "frames in flight are missing only if they are among the frozen") {
+  recorder.gpu().queue_names.intern("graphics");
+  recorder.gpu().queues[0].period_ns.store(1);
+  recorder.gpu().queues[0].frames_in_flight.store(2);
+  frame(60 * ms);
+  frames(11, 10 * ms);
+  CHECK_THAT(saved(), !contains("frames_missing"));
+  frame(60 * ms);
+  recorder.freeze_waiting(recorder);
+  CHECK_THAT(saved(), contains(" frames_missing=2 "));
+}
+
 TEST_CASE_METHOD(Overlay, "live figures are absent until there is something to show") {
   start({.when_full = WhenFull::overwrite});
   CHECK_FALSE(recorder.recent_frames().p50_ns());
@@ -174,5 +211,5 @@ TEST_CASE("overwritten GPU spans leave no half of a frame, and a warning") {
   REQUIRE(render_capture([&](std::string_view piece) { text += piece; }, host.recorder));
   CHECK_THAT(text, contains("gpu_spans=4\n"));
   CHECK_THAT(text, contains("duration_ns\n" + std::to_string(frames - 2) + "\t0\t0\tframe\t"));
-  CHECK((text.find("# warning: the oldest frames'") != std::string::npos) == (frames == 3));
+  CHECK((text.find("were overwritten, up to frame 0:") != std::string::npos) == (frames == 3));
 }

@@ -163,3 +163,26 @@ TEST_CASE_METHOD(Writing, "the host's locale changes no byte") {
   CHECK(german == plain);
   CHECK_THAT(plain, contains("1234.5"));
 }
+
+TEST_CASE("a capture in which no call was timed says that waits count as work") {
+  struct OwnClock {
+    Ticks now() noexcept { return now_ns += 10; }
+    Ticks now_ns = 0;
+  };
+  Recorder<OwnClock, 4> recorder;
+  const bool hooked = GENERATE(true, false);
+  recorder.start({.warmup_frames = 0, .frames = 3});
+  while (!recorder.finished()) {
+    const FrameScope frame(recorder);
+    if (hooked) recorder.timed(Call::wait, [] {});
+  }
+  std::string text;
+  REQUIRE(render_capture([&](std::string_view piece) { text += piece; }, recorder));
+  CHECK((text.find("\n# warning: no submit, present or wait") == std::string::npos) == hooked);
+}
+
+TEST_CASE("the null recorder renders no text") {
+  std::string text;
+  CHECK(render_capture([&](std::string_view piece) { text += piece; }, NullRecorder{}));
+  CHECK(text.empty());
+}

@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "frameledger/escape.hpp"
@@ -70,7 +71,7 @@ inline void put_request(Text& out, const Request& request, std::size_t capacity)
 }
 
 inline void put_queue(Text& out, std::size_t queue, std::string_view name,
-                      const QueueReport& report) {
+                      const QueueReport& report, std::uint64_t frames_missing) {
   const fmt::appender to(out);
   const bool trusted = report.calibrated.load() && !report.untrusted.load();
   fmt::format_to(to, "# gpu_queue_{}: period_ns={:.9g} valid_bits={} placement={}", queue,
@@ -88,7 +89,7 @@ inline void put_queue(Text& out, std::size_t queue, std::string_view name,
                    std::llround(report.distortion_error_ns.load()));
   }
   put_counter(out, "over_budget", report.over_budget.load() ? 1 : 0);
-  put_counter(out, "frames_missing", report.frames_in_flight.load());
+  put_counter(out, "frames_missing", frames_missing);
   for (std::size_t loss = 0; loss < loss_count; ++loss) {
     put_counter(out, loss_names[loss], report.losses[loss].load());
   }
@@ -121,14 +122,17 @@ concept HasNamedColumns = requires(const Recorder& recorder) {
 struct Header {
   Header() {}  // NOLINT(modernize-use-equals-default): Text cannot be made from {}
 
-  Text notes;     ///< whole lines
-  Text counters;  ///< " name=value" fields, from capacity_reached on
+  Text notes;           ///< whole lines
+  Text counters;        ///< " name=value" fields, from capacity_reached on
+  std::string warning;  ///< a `warning` among the notes replaces it
   std::uint64_t spans_dropped = 0;
   bool has_gpu = false;
 
-  /// Appends. Safe while the capture runs.
+  /// Appends. Safe while the capture runs. `frames_missing`, unless null, has a count for each
+  /// queue in place of the frames that are in flight now.
   template <class Recorder>
-  void describe(const Recorder& recorder, const Counters& counted) {
+  void describe(const Recorder& recorder, const Counters& counted,
+                [[maybe_unused]] const std::uint64_t* frames_missing = nullptr) {
     if constexpr (requires { recorder.clock().name(); }) {
       put_note(notes, "clock", recorder.clock().name());
     } else {
@@ -142,8 +146,10 @@ struct Header {
     if constexpr (KeepsSpans<Recorder>) {
       const auto& gpu = recorder.gpu();
       for (LabelId id = 1; id <= gpu.queue_names.count(); ++id) {
-        if (gpu.queues[id - 1].period_ns.load() == 0) continue;  // its timer never opened
-        put_queue(notes, id - 1U, gpu.queue_names[id], gpu.queues[id - 1]);
+        const QueueReport& report = gpu.queues[id - 1];
+        if (report.period_ns.load() == 0) continue;  // its timer never opened
+        put_queue(notes, id - 1U, gpu.queue_names[id], report,
+                  frames_missing ? frames_missing[id - 1] : report.frames_in_flight.load());
         has_gpu = true;
       }
       spans_dropped = gpu.dropped.load();

@@ -65,6 +65,7 @@ class Renderer {
     if (header.has_gpu) survey_spans();
 
     put_("# frameledger 1\n");
+    write_warning(header);
     put_(view(header.notes));
     put_(windows_);
     fmt::format_to(fmt::appender(out_), "# frames={} elapsed_ns={}{}", index_.rows(), elapsed_ns_,
@@ -91,7 +92,7 @@ class Renderer {
       index_.add(row.serial);
       elapsed_ns_ += row.interval_ns;
       windows.add(row, closed);
-      for (std::size_t column = first_optional_column; column < column_count; ++column) {
+      for (std::size_t column = 0; column < column_count; ++column) {
         seen_.*columns[column].cell |= row.*columns[column].cell;
       }
       if (named.size() > seen_named_.size()) seen_named_.resize(named.size());
@@ -121,6 +122,23 @@ class Renderer {
       any_busy_ |= span.depth == 0 && span.own_ns != Span::unknown;
       any_self_ |= span.depth > 1 || (span.depth == 1 && span.own_ns != span.duration_ns);
     });
+  }
+
+  /// Unhooked waits would pass for CPU work. On the fake clock, calls may well take no time.
+  void write_warning(const Header& header) {
+    const std::uint64_t in_calls = seen_.end_ns | seen_.submit_ns | seen_.present_ns |
+                                   seen_.wait_ns | seen_.outside_wait_ns | seen_.present_calls |
+                                   seen_.other_submit_ns | seen_.other_wait_ns;
+    std::string warning = header.warning;
+    if (in_calls == 0 && view(header.notes).find("# clock: fake\n") == std::string_view::npos) {
+      warning += warning.empty() ? "" : "; ";
+      warning +=
+          "no submit, present or wait was timed, so any waiting counts as CPU work: hook "
+          "the pointers that you call, and again after each reload";
+    }
+    Text note;
+    put_note(note, "warning", warning);
+    if (note.size() != 0) put_(view(note));
   }
 
   void write_rows() {
