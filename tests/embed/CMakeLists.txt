@@ -3,7 +3,8 @@ frameledger_add_test(log-and-control SOURCES log_and_control_test.cpp)
 frameledger_add_test(cmake-helpers SOURCES build_id_test.cpp installed_test.cpp)
 target_compile_definitions(test-cmake-helpers PRIVATE
   CMAKE="${CMAKE_COMMAND}" GENERATOR="${CMAKE_GENERATOR}" CHECKOUT="${PROJECT_SOURCE_DIR}"
-  VULKAN_HEADERS="${FRAMELEDGER_VULKAN_INCLUDE_DIR}")
+  VULKAN_HEADERS="${FRAMELEDGER_VULKAN_INCLUDE_DIR}"
+  FMT_HEADERS="$<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>")
 
 frameledger_add_test(c-interface SOURCES c_interface_test.cpp
   LIBRARIES frameledger::c frameledger_example_common VALIDATE)

@@ -6,6 +6,10 @@ TEST_CASE("a C project gets the C interface and a build identity from the instal
   write_file(folder / "CMakeLists.txt", R"(
     cmake_minimum_required(VERSION 3.22)
     project(host C CXX)
+    add_library(fmt::fmt INTERFACE IMPORTED)  # the host's own
+    target_include_directories(fmt::fmt INTERFACE ${FMT})
+    target_compile_definitions(fmt::fmt INTERFACE FMT_HEADER_ONLY)
+    set(CMAKE_DISABLE_FIND_PACKAGE_fmt ON)
     find_package(frameledger REQUIRED)
     add_executable(host main.c)
     target_link_libraries(host PRIVATE frameledger::c)
@@ -35,7 +39,7 @@ TEST_CASE("a C project gets the C interface and a build identity from the instal
        "-DFRAMELEDGER_BUILD_EXAMPLES=OFF"},
       {CMAKE, "--install", "library", "--prefix", ".prefix"},
       {CMAKE, "-S", ".", "-B", "out", "-G", GENERATOR, "-DCMAKE_PREFIX_PATH=" + folder / ".prefix",
-       std::string("-DVULKAN=") + VULKAN_HEADERS},
+       std::string("-DVULKAN=") + VULKAN_HEADERS, std::string("-DFMT=") + FMT_HEADERS},
       {CMAKE, "--build", "out"},
       {"out/host"}};
   for (const auto& step : steps) {
