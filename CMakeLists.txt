@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   set(CMAKE_USER_MAKE_RULES_OVERRIDE ${CMAKE_CURRENT_SOURCE_DIR}/tools/cmake/default-flags.cmake)
 endif()
-project(frameledger VERSION 0.1.0 LANGUAGES CXX
+project(frameledger VERSION 0.1.1 LANGUAGES CXX
   DESCRIPTION "Frame profiler for CPU phases and GPU passes")
 
 option(FRAMELEDGER_BUILD_TOOL "Build the frameledger command" ${PROJECT_IS_TOP_LEVEL})
