@@ -9,3 +9,5 @@ frameledger_add_test(examples SOURCES examples_test.cpp
 target_compile_definitions(test-examples PRIVATE
   PROGRAMS="$<TARGET_FILE_DIR:frameledger-example-engine>"
   ON_LAVAPIPE="${FRAMELEDGER_ON_LAVAPIPE}")
+add_dependencies(test-examples frameledger-example-engine frameledger-example-frontend
+  frameledger_cli)
