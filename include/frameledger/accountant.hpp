@@ -94,24 +94,24 @@ class Accountant {
     charge(now);
     route(call_ = call);
   }
-  FRAMELEDGER_INLINE void leave(Ticks now) noexcept { enter(no_call, now); }
+  FRAMELEDGER_INLINE void leave(Ticks now) noexcept {
+    const std::uint32_t phase = route_.load();
+    const bool was_phase = phase - (prepare + 1) < phase_count - (prepare + 1);
+    if (!FRAMELEDGER_LIKELY(was_phase) || !FRAMELEDGER_LIKELY(sleep_depth_ == 0)) {
+      return enter(no_call, now);
+    }
+    charge_phase(phase, now);
+    call_ = no_call;
+    route_.store(prepare);
+  }
 
-  // Most calls are a phase, and are made from `prepare` with no mark open. These take fewer steps.
-
+  /// enter() in fewer steps, for a call that is a phase, made from `prepare` with no mark open.
   FRAMELEDGER_INLINE bool can_enter_phase(Call call) const noexcept {
     return call <= Call::wait && route_.load() == prepare;
   }
   FRAMELEDGER_INLINE void enter_phase(Call call, Ticks now) noexcept {
     charge_phase(prepare, now);
     route_.store(prepare + static_cast<std::uint32_t>(call_ = call));
-  }
-  FRAMELEDGER_INLINE bool can_leave_phase(Call call) const noexcept {
-    return route_.load() == prepare + static_cast<std::uint32_t>(call) && sleep_depth_ == 0;
-  }
-  FRAMELEDGER_INLINE void leave_phase(Call call, Ticks now) noexcept {
-    charge_phase(prepare + static_cast<std::uint32_t>(call), now);
-    call_ = no_call;
-    route_.store(prepare);
   }
 
   /// `gap` is the time since the present before, or 0 if there was none.

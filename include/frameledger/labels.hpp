@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <string_view>
+#include <type_traits>
 
 #include "frameledger/detail/platform.hpp"
 
@@ -16,14 +17,26 @@ using LabelId = std::uint16_t;
 
 inline constexpr std::size_t max_label_bytes = 63;
 
-/// A string_view for the hot path, where a debug build would make a call of each size().
+/// A label as a host gives it: any text that makes a string_view. That class is no use on the hot
+/// path, since in a debug build each of its members is a call.
 struct LabelText {
+  // NOLINTBEGIN(google-explicit-constructor)
+  FRAMELEDGER_INLINE LabelText(const char* bytes, std::size_t count) noexcept
+      : data(bytes), size(count) {}
+  FRAMELEDGER_INLINE LabelText(const char* text) noexcept : data(text), size(__builtin_strlen(text)) {}
+  template <class Text>
+  requires std::is_class_v<Text> && std::is_convertible_v<const Text&, std::string_view>
+  FRAMELEDGER_INLINE LabelText(const Text& text) noexcept {
+    if constexpr (requires { data = text.data(), size = text.size(); }) {
+      *this = {text.data(), text.size()};
+    } else {
+      *this = std::string_view(text);
+    }
+  }
+  // NOLINTEND(google-explicit-constructor)
+
   const char* data;
   std::size_t size;
-
-  FRAMELEDGER_INLINE static LabelText of(std::string_view text) noexcept {
-    return {text.data(), text.size()};
-  }
 };
 
 namespace detail {
@@ -115,7 +128,7 @@ class Labels {
   static constexpr std::size_t capacity = Capacity;
 
   /// The label with this text, added if it is new. 0 if there is no room for it.
-  LabelId intern(std::string_view name) noexcept { return id_of(LabelText::of(name)); }
+  LabelId intern(std::string_view name) noexcept { return id_of(name); }
   /// The same, for the hot path.
   FRAMELEDGER_INLINE LabelId id_of(LabelText name) noexcept {
     for (std::size_t at = home_of(name);; at = (at + 1) % buckets) {
@@ -163,13 +176,13 @@ class Labels {
     char shortened[MaxBytes];
     const std::string_view name = detail::shorten(whole, shortened);
     LabelId added = 0;
-    for (std::size_t at = home_of(LabelText::of(name));; at = (at + 1) % buckets) {
+    for (std::size_t at = home_of(name);; at = (at + 1) % buckets) {
       LabelId id = index_[at].acquire();
       if (id == 0) {
         if (added == 0) added = add(name);
         if (added == 0 || index_[at].replace(id, added)) return added;
       }
-      if (is(id, LabelText::of(name))) return id;
+      if (is(id, name)) return id;
     }
   }
 

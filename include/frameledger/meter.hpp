@@ -75,8 +75,15 @@ class Meter {
   /// Calls `function(arguments...)`, charges the time to `call`, and returns the result unchanged.
   template <class Function, class... Args>
   FRAMELEDGER_INLINE decltype(auto) timed(Call call, Function&& function, Args&&... arguments) {
+    return finish_call(begin_call(call), function, static_cast<Args&&>(arguments)...);
+  }
+
+  /// The same for a call that has been begun.
+  template <class Function, class... Args>
+  FRAMELEDGER_INLINE decltype(auto) finish_call(OpenCall open, Function&& function,
+                                                Args&&... arguments) {
     using Result = decltype(function(static_cast<Args&&>(arguments)...));
-    Ending ending{*this, begin_call(call), {false, false, false}};  // ends it on a throw too
+    Ending ending{*this, open, {false, false, false}};  // ends it on a throw too
     if constexpr (std::is_void_v<Result>) {
       function(static_cast<Args&&>(arguments)...);
       ending.outcome = {};
@@ -90,23 +97,27 @@ class Meter {
   /// timed() in two halves, for one thread. A call inside another is charged to the outer one.
   FRAMELEDGER_INLINE OpenCall begin_call(Call call) noexcept {
     detail::Seat* seat = seats_.active();
-    if (seat == nullptr) return {};
-    if (FRAMELEDGER_LIKELY(seat->is_mine()) && seat->accountant.can_enter_phase(call)) [[likely]] {
+    return seat != nullptr ? open_call(*seat, call) : OpenCall{};
+  }
+
+  /// Begins the usual call, inline: a phase, on the frame's thread, with no mark open. It is then
+  /// an OpenCall of the kind `owner`. For any other, this does nothing and returns false.
+  FRAMELEDGER_INLINE bool begin_phase(Call call) noexcept {
+    detail::Seat* seat = own_seat();
+    if (seat == nullptr || !FRAMELEDGER_LIKELY(seat->accountant.can_enter_phase(call))) return false;
+    if constexpr (requires { clock_.counter_now(); }) {
+      // With no call on this path, a thunk need not save its arguments.
+      if (!FRAMELEDGER_LIKELY(clock_.reads_counter())) return false;
+      seat->accountant.enter_phase(call, clock_.counter_now());
+    } else {
       seat->accountant.enter_phase(call, now());
-      return {OpenCall::Kind::owner, call, 0};
     }
-    return open_call(*seat, call);
+    return true;
   }
 
   FRAMELEDGER_INLINE void end_call(OpenCall open, Outcome outcome = {}) noexcept {
-    const bool presented = open.call == Call::present && outcome.succeeded;
-    if (open.kind == OpenCall::Kind::owner) [[likely]] {
-      close_own_call(open.call, presented);
-    } else if (open.kind != OpenCall::Kind::untimed) {
-      end_call_elsewhere(open, now(), presented);
-    } else {
-      return;
-    }
+    if (open.kind == OpenCall::Kind::untimed) return;
+    close_call(open.kind, open.call, open.since, open.call == Call::present && outcome.succeeded);
     if (outcome.failed || outcome.swapchain_changed) [[unlikely]] {
       count_outcome(outcome);
     }
@@ -147,10 +158,20 @@ class Meter {
   }
 
   FRAMELEDGER_HOT void mark_texture_begin() noexcept {
-    if (detail::Seat* seat = own_seat()) [[likely]] {
-      seat->accountant.begin_texture(now());
-      return;
+    detail::Seat* seat = own_seat();
+    if (seat == nullptr) return begin_texture_elsewhere();
+    seat->accountant.begin_texture(now());
+  }
+
+  FRAMELEDGER_HOT void mark_texture_end() noexcept {
+    detail::Seat* seat = own_seat();
+    if (seat == nullptr || !FRAMELEDGER_LIKELY(seat->accountant.in_texture())) {
+      return end_texture_elsewhere();
     }
+    seat->accountant.end_texture(now());
+  }
+
+  FRAMELEDGER_NOINLINE void begin_texture_elsewhere() noexcept {
     detail::Visit& visit = detail::this_visit;
     if (in_texture_elsewhere()) {
       ++visit.texture_depth;
@@ -162,17 +183,15 @@ class Meter {
     visit.texture_since = now();
   }
 
-  FRAMELEDGER_HOT void mark_texture_end() noexcept {
+  FRAMELEDGER_NOINLINE void end_texture_elsewhere() noexcept {
     detail::Visit& visit = detail::this_visit;
-    if (detail::Seat* seat = own_seat(); seat && seat->accountant.in_texture()) [[likely]] {
-      seat->accountant.end_texture(now());
-    } else if (in_texture_elsewhere() && --visit.texture_depth == 0) {
-      visit.texture_for = nullptr;
-      other_threads_.add(detail::OtherThreads::texture, visit.texture_since, now());
-    }
+    if (!in_texture_elsewhere() || --visit.texture_depth != 0) return;
+    visit.texture_for = nullptr;
+    other_threads_.add(detail::OtherThreads::texture, visit.texture_since, now());
   }
 
   FRAMELEDGER_HOT OpenCall open_call(detail::Seat& seat, Call call) noexcept {
+    if (begin_phase(call)) return {OpenCall::Kind::owner, call, 0};
     if (!seat.is_mine()) return begin_call_elsewhere(call);
     if (seat.accountant.call() != Accountant::no_call) [[unlikely]] {
       return inner_call(call, seat.accountant.call());
@@ -183,17 +202,14 @@ class Meter {
 
   // One copy serves every call. In a real frame this code is out of the cache, and its size is
   // what it costs.
-  FRAMELEDGER_HOT void close_own_call(Call call, bool presented) noexcept {
+  FRAMELEDGER_HOT void close_call(OpenCall::Kind kind, Call call, Ticks since,
+                                  bool presented) noexcept {
     const Ticks returned = now();
     detail::Seat* seat = own_seat();
-    if (seat == nullptr) [[unlikely]] {
-      return end_call_elsewhere({OpenCall::Kind::owner, call, 0}, returned, presented);
+    if (!FRAMELEDGER_LIKELY(kind == OpenCall::Kind::owner) || seat == nullptr) {
+      return end_call_elsewhere({kind, call, since}, returned, presented);
     }
-    if (seat->accountant.can_leave_phase(call)) [[likely]] {
-      seat->accountant.leave_phase(call, returned);
-    } else {
-      seat->accountant.leave(returned);
-    }
+    seat->accountant.leave(returned);
     if (presented) [[unlikely]] {
       seat->accountant.count_present(spacing_.gap_until(returned));
     }

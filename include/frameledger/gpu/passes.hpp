@@ -20,9 +20,9 @@ class PassRecording : public OpenFrame<Device, MaxPasses, MaxBlocks, LabelCount>
   using LabelTable = Labels<LabelCount>;
 
   /// The label is copied. A pass that the budget skips still gets a handle, but no stamps.
-  FRAMELEDGER_ENTRY Pass begin_pass(Commands commands, std::string_view label,
+  FRAMELEDGER_ENTRY Pass begin_pass(Commands commands, LabelText label,
                                     const PassOptions& options = default_pass_options) noexcept {
-    return pass_of(begin(commands, LabelText::of(label), options));
+    return pass_of(begin(commands, label, options));
   }
 
   /// At most once a frame for each pass, and not under multiview.

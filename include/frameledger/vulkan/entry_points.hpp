@@ -95,9 +95,10 @@ struct ResultRules<VkResult> {
   template <class... Args>
   FRAMELEDGER_INLINE static constexpr Outcome judge(VkResult result,
                                                     const Args&... /*arguments*/) noexcept {
+    if (FRAMELEDGER_LIKELY(result >= 0)) return {};
     const bool changed = result == VK_ERROR_OUT_OF_DATE_KHR ||
                          result == VK_ERROR_FULL_SCREEN_EXCLUSIVE_MODE_LOST_EXT;
-    return {result >= 0, result < 0 && !changed, changed};
+    return {false, !changed, changed};
   }
 
   /// A present to several swapchains may show some and fail for others.

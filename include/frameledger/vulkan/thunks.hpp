@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "frameledger/detail/platform.hpp"
+#include "frameledger/meter.hpp"
 #include "frameledger/vulkan/chain.hpp"
 
 namespace frameledger::vulkan {
@@ -41,25 +42,36 @@ struct Thunks {
 
     FRAMELEDGER_HOT static VKAPI_ATTR VkResult VKAPI_CALL call(Args... arguments) {
       const Recorder* attached = recorder.acquire();
-      if ((attached != nullptr && attached->running()) || observed.load()) {
-        return watched(arguments...);
+      if (attached != nullptr && attached->running()) {
+        if constexpr (Kind <= Call::wait) {
+          Recorder* const running = recorder.acquire();  // again, so the path below saves no register
+          if (FRAMELEDGER_LIKELY(running != nullptr && running->begin_phase(Kind))) {
+            const OpenCall open{OpenCall::Kind::owner, Kind};
+            return reported(entry, running->finish_call(open, next(), arguments...));
+          }
+        }
+      } else if (FRAMELEDGER_LIKELY(!observed.load())) {
+        return next()(arguments...);
       }
-      return next()(arguments...);
+      return call_in_full(arguments...);
     }
 
     // Out of line, so that with no capture the thunk is a test and a jump.
-    FRAMELEDGER_HOT static VkResult watched(Args... arguments) {
+    FRAMELEDGER_HOT static VkResult call_in_full(Args... arguments) {
       Recorder* attached = recorder.acquire();
-      const VkResult result =
-          attached != nullptr ? attached->timed(Kind, next(), arguments...) : next()(arguments...);
-      if (observed.acquire()) [[unlikely]] {
-        report(entry, result);
-      }
-      return result;
+      return reported(entry, attached != nullptr ? attached->timed(Kind, next(), arguments...)
+                                                 : next()(arguments...));
     }
   };
 
-  FRAMELEDGER_COLD static void report(std::size_t entry, VkResult result) {
+  FRAMELEDGER_INLINE static VkResult reported(std::size_t entry, VkResult result) {
+    if (observed.acquire()) [[unlikely]] {
+      report(entry, result);
+    }
+    return result;
+  }
+
+  FRAMELEDGER_NOINLINE static void report(std::size_t entry, VkResult result) {
     const bool early = calls_seen[entry].load() < observer.first_calls &&
                        calls_seen[entry].fetch_add(1) < observer.first_calls;
     if (early || ResultRules<VkResult>::judge(result).failed) {
