@@ -97,7 +97,7 @@ class Accountant {
   FRAMELEDGER_INLINE void leave(Ticks now) noexcept {
     const std::uint32_t phase = route_.load();
     const bool was_phase = phase - (prepare + 1) < phase_count - (prepare + 1);
-    if (!FRAMELEDGER_LIKELY(was_phase) || !FRAMELEDGER_LIKELY(sleep_depth_ == 0)) {
+    if (FRAMELEDGER_UNLIKELY(!was_phase) || FRAMELEDGER_UNLIKELY(sleep_depth_ != 0)) {
       return enter(no_call, now);
     }
     charge_phase(phase, now);
@@ -107,7 +107,7 @@ class Accountant {
 
   /// enter() in fewer steps, for a call that is a phase, made from `prepare` with no mark open.
   FRAMELEDGER_INLINE bool can_enter_phase(Call call) const noexcept {
-    return call <= Call::wait && route_.load() == prepare;
+    return call <= Call::wait && FRAMELEDGER_LIKELY(route_.load() == prepare);
   }
   FRAMELEDGER_INLINE void enter_phase(Call call, Ticks now) noexcept {
     charge_phase(prepare, now);
@@ -160,7 +160,7 @@ class Accountant {
     }
     std::uint32_t part = no_part;
     if (FRAMELEDGER_LIKELY(call == no_call)) {
-      if (!FRAMELEDGER_LIKELY(sleep_depth_ == 0)) part = sleep;
+      if (FRAMELEDGER_UNLIKELY(sleep_depth_ != 0)) part = sleep;
     } else if (call > Call::wait) {
       part = call == Call::pipeline ? pipeline : allocate;
     } else if (FRAMELEDGER_LIKELY(phase == prepare)) {

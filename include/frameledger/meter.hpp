@@ -104,10 +104,11 @@ class Meter {
   /// an OpenCall of the kind `owner`. For any other, this does nothing and returns false.
   FRAMELEDGER_INLINE bool begin_phase(Call call) noexcept {
     detail::Seat* seat = own_seat();
-    if (seat == nullptr || !FRAMELEDGER_LIKELY(seat->accountant.can_enter_phase(call))) return false;
+    if (seat == nullptr || FRAMELEDGER_UNLIKELY(!seat->accountant.can_enter_phase(call)))
+      return false;
     if constexpr (requires { clock_.counter_now(); }) {
       // With no call on this path, a thunk need not save its arguments.
-      if (!FRAMELEDGER_LIKELY(clock_.reads_counter())) return false;
+      if (FRAMELEDGER_UNLIKELY(!clock_.reads_counter())) return false;
       seat->accountant.enter_phase(call, clock_.counter_now());
     } else {
       seat->accountant.enter_phase(call, now());
@@ -165,7 +166,7 @@ class Meter {
 
   FRAMELEDGER_HOT void mark_texture_end() noexcept {
     detail::Seat* seat = own_seat();
-    if (seat == nullptr || !FRAMELEDGER_LIKELY(seat->accountant.in_texture())) {
+    if (seat == nullptr || FRAMELEDGER_UNLIKELY(!seat->accountant.in_texture())) {
       return end_texture_elsewhere();
     }
     seat->accountant.end_texture(now());
@@ -206,7 +207,7 @@ class Meter {
                                   bool presented) noexcept {
     const Ticks returned = now();
     detail::Seat* seat = own_seat();
-    if (!FRAMELEDGER_LIKELY(kind == OpenCall::Kind::owner) || seat == nullptr) {
+    if (FRAMELEDGER_UNLIKELY(kind != OpenCall::Kind::owner) || seat == nullptr) {
       return end_call_elsewhere({kind, call, since}, returned, presented);
     }
     seat->accountant.leave(returned);

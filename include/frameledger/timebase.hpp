@@ -104,7 +104,7 @@ class Timebase {
     return best;
   }
 
-  FRAMELEDGER_NOINLINE bool refine(Ticks frame_start, const Sample& now) noexcept {
+  FRAMELEDGER_COLD bool refine(Ticks frame_start, const Sample& now) noexcept {
     const bool jumped = has_jumped(now);
     if (jumped) {
       const double rest_ns =

@@ -11,6 +11,7 @@
 #define FRAMELEDGER_COLD __attribute__((noinline, cold))
 // For each part of a compound condition, which [[likely]] does not reach.
 #define FRAMELEDGER_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), true)
+#define FRAMELEDGER_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), false)
 #else
 #include <intrin.h>
 
@@ -20,6 +21,7 @@
 #define FRAMELEDGER_NOINLINE __declspec(noinline)
 #define FRAMELEDGER_COLD __declspec(noinline)
 #define FRAMELEDGER_LIKELY(condition) (condition)
+#define FRAMELEDGER_UNLIKELY(condition) (condition)
 #endif
 
 // HOT is for a function that runs in every frame, and ENTRY for one that a host calls there. GCC

@@ -69,7 +69,7 @@ struct Block {
   PassDetails details[1 + MaxPasses];
 
   FRAMELEDGER_INLINE bool has_frame_pair() const noexcept {
-    return kind == FrameKind::live || kind == FrameKind::reusable;
+    return FRAMELEDGER_LIKELY(kind == FrameKind::live || kind == FrameKind::reusable);
   }
 
   FRAMELEDGER_INLINE PairIndex pair_at(std::uint32_t slot) const noexcept {
@@ -160,7 +160,7 @@ template <std::size_t MaxPasses>
 FRAMELEDGER_INLINE bool find_extent(const Block<MaxPasses>& block, const Stamp* stamps,
                                     const TickRate& rate, Extent& extent) noexcept {
   if (block.has_frame_pair() && block.has_ended) [[likely]] {
-    if (stamps[0].available == 0 || stamps[1].available == 0) return false;
+    if (FRAMELEDGER_UNLIKELY(stamps[0].available == 0 || stamps[1].available == 0)) return false;
     if (rate.is_sound(stamps[0].ticks, stamps[1].ticks)) [[likely]] {
       extent = {stamps[0].ticks, rate.between(stamps[0].ticks, stamps[1].ticks)};
       return true;

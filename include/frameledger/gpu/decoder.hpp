@@ -49,30 +49,35 @@ class Decoder {
 
   FRAMELEDGER_INLINE void decode(const Reading<MaxPasses>& in, std::uint8_t queue) noexcept {
     const Block<MaxPasses>& block = in.block;
-    const bool has_frame = block.has_frame_pair() && block.has_ended &&
-                           in.rate.is_sound(in.stamps[0].ticks, in.stamps[1].ticks);
-    const auto frame_ns = static_cast<std::uint64_t>(in.rate.to_ns(in.extent.length));
-    const auto serial = static_cast<std::uint32_t>(block.serial);
     const std::uint32_t passes = block.pairs - 1;
-    const bool ordinary = has_frame && block.all_timed && block.script.can_be_followed() &&
-                          block.script.is_in_slot_order() && block.script.length() == passes;
+    const bool ordinary = FRAMELEDGER_LIKELY(block.all_timed) &&
+                          FRAMELEDGER_LIKELY(block.script.can_be_followed()) &&
+                          FRAMELEDGER_LIKELY(block.script.is_in_slot_order()) &&
+                          FRAMELEDGER_LIKELY(block.script.length() == passes) &&
+                          FRAMELEDGER_LIKELY(has_frame_time(in));
     skipped_count_ = 0;
-    if (FRAMELEDGER_LIKELY(ordinary) && frame_ns <= FrameHead::longest_ns &&
-        pack(block.records + 1, in.stamps, passes, static_cast<std::uint64_t>(in.extent.length),
-             block.nested.load(), cells_ + 1)) [[likely]] {
-      cells_->head =
-          FrameHead::of(FrameHead::packed, in.origin_ns, frame_ns, queue, serial, passes);
-      cells_->head.period_ns = in.rate.period_ns;
-      tally_ = {passes, passes, 0, 0, 0};
-    } else {
-      decode_each(Reading<MaxPasses>(in), has_frame, frame_ns, queue);
+    if (!ordinary || FRAMELEDGER_UNLIKELY(!pack(block.records + 1, in.stamps, passes, in.rate,
+                                                block.nested.load(), cells_ + 1))) {
+      return decode_each(in, queue);
     }
+    const auto frame_ns = static_cast<std::uint64_t>(in.rate.to_ns(in.extent.length));
+    cells_->head = FrameHead::of(FrameHead::packed, in.origin_ns, frame_ns, queue,
+                                 static_cast<std::uint32_t>(block.serial), passes);
+    cells_->head.period_ns = in.rate.period_ns;
+    tally_ = {passes, passes, 0, 0, 0};
   }
 
  private:
-  FRAMELEDGER_HOT void decode_each(const Reading<MaxPasses>& in, bool has_frame,
-                                   std::uint64_t frame_ns, std::uint8_t queue) noexcept {
+  FRAMELEDGER_INLINE static bool has_frame_time(const Reading<MaxPasses>& in) noexcept {
+    return in.block.has_frame_pair() && in.block.has_ended &&
+           in.rate.is_sound(in.stamps[0].ticks, in.stamps[1].ticks);
+  }
+
+  FRAMELEDGER_HOT void decode_each(const Reading<MaxPasses>& reading, std::uint8_t queue) noexcept {
+    const Reading<MaxPasses> in = reading;  // a copy, which no store below can change
     const Block<MaxPasses>& block = in.block;
+    bool has_frame = has_frame_time(in);
+    auto frame_ns = static_cast<std::uint64_t>(in.rate.to_ns(in.extent.length));
     const PairRange timed = block.timed;
     constexpr std::int64_t rounding_ns = 1;
     const std::int64_t latest_ns = in.origin_ns + static_cast<std::int64_t>(frame_ns) + rounding_ns;

@@ -23,7 +23,7 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
   FRAMELEDGER_INLINE bool is_open() const noexcept { return this->capacity_passes_ != 0; }
 
   FRAMELEDGER_HOT Frame begin_block(Commands commands, FrameKind kind) noexcept {
-    if (!is_open()) return {};
+    if (FRAMELEDGER_UNLIKELY(!is_open())) return {};
     if (this->ticket_ != 0) [[unlikely]] {
       leave_unended();
     }
@@ -32,7 +32,7 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
     }
     const bool budgeted = kind == FrameKind::live || kind == FrameKind::batched;
     this->frame_untimed_ = paused_ && budgeted;
-    if (this->frame_untimed_) return {};
+    if (FRAMELEDGER_UNLIKELY(this->frame_untimed_)) return {};
     if (!take_free_block() && !make_room()) [[unlikely]] {
       skip_frame();
       return {};
@@ -42,7 +42,7 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
     block.state = State::recording;
     block.kind = kind;
     block.has_ended = block.in_capture = false;
-    if (kind == FrameKind::reusable) {
+    if (FRAMELEDGER_UNLIKELY(kind == FrameKind::reusable)) {
       block.frame = ++frames_begun_;
     } else {
       start_run(block);
@@ -50,7 +50,8 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
     const Plan plan = budgeted ? reading_.budget.next(places_) : Plan{};
     block.control = plan.count == 0;
     block.mixed = false;
-    if (this->device_.reset_kind() == Reset::commands || kind == FrameKind::reusable) {
+    if (FRAMELEDGER_UNLIKELY(this->device_.reset_kind() == Reset::commands ||
+                             kind == FrameKind::reusable)) {
       find_reset_slots(commands, block);
     }
     const auto number = static_cast<std::uint32_t>(block.frame);
@@ -74,7 +75,7 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
   }
 
   /// A frame with no end may still be submitted, so it waits its turn like any other.
-  FRAMELEDGER_NOINLINE void leave_unended() noexcept {
+  FRAMELEDGER_COLD void leave_unended() noexcept {
     BlockType& block = stop_recording();
     if (block.kind == FrameKind::reusable) {
       free_reusable(block);
@@ -83,7 +84,7 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
     }
   }
 
-  FRAMELEDGER_NOINLINE void skip_frame() noexcept {
+  FRAMELEDGER_COLD void skip_frame() noexcept {
     this->frame_untimed_ = true;
     reading_.lose(Loss::frames_untimed, 1);
   }
@@ -126,7 +127,7 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
   }
 
   FRAMELEDGER_HOT Readback try_read(BlockType& block) noexcept {
-    if (!block.has_frame_pair() && is_empty(block)) [[unlikely]] {
+    if (FRAMELEDGER_UNLIKELY(!block.has_frame_pair()) && is_empty(block)) {
       give_up(block);
       return Readback::failed;
     }
@@ -137,8 +138,8 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
       return read;
     }
     Extent extent{};
-    if (!find_extent(block, stamps_, reading_.rate, extent) || is_left_over(block, extent))
-        [[unlikely]] {
+    if (FRAMELEDGER_UNLIKELY(!find_extent(block, stamps_, reading_.rate, extent)) ||
+        (FRAMELEDGER_UNLIKELY(shows_old_stamps(block)) && is_left_over(block, extent))) {
       return Readback::not_yet;
     }
     block.was_reset = true;
@@ -154,7 +155,7 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
     return Readback::done;
   }
 
-  FRAMELEDGER_NOINLINE void give_up(BlockType& block) noexcept {
+  FRAMELEDGER_COLD void give_up(BlockType& block) noexcept {
     reading_.give_up(block, !is_empty(block));
     block.used_slots = detail::larger(block.used_slots, block.reach());
     retire(block);
@@ -185,12 +186,12 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
     block_count_ = this->capacity_passes_ = 0;
   }
 
-  FRAMELEDGER_NOINLINE void lose_all() noexcept {
+  FRAMELEDGER_COLD void lose_all() noexcept {
     lost_ = lost_ || is_open();
     abandon_all();
   }
 
-  static bool is_empty(const BlockType& block) noexcept {
+  FRAMELEDGER_NOINLINE static bool is_empty(const BlockType& block) noexcept {
     bool written = false;
     block.for_each_written([&written](SlotRange) { written = true; });
     return !written;
@@ -217,7 +218,7 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
 
   /// A recorded reset can cost the GPU as much as several passes, however few slots it covers. So a
   /// live frame goes past the stamps of those before it while its block has room.
-  FRAMELEDGER_INLINE void find_reset_slots(Commands commands, BlockType& block) noexcept {
+  FRAMELEDGER_HOT void find_reset_slots(Commands commands, BlockType& block) noexcept {
     if (block.kind == FrameKind::live && block.used_slots <= spare_slots_) {
       block.first_slot = block.home_slot + block.used_slots;
       return;
@@ -229,33 +230,30 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
     this->device_.record_reset(commands, {block.home_slot, block.used_slots});
   }
 
-  /// Calls `visit(range)` once or twice, for slots that take in all that the frame wrote. A driver
-  /// spends more on a slot than we do on a pass, so those outside a window are left out.
-  template <class Visit>
-  FRAMELEDGER_INLINE static void for_each_range(const BlockType& block, Visit&& visit) noexcept {
+  /// A driver spends more on a slot than we do on a pass, so those outside a window are neither
+  /// read nor reset. `rest` is empty unless the window is far from the whole-frame pair.
+  struct Written {
+    SlotRange first;
+    SlotRange rest;
+  };
+
+  FRAMELEDGER_INLINE static Written written_by(const BlockType& block) noexcept {
+    if constexpr (!requires { Device::takes_any_range; }) return {range_of(block), {}};
     constexpr std::uint32_t widest_gap_pairs = 8;
     const auto [first, end] = block.timed;
-    if constexpr (!requires { Device::takes_any_range; }) {
-      visit(range_of(block));
-    } else if (FRAMELEDGER_LIKELY(first <= widest_gap_pairs)) {
-      visit(SlotRange{block.first_slot, 2 * end});
-    } else {
-      visit(SlotRange{block.first_slot, 2});
-      if (first != end) visit(SlotRange{block.first_slot + 2 * first, 2 * (end - first)});
-    }
+    if (FRAMELEDGER_LIKELY(first <= widest_gap_pairs)) return {{block.first_slot, 2 * end}, {}};
+    return {{block.first_slot, 2}, {block.first_slot + 2 * first, 2 * (end - first)}};
   }
 
   FRAMELEDGER_INLINE Readback read_stamps(const BlockType& block) noexcept {
-    Readback read = Readback::done;
-    for_each_range(block, [&](SlotRange slots) {
-      if (read != Readback::done) return;
-      read = this->device_.read(slots, stamps_ + (slots.first - block.first_slot));
-    });
-    return read;
+    const auto [first, rest] = written_by(block);
+    const Readback read = this->device_.read(first, stamps_);
+    if (FRAMELEDGER_LIKELY(rest.count == 0) || read != Readback::done) return read;
+    return this->device_.read(rest, stamps_ + (rest.first - first.first));
   }
 
   FRAMELEDGER_INLINE void note_run(BlockType& block, const Extent& run) const noexcept {
-    if (block.first_slot == block.home_slot) {
+    if (FRAMELEDGER_LIKELY(block.first_slot == block.home_slot)) {
       block.last_run.origin = run.origin;  // one by one: a wide copy would stall on their stores
       block.last_run.length = block.stale_ticks = run.length;
     } else {
@@ -277,7 +275,7 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
 
   /// With no block free, there may be nothing for the host to collect. Frames whose fences have
   /// signalled are read here, or in the end taken to have been thrown away.
-  FRAMELEDGER_NOINLINE bool make_room() noexcept {
+  FRAMELEDGER_COLD bool make_room() noexcept {
     constexpr std::uint32_t patience_frames = 64;
     const bool out_of_patience = ++skipped_in_a_row_ % patience_frames == 0;
     for_each_before(no_frame, [&](BlockType& block) { settle(block, out_of_patience); });
@@ -285,7 +283,7 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
   }
 
   /// True if no older frame is left in flight.
-  FRAMELEDGER_NOINLINE bool settle_before(const BlockType& newer) noexcept {
+  FRAMELEDGER_COLD bool settle_before(const BlockType& newer) noexcept {
     bool settled = true;
     for_each_before(newer.frame, [&](BlockType& block) {
       settle(block, false);
@@ -309,9 +307,10 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
            block.first_slot == block.home_slot;
   }
 
-  /// With no frame pair and no reset, the earliest stamp can be from any run before.
-  FRAMELEDGER_INLINE bool is_left_over(const BlockType& block, const Extent& seen) const noexcept {
-    if (!shows_old_stamps(block) || (block.last_run.length == 0 && seen.length != 0)) return false;
+  /// For a block that shows old stamps. With no frame pair, the earliest stamp can be from any run
+  /// before.
+  FRAMELEDGER_HOT bool is_left_over(const BlockType& block, Extent seen) const noexcept {
+    if (block.last_run.length == 0 && seen.length != 0) return false;
     if (block.has_frame_pair()) return block.last_run.holds(seen.origin, reading_.rate);
     const Extent stale{block.last_run.origin, block.stale_ticks};
     const std::uint64_t last_tick = seen.origin + static_cast<std::uint64_t>(seen.length) - 1;
@@ -322,8 +321,10 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
   FRAMELEDGER_INLINE void retire(BlockType& block) noexcept {
     const bool reusable = block.kind == FrameKind::reusable;
     block.state = reusable ? State::idle : State::free;
-    if (reusable) return;
-    for_each_range(block, [this](SlotRange slots) { this->device_.recycle(slots); });
+    if (FRAMELEDGER_UNLIKELY(reusable)) return;
+    const auto [first, rest] = written_by(block);
+    this->device_.recycle(first);
+    if (FRAMELEDGER_UNLIKELY(rest.count != 0)) this->device_.recycle(rest);
   }
 
   std::uint32_t places_ = 0;

@@ -77,8 +77,7 @@ class RecorderLink {
 
   /// The writer leaves out a pass whose label found no room, and counts it.
   template <class RecorderLabels>
-  FRAMELEDGER_NOINLINE void learn_labels(const Labels<LabelCount>& from,
-                                         RecorderLabels& to) noexcept {
+  FRAMELEDGER_COLD void learn_labels(const Labels<LabelCount>& from, RecorderLabels& to) noexcept {
     for (LabelId id = labels_known_; id++ < from.count();) {
       if (!from.has(id)) continue;  // another thread is adding it, for the open frame
       if (id == labels_known_ + 1) labels_known_ = id;

@@ -43,9 +43,10 @@ class OpenFrame {
     block.passes_dropped.store(0);
     block.batch_dropped.store(false);
     pairs_.restart(1 + fixed_count_, block.pairs, 1 + capacity_passes_);
-    if (block.script.can_be_followed() && !pairs_.ever_shared() &&
-        block.kind != FrameKind::one_shot && ((all_timed && block.all_timed) || apply_plan()))
-        [[likely]] {
+    if (FRAMELEDGER_LIKELY(block.script.can_be_followed()) &&
+        FRAMELEDGER_LIKELY(!pairs_.ever_shared()) &&
+        FRAMELEDGER_LIKELY(block.kind != FrameKind::one_shot) &&
+        (FRAMELEDGER_LIKELY(all_timed && block.all_timed) || apply_plan())) {
       first_handle_ = handle_of({block.first_slot, ticket});
       open_step_ = block.script.root();
       step_ = open_step_ + 1;
@@ -58,10 +59,12 @@ class OpenFrame {
 
   FRAMELEDGER_INLINE void stop_passes() noexcept {
     BlockType& block = open_block();
-    if (script_thread_.load() != 0 && step_ == block.script.end() &&
-        open_step_ == block.script.root() && !pairs_.has_guests() &&
-        block.passes_dropped.load() == 0) [[likely]] {
-      if (!block.all_timed) note_samples();
+    if (FRAMELEDGER_LIKELY(script_thread_.load() != 0) &&
+        FRAMELEDGER_LIKELY(step_ == block.script.end()) &&
+        FRAMELEDGER_LIKELY(open_step_ == block.script.root()) &&
+        FRAMELEDGER_LIKELY(!pairs_.has_guests()) &&
+        FRAMELEDGER_LIKELY(block.passes_dropped.load() == 0)) {
+      if (FRAMELEDGER_UNLIKELY(!block.all_timed)) note_samples();
       script_thread_.store(0);
     } else {
       finish_script();
@@ -98,7 +101,7 @@ class OpenFrame {
   /// False if the script does not end this pass here.
   FRAMELEDGER_INLINE bool end_step(Commands commands, Handle pass) noexcept {
     const Step* const step = open_step_;
-    if (!FRAMELEDGER_LIKELY(first_handle_ + step->slot == pass)) return false;
+    if (FRAMELEDGER_UNLIKELY(first_handle_ + step->slot != pass)) return false;
     open_step_ = step->enclosing;
     if (FRAMELEDGER_LIKELY(step->timed)) device_.stamp(commands, pass_of(pass).start_slot + 1);
     return true;

@@ -84,10 +84,13 @@ FRAMELEDGER_VECTORS FRAMELEDGER_HOT inline bool pack_groups(const PassRecord* re
 /// `stamps` starts with a sound whole-frame pair, and `records` with the first pass. Both have room
 /// for a whole last group. False if it declines.
 FRAMELEDGER_INLINE bool pack(const PassRecord* records, Stamp* stamps, std::size_t passes,
-                             std::uint64_t frame_ticks, bool nested, SpanCell* out) noexcept {
-  const bool fits = frame_ticks >> 31U == 0 && stamps[1].ticks >= stamps[0].ticks &&
-                    stamps[1].ticks - stamps[0].ticks == frame_ticks;
-  return passes >= cells_a_group && fits && FRAMELEDGER_VECTORS_RUN_HERE &&
+                             const TickRate& rate, bool nested, SpanCell* out) noexcept {
+  constexpr double slowest_period_ns = FrameHead::longest_ns >> 32U;
+  const std::uint64_t frame_ticks = stamps[1].ticks - stamps[0].ticks;
+  return passes >= cells_a_group && FRAMELEDGER_LIKELY(stamps[1].ticks >= stamps[0].ticks) &&
+         FRAMELEDGER_LIKELY(frame_ticks >> detail::smaller(rate.valid_bits - 1, 31U) == 0) &&
+         FRAMELEDGER_LIKELY(rate.period_ns < slowest_period_ns) &&
+         FRAMELEDGER_LIKELY(FRAMELEDGER_VECTORS_RUN_HERE) &&
          pack_groups(records, stamps, passes, nested, out);
 }
 
@@ -97,7 +100,7 @@ FRAMELEDGER_INLINE bool pack(const PassRecord* records, Stamp* stamps, std::size
 #else
 
 inline bool pack(const PassRecord* /*records*/, Stamp* /*stamps*/, std::size_t /*passes*/,
-                 std::uint64_t /*frame_ticks*/, bool /*nested*/, SpanCell* /*out*/) noexcept {
+                 const TickRate& /*rate*/, bool /*nested*/, SpanCell* /*out*/) noexcept {
   return false;
 }
 

@@ -24,6 +24,7 @@ class Placement {
   /// Sooner at first, while the drift is not known.
   static constexpr std::int64_t first_recalibrate_ns = recalibrate_ns / 16;
   static constexpr int most_attempts = 4;
+  static constexpr std::int64_t no_limit = INT64_MAX;
 
   struct Placed {
     std::int64_t ns;
@@ -34,7 +35,9 @@ class Placement {
   /// The recorder's axis has moved.
   void restart() noexcept { *this = {}; }
 
-  bool calibration_due(std::int64_t now_ns) const noexcept { return now_ns >= due_ns_; }
+  FRAMELEDGER_INLINE bool calibration_due(std::int64_t now_ns) const noexcept {
+    return now_ns >= due_ns_;
+  }
 
   /// `ask()` gives an optional GpuTime. It is bracketed by `now_ns()`, so this works with any
   /// clock. The best of a few attempts is kept, and on failure the old mapping stays.
@@ -60,27 +63,28 @@ class Placement {
   }
 
   /// Where a frame's first stamp lies. It was recorded after `earliest_ns`, and had ended, after
-  /// `duration_ns`, by `latest_ns`. A calibration that disagrees with those is not trusted.
-  Placed place(const TickRate& rate, std::uint64_t ticks, std::int64_t duration_ns,
-               std::int64_t earliest_ns, std::optional<std::int64_t> latest_ns) noexcept {
+  /// `duration_ns`, by `latest_ns`, which may be `no_limit`. A calibration that disagrees with
+  /// those is not trusted.
+  FRAMELEDGER_INLINE Placed place(const TickRate& rate, std::uint64_t ticks,
+                                  std::int64_t duration_ns, std::int64_t earliest_ns,
+                                  std::int64_t latest_ns) noexcept {
     if (calibrated_ && !contradicted_) {
       const std::int64_t ns = from(anchor_, rate, ticks, earliest_ns);
       const std::int64_t error_ns = error_at(ns);
       const std::int64_t slack_ns = error_ns + drift_over(recalibrate_ns, worst_drift);
-      contradicted_ =
-          ns < earliest_ns - slack_ns || (latest_ns && ns + duration_ns > *latest_ns + slack_ns);
+      contradicted_ = ns < earliest_ns - slack_ns || ns + duration_ns - slack_ns > latest_ns;
       if (!contradicted_) return {ns, true, static_cast<std::uint64_t>(error_ns)};
     }
-    std::int64_t ns = guessed_ ? from(guess_, rate, ticks, earliest_ns) : earliest_ns;
-    if (latest_ns) ns = detail::smaller(ns, *latest_ns - duration_ns);
-    ns = detail::larger(ns, earliest_ns);
+    std::int64_t ns =
+        FRAMELEDGER_LIKELY(guessed_) ? from(guess_, rate, ticks, earliest_ns) : earliest_ns;
+    ns = detail::larger(detail::smaller(ns, latest_ns - duration_ns), earliest_ns);
     guess_ = {ticks, ns, 0};
     guessed_ = true;
     return {ns, false, 0};
   }
 
   /// With no recorder: an axis of the GPU's own, from its first frame.
-  std::int64_t follow(const TickRate& rate, std::uint64_t ticks) noexcept {
+  FRAMELEDGER_INLINE std::int64_t follow(const TickRate& rate, std::uint64_t ticks) noexcept {
     std::int64_t step = guessed_ ? rate.between(guess_.ticks, ticks) : 0;
     if (step < 0 && rate.valid_bits < wide_bits) [[unlikely]] {
       // Frames may run a little out of order. More than that is a long pause on a narrow counter.
@@ -103,11 +107,11 @@ class Placement {
   static constexpr double worst_drift = 1e-4;     // crystals differ by up to 100 ppm
   static constexpr std::uint32_t wide_bits = 60;  // such a counter does not wrap in practice
 
-  static std::int64_t drift_over(std::int64_t ns, double drift) noexcept {
+  FRAMELEDGER_INLINE static std::int64_t drift_over(std::int64_t ns, double drift) noexcept {
     return static_cast<std::int64_t>(std::fabs(static_cast<double>(ns)) * drift);
   }
 
-  std::int64_t error_at(std::int64_t ns) const noexcept {
+  FRAMELEDGER_INLINE std::int64_t error_at(std::int64_t ns) const noexcept {
     const std::int64_t age_ns = ns - anchor_.ns;
     const double drift = age_ns > 2 * recalibrate_ns ? detail::larger(drift_, worst_drift) : drift_;
     return static_cast<std::int64_t>(anchor_.error_ns) + drift_over(age_ns, drift);
@@ -133,13 +137,13 @@ class Placement {
   }
 
   /// A narrow counter may have wrapped more than once, so take the turn nearest to `hint_ns`.
-  static std::int64_t from(const Anchor& anchor, const TickRate& rate, std::uint64_t ticks,
-                           std::int64_t hint_ns) noexcept {
+  FRAMELEDGER_INLINE static std::int64_t from(const Anchor& anchor, const TickRate& rate,
+                                              std::uint64_t ticks, std::int64_t hint_ns) noexcept {
     const std::int64_t ns = anchor.ns + rate.to_ns(rate.between(anchor.ticks, ticks));
     if (rate.valid_bits >= wide_bits) return ns;
     const double turn_ns = static_cast<double>(std::int64_t{1} << rate.valid_bits) * rate.period_ns;
     const auto off_ns = static_cast<double>(hint_ns - ns);
-    if (std::fabs(off_ns) <= turn_ns / 2) return ns;
+    if (FRAMELEDGER_LIKELY(std::fabs(off_ns) <= turn_ns / 2)) return ns;
     return ns + std::llround(std::round(off_ns / turn_ns) * turn_ns);
   }
 

@@ -65,7 +65,7 @@ class FrameReading {
     block.axis = now.position.axis;
     block.earliest_ns = static_cast<std::int64_t>(now.position.frame_start_ns);
     block.in_capture = now.capturing();
-    if (!FRAMELEDGER_LIKELY(now.capturing())) return;
+    if (FRAMELEDGER_UNLIKELY(!now.capturing())) return;
     link_.report().frames_in_flight.add_alone(1);
     if (placement_.calibration_due(block.earliest_ns)) [[unlikely]] {
       calibrate(device);
@@ -73,7 +73,7 @@ class FrameReading {
   }
 
   /// Counts a loss that belongs to no block.
-  void lose(Loss loss, std::uint64_t count) noexcept {
+  FRAMELEDGER_COLD void lose(Loss loss, std::uint64_t count) noexcept {
     count_loss(loss, count, count != 0 && link_.moment().capturing());
   }
 
@@ -88,23 +88,21 @@ class FrameReading {
     const Moment now = catch_up();
     const bool reported = settle(block, now);
     const std::int64_t origin_ns = place(block, now, reported, extent);
-    if (!FRAMELEDGER_LIKELY(block.all_timed)) remember_samples();
+    if (FRAMELEDGER_UNLIKELY(!block.all_timed)) remember_samples();
     decoder_.decode({block, stamps, rate, extent, origin_ns}, link_.queue());
     frame_ = block.frame;
 
     const FrameTally& passes = decoder_.tally();
     const bool has_frame = decoder_.head().form() != FrameHead::passes_only;
     const bool frame_lost = !has_frame && block.kind != FrameKind::one_shot;
-    if ((passes.unnamed | passes.invalid | passes.incomplete) != 0 || frame_lost) [[unlikely]] {
-      count_loss(Loss::passes_dropped, passes.unnamed, reported);
-      count_loss(Loss::passes_invalid, passes.invalid, reported);
-      count_loss(Loss::passes_incomplete, passes.incomplete, reported);
-      count_loss(Loss::frames_lost, frame_lost ? 1 : 0, reported);
+    if (FRAMELEDGER_UNLIKELY((passes.unnamed | passes.invalid | passes.incomplete) != 0 ||
+                             frame_lost)) {
+      count_losses(frame_lost, reported);
     }
-    if (has_frame && block.kind != FrameKind::reusable && !block.mixed) {
+    if (FRAMELEDGER_LIKELY(has_frame && block.kind != FrameKind::reusable && !block.mixed)) {
       tell_budget(block.control, reported);
     }
-    if (!reported) return;
+    if (FRAMELEDGER_UNLIKELY(!reported)) return;
     link_.report().passes.store(passes.passes);
     link_.report().window.store(detail::smaller(budget.window(), passes.passes));
     link_.publish(block.serial, decoder_.cells(), labels);
@@ -131,17 +129,19 @@ class FrameReading {
 
   FRAMELEDGER_INLINE Moment catch_up() noexcept {
     const Moment now = link_.moment();
-    if (now.position.axis != axis_) [[unlikely]] {
-      axis_ = now.position.axis;
-      placement_.restart();
-      if (now.position.capture != capture_) budget.restart_distortion();
-      capture_ = now.position.capture;
-    }
+    if (FRAMELEDGER_UNLIKELY(now.position.axis != axis_)) change_axis(now.position);
     return now;
   }
 
+  FRAMELEDGER_COLD void change_axis(const Position& position) noexcept {
+    axis_ = position.axis;
+    placement_.restart();
+    if (position.capture != capture_) budget.restart_distortion();
+    capture_ = position.capture;
+  }
+
   template <class Device>
-  FRAMELEDGER_NOINLINE void calibrate(Device& device) noexcept {
+  FRAMELEDGER_COLD void calibrate(Device& device) noexcept {
     const auto ask = [&]() -> std::optional<GpuTime> {
       if constexpr (requires { device.gpu_time(); }) return device.gpu_time();
       return std::nullopt;
@@ -152,16 +152,12 @@ class FrameReading {
 
   FRAMELEDGER_INLINE std::int64_t place(const Block<MaxPasses>& block, const Moment& now,
                                         bool reported, const Extent& extent) noexcept {
-    if (!FRAMELEDGER_LIKELY(reported)) return own_axis_.follow(rate, extent.origin);
+    if (FRAMELEDGER_UNLIKELY(!reported)) return place_on_own_axis(extent.origin);
     // A wrong epoch lasts, so the clock is read for only a few frames after each calibration.
-    std::optional<std::int64_t> latest_ns;
-    if (frames_to_verify_ != 0 && now.running()) [[unlikely]] {
-      --frames_to_verify_;
-      latest_ns = link_.now_ns();
-    }
     const Placement::Placed placed =
-        placement_.place(rate, extent.origin, latest_ns ? rate.to_ns(extent.length) : 0,
-                         block.earliest_ns, latest_ns);
+        FRAMELEDGER_UNLIKELY(frames_to_verify_ != 0) && now.running()
+            ? place_and_verify(extent, block.earliest_ns)
+            : placement_.place(rate, extent.origin, 0, block.earliest_ns, Placement::no_limit);
     QueueReport& report = link_.report();
     (placed.trusted && block.axis == now.position.axis ? report.calibrated : report.untrusted)
         .store(true);
@@ -170,18 +166,38 @@ class FrameReading {
     return placed.ns;
   }
 
+  FRAMELEDGER_HOT std::int64_t place_on_own_axis(std::uint64_t ticks) noexcept {
+    return own_axis_.follow(rate, ticks);
+  }
+
+  FRAMELEDGER_COLD Placement::Placed place_and_verify(Extent extent,
+                                                      std::int64_t earliest_ns) noexcept {
+    --frames_to_verify_;
+    return placement_.place(rate, extent.origin, rate.to_ns(extent.length), earliest_ns,
+                            link_.now_ns());
+  }
+
   /// Takes the block out of flight. True if it belongs to the recorder's capture.
   FRAMELEDGER_INLINE bool settle(const Block<MaxPasses>& block, const Moment& now) noexcept {
-    const bool restarted = now.stage == Stage::warming_up;
-    const bool reported = block.in_capture && block.capture == now.position.capture && !restarted &&
-                          link_.report().frames_in_flight.load() != 0;
+    const bool reported = FRAMELEDGER_LIKELY(block.in_capture) &&
+                          FRAMELEDGER_LIKELY(block.capture == now.position.capture) &&
+                          FRAMELEDGER_LIKELY(now.stage != Stage::warming_up) &&  // not restarted
+                          FRAMELEDGER_LIKELY(link_.report().frames_in_flight.load() != 0);
     if (reported) link_.report().frames_in_flight.add_alone(~std::uint64_t{0});
-    count_loss(Loss::passes_dropped, block.passes_dropped.load(), reported);
+    const std::uint32_t dropped = block.passes_dropped.load();
+    if (FRAMELEDGER_UNLIKELY(dropped != 0)) count_loss(Loss::passes_dropped, dropped, reported);
     return reported;
   }
 
-  FRAMELEDGER_INLINE void count_loss(Loss loss, std::uint64_t count, bool reported) noexcept {
-    if (FRAMELEDGER_LIKELY(count == 0)) return;
+  FRAMELEDGER_COLD void count_losses(bool frame_lost, bool reported) noexcept {
+    const FrameTally& passes = decoder_.tally();
+    count_loss(Loss::passes_dropped, passes.unnamed, reported);
+    count_loss(Loss::passes_invalid, passes.invalid, reported);
+    count_loss(Loss::passes_incomplete, passes.incomplete, reported);
+    count_loss(Loss::frames_lost, frame_lost ? 1 : 0, reported);
+  }
+
+  FRAMELEDGER_COLD void count_loss(Loss loss, std::uint64_t count, bool reported) noexcept {
     losses_[static_cast<std::size_t>(loss)] += count;
     if (reported) link_.report().losses[static_cast<std::size_t>(loss)].add_alone(count);
   }
@@ -193,7 +209,10 @@ class FrameReading {
     const FrameTally& passes = decoder_.tally();
     const bool compared =
         budget.observe({frame_ns, passes.stamped, passes.passes - passes.unnamed, control});
-    if (FRAMELEDGER_LIKELY(!(compared || control)) || !reported) return;
+    if (FRAMELEDGER_UNLIKELY(compared || control) && reported) report_budget(control);
+  }
+
+  FRAMELEDGER_HOT void report_budget(bool control) noexcept {
     QueueReport& report = link_.report();
     if (control) report.control_frames.add_alone(1);
     if (budget.over_budget()) report.over_budget.store(true);

@@ -30,16 +30,17 @@ struct TickRate {
   /// Scale only differences: a stamp itself has more bits than a double.
   FRAMELEDGER_INLINE constexpr std::int64_t to_ns(std::int64_t ticks) const noexcept {
     constexpr double longest_ns = 4e18;
+    constexpr double half = 0.5;
     const double ns = static_cast<double>(ticks) * period_ns;
-    const double limited =
-        ns < 0 ? detail::larger(ns, -longest_ns) - 0.5 : detail::smaller(ns, longest_ns) + 0.5;
-    return static_cast<std::int64_t>(limited);
+    if (FRAMELEDGER_LIKELY(ns >= 0 && ns < longest_ns)) return static_cast<std::int64_t>(ns + half);
+    return static_cast<std::int64_t>(ns < 0 ? detail::larger(ns, -longest_ns) - half : longest_ns);
   }
 
   /// False if the pair runs backwards, or a stamp is 0, which drivers give for "not written".
   FRAMELEDGER_INLINE constexpr bool is_sound(std::uint64_t start,
                                              std::uint64_t end) const noexcept {
-    return start != 0 && end != 0 && between(start, end) >= 0;
+    return FRAMELEDGER_LIKELY(start != 0) && FRAMELEDGER_LIKELY(end != 0) &&
+           FRAMELEDGER_LIKELY(between(start, end) >= 0);
   }
 
   FRAMELEDGER_INLINE constexpr std::optional<std::uint64_t> duration_ns(

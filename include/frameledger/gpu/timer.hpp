@@ -141,9 +141,9 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
   }
 
   /// Ends the frame or round at the end of its last command buffer, outside any render pass.
-  FRAMELEDGER_ENTRY void end_frame(Commands commands) noexcept {
+  FRAMELEDGER_HOT void end_frame(Commands commands) noexcept {
     this->frame_untimed_ = false;
-    if (this->ticket_ == 0) return;
+    if (FRAMELEDGER_UNLIKELY(this->ticket_ == 0)) return;
     BlockType& block = this->stop_recording();
     if (block.has_frame_pair()) {
       this->device_.stamp(commands, block.first_slot + 1);
@@ -155,9 +155,9 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
   }
 
   /// Reads a frame once the fences of all its submissions have signalled. It never blocks.
-  FRAMELEDGER_ENTRY Collected collect(Frame frame) noexcept {
+  FRAMELEDGER_HOT Collected collect(Frame frame) noexcept {
     BlockType* block = this->find(frame);
-    if (block == nullptr) return Collected::none;
+    if (FRAMELEDGER_UNLIKELY(block == nullptr)) return Collected::none;
     const Readback read = this->read_in_order(*block);
     if (read == Readback::done) return Collected::ready;
     return read == Readback::not_yet ? Collected::pending : Collected::none;
