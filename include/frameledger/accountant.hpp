@@ -54,14 +54,14 @@ class Accountant {
       anchored_ = false;
     }
     frame_depth_.store(1);
-    move_on(now);
+    switch_phase(outside, prepare, now);
     return !abandoned;
   }
 
   /// Closes the interval, and fills the row's phases, parts and presents. Needs in_frame().
   FRAMELEDGER_INLINE FrameEnd end_frame(Ticks now, Row& row, TickScale scale = {}) noexcept {
     frame_depth_.store(0);
-    move_on(now);
+    switch_phase(prepare, outside, now);
     settle(row, scale);
     frame_start_ = now;
     if (FRAMELEDGER_LIKELY(anchored_) && FRAMELEDGER_LIKELY(!stepped_back_.load()))
@@ -107,7 +107,7 @@ class Accountant {
 
   /// enter() in fewer steps, for a call that is a phase, made from `prepare` with no mark open.
   FRAMELEDGER_INLINE bool can_enter_phase(Call call) const noexcept {
-    return call <= Call::wait && FRAMELEDGER_LIKELY(route_.load() == prepare);
+    return FRAMELEDGER_LIKELY(call <= Call::wait) && FRAMELEDGER_LIKELY(route_.load() == prepare);
   }
   FRAMELEDGER_INLINE void enter_phase(Call call, Ticks now) noexcept {
     charge_phase(prepare, now);
@@ -172,6 +172,13 @@ class Accountant {
   }
 
   FRAMELEDGER_INLINE void move_on(Ticks now) noexcept { enter(call_, now); }
+
+  /// move_on() for a frame mark, in fewer steps if no call or other mark is open.
+  FRAMELEDGER_INLINE void switch_phase(Phase from, Phase to, Ticks now) noexcept {
+    if (FRAMELEDGER_UNLIKELY(route_.load() != from || call_ != no_call)) return move_on(now);
+    charge_phase(from, now);
+    route_.store(to);
+  }
 
   FRAMELEDGER_INLINE void open(std::uint32_t& depth, Ticks now) noexcept {
     ++depth;

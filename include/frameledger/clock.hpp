@@ -113,13 +113,11 @@ template <class Counter>
 class CounterClock {
  public:
   FRAMELEDGER_INLINE Ticks now() noexcept {
-    return FRAMELEDGER_LIKELY(reads_counter()) ? counter_now() : decide_and_read();
+    if (source_.load() == Source::counter) [[likely]] {
+      return Counter::read();
+    }
+    return decide_and_read();
   }
-  FRAMELEDGER_INLINE bool reads_counter() const noexcept {
-    return source_.load() == Source::counter;
-  }
-  /// now(), while reads_counter().
-  FRAMELEDGER_INLINE static Ticks counter_now() noexcept { return Counter::read(); }
   static Ticks reference_ns() noexcept { return MonotonicClock::now(); }
   /// True when now() gives nanoseconds, which need no scale.
   bool counts_ns() const noexcept { return source_.load() == Source::monotonic; }

@@ -75,15 +75,10 @@ class Meter {
   /// Calls `function(arguments...)`, charges the time to `call`, and returns the result unchanged.
   template <class Function, class... Args>
   FRAMELEDGER_INLINE decltype(auto) timed(Call call, Function&& function, Args&&... arguments) {
-    return finish_call(begin_call(call), function, static_cast<Args&&>(arguments)...);
-  }
-
-  /// The same for a call that has been begun.
-  template <class Function, class... Args>
-  FRAMELEDGER_INLINE decltype(auto) finish_call(OpenCall open, Function&& function,
-                                                Args&&... arguments) {
     using Result = decltype(function(static_cast<Args&&>(arguments)...));
-    Ending ending{*this, open, {false, false, false}};  // ends it on a throw too
+    Ending ending{*this,
+                  running() ? open_call(call) : OpenCall{},
+                  {false, false, false}};  // ends it on a throw too
     if constexpr (std::is_void_v<Result>) {
       function(static_cast<Args&&>(arguments)...);
       ending.outcome = {};
@@ -94,34 +89,31 @@ class Meter {
     }
   }
 
-  /// timed() in two halves, for one thread. A call inside another is charged to the outer one.
+  /// timed() in two halves, for one thread. A call inside another is charged to the outer one. They
+  /// are inlined whole, so call them from few places.
   FRAMELEDGER_INLINE OpenCall begin_call(Call call) noexcept {
     detail::Seat* seat = seats_.active();
-    return seat != nullptr ? open_call(*seat, call) : OpenCall{};
-  }
-
-  /// Begins the usual call, inline: a phase, on the frame's thread, with no mark open. It is then
-  /// an OpenCall of the kind `owner`. For any other, this does nothing and returns false.
-  FRAMELEDGER_INLINE bool begin_phase(Call call) noexcept {
-    detail::Seat* seat = own_seat();
-    if (seat == nullptr || FRAMELEDGER_UNLIKELY(!seat->accountant.can_enter_phase(call)))
-      return false;
-    if constexpr (requires { clock_.counter_now(); }) {
-      // With no call on this path, a thunk need not save its arguments.
-      if (FRAMELEDGER_UNLIKELY(!clock_.reads_counter())) return false;
-      seat->accountant.enter_phase(call, clock_.counter_now());
-    } else {
-      seat->accountant.enter_phase(call, now());
+    if (FRAMELEDGER_UNLIKELY(seat == nullptr)) return {};
+    if (FRAMELEDGER_UNLIKELY(!seat->is_mine())) return begin_call_elsewhere(call);
+    if (FRAMELEDGER_UNLIKELY(!seat->accountant.can_enter_phase(call))) {
+      return begin_other_call(seat->accountant, call);
     }
-    return true;
+    seat->accountant.enter_phase(call, now());
+    return {OpenCall::Kind::owner, call, 0};
   }
 
   FRAMELEDGER_INLINE void end_call(OpenCall open, Outcome outcome = {}) noexcept {
-    if (open.kind == OpenCall::Kind::untimed) return;
-    close_call(open.kind, open.call, open.since, open.call == Call::present && outcome.succeeded);
-    if (outcome.failed || outcome.swapchain_changed) [[unlikely]] {
-      count_outcome(outcome);
+    if (FRAMELEDGER_UNLIKELY(open.kind == OpenCall::Kind::untimed)) return;
+    const Ticks returned = now();
+    const bool presented = outcome.succeeded && open.call == Call::present;
+    detail::Seat* seat = own_seat();
+    if (FRAMELEDGER_LIKELY(open.kind == OpenCall::Kind::owner) && seat != nullptr) {
+      seat->accountant.leave(returned);
+      if (presented) seat->accountant.count_present(spacing_.gap_until(returned));
+    } else {
+      end_call_elsewhere(open, returned, presented);
     }
+    if (FRAMELEDGER_UNLIKELY(outcome.failed || outcome.swapchain_changed)) count_outcome(outcome);
   }
 
   /// How many captures have been started.
@@ -149,7 +141,9 @@ class Meter {
     Meter& meter;
     OpenCall open;
     Outcome outcome;
-    FRAMELEDGER_INLINE ~Ending() { meter.end_call(open, outcome); }
+    FRAMELEDGER_INLINE ~Ending() {
+      if (open.kind != OpenCall::Kind::untimed) meter.close_call(open, outcome);
+    }
   };
 
   /// A mark that was open when its capture stopped never sees its end, so it must not count.
@@ -191,29 +185,17 @@ class Meter {
     other_threads_.add(detail::OtherThreads::texture, visit.texture_since, now());
   }
 
-  FRAMELEDGER_HOT OpenCall open_call(detail::Seat& seat, Call call) noexcept {
-    if (begin_phase(call)) return {OpenCall::Kind::owner, call, 0};
-    if (!seat.is_mine()) return begin_call_elsewhere(call);
-    if (seat.accountant.call() != Accountant::no_call) [[unlikely]] {
-      return inner_call(call, seat.accountant.call());
-    }
-    seat.accountant.enter(call, now());
-    return {OpenCall::Kind::owner, call, 0};
+  // One copy serves every timed(). In a real frame this code is out of the cache, and its size is
+  // what it costs.
+  FRAMELEDGER_HOT OpenCall open_call(Call call) noexcept { return begin_call(call); }
+  FRAMELEDGER_HOT void close_call(OpenCall open, Outcome outcome) noexcept {
+    end_call(open, outcome);
   }
 
-  // One copy serves every call. In a real frame this code is out of the cache, and its size is
-  // what it costs.
-  FRAMELEDGER_HOT void close_call(OpenCall::Kind kind, Call call, Ticks since,
-                                  bool presented) noexcept {
-    const Ticks returned = now();
-    detail::Seat* seat = own_seat();
-    if (FRAMELEDGER_UNLIKELY(kind != OpenCall::Kind::owner) || seat == nullptr) {
-      return end_call_elsewhere({kind, call, since}, returned, presented);
-    }
-    seat->accountant.leave(returned);
-    if (presented) [[unlikely]] {
-      seat->accountant.count_present(spacing_.gap_until(returned));
-    }
+  FRAMELEDGER_HOT OpenCall begin_other_call(Accountant& accountant, Call call) noexcept {
+    if (accountant.call() != Accountant::no_call) return inner_call(call, accountant.call());
+    accountant.enter(call, now());
+    return {OpenCall::Kind::owner, call, 0};
   }
 
   /// The same kind of call inside itself is a table that was wrapped twice: it counts once.

@@ -29,6 +29,18 @@ struct Thunks {
   static inline CallObserver observer{};
   static inline Shared<std::uint32_t> calls_seen[entry_point_count]{};
 
+  static constexpr std::size_t no_entry = entry_point_count;
+
+  /// A call in progress. One that a throw leaves is ended too.
+  struct Watch {
+    Recorder* attached;
+    OpenCall open;
+    bool returned;
+    FRAMELEDGER_INLINE ~Watch() {
+      if (!returned) finish(attached, open, no_entry, VK_SUCCESS, {false, false, false});
+    }
+  };
+
   template <EntryPoint Entry, Call Kind, class Pointer>
   struct Thunk;
 
@@ -41,33 +53,48 @@ struct Thunks {
     }
 
     FRAMELEDGER_HOT static VKAPI_ATTR VkResult VKAPI_CALL call(Args... arguments) {
-      const Recorder* attached = recorder.acquire();
-      if (attached != nullptr && attached->running()) {
-        if constexpr (Kind <= Call::wait) {
-          Recorder* const running = recorder.acquire();  // again, so the path below saves no register
-          if (FRAMELEDGER_LIKELY(running != nullptr && running->begin_phase(Kind))) {
-            const OpenCall open{OpenCall::Kind::owner, Kind};
-            return reported(entry, running->finish_call(open, next(), arguments...));
-          }
-        }
-      } else if (FRAMELEDGER_LIKELY(!observed.load())) {
-        return next()(arguments...);
+      Recorder* attached = recorder.acquire();
+      if ((attached != nullptr && attached->running()) || observed.load()) {
+        return watched(arguments...);
       }
-      return call_in_full(arguments...);
+      return next()(arguments...);
     }
 
-    // Out of line, so that with no capture the thunk is a test and a jump.
-    FRAMELEDGER_HOT static VkResult call_in_full(Args... arguments) {
-      Recorder* attached = recorder.acquire();
-      return reported(entry, attached != nullptr ? attached->timed(Kind, next(), arguments...)
-                                                 : next()(arguments...));
+    // Out of line, so that with no capture the thunk is a test and a jump. It is kept small: there
+    // are many, and in a real frame their code is out of the cache.
+    FRAMELEDGER_HOT static VkResult watched(Args... arguments) {
+      Recorder* const attached = recorder.acquire();
+      Watch watch{attached, begin(attached, Kind), false};
+      const VkResult result = next()(arguments...);
+      watch.returned = true;
+      if constexpr (Kind == Call::present) {
+        const Outcome outcome = ResultRules<VkResult>::judge(result, arguments...);
+        if (FRAMELEDGER_UNLIKELY(result < 0 || !outcome.succeeded || outcome.failed ||
+                                 outcome.swapchain_changed)) {
+          return finish(attached, watch.open, entry, result, outcome);
+        }
+      }
+      return finish(attached, watch.open, entry, result);
     }
   };
 
-  FRAMELEDGER_INLINE static VkResult reported(std::size_t entry, VkResult result) {
-    if (observed.acquire()) [[unlikely]] {
-      report(entry, result);
+  FRAMELEDGER_HOT static OpenCall begin(Recorder* attached, Call kind) noexcept {
+    return FRAMELEDGER_LIKELY(attached != nullptr) ? attached->begin_call(kind) : OpenCall{};
+  }
+
+  FRAMELEDGER_HOT static VkResult finish(Recorder* attached, OpenCall open, std::size_t entry,
+                                         VkResult result) {
+    if (FRAMELEDGER_UNLIKELY(result < 0 || attached == nullptr || observed.load())) {
+      return finish(attached, open, entry, result, ResultRules<VkResult>::judge(result));
     }
+    attached->end_call(open);
+    return result;
+  }
+
+  FRAMELEDGER_HOT static VkResult finish(Recorder* attached, OpenCall open, std::size_t entry,
+                                         VkResult result, Outcome outcome) {
+    if (attached != nullptr) attached->end_call(open, outcome);
+    if (observed.acquire() && entry != no_entry) report(entry, result);
     return result;
   }
 
