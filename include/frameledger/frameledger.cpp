@@ -168,12 +168,12 @@ Status open_timer(frameledger_timer& timer, frameledger_profiler* profiler,
                       options->queue_name != nullptr ? options->queue_name : "graphics");
 }
 
-FRAMELEDGER_INLINE frameledger_pass begin_pass(frameledger_timer* timer, VkCommandBuffer commands,
-                                               const char* label,
-                                               std::uint32_t view_mask) noexcept {
+template <class Label>
+FRAMELEDGER_INLINE frameledger_pass
+begin_pass(frameledger_timer* timer, VkCommandBuffer commands, Label label,
+           const gpu::PassOptions& options = gpu::default_pass_options) noexcept {
   if (timer == nullptr) return {};
-  const gpu::Pass pass = timer->begin_pass(commands, text_of(label), {.view_mask = view_mask});
-  return {pass.start_slot, pass.ticket};
+  return __builtin_bit_cast(frameledger_pass, timer->begin_pass(commands, label, options));
 }
 
 }  // namespace
@@ -317,13 +317,28 @@ void frameledger_timer_end_frame(frameledger_timer* timer, VkCommandBuffer comma
 
 frameledger_pass frameledger_begin_pass(frameledger_timer* timer, VkCommandBuffer commands,
                                         const char* label) {
-  return begin_pass(timer, commands, label, 0);
+  return begin_pass(timer, commands, label != nullptr ? label : "");
+}
+
+frameledger_status frameledger_timer_declare(frameledger_timer* timer, const char* const* labels,
+                                             size_t count) {
+  if (timer == nullptr) return status_of({});
+  if (count > FRAMELEDGER_GPU_PASSES) return status_of({Error::over_capacity});
+  if (labels == nullptr && count != 0) return failure("the list of labels is null");
+  std::string_view texts[FRAMELEDGER_GPU_PASSES];
+  std::transform(labels, labels + count, texts, text_of);
+  return status_of(timer->declare(texts, count));
+}
+
+frameledger_pass frameledger_begin_fixed_pass(frameledger_timer* timer, VkCommandBuffer commands,
+                                              uint32_t index) {
+  return begin_pass(timer, commands, gpu::FixedPass{index});
 }
 
 frameledger_pass frameledger_begin_multiview_pass(frameledger_timer* timer,
                                                   VkCommandBuffer commands, const char* label,
                                                   uint32_t view_mask) {
-  return begin_pass(timer, commands, label, view_mask);
+  return begin_pass(timer, commands, text_of(label), {.view_mask = view_mask});
 }
 
 void frameledger_end_pass(frameledger_timer* timer, VkCommandBuffer commands,

@@ -196,6 +196,14 @@ FRAMELEDGER_API void frameledger_timer_end_frame(frameledger_timer* timer,
 FRAMELEDGER_API frameledger_pass frameledger_begin_pass(frameledger_timer* timer,
                                                         VkCommandBuffer commands,
                                                         const char* label);
+/* A fixed list of passes, given before the first frame. Each is begun by its index, at most once a
+ * frame, and costs less than one with a label. */
+FRAMELEDGER_API frameledger_status frameledger_timer_declare(frameledger_timer* timer,
+                                                             const char* const* labels,
+                                                             size_t count);
+FRAMELEDGER_API frameledger_pass frameledger_begin_fixed_pass(frameledger_timer* timer,
+                                                              VkCommandBuffer commands,
+                                                              uint32_t index);
 /* For a pass that begins and ends under this view mask. */
 FRAMELEDGER_API frameledger_pass frameledger_begin_multiview_pass(frameledger_timer* timer,
                                                                   VkCommandBuffer commands,

@@ -1,7 +1,6 @@
 // Names given at run time, copied into fixed storage and told apart by their text.
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -23,10 +22,12 @@ struct LabelText {
   // NOLINTBEGIN(google-explicit-constructor)
   FRAMELEDGER_INLINE LabelText(const char* bytes, std::size_t count) noexcept
       : data(bytes), size(count) {}
-  FRAMELEDGER_INLINE LabelText(const char* text) noexcept : data(text), size(__builtin_strlen(text)) {}
+  FRAMELEDGER_INLINE LabelText(const char* text) noexcept
+      : data(text), size(__builtin_strlen(text)) {}
   template <class Text>
   requires std::is_class_v<Text> && std::is_convertible_v<const Text&, std::string_view>
-  FRAMELEDGER_INLINE LabelText(const Text& text) noexcept {
+      FRAMELEDGER_INLINE LabelText(const Text& text)
+  noexcept {
     if constexpr (requires { data = text.data(), size = text.size(); }) {
       *this = {text.data(), text.size()};
     } else {
@@ -60,28 +61,6 @@ inline std::uint32_t hash(std::string_view bytes) noexcept {
   for (const char byte : bytes) tail = tail << 8U | static_cast<unsigned char>(byte);
   mix(tail);
   return static_cast<std::uint32_t>(state);
-}
-
-/// For a table: it has no loop over single bytes. Its high bits are the good ones.
-FRAMELEDGER_INLINE std::uint64_t quick_hash(LabelText text) noexcept {
-  using std::uint32_t, std::uint64_t;
-  constexpr uint64_t odd = 0x9E3779B97F4A7C15U;
-  const auto [bytes, size] = text;
-  uint64_t state = size;
-  if (size >= 8) {
-    for (std::size_t at = 0; at + 8 < size; at += 8) {
-      state = (state ^ word_at<uint64_t>(bytes + at)) * odd;
-      state ^= state >> 32U;
-    }
-    state ^= word_at<uint64_t>(bytes + size - 8);
-  } else if (size >= 4) {
-    state ^= uint64_t{word_at<uint32_t>(bytes)} << 32U | word_at<uint32_t>(bytes + size - 4);
-  } else {
-    for (std::size_t at = 0; at < size; ++at)
-      state = state << 8U | word_at<std::uint8_t>(bytes + at);
-  }
-  state *= odd;
-  return (state ^ state >> 32U) * odd;
 }
 
 /// memcmp for a few bytes, where the call would cost more than the comparison.
@@ -128,17 +107,21 @@ class Labels {
   static constexpr std::size_t capacity = Capacity;
 
   /// The label with this text, added if it is new. 0 if there is no room for it.
-  LabelId intern(std::string_view name) noexcept { return id_of(name); }
-  /// The same, for the hot path.
-  FRAMELEDGER_INLINE LabelId id_of(LabelText name) noexcept {
-    for (std::size_t at = home_of(name);; at = (at + 1) % buckets) {
-      const LabelId id = index_[at].acquire();
-      if (id == 0) return insert({name.data, name.size});
-      if (FRAMELEDGER_LIKELY(is(id, name))) return id;
+  FRAMELEDGER_NOINLINE LabelId intern(LabelText whole) noexcept {
+    char shortened[MaxBytes];
+    const std::string_view name = detail::shorten({whole.data, whole.size}, shortened);
+    LabelId added = 0;
+    for (std::size_t at = detail::hash(name) % buckets;; at = (at + 1) % buckets) {
+      LabelId id = index_[at].acquire();
+      if (id == 0) {
+        if (added == 0) added = add(name);
+        if (added == 0 || index_[at].replace(id, added)) return added;
+      }
+      if (is(id, name)) return id;
     }
   }
 
-  /// False for names that were shortened.
+  /// A quick check of a guess, which may be 0. False for names that were shortened.
   FRAMELEDGER_INLINE bool is(LabelId id, LabelText name) const noexcept {
     const Entry& entry = entries_[id];
     return name.size <= MaxBytes && entry.size_with_nul.load() == name.size + 1 &&
@@ -165,26 +148,7 @@ class Labels {
     char text[MaxBytes + 1];
   };
 
-  // Never more than half full, so a search ends soon.
-  static constexpr std::size_t buckets = std::bit_ceil(2 * Capacity);
-
-  FRAMELEDGER_INLINE static std::size_t home_of(LabelText name) noexcept {
-    return static_cast<std::size_t>(detail::quick_hash(name) >> 46U) % buckets;
-  }
-
-  FRAMELEDGER_NOINLINE LabelId insert(std::string_view whole) noexcept {
-    char shortened[MaxBytes];
-    const std::string_view name = detail::shorten(whole, shortened);
-    LabelId added = 0;
-    for (std::size_t at = home_of(name);; at = (at + 1) % buckets) {
-      LabelId id = index_[at].acquire();
-      if (id == 0) {
-        if (added == 0) added = add(name);
-        if (added == 0 || index_[at].replace(id, added)) return added;
-      }
-      if (is(id, name)) return id;
-    }
-  }
+  static constexpr std::size_t buckets = 2 * Capacity + 1;  // never full, so a search ends
 
   LabelId add(std::string_view name) noexcept {
     if (count_.load() >= Capacity) return 0;

@@ -247,10 +247,16 @@ TEST_CASE_METHOD(Host, "a C timer names its failure, and times passes on a real 
   frameledger_timer* timer = open();
   REQUIRE(status.ok);
 
+  const char* const fixed[] = {"unused", "game"};
+  CHECK_FALSE(frameledger_timer_declare(timer, nullptr, 2).ok);
+  CHECK_FALSE(frameledger_timer_declare(timer, fixed, FRAMELEDGER_GPU_PASSES + 1).ok);
+  REQUIRE(frameledger_timer_declare(timer, fixed, 2).ok);
+
   frameledger_start(profiler, {.frames = 3});
   frames(4, [&] {
     commands.begin();
     const frameledger_gpu_frame frame = frameledger_timer_begin_frame(timer, commands);
+    frameledger_end_pass(timer, commands, frameledger_begin_fixed_pass(timer, commands, 1));
     frameledger_end_pass(timer, commands, frameledger_begin_pass(timer, commands, "menu"));
     frameledger_timer_end_frame(timer, commands);
     commands.end();
@@ -270,7 +276,8 @@ TEST_CASE_METHOD(Host, "a C timer names its failure, and times passes on a real 
   frameledger_timer_lose_device(timer);
   CHECK(frameledger_timer_begin_frame(timer, commands).number == 0);
   frameledger_timer_close(timer);
-  CHECK_THAT(capture(), contains("gpu_spans=6") && contains("\n2\t0\t1\tmenu\t"));
+  CHECK_THAT(capture(), contains("gpu_spans=9") && contains("\n2\t0\t1\tgame\t") &&
+                            contains("\n2\t0\t1\tmenu\t"));
 }
 
 TEST_CASE_METHOD(Host, "with no path, the control is taken from where its paths say") {

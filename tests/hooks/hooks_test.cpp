@@ -1,6 +1,7 @@
 #include <frameledger/vulkan/log.hpp>
 #include <map>
 #include <memory>
+#include <stdexcept>
 
 #include "embed/memory_log.hpp"
 #include "scripted_calls.hpp"
@@ -390,4 +391,15 @@ TEST_CASE("with no capture, a hooked and logged frame reads no clock") {
   recorder.end_frame();
   CHECK(Driver::calls == vulkan::entry_point_count);
   CHECK(recorder.clock().readings == 0);
+}
+
+TEST_CASE_METHOD(Host, "a hooked call that a debug callback throws out of still ends") {
+  table.vkQueueWaitIdle = [](VkQueue) -> VkResult { throw std::runtime_error("validation"); };
+  const auto hooks = instrument(table, recorder);
+  const Row row = frame_of(recorder, [&] {
+    CHECK_THROWS(table.vkQueueWaitIdle({}));
+    recorder.clock().advance_ns(7);
+  });
+  CHECK(row.wait_ns == 0);
+  CHECK(row.prepare_ns == 7);
 }

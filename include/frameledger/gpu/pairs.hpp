@@ -15,6 +15,7 @@ struct Lane {
   std::uint32_t next;  ///< its run goes from here to `limit`
   std::uint32_t limit;
   PairIndex last;  ///< the pass that it began last
+  LabelId last_label;
 };
 
 inline constexpr std::size_t max_recording_threads = 64;
@@ -36,7 +37,7 @@ class PairAllocator {
     host_.thread.store(detail::this_thread());
     host_.next = first;
     host_.limit = shared_from_ = ever_shared_ ? first : detail::larger(first, expected);
-    host_.last = 0;
+    host_.last = host_.last_label = 0;
     claimed_.store(shared_from_);
   }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 
 #include "frameledger/gpu/open_frame.hpp"
 #include "frameledger/gpu/pass.hpp"
@@ -42,7 +43,7 @@ class PassRecording : public OpenFrame<Device, MaxPasses, MaxBlocks, LabelCount>
   Pass begin_batch(Commands commands) noexcept {
     const PassOptions options{.top_level = true, .timing = PassOptions::Timing::always};
     const Place place = find_place(options);
-    if (place.pair != 0) return open_pass(commands, place, options, PassKey{}, PassRecord::batch);
+    if (place.pair != 0) return open_pass(commands, place, options, 0, Batch{});
     if (ticket_ != 0) open_block().batch_dropped.store(true);
     return drop(nullptr, options);
   }
@@ -95,7 +96,10 @@ class PassRecording : public OpenFrame<Device, MaxPasses, MaxBlocks, LabelCount>
   }
 
  private:
+  static constexpr int deepest = 255;
   static constexpr bool has_markers = requires(Device & device) { device.has_markers(); };
+
+  struct Batch {};
 
   struct Place {
     Lane* lane;
@@ -154,9 +158,7 @@ class PassRecording : public OpenFrame<Device, MaxPasses, MaxBlocks, LabelCount>
                                         const PassOptions& options) noexcept {
     const Place place = find_place(options);
     if (place.pair == 0) return drop(place.lane, options);
-    open_block().records[place.pair].label = labels_.id_of(label);
-    const bool keyed = place.lane == &pairs_.host() && open_block().script.is_sound();
-    return open_pass(commands, place, options, keyed ? PassKey::of(label) : PassKey{}, 0);
+    return open_pass(commands, place, options, label_after(*place.lane, label), label);
   }
 
   FRAMELEDGER_INLINE Pass begin_in_full(Commands commands, FixedPass pass,
@@ -166,13 +168,20 @@ class PassRecording : public OpenFrame<Device, MaxPasses, MaxBlocks, LabelCount>
         pairs_needed(options) > 1 || open_block().records[place.pair].was_begun()) {
       return drop(place.lane, options);
     }
-    open_block().records[place.pair].label = fixed_labels_[pass.index];
-    return open_pass(commands, place, options, {{pass.index}, PassKey::fixed}, 0);
+    return open_pass(commands, place, options, fixed_labels_[pass.index], pass);
+  }
+
+  /// Labels mostly come in the order that they came before, and a guess is cheaper than a search.
+  FRAMELEDGER_INLINE LabelId label_after(Lane& lane, LabelText label) noexcept {
+    detail::Shared<LabelId>& next = next_label_[lane.last_label];
+    LabelId id = next.acquire();
+    if (FRAMELEDGER_UNLIKELY(!labels_.is(id, label))) next.release(id = labels_.intern(label));
+    return lane.last_label = id;
   }
 
   /// Looked up here, not kept by end_pass, so that passes may end in any order, on any thread.
-  FRAMELEDGER_INLINE PairIndex innermost_open(const Lane& lane) const noexcept {
-    const BlockType& block = open_block();
+  FRAMELEDGER_INLINE static PairIndex innermost_open(const BlockType& block,
+                                                     const Lane& lane) noexcept {
     PairIndex pair = lane.last;
     while (pair != 0 && (!block.records[pair].is(PassRecord::open) ||
                          block.details[pair].ended_by_guest.load())) {
@@ -187,19 +196,21 @@ class PassRecording : public OpenFrame<Device, MaxPasses, MaxBlocks, LabelCount>
     return is_current(options.parent) ? open_block().pair_at(options.parent.start_slot) : enclosing;
   }
 
+  template <class Name>
   FRAMELEDGER_INLINE Pass open_pass(Commands commands, Place place, const PassOptions& options,
-                                    const PassKey& key, std::uint8_t batch) noexcept {
-    constexpr int deepest = 255;
+                                    LabelId label, [[maybe_unused]] Name name) noexcept {
+    constexpr bool is_batch = std::is_same_v<Name, Batch>;
     BlockType& block = open_block();
-    PassRecord& record = block.records[place.pair];
     const Pass pass{block.first_slot + 2 * place.pair, ticket_};
-    const LabelId label = record.label;
-    const PairIndex enclosing = innermost_open(*place.lane);
+    const PairIndex enclosing = innermost_open(block, *place.lane);
     const PairIndex parent = parent_of(options, enclosing);
-    const int depth = parent != 0 ? detail::smaller(block.records[parent].depth + 1, deepest) : 1;
     const bool by_host = place.lane == &pairs_.host();
-    const bool timed = batch != 0 || (label != 0 && wants(place.pair, label, options));
-    if (parent != 0 && !block.nested.load()) block.nested.store(true);
+    const bool timed = is_batch || (label != 0 && wants(place.pair, label, options));
+    int depth = 1;
+    if (parent != 0) {
+      depth = detail::smaller(block.records[parent].depth + 1, deepest);
+      if (!block.nested.load()) block.nested.store(true);
+    }
 
     PassDetails& details = block.details[place.pair];
     details.parent = parent;
@@ -209,25 +220,36 @@ class PassRecording : public OpenFrame<Device, MaxPasses, MaxBlocks, LabelCount>
     details.by_host = by_host;
     details.child_dropped.store(false);
     details.ended_by_guest.store(false);
+    PassRecord& record = block.records[place.pair];
+    record.label = label;
     record.depth = static_cast<std::uint8_t>(depth);
-    record.state.store(
-        static_cast<std::uint8_t>(PassRecord::open | batch | (timed ? PassRecord::stamped : 0)));
-    if (batch == 0) place.lane->last = static_cast<PairIndex>(place.pair);
+    record.state.store((is_batch ? PassRecord::batch : 0) | PassRecord::open |
+                       (timed ? PassRecord::stamped : 0));
 
-    bool scriptable = options.is_default() && label != 0 && depth < deepest;
-    if constexpr (has_markers) {
-      if (device_.has_markers() && batch == 0) [[unlikely]] {
-        device_.begin_marker(commands, labels_[label].data());
-        scriptable = false;
+    if constexpr (is_batch) {
+      if (by_host) block.script.spoil();
+    } else {
+      place.lane->last = static_cast<PairIndex>(place.pair);
+      const bool marked = begin_marker(commands, label);
+      if (by_host && block.script.is_sound()) {
+        const bool plain = options.is_default() && label != 0 && depth < deepest && !marked;
+        block.script.begin_pass(plain ? PassKey::of(name) : PassKey{}, 2 * place.pair, timed);
+        details.step = static_cast<std::uint16_t>(block.script.length());
       }
-    }
-    if (by_host) {
-      if (!scriptable) block.script.spoil();
-      block.script.begin_pass(key, 2 * place.pair, timed);
-      details.step = static_cast<std::uint16_t>(block.script.length());
     }
     if (timed) device_.stamp(commands, pass.start_slot);
     return pass;
+  }
+
+  FRAMELEDGER_INLINE bool begin_marker([[maybe_unused]] Commands commands,
+                                       [[maybe_unused]] LabelId label) noexcept {
+    if constexpr (has_markers) {
+      if (FRAMELEDGER_UNLIKELY(device_.has_markers())) {
+        device_.begin_marker(commands, labels_[label].data());
+        return true;
+      }
+    }
+    return false;
   }
 
   FRAMELEDGER_HOT void close_pass(Commands commands, Handle handle) noexcept {
@@ -238,24 +260,36 @@ class PassRecording : public OpenFrame<Device, MaxPasses, MaxBlocks, LabelCount>
     PassRecord& record = block.records[pair];
     PassDetails& details = block.details[pair];
     const bool on_host_thread = pairs_.on_host_thread();
-    if (on_host_thread) {
-      leave_script();
-    } else if (script_thread_.acquire() != 0 && details.by_host) [[unlikely]] {
-      // The record's state is still that of the frame before, and is the host's to change.
-      pairs_.lane();  // so that the script is not followed again
-      if (!details.ended_by_guest.exchange(true) && record.is(PassRecord::stamped)) {
-        device_.stamp(commands, pass.start_slot + 1);
-      }
-      return;
+    if (FRAMELEDGER_UNLIKELY(script_thread_.acquire() != 0) &&
+        (on_host_thread || details.by_host)) {
+      return close_off_script(commands, handle, on_host_thread);
     }
     if (!record.is(PassRecord::open) || details.ended_by_guest.load()) return;
     record.change(PassRecord::open, PassRecord::ended);
     if (on_host_thread) block.script.end_pass(2U * pair);
-    if (record.is(PassRecord::stamped)) {
-      device_.stamp(commands, pass.start_slot + details.start_slots);
-    }
+    const std::uint32_t end_slot = pass.start_slot + details.start_slots;
+    if (record.is(PassRecord::stamped)) device_.stamp(commands, end_slot);
     if constexpr (has_markers) {
-      if (device_.has_markers() && !record.is(PassRecord::batch)) device_.end_marker(commands);
+      if (FRAMELEDGER_UNLIKELY(device_.has_markers()) && !record.is(PassRecord::batch))
+        device_.end_marker(commands);
+    }
+  }
+
+  /// For a pass that ends out of turn, or on another thread, while the host follows the script.
+  FRAMELEDGER_NOINLINE void close_off_script(Commands commands, Handle handle,
+                                             bool on_host_thread) noexcept {
+    if (on_host_thread) {
+      leave_script();
+      return close_pass(commands, handle);
+    }
+    // The record's state is still that of the frame before, and is the host's to change.
+    pairs_.lane();  // so that the script is not followed again
+    BlockType& block = open_block();
+    const std::uint32_t slot = pass_of(handle).start_slot;
+    const PairIndex pair = block.pair_at(slot);
+    if (!block.details[pair].ended_by_guest.exchange(true) &&
+        block.records[pair].is(PassRecord::stamped)) {
+      device_.stamp(commands, slot + 1);
     }
   }
 
@@ -269,7 +303,8 @@ class PassRecording : public OpenFrame<Device, MaxPasses, MaxBlocks, LabelCount>
   FRAMELEDGER_NOINLINE Pass drop(const Lane* lane, const PassOptions& options) noexcept {
     if (ticket_ != 0) {
       open_block().passes_dropped.fetch_add(1);
-      const PairIndex parent = parent_of(options, lane != nullptr ? innermost_open(*lane) : 0);
+      const PairIndex parent =
+          parent_of(options, lane != nullptr ? innermost_open(open_block(), *lane) : 0);
       open_block().details[parent].child_dropped.store(true);
     } else if (capacity_passes_ != 0 && !frame_untimed_) {
       stray_passes_.fetch_add(1);
@@ -278,6 +313,7 @@ class PassRecording : public OpenFrame<Device, MaxPasses, MaxBlocks, LabelCount>
   }
 
   LabelId fixed_labels_[MaxPasses]{};
+  detail::Shared<LabelId> next_label_[1 + LabelCount]{};
 };
 
 }  // namespace frameledger::gpu

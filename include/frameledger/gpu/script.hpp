@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "frameledger/gpu/pass.hpp"
 #include "frameledger/labels.hpp"
 
 namespace frameledger::gpu {
@@ -26,6 +27,8 @@ struct PassKey {
     if (label.size - 1 < 3) return of<std::uint8_t>(label);
     return {{1}, none};  // unlike the zeros that close a script
   }
+
+  FRAMELEDGER_INLINE static PassKey of(FixedPass pass) noexcept { return {{pass.index}, fixed}; }
 
   template <class Word>
   FRAMELEDGER_INLINE static PassKey of(LabelText label) noexcept {
@@ -78,8 +81,9 @@ class Script {
   }
   void clear() noexcept { cut(root() + 1, root()); }
 
+  /// Needs is_sound().
   FRAMELEDGER_INLINE void begin_pass(const PassKey& key, std::uint32_t slot, bool timed) noexcept {
-    if (!is_sound() || key.kind == PassKey::none) return spoil();
+    if (key.kind == PassKey::none) return spoil();
     if (is_in_slot_order() && slot == 2 * (length_ + 1)) ++in_slot_order_;
     Step& step = steps_[++length_];
     step = {{key.text[0], key.text[1], key.text[2]}, open_, slot, key.kind, timed};

@@ -24,7 +24,14 @@ class CHost {
   }
 
   /// A turn of frames must fit in the rows.
-  void restart() { frameledger_start(profiler_, {1e6, 0, 0}); }
+  void restart(int fixed_passes) {
+    frameledger_start(profiler_, {1e6, 0, 0});
+    if (fixed_passes == fixed_passes_) return;
+    fixed_passes_ = fixed_passes;
+    std::vector<const char*> labels;
+    for (const std::string& label : pass_labels()) labels.push_back(label.c_str());
+    frameledger_timer_declare(timer_, labels.data(), static_cast<std::size_t>(fixed_passes));
+  }
 
   void frames(int count, int passes) {
     for (; count > 0; --count) {
@@ -42,8 +49,11 @@ class CHost {
     if (passes == 0) return;
     frameledger_timer_collect(timer_, in_flight_);
     in_flight_ = frameledger_timer_begin_frame(timer_, nullptr);
+    for (std::uint32_t index = 0; static_cast<int>(index) < fixed_passes_; ++index) {
+      frameledger_end_pass(timer_, nullptr, frameledger_begin_fixed_pass(timer_, nullptr, index));
+    }
     const std::string* label = pass_labels().data();
-    for (const std::string* end = label + passes; label != end; ++label) {
+    for (const std::string* end = label + passes - fixed_passes_; label != end; ++label) {
       frameledger_end_pass(timer_, nullptr,
                            frameledger_begin_pass(timer_, nullptr, label->c_str()));
     }
@@ -69,10 +79,12 @@ class CHost {
   frameledger_profiler* profiler_ = frameledger_open(&storage_, sizeof storage_);
   frameledger_timer* timer_ = nullptr;
   frameledger_gpu_frame in_flight_{};
+  int fixed_passes_ = 0;
 };
 
-inline Contender c_frame(int passes, std::string target) {
+inline Contender c_frame(int passes, std::string target, bool fixed = false) {
   static CHost host;
-  return {"C interface", [passes](int count) { host.frames(count, passes); }, std::move(target),
-          [] { host.restart(); }};
+  return {fixed ? "C interface, fixed passes" : "C interface",
+          [passes](int count) { host.frames(count, passes); }, std::move(target),
+          [=] { host.restart(fixed ? passes : 0); }};
 }

@@ -142,7 +142,10 @@ void passes(int count) {
     contenders.push_back(timed_frame("over budget, with a rotating window", "1.5 x", {}, rotating,
                                      0, CostlyStamps<2 * most_passes + 2>::table()));
   }
-  if (count <= 64) contenders.push_back(c_frame(count, ""));
+  if (count <= FRAMELEDGER_GPU_PASSES) {
+    contenders.push_back(c_frame(count, "1.5 x"));
+    contenders.push_back(c_frame(count, "1.5 x", true));
+  }
   contenders.push_back(plain_baseline(count));
   race(fmt::format("Reference frame, {} passes, read back into the recorder", count),
        std::max(10, 8000 / (count + 16)), contenders);
