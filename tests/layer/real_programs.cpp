@@ -85,11 +85,11 @@ TEST_CASE("a program whose device is never idle runs on, and has all of its GPU 
   CHECK(pass_of(capture, "render pass 1").row.size() == 40);
 }
 
-TEST_CASE("a program with many submits has GPU time in a sample of its frames") {
+TEST_CASE("a program with many submits can have GPU time in only a sample of its frames") {
   const Workplace place(false);
   const std::string program = BUILD_FOLDER "/bin/pass-program";
-  const ProcessResult result = place.run({"--frames", "64", "--warmup", "20", "--pass-budget",
-                                          "0.0001", "--frame-end", "wait", "--", program, "40"});
+  const ProcessResult result = place.run({"--frames", "64", "--warmup", "20", "--gpu-one-in", "32",
+                                          "--frame-end", "wait", "--", program, "40"});
   INFO(result.err);
   REQUIRE(result.status == 0);
   const Capture capture = place.read();

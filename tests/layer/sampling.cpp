@@ -1,55 +1,25 @@
-// Programs with too many submits to stamp in every frame.
+// Programs with many submits, whose stamps are costly.
 #include "analysis/compare.hpp"
-#include "layer/gpu/frame_sampling.hpp"
 #include "layer/harness.hpp"
 
-namespace {
-
-using frameledger::layer::FrameSampling;
-constexpr std::uint64_t ms = 1'000'000;
-
-struct Warmup {
-  std::uint32_t batches = 200;
-  std::uint64_t frame_ns = 4 * ms;
-  std::uint32_t frames = 120;
-  double budget_fraction = 0.01;
-  std::uint32_t last_batches = batches;
-};
-
-std::uint32_t one_in_after(const Warmup& warmup) {
-  FrameSampling sampling(warmup.budget_fraction);
-  for (std::uint32_t frame = 1; frame <= warmup.frames; ++frame) {
-    sampling.watch(frame == warmup.frames ? warmup.last_batches : warmup.batches,
-                   frame * warmup.frame_ns, warmup.frames - frame);
-  }
-  return sampling.one_in();
-}
-
-/// So small that no machine is slow enough to fit it.
-const std::string tiny_budget = "0.0001";
-
-}  // namespace
-
-TEST_CASE("frames are sampled only as far as the budget needs") {
-  CHECK(one_in_after({}) == 10);
-  CHECK(one_in_after({.frame_ns = 16 * ms}) == 3);
-  CHECK(one_in_after({.frame_ns = 50 * ms}) == 1);
-  CHECK(one_in_after({.frame_ns = 1000}) == 32);
-  CHECK(one_in_after({.batches = 33, .frame_ns = 1000}) == 32);
-  CHECK(one_in_after({.batches = 32, .frame_ns = 1000}) == 1);
-  CHECK(one_in_after({.budget_fraction = 0}) == 1);
-}
-
-TEST_CASE("a burst of uploads, or a short warmup, starts no sampling") {
-  CHECK(one_in_after({.last_batches = 2}) == 1);
-  CHECK(one_in_after({.frames = 16}) == 1);
-  CHECK(one_in_after({.frames = 17}) == 10);
+TEST_CASE("every frame has GPU time however many its submits, with a warning of their cost") {
+  const Workplace place;
+  const int submits = GENERATE(16, 200);
+  place.play("uneven-submits", submits, {"FRAMELEDGER_LAYER_WARMUP=40"});
+  const Capture capture = place.read();
+  CHECK(pass_of(capture, "frame").row.size() == capture.frames());
+  const bool warned = capture.note("warning").starts_with(
+      "the stamps round 200 batches a frame may add about 0.30 ms");
+  // On a machine that takes 30 ms over such a frame, they are within 1% after all.
+  const bool is_quick =
+      sum_of(capture, "interval_ns") < 30'000'000 * std::int64_t(capture.frames());
+  CHECK(warned == (submits == 200 && is_quick));
 }
 
 TEST_CASE("sampled frames have their right times, follow no rhythm, and the rest are counted") {
   const Workplace place;
   place.play("uneven-submits", 200,
-             {"FRAMELEDGER_LAYER_WARMUP=40", "FRAMELEDGER_LAYER_BUDGET=" + tiny_budget});
+             {"FRAMELEDGER_LAYER_WARMUP=40", "FRAMELEDGER_LAYER_GPU_ONE_IN=32"});
   const Capture capture = place.read();
   const Pass& frames = pass_of(capture, "frame");
   REQUIRE(frames.row.size() == 50);
@@ -76,18 +46,18 @@ TEST_CASE("sampled frames have their right times, follow no rhythm, and the rest
 TEST_CASE("a sampled capture says so under run, and compares as equal to a whole one") {
   namespace analysis = frameledger::analysis;
   const Workplace place;
-  const auto capture_with = [&place](const std::string& budget) {
-    const ProcessResult result = place.run({"--warmup", "40", "--frames", "1600", "--pass-budget",
-                                            budget, "--", null_program, "uneven-submits", "200"});
+  const auto capture_with = [&place](const std::string& one_in) {
+    const ProcessResult result = place.run({"--warmup", "40", "--frames", "1600", "--gpu-one-in",
+                                            one_in, "--", null_program, "uneven-submits", "200"});
     REQUIRE(result.status == 0);
     CHECK(((result.out + result.err).find("one frame in 32") == std::string::npos) ==
-          (budget == "0"));
+          (one_in == "1"));
     return place.read();
   };
-  const Capture whole = capture_with("0");
+  const Capture whole = capture_with("1");
   CHECK(pass_of(whole, "frame").row.size() == 1600);
   const analysis::Run runs[] = {analysis::profile_run(whole),
-                                analysis::profile_run(capture_with(tiny_budget))};
+                                analysis::profile_run(capture_with("32"))};
   for (const int base : {0, 1}) {
     const analysis::Comparison result = analysis::compare({runs[base]}, {runs[1 - base]}, {});
     const auto busy = std::find_if(result.changes.begin(), result.changes.end(),

@@ -20,14 +20,21 @@ TEST_CASE("settings come back from the environment as they went in") {
 }
 
 TEST_CASE("a bad or misspelt setting turns the layer off, and is named") {
-  const std::string entry =
-      GENERATE("SECONDS=0", "SECONDS=nan", "SECONDS=1,5", "FRAMES=-1", "FRAMES=1.5",
-               "WARMUP=99999999999", "GPU=yes", "BUDGET=inf", "FRAME_END=x", "SECOND=1");
+  const std::string entry = GENERATE("SECONDS=0", "SECONDS=nan", "SECONDS=1,5", "FRAMES=-1",
+                                     "FRAMES=1.5", "WARMUP=99999999999", "GPU=yes", "GPU_ONE_IN=33",
+                                     "BUDGET=inf", "FRAME_END=x", "SECOND=1");
   const ParsedSettings parsed =
       parse_settings({"FRAMELEDGER_LAYER_" + entry, "FRAMELEDGER_LAYER=1"});
   CHECK_FALSE(parsed.settings.enabled);
   REQUIRE(parsed.problems.size() == 1);
   CHECK_THAT(parsed.problems[0], contains(entry.substr(0, entry.find('='))));
+}
+
+TEST_CASE("passes cannot be timed in only some frames") {
+  const ParsedSettings parsed = parse_settings(
+      {"FRAMELEDGER_LAYER=1", "FRAMELEDGER_LAYER_GPU=passes", "FRAMELEDGER_LAYER_GPU_ONE_IN=2"});
+  CHECK_FALSE(parsed.settings.enabled);
+  CHECK(parsed.problems.size() == 1);
 }
 
 TEST_CASE("a layer that is off has nothing to complain of") {

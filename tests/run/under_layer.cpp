@@ -267,8 +267,8 @@ TEST_CASE("wrong usage is refused before anything starts") {
   const Words wrong =
       GENERATE(Words{"--seconds", "0"}, Words{"--seconds", "nan"}, Words{"--frames", "1.5"},
                Words{"--frames", "5", "--seconds", "1"}, Words{"--no-gpu", "--passes"},
-               Words{"--no-gpu", "--pass-budget", "0"}, Words{"--warmup", "-1"},
-               Words{"--frame-end", "draw"});
+               Words{"--pass-budget", "0"}, Words{"--passes", "--gpu-one-in", "2"},
+               Words{"--gpu-one-in", "33"}, Words{"--warmup", "-1"}, Words{"--frame-end", "draw"});
   CHECK(place.run(wrong + Words{"--", "touch", "started"}).status == 2);
   CHECK(place.run({}).status == 2);
   const Words nowhere = {tool, "run", "-o", "absent/game.tsv", "--", "touch", "started"};

@@ -135,12 +135,13 @@ Subcommand add_export(CLI::App& app) {
 
 #ifdef FRAMELEDGER_HAS_RUN
 CLI::Option* add_frame_count(CLI::App& parser, const std::string& name,
-                             std::optional<double>& target, int least, const std::string& help) {
+                             std::optional<double>& target, int least, const std::string& help,
+                             int most = 1'000'000'000) {
   const auto is_whole = [](const std::string& text) {
     return analysis::to_integer(text) ? ""
                                       : "give a whole number, not " + analysis::quote_cell(text);
   };
-  return add_number(parser, name, "N", target, least, 1'000'000'000, help)->check(is_whole);
+  return add_number(parser, name, "N", target, least, most, help)->check(is_whole);
 }
 
 /// Returns those that only the layer can follow.
@@ -156,15 +157,22 @@ std::vector<CLI::Option*> add_layer_options(CLI::App& parser, run::Options& opti
           ->excludes(no_gpu);
   CLI::Option* budget =
       add_number(parser, "--pass-budget", "PERCENT", options.budget_percent, 0, 100,
-                 "GPU time that timestamps may add (1); 0 times all regardless")
-          ->excludes(no_gpu);
+                 "GPU time that timing passes may add (1); 0 times all regardless")
+          ->needs(passes);
+  CLI::Option* one_in = add_frame_count(parser, "--gpu-one-in", options.gpu_one_in, 1,
+                                        "Give GPU time to only one frame in N, chosen at random",
+                                        layer::sparsest_gpu_one_in)
+                            ->excludes(no_gpu, passes);
   const std::vector<std::string> calls(std::begin(layer::frame_boundary_names),
                                        std::end(layer::frame_boundary_names));
   const auto store_call = [&options, calls](const std::string& call) {
     options.boundary =
         layer::FrameBoundary(std::find(calls.begin(), calls.end(), call) - calls.begin());
   };
-  return {no_gpu, passes, budget,
+  return {no_gpu,
+          passes,
+          budget,
+          one_in,
           parser
               .add_option_function<std::string>(
                   "--frame-end", store_call, "The call that ends a frame, for off-screen programs")

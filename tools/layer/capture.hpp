@@ -25,14 +25,15 @@ struct Output {
   std::uint32_t height = 0;
 };
 
-/// For a capture in which only some frames have GPU time. One thread writes, and any may read.
-struct SamplingReport {
+/// What stamps were spent on a capture's frames. One thread writes, and any may read.
+struct StampReport {
   struct Intervals {
     detail::Shared<std::uint64_t> count;
     detail::Shared<std::uint64_t> total_ns;
   };
 
-  detail::Shared<std::uint32_t> one_in;  ///< above 1 in such a capture, before its warmup ends
+  detail::Shared<std::uint64_t> batches;
+  // These two only where some frames are skipped.
   Intervals timed;
   Intervals skipped;
 };
@@ -64,7 +65,7 @@ class Capture {
 
   LayerRecorder recorder;
   pthread_t writer_thread{};
-  SamplingReport sampling{};
+  StampReport stamps{};
 
  private:
   friend class Writer;

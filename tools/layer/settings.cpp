@@ -68,6 +68,11 @@ constexpr Variable variables[] = {
        return read_choice(text, gpu_detail_names, into.gpu);
      },
      [](const Settings& from) { return std::string(gpu_detail_names[std::size_t(from.gpu)]); }},
+    {"_GPU_ONE_IN", "a whole number from 1 to 32",
+     [](std::string_view text, Settings& into) {
+       return read_number(text, 1U, sparsest_gpu_one_in, into.gpu_one_in);
+     },
+     [](const Settings& from) { return std::to_string(from.gpu_one_in); }},
     {"_BUDGET", "a percentage from 0 to 100",
      [](std::string_view text, Settings& into) {
        return read_number(text, 0.0, 100.0, into.budget_percent);
@@ -123,6 +128,9 @@ ParsedSettings parse_settings(const std::vector<std::string>& environment) {
     read_variable(entry.substr(0, equals), entry.substr(equals + 1), parsed);
   }
   if (!parsed.settings.enabled) return {};
+  if (parsed.settings.gpu_one_in > 1 && parsed.settings.gpu != GpuDetail::frames) {
+    parsed.problems.push_back(fmt::format("{0}_GPU_ONE_IN needs {0}_GPU=frames", switch_variable));
+  }
   parsed.settings.enabled = parsed.problems.empty();
   return parsed;
 }

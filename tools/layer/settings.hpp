@@ -14,6 +14,7 @@ namespace frameledger::layer {
 inline constexpr std::string_view switch_variable = "FRAMELEDGER_LAYER";
 
 inline constexpr double least_seconds = 0.001;
+inline constexpr std::uint32_t sparsest_gpu_one_in = 32;
 
 enum class GpuDetail : std::uint8_t { off, frames, passes };
 inline constexpr std::string_view gpu_detail_names[] = {"off", "frames", "passes"};
@@ -26,7 +27,8 @@ struct Settings {
   std::string output = "frameledger.tsv";
   Request request{.when_full = WhenFull::drop};
   GpuDetail gpu = GpuDetail::frames;
-  double budget_percent = 1;  ///< 0 times every frame and pass regardless
+  std::uint32_t gpu_one_in = 1;  ///< only one frame in so many has GPU time. Not with passes
+  double budget_percent = 1;     ///< 0 times every pass regardless
   FrameBoundary boundary = FrameBoundary::present;
   std::string process;     ///< if not empty, programs of any other name are left alone
   std::string run_folder;  ///< where `frameledger run` reads reports; empty without it

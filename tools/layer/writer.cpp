@@ -56,6 +56,7 @@ Status Writer::write_until_finished() {
     if (const Status drained = stream_.drain(); !drained) return drained;
     if (finished && (last_round || now_ns > give_up_at_ns)) {
       add_sampling_notes(true);
+      warn_of_costly_stamps();
       return {};
     }
 
@@ -98,8 +99,8 @@ void Writer::add_notes(bool finished) {
 
 /// When sampling starts, for a program that may be killed, and again with the final figures.
 void Writer::add_sampling_notes(bool is_final) {
-  const SamplingReport& sampling = capture_.sampling;
-  const std::uint32_t one_in = sampling.one_in.load();
+  const StampReport& sampling = capture_.stamps;
+  const std::uint32_t one_in = settings_.gpu_one_in;
   if (one_in <= 1 || (std::exchange(warned_of_sampling_, true) && !is_final)) return;
   const std::uint64_t timed = sampling.timed.count.load();
   const std::uint64_t skipped = sampling.skipped.count.load();
@@ -114,13 +115,27 @@ void Writer::add_sampling_notes(bool is_final) {
                        double(timed_ns) / 1e6, double(skipped_ns) / 1e6);
   }
   stream_.note("gpu_sampling", note);
-  warn(
-      fmt::format("only one frame in {} has GPU time, since stamping so many submits is costly.{} "
-                  "--pass-budget 0 times every frame, and --no-gpu none",
-                  one_in, cost));
+  warn(fmt::format("only one frame in {} has GPU time, as was asked for.{}", one_in, cost));
 }
 
-/// It replaces the one before.
+/// No frame can be timed without its stamps, so their cost can only be estimated.
+void Writer::warn_of_costly_stamps() {
+  constexpr double batch_ns = 1500;  // docs/layer.md has the measurement
+  constexpr double few_batches = 16;
+  const auto batches = double(capture_.stamps.batches.load());
+  const auto frames = double(capture_.recorder.rows().end());
+  const auto elapsed_ns = double(capture_.elapsed_ns_.load());
+  if (settings_.gpu_one_in > 1 || frames == 0 || batches <= few_batches * frames ||
+      batches * batch_ns <= elapsed_ns / 100) {
+    return;
+  }
+  warn(
+      fmt::format("the stamps round {:.0f} batches a frame may add about {:.2f} ms to its GPU "
+                  "time. Check frame "
+                  "times against --no-gpu, or time fewer frames with --gpu-one-in",
+                  batches / frames, batches / frames * batch_ns / 1e6));
+}
+
 void Writer::warn(std::string_view warning) {
   stream_.note("warning", warning);
   report_file_.report.warning.assign(warning);

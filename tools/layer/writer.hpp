@@ -21,6 +21,7 @@ class Writer {
   void sleep_until_woken();
   void add_notes(bool finished);
   void add_sampling_notes(bool is_final);
+  void warn_of_costly_stamps();
   void warn(std::string_view warning);
   void publish(Report::Stage stage);
   void conclude(Status status);

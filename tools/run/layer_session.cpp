@@ -25,6 +25,7 @@ class LayerSession final : public Session {
     settings_ = {.enabled = true,
                  .output = options.output,
                  .gpu = options.gpu,
+                 .gpu_one_in = std::uint32_t(options.gpu_one_in.value_or(1)),
                  .budget_percent = options.budget_percent.value_or(settings_.budget_percent),
                  .boundary = options.boundary,
                  .process = options.process,

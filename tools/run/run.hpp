@@ -21,6 +21,7 @@ struct Options {
   std::optional<double> warmup_frames;
   std::optional<double> watch_seconds;
   std::optional<double> budget_percent;
+  std::optional<double> gpu_one_in;
   layer::GpuDetail gpu = layer::GpuDetail::frames;
   layer::FrameBoundary boundary = layer::FrameBoundary::present;
   std::string process;

@@ -134,7 +134,7 @@ Race race_for_frames(const Load& load, std::string_view title) {
                      "output_folder=."}},
                    {"--no-gpu", {"FRAMELEDGER_LAYER=1", "FRAMELEDGER_LAYER_GPU=off"}},
                    {"default", {"FRAMELEDGER_LAYER=1"}},
-                   {"budget 0", {"FRAMELEDGER_LAYER=1", "FRAMELEDGER_LAYER_BUDGET=0"}},
+                   {"one in 8", {"FRAMELEDGER_LAYER=1", "FRAMELEDGER_LAYER_GPU_ONE_IN=8"}},
                    {"--passes", {"FRAMELEDGER_LAYER=1", "FRAMELEDGER_LAYER_GPU=passes"}}});
   race.print(title);
   judge("time a frame, --no-gpu, over MangoHud's", race.over("--no-gpu", "MangoHud"), 1.0 / 3);

@@ -50,9 +50,7 @@ void GpuTiming::add_queue(VkQueue handle, std::uint32_t family, std::uint32_t in
 }
 
 void GpuTiming::add_stream(Capture& capture) noexcept {
-  // Passes are checked against the stamps of their batch, and have a budget of their own.
-  const double budget_fraction = passes_ ? 0 : host().settings.budget_percent / 100;
-  streams_[stream_count_++] = {&capture, true, FrameSampling(budget_fraction)};
+  streams_[stream_count_++] = {&capture, true, FrameSampling(host().settings.gpu_one_in)};
   plan_all({});
   review_streams();
 }
@@ -99,18 +97,14 @@ void GpuTiming::end_frame(std::size_t stream) noexcept {
     if (!is_lost_) guarded([&] { add_frame(*queue, stream); });
     work.clear();
   }
-  const LayerRecorder& recorder = streams_[stream].capture->recorder;
-  if (recorder.running() && !recorder.capturing()) [[unlikely]] {
-    streams_[stream].sampling.watch(batches, MonotonicClock::now(),
-                                    recorder.warmup_remaining() - 1);
-    streams_[stream].capture->sampling.one_in.store(streams_[stream].sampling.one_in());
-  }
+  Capture& capture = *streams_[stream].capture;
+  if (capture.recorder.capturing()) capture.stamps.batches.add_alone(batches);
 }
 
 void GpuTiming::begin_frame(std::size_t stream) noexcept {
   Stream& own = streams_[stream];
-  if (own.sampling.one_in() > 1) count_sampled_frame(own);
-  own.is_timed = own.sampling.next_is_timed();
+  if (own.sampling.skips_frames()) count_sampled_frame(own);
+  own.is_timed = !own.capture->recorder.capturing() || own.sampling.next_is_timed();
   review_streams();
   collect();
 }
@@ -119,8 +113,8 @@ void GpuTiming::begin_frame(std::size_t stream) noexcept {
 void GpuTiming::count_sampled_frame(Stream& stream) noexcept {
   const auto& rows = stream.capture->recorder.rows();
   if (std::exchange(stream.rows_counted, rows.end()) == rows.end()) return;
-  SamplingReport& report = stream.capture->sampling;
-  SamplingReport::Intervals& intervals = stream.is_timed ? report.timed : report.skipped;
+  StampReport& report = stream.capture->stamps;
+  StampReport::Intervals& intervals = stream.is_timed ? report.timed : report.skipped;
   intervals.count.add_alone(1);
   intervals.total_ns.add_alone(rows[rows.end() - 1].interval_ns);
 }
