@@ -69,6 +69,11 @@ struct CounterId {
   explicit operator bool() const noexcept { return column != 0; }
 };
 
+/// In a capture's `warning` note. The tool's verdict looks for it.
+inline constexpr const char* no_calls_warning =
+    "no submit, present or wait was timed, so any waiting counts as CPU work: hook the pointers "
+    "that you call, and again after each reload";
+
 struct Column {
   const char* name;
   std::uint64_t Row::*cell;

@@ -2,6 +2,7 @@
 
 #include "analysis/summary.hpp"
 #include "capture_text.hpp"
+#include "frameledger/row.hpp"
 #include "support/catch.hpp"
 
 using namespace frameledger::analysis;
@@ -52,6 +53,12 @@ TEST_CASE("the verdict gives its figures and the headroom") {
   CHECK_THAT(verdict.reason, contains("60 Hz") && contains("2.00 ms") && contains("3.00 ms"));
   CHECK(verdict.cpu_headroom_ns.value() == Approx(14.667e6));
   CHECK(verdict.gpu_headroom_ns.value() == Approx(13.667e6));
+}
+
+TEST_CASE("a capture whose calls were not hooked is not taken to be limited by the CPU") {
+  const TestFrame frame{.prepare = 16.667, .presents = 0};
+  CHECK(limit_of(frame) == "cpu");
+  CHECK(limit_of(frame, {std::string("warning: ") + frameledger::no_calls_warning}) == "unknown");
 }
 
 TEST_CASE("a long present alone is not the display") {

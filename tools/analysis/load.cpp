@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <frameledger/row.hpp>
 #include <map>
 #include <utility>
 
@@ -217,6 +218,7 @@ Load LoadMeter::measure(std::span<const Rows> stretches) const {
   load.other_threads_blocked_ns = mean_or_zero("other_wait") + mean_or_zero("other_present");
   load.presents = mean(capture_.column("present_calls"), parts);
   load.unmarked_ns = unmarked_ns(load, parts);
+  load.calls_untimed = capture_.note("warning").find(no_calls_warning) != std::string_view::npos;
   load.locked_interval_ns = locked_interval_ns(load, parts);
   load.outside_absorbs_changes = outside_absorbs_changes(load, parts);
   add_thread_times(load, parts);

@@ -25,6 +25,7 @@ struct Load {
   double sleep_ns = 0;
   /// CPU work between callbacks that no mark or scope shows to be work. It may be sleep.
   double unmarked_ns = 0;
+  bool calls_untimed = false;  ///< so the CPU work may hold any wait
   double other_threads_blocked_ns = 0;
   std::optional<double> presents;
 

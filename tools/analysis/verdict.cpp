@@ -53,6 +53,11 @@ class Judge {
 
   Verdict verdict() const {
     Finding finding = find();
+    if (finding.limit == Limit::cpu && load_.calls_untimed && !load_.thread_cpu_ns) {
+      finding = {Limit::unknown,
+                 "No graphics call was timed, so work cannot be told from waiting. Hook the "
+                 "pointers that the program calls."};
+    }
     Verdict verdict{finding.limit, std::move(finding.reason), load_};
     if (load_.cpu_work_ns) verdict.cpu_headroom_ns = std::max(0.0, frame_ - work_);
     if (gpu_) verdict.gpu_headroom_ns = std::max(0.0, frame_ - *gpu_);

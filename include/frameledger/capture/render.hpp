@@ -132,9 +132,7 @@ class Renderer {
     std::string warning = header.warning;
     if (in_calls == 0 && view(header.notes).find("# clock: fake\n") == std::string_view::npos) {
       warning += warning.empty() ? "" : "; ";
-      warning +=
-          "no submit, present or wait was timed, so any waiting counts as CPU work: hook "
-          "the pointers that you call, and again after each reload";
+      warning += no_calls_warning;
     }
     Text note;
     put_note(note, "warning", warning);
