@@ -1,5 +1,6 @@
 // GPU spans beside the CPU's frames, and what a capture says about them.
 #include <cmath>
+#include <random>
 #include <sstream>
 
 #include "frameledger/capture.hpp"
@@ -149,7 +150,8 @@ TEST_CASE("calibration takes few calls, keeps its best sample, and survives erro
       return VK_SUCCESS;
     };
     run_until(64);
-    CHECK(program.stated("uncertainty_ns") == Approx(50'000).margin(10));
+    // Such samples cannot rule out a drift of 100 ppm, in the 0.9 s until the next.
+    CHECK(program.stated("uncertainty_ns") == Approx(50'000 + 90'000).margin(200));
   }
   SECTION("samples so bad that the old one is better") {
     script = [](std::uint64_t& ticks, std::uint64_t& deviation_ns) {
@@ -330,4 +332,30 @@ TEST_CASE("a frame of an earlier capture does not count in the next") {
   program.driver.run();
   program.timer.discard(earlier);
   CHECK_THAT(program.capture(), contains(" frames_missing=1 name="));
+}
+
+TEST_CASE("the stated uncertainty covers drift that slow calibration calls have hidden") {
+  const double drift = GENERATE(20e-6, 50e-6, 95e-6);
+  const gpu::TickRate rate{1, 64};
+  const auto ticks_at = [drift](std::int64_t ns) {
+    return static_cast<std::uint64_t>(1e12 + static_cast<double>(ns) * (1 + drift));
+  };
+  for (unsigned seed = 0; seed < 50; ++seed) {
+    std::mt19937 random(seed);
+    gpu::Placement placement;
+    std::int64_t now_ns = 0;
+    const auto ask = [&] {
+      const std::uint64_t ticks = ticks_at(now_ns + static_cast<std::int64_t>(random() % 20'000));
+      now_ns += 20'000;
+      return std::optional<gpu::GpuTime>({ticks, 0});
+    };
+    for (std::int64_t start_ns = 0; start_ns < 3000 * ms; start_ns += 16 * ms) {
+      now_ns = start_ns;
+      if (placement.calibration_due(now_ns)) placement.calibrate(rate, ask, [&] { return now_ns; });
+      const std::int64_t true_ns = start_ns + 5 * ms;
+      const auto placed =
+          placement.place(rate, ticks_at(true_ns), 0, start_ns, gpu::Placement::no_limit);
+      REQUIRE(std::abs(placed.ns - true_ns) <= static_cast<std::int64_t>(placed.uncertainty_ns));
+    }
+  }
 }

@@ -127,8 +127,11 @@ class Placement {
           static_cast<std::int64_t>(anchor_.error_ns) + drift_over(age_ns, worst_drift);
       const auto sample_ns = static_cast<std::int64_t>(sample.error_ns);
       if (!contradicted_ && sample_ns > kept_ns && off_ns <= sample_ns + kept_ns) return;
-      // How fast the old mapping drifted is how fast the new one may.
-      drift = static_cast<double>(off_ns) / static_cast<double>(age_ns);
+      // How fast the old mapping drifted is how fast the new one may. The errors of the two samples
+      // can hide some of that.
+      const std::int64_t hidden_ns = detail::smaller(
+          static_cast<std::int64_t>(anchor_.error_ns) + sample_ns, drift_over(age_ns, worst_drift));
+      drift = static_cast<double>(off_ns + hidden_ns) / static_cast<double>(age_ns);
     }
     anchor_ = sample;
     drift_ = detail::smaller(drift, 1.0);
