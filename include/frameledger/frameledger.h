@@ -149,6 +149,18 @@ FRAMELEDGER_API void frameledger_count(frameledger_profiler* profiler, frameledg
  * pointer is loaded. False, with the pointer as it was, if the name is neither a timed call nor
  * vkGetDeviceProcAddr, or another pointer or profiler has the hook. */
 FRAMELEDGER_API bool frameledger_hook(frameledger_profiler* profiler, const char* name, void* slot);
+#if defined(__GNUC__) && !defined(__cplusplus)
+/* C would take a function for `slot` in silence, and the hook would then write to its code. */
+#define FRAMELEDGER_TARGET(slot) \
+  (*__builtin_choose_expr(__builtin_types_compatible_p(__typeof__(slot), void*), "", (slot)))
+#define FRAMELEDGER_IS_FUNCTION(target) \
+  __builtin_types_compatible_p(__typeof__(((void)0, target)), __typeof__(&target))
+#define frameledger_hook(profiler, name, slot)                                                     \
+  ((void)sizeof(struct {                                                                           \
+     unsigned give_the_address_of_a_variable : !FRAMELEDGER_IS_FUNCTION(FRAMELEDGER_TARGET(slot)); \
+   }),                                                                                             \
+   frameledger_hook(profiler, name, slot))
+#endif
 /* The pointer to store in place of `function`. Other names and null come back as they are. */
 FRAMELEDGER_API PFN_vkVoidFunction frameledger_wrap(frameledger_profiler* profiler,
                                                     const char* name, PFN_vkVoidFunction function);

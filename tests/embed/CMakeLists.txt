@@ -15,6 +15,15 @@ if(FRAMELEDGER_BUILD_EXAMPLES AND FRAMELEDGER_BUILD_TOOL)
     C_EXAMPLE="$<TARGET_FILE:frameledger-example-c-frontend>" TOOL="$<TARGET_FILE:frameledger_cli>")
 endif()
 
+add_library(c-hook-takes-variables OBJECT c_misuse.c)
+target_link_libraries(c-hook-takes-variables PRIVATE frameledger_vulkan_headers)
+target_include_directories(c-hook-takes-variables PRIVATE ${PROJECT_SOURCE_DIR}/include)
+add_test(NAME c-hook-refuses-functions COMMAND ${CMAKE_C_COMPILER} -fsyntax-only
+  -I${PROJECT_SOURCE_DIR}/include -I${FRAMELEDGER_VULKAN_INCLUDE_DIR} -DSLOT=&vkQueueSubmit
+  ${CMAKE_CURRENT_SOURCE_DIR}/c_misuse.c)
+set_tests_properties(c-hook-refuses-functions PROPERTIES
+  PASS_REGULAR_EXPRESSION "error: [^\n]*give_the_address_of_a_variable")
+
 frameledger_add_test(compile-out SOURCES compile_out_test.cpp)
 target_compile_definitions(test-compile-out PRIVATE OBJDUMP="${CMAKE_OBJDUMP}")
 foreach(kind PLAIN NULL REAL)

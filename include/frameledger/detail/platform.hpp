@@ -1,6 +1,10 @@
 // What differs between compilers and systems on the hot path: inlining, atomics, thread identity.
 #pragma once
 
+#if __cplusplus < 202002L && !(defined(_MSVC_LANG) && _MSVC_LANG >= 202002L)
+#error "frameledger needs C++20: compile with -std=c++20 or /std:c++20"
+#endif
+
 #include <cstddef>
 #include <cstdint>
 

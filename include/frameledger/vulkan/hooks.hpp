@@ -241,6 +241,8 @@ Hooks<Recorder, Tag> attach(Recorder& recorder) noexcept {
 /// false if the tag already serves a device, and unhooks when it is destroyed.
 template <class Tag = DefaultTag, class Table, class Recorder>
 Hooks<Recorder, Tag> instrument(Table& table, Recorder& recorder) noexcept {
+  static_assert(
+      !requires { table.begin_frame(); }, "give the table first, then the recorder");
   Hooks<Recorder, Tag> hooks(recorder);
   hooks.hook(table);
   return hooks;
