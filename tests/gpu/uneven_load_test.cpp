@@ -13,6 +13,8 @@ using namespace frameledger::gpu;
 struct UnevenGpu {
   std::function<std::uint32_t(int frame)> passes_in = [](int) { return 64U; };
   std::function<double(int frame)> length_ns = [](int) { return 600'000; };
+  std::function<double(std::uint32_t pass)> cost_ns = [](std::uint32_t) { return 1200; };
+  double spread_ns = 5000;
   std::mt19937 random{GENERATE(range(1U, 6U))};
 
   /// All three leave out the first frames, in which the budget finds its window.
@@ -24,7 +26,7 @@ struct UnevenGpu {
 
   Outcome run(int frames, int first_frames = 600) {
     Budget budget(0.01);
-    std::normal_distribution<double> noise_ns(0, 5000);
+    std::normal_distribution<double> noise_ns(0, spread_ns);
     double all_ns = 0;
     double all_added_ns = 0;
     bool ever_over = false;
@@ -35,7 +37,7 @@ struct UnevenGpu {
       double added_ns = 0;
       for (std::uint32_t pass = 0; pass < seen.passes; ++pass) {
         if (!plan.includes(pass)) continue;
-        added_ns += 1200;
+        added_ns += cost_ns(pass);
         ++seen.timed;
       }
       seen.frame_ns = static_cast<std::uint64_t>(length_ns(frame) + noise_ns(random) + added_ns);
@@ -82,4 +84,13 @@ TEST_CASE("one frame with very many passes is not reported as breaking the budge
   const int crowded = GENERATE(3, 300);
   gpu.passes_in = [=](int frame) { return frame == crowded ? 2000U : 64U; };
   CHECK_FALSE(gpu.run(600, 0).ever_over_budget);
+}
+
+TEST_CASE("a cost that lies all in one pass is held to the budget, and stated") {
+  UnevenGpu gpu;
+  gpu.spread_ns = 500;
+  gpu.cost_ns = [](std::uint32_t pass) { return pass == 20 ? 200'000 : 0; };
+  const UnevenGpu::Outcome outcome = gpu.run(40'000);
+  CHECK(outcome.added_percent < 1);
+  CHECK(outcome.stated_over_added == Approx(1).margin(0.25));
 }

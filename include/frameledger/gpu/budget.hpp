@@ -68,7 +68,8 @@ class Neighbours {
     for (std::uint32_t distance = 1; distance <= farthest; ++distance) {
       const Observation& other = frames_[(control_ - 1 - distance) % kept];
       if (!is_timed(one) || !is_timed(other)) continue;
-      jitter_[distance - 1].pass(std::fabs(one.ns_longer_than(other)), no_hitch_ns);
+      SpikeFilter& jitter = jitter_[distance - 1];
+      jitter.follow(jitter.trim(std::fabs(one.ns_longer_than(other)), no_hitch_ns));
     }
     return jitter_[distance_ - 1].usual();
   }
@@ -179,6 +180,8 @@ class Budget {
   static constexpr double most_growth = 4;
   static constexpr double recent_samples = 16;
   static constexpr double lasting_samples = 512;
+  static constexpr std::uint32_t first_hold_samples = 256;
+  static constexpr std::uint32_t longest_hold_samples = 4096;
 
   double allowed_ns() const noexcept { return fraction_ * frame_ns_; }
   std::uint32_t places() const noexcept { return detail::larger(widest_, widest_before_); }
@@ -220,13 +223,20 @@ class Budget {
     const double jitter_ns = around_.measure_jitter_ns(allowed_ns());
     if (!around_.are_timed()) return false;
 
-    const double added_before_ns =
-        spikes_.pass(around_.before().ns_longer_than(control), allowed_ns());
-    const double added_after_ns =
-        spikes_.pass(around_.after().ns_longer_than(control), allowed_ns());
+    // Both are trimmed alike, or a hitch in a control would count for more than one beside it.
+    const double before_ns = around_.before().ns_longer_than(control);
+    const double after_ns = around_.after().ns_longer_than(control);
+    const double added_before_ns = spikes_.trim(before_ns, allowed_ns());
+    const double added_after_ns = spikes_.trim(after_ns, allowed_ns());
+    // All of the cost may lie in one pass, whose turn in the window is then no hitch.
+    const double no_hitch_ns = allowed_ns() + (hold_samples_ != 0 ? whole_cost_ns_ : 0);
+    const double stated_ns =
+        (spikes_.trim(before_ns, no_hitch_ns) + spikes_.trim(after_ns, no_hitch_ns)) / 2;
+    spikes_.follow(added_before_ns);
+    spikes_.follow(added_after_ns);
     const double added_ns = (added_before_ns + added_after_ns) / 2;
     if (timed_frames_ != timed_frames_stated_) {
-      stated_.add(added_ns, static_cast<double>(timed_frames_ - timed_frames_stated_));
+      stated_.add(stated_ns, static_cast<double>(timed_frames_ - timed_frames_stated_));
       timed_frames_stated_ = timed_frames_;
     }
 
@@ -265,12 +275,17 @@ class Budget {
       if (!cost->usable()) continue;
       const double margin_ns = cost->margin(jitter_ns);
       if (window_ != 0) {
-        learn(cost->mean(), margin_ns, cost->count() >= enough);
+        learn(cost->mean(), margin_ns, cost->count() >= enough && hold_samples_ == 0);
       } else if (over(cost->mean() - margin_ns)) {
         pass_cost_ns_ = cost->mean();
+        whole_cost_ns_ = pass_cost_ns_ * passes;
         back_off = true;
       }
     }
+    if (hold_samples_ != 0) --hold_samples_;
+    if (back_off) hold_longer();
+    const bool retry_held = window_ == 0 && lasting_.count() >= recent_samples && !back_off;
+    if (retry_held && !over(lasting_.mean())) next_hold_samples_ = 0;
     suspect_ = over(cost_ns) || !lasting_.usable() || over(lasting_.mean());
     if (back_off || window_ != 0) resize(passes, lasting_.usable() && lasting_.count() >= enough);
   }
@@ -284,6 +299,14 @@ class Budget {
     // A cost that has fallen out of sight is guessed low: a wider window will show it sooner.
     const bool out_of_sight = mean_ns < pass_cost_ns_ && mean_ns < margin_ns;
     pass_cost_ns_ = detail::larger(out_of_sight ? mean_ns - margin_ns / 2 : mean_ns, 0.0);
+  }
+
+  /// A cost can hide from a window: in noise, or in one pass, whose turn looks like a hitch. So
+  /// each time that timing every pass is tried again and fails, the cost is believed for longer.
+  void hold_longer() noexcept {
+    hold_samples_ = next_hold_samples_;
+    next_hold_samples_ = detail::smaller(detail::larger(4 * hold_samples_, first_hold_samples),
+                                         longest_hold_samples);
   }
 
   void resize(double passes, bool may_grow) noexcept {
@@ -315,9 +338,12 @@ class Budget {
   double usual_passes_ = 0;
   double frame_ns_ = 0;  // of recent controls
   double pass_cost_ns_ = 0;
-  Estimate recent_;   // of the cost of one pass: quick to see a change
-  Estimate lasting_;  // the same: sees through more noise
+  double whole_cost_ns_ = 0;  // of timing every pass, when that was given up
+  Estimate recent_;           // of the cost of one pass: quick to see a change
+  Estimate lasting_;          // the same: sees through more noise
   std::uint32_t measured_window_ = 0;
+  std::uint32_t hold_samples_ = 0;  // until the cost of a pass may be taken to have fallen
+  std::uint32_t next_hold_samples_ = 0;
   bool suspect_ = false;
   SpikeFilter spikes_;
 

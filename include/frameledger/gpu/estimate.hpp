@@ -48,15 +48,17 @@ class Estimate {
 class SpikeFilter {
  public:
   /// A sample within `always_near` of the usual is never changed.
-  double pass(double sample, double always_near) noexcept {
+  double trim(double sample, double always_near) const noexcept {
+    if (!settled()) return sample;
     const double reach = memory * spread_ + always_near;
-    if (settled()) {
-      sample = detail::smaller(detail::larger(sample, centre_ - reach), centre_ + reach);
-    }
+    return detail::smaller(detail::larger(sample, centre_ - reach), centre_ + reach);
+  }
+
+  /// Takes a sample that has been trimmed.
+  void follow(double sample) noexcept {
     seen_ = detail::smaller(seen_ + 1, memory);
     if (seen_ > 1) spread_ += (std::fabs(sample - centre_) - spread_) / seen_;
     centre_ += (sample - centre_) / seen_;
-    return sample;
   }
 
   bool settled() const noexcept { return seen_ >= memory / 2; }
