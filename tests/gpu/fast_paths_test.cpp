@@ -1,4 +1,5 @@
 // The script and packed frames are only faster ways: they give what the general ones give.
+#include <algorithm>
 #include <random>
 #include <vector>
 
@@ -50,8 +51,8 @@ std::string all_about(const Rig& rig) {
   return text;
 }
 
-/// With `general`, the options keep it off the
-/// script, and a first pass that has no stamps keeps it from being packed.
+/// With `general`, the options keep it off the script, and a first pass that has no stamps keeps
+/// it from being packed.
 std::string play(Rig& rig, const std::vector<Event>& events, bool general) {
   using Timing = gpu::PassOptions::Timing;
   rig.run([&] {
@@ -104,7 +105,8 @@ std::string play_budgeted(Rig& rig, const std::vector<Event>& events, std::uint3
 TEST_CASE("frames that change now and then read the same on the fast paths as on the general") {
   const unsigned seed = GENERATE(range(0U, 12U));
   const fake::Features features{.valid_bits = seed % 3 == 0 ? 20U : 64U,
-                                .period_ns = seed % 2 == 0 ? 1.0F : 52.0833F};
+                                .period_ns = seed % 2 == 0 ? 1.0F : 52.0833F,
+                                .ready_is_one = seed != 11};
   Rig fast(features);
   Rig general(features);
   std::mt19937 random(seed);
@@ -167,4 +169,27 @@ TEST_CASE("a pass that ends after its frame is invalid, however many passes ther
   });
   CHECK(rig.timer.results().size() == static_cast<std::size_t>(others));
   CHECK(rig.losses() == "passes_invalid=1");
+}
+
+TEST_CASE("passes that change places with their window are still sampled in time") {
+  constexpr std::size_t passes = 80;
+  Rig rig({}, {});
+  rig.driver.stamp_cost_ticks = 400;
+  std::vector<std::uint32_t> last_sampled(passes);
+  std::size_t shift = 0;
+  for (std::uint32_t frame = 0; frame < 900; ++frame) {
+    if (frame % 60 == 0) shift += 55;  // seldom, so that the script is mostly followed
+    rig.run([&] {
+      for (std::size_t place = 0; place < passes; ++place) {
+        rig.pass(std::to_string((place + shift) % passes), 100);
+      }
+    });
+    for (const gpu::PassResult& pass : rig.timer.results()) {
+      last_sampled[std::stoul(std::string(pass.label))] = frame;
+    }
+    CAPTURE(frame);
+    REQUIRE(frame - *std::min_element(last_sampled.begin(), last_sampled.end()) <
+            gpu::Budget::coverage_frames);
+  }
+  CHECK(rig.timer.budget().window() == 1);
 }

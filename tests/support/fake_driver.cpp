@@ -114,7 +114,8 @@ struct Calls {
       // The value of an unavailable query is undefined. Its old one is the most misleading.
       auto* words = static_cast<std::uint64_t*>(data) + index * stride / 8;
       words[0] = slot.ticks;
-      words[1] = available ? 1U << (index % 3) : 0;  // anything but 0 means ready
+      const std::uint64_t ready = driver.features.ready_is_one ? 1 : 1U << (index % 3);
+      words[1] = available ? ready : 0;
       if (!available) result = VK_NOT_READY;
     }
     return result;

@@ -29,6 +29,7 @@ struct Features {
   bool calibrated_timestamps = false;
   bool debug_labels = false;
   ExtraViews extra_views = ExtraViews::zeros;
+  bool ready_is_one = true;  ///< as on real drivers. Vulkan allows any word but 0
 };
 
 struct Table {
