@@ -41,13 +41,14 @@ struct Block {
 
   State state;
   FrameKind kind;
-  bool fenced;      ///< the host has said that the GPU is done with it
-  bool has_ended;   ///< the whole-frame pair has both stamps
-  bool control;     ///< the budget times none of its passes
-  bool mixed;       ///< it is neither a control nor a timed frame
-  bool was_reset;   ///< its slots may be read: they have been reset at least once
-  bool in_capture;  ///< it counts towards the capture numbered `capture`
-  bool all_timed;   ///< the budget skipped nothing
+  bool fenced;        ///< the host has said that the GPU is done with it
+  bool has_ended;     ///< the whole-frame pair has both stamps
+  bool control;       ///< the budget times none of its passes
+  bool mixed;         ///< it is neither a control nor a timed frame
+  bool was_reset;     ///< its slots may be read: they have been reset at least once
+  bool in_capture;    ///< it counts towards the capture numbered `capture`
+  bool all_timed;     ///< the budget skipped nothing
+  bool pair_at_home;  ///< its first two slots are known to hold a whole-frame pair
   detail::Shared<bool> batch_dropped;
   detail::Shared<bool> nested;  ///< some pass may have a parent
   std::uint32_t home_slot;      ///< where its part of the heap begins
@@ -63,7 +64,6 @@ struct Block {
   std::uint64_t serial;
   std::int64_t earliest_ns;
   Extent last_run;  ///< the last one from its home. A stamp in here is left over from that run
-  std::int64_t stale_ticks;  ///< from that run's origin to the end of the last run of all
   Script<MaxPasses> script;
   alignas(64) PassRecord records[1 + MaxPasses + 8];  // with room to read a whole last group
   PassDetails details[1 + MaxPasses];

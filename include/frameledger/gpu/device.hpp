@@ -17,13 +17,15 @@
 //
 //   Status open(std::uint32_t slots, std::uint32_t blocks);  instead, to learn of the equal blocks
 //   static constexpr bool one_slot_a_stamp = true;           view masks take no further slots
-//   static constexpr bool takes_any_range = true;            read() and recycle() need no whole
-//   block void record_resolve(Commands, SlotRange);  called for each run of written slots Status
-//   wait_until_readable(SlotRange, std::uint64_t timeout_ns);  after a wait() that may block
+//   static constexpr bool takes_any_range = true;            ranges need not start at a block
+//   void record_resolve(Commands, SlotRange);  called for each run of written slots
+//   Status wait_until_readable(SlotRange, std::uint64_t timeout_ns);  after a wait() that may block
 //   std::optional<GpuTime> gpu_time();
 //   bool has_markers() const;
 //   void begin_marker(Commands, const char*);
 //   void end_marker(Commands);
+//
+// With takes_any_range and Reset::commands, a slot that was reset must read as not available.
 #pragma once
 
 #include <cstddef>
@@ -51,6 +53,9 @@ inline void copy_resolved(const void* ticks, std::uint32_t count, Stamp* out) no
     out[slot + 1] = {pair[1], 1};
   }
 }
+
+template <class Device>
+concept TakesAnyRange = Device::takes_any_range;
 
 enum class Readback : std::uint8_t { done, not_yet, failed, device_lost };
 

@@ -217,9 +217,10 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
   }
 
   /// A recorded reset can cost the GPU as much as several passes, however few slots it covers. So a
-  /// live frame goes past the stamps of those before it while its block has room.
+  /// live frame goes past the stamps of those before it while its block has room. It does so only
+  /// after a whole-frame pair at the block's home, which tells is_left_over() that they are there.
   FRAMELEDGER_HOT void find_reset_slots(Commands commands, BlockType& block) noexcept {
-    if (block.kind == FrameKind::live && block.used_slots <= spare_slots_) {
+    if (block.kind == FrameKind::live && block.pair_at_home && block.used_slots <= spare_slots_) {
       block.first_slot = block.home_slot + block.used_slots;
       return;
     }
@@ -227,6 +228,7 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
       block.used_slots = detail::larger(block.used_slots, 2 * this->capacity_passes_ + 2);
     }
     block.first_slot = block.home_slot;
+    block.pair_at_home = false;
     this->device_.record_reset(commands, {block.home_slot, block.used_slots});
   }
 
@@ -238,7 +240,7 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
   };
 
   FRAMELEDGER_INLINE static Written written_by(const BlockType& block) noexcept {
-    if constexpr (!requires { Device::takes_any_range; }) return {range_of(block), {}};
+    if constexpr (!TakesAnyRange<Device>) return {range_of(block), {}};
     constexpr std::uint32_t widest_gap_pairs = 8;
     const auto [first, end] = block.timed;
     if (FRAMELEDGER_LIKELY(first <= widest_gap_pairs)) return {{block.first_slot, 2 * end}, {}};
@@ -252,14 +254,11 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
     return this->device_.read(rest, stamps_ + (rest.first - first.first));
   }
 
-  FRAMELEDGER_INLINE void note_run(BlockType& block, const Extent& run) const noexcept {
-    if (FRAMELEDGER_LIKELY(block.first_slot == block.home_slot)) {
-      block.last_run.origin = run.origin;  // one by one: a wide copy would stall on their stores
-      block.last_run.length = block.stale_ticks = run.length;
-    } else {
-      const std::int64_t later = reading_.rate.between(block.last_run.origin, run.origin);
-      block.stale_ticks = detail::larger(block.stale_ticks, later + run.length);
-    }
+  FRAMELEDGER_INLINE static void note_run(BlockType& block, const Extent& run) noexcept {
+    if (FRAMELEDGER_UNLIKELY(block.first_slot != block.home_slot)) return;
+    block.last_run.origin = run.origin;  // one by one: a wide copy would stall on their stores
+    block.last_run.length = run.length;
+    block.pair_at_home = block.has_frame_pair();
   }
 
   /// The lowest, so that in a steady ring frame f has block f % frames_in_flight.
@@ -307,15 +306,15 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
            block.first_slot == block.home_slot;
   }
 
-  /// For a block that shows old stamps. With no frame pair, the earliest stamp can be from any run
-  /// before.
+  /// For a block that shows old stamps, and was just read. With no frame pair, the earliest stamp
+  /// can be from any run before, and a stamp in the place of that pair shows that no reset has run.
   FRAMELEDGER_HOT bool is_left_over(const BlockType& block, Extent seen) const noexcept {
+    if (!block.has_frame_pair() && spare_slots_ != 0 && stamps_[0].available != 0) return true;
     if (block.last_run.length == 0 && seen.length != 0) return false;
-    if (block.has_frame_pair()) return block.last_run.holds(seen.origin, reading_.rate);
-    const Extent stale{block.last_run.origin, block.stale_ticks};
+    if (block.last_run.holds(seen.origin, reading_.rate)) return true;
+    if (block.has_frame_pair() || seen.length == 0) return false;
     const std::uint64_t last_tick = seen.origin + static_cast<std::uint64_t>(seen.length) - 1;
-    return stale.holds(seen.origin, reading_.rate) ||
-           (seen.length != 0 && stale.holds(last_tick, reading_.rate));
+    return block.last_run.holds(last_tick, reading_.rate);
   }
 
   FRAMELEDGER_INLINE void retire(BlockType& block) noexcept {

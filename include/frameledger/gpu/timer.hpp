@@ -58,8 +58,8 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
 
     const BlockLayout layout{static_cast<std::uint32_t>(passes)};
     const std::uint32_t blocks = options.frames_in_flight + 1;
-    const std::uint32_t spare_slots =
-        device.reset_kind() == Reset::commands ? layout.spare_slots(blocks) : 0;
+    const bool slides = TakesAnyRange<Device> && device.reset_kind() == Reset::commands;
+    const std::uint32_t spare_slots = slides ? layout.spare_slots(blocks) : 0;
     const std::uint32_t block_slots = layout.slots_per_frame() + spare_slots;
     if (const Status opened = open_heap(device, block_slots, blocks); !opened) return opened;
     this->device_ = std::move(device);
