@@ -151,6 +151,36 @@ TEST_CASE("a timer holds its whole capacity, however unevenly threads share the 
   CHECK(rig.losses().empty());
 }
 
+TEST_CASE("many threads find room for passes under multiview") {
+  constexpr std::size_t threads = 8;
+  Rig rig({}, {.capacity = 2 * 48, .every_pass = true});
+  for (int frame = 0; frame < 20; ++frame) {
+    auto secondaries = buffers(rig, threads);
+    rig.run([&] {
+      in_parallel(threads, [&](std::size_t thread) {
+        secondaries[thread].begin_rendering(0b11);
+        record_pass(rig, secondaries[thread], 1 + thread, {.view_mask = 0b11});
+        secondaries[thread].end_rendering();
+      });
+      for (const fake::Commands& commands : secondaries) rig.commands.execute(commands);
+    });
+    REQUIRE(rig.timer.results().size() == threads);
+    for (const gpu::PassResult& pass : rig.timer.results()) REQUIRE(is_right(pass));
+  }
+}
+
+TEST_CASE("a thread that runs out of slots leaves those of fixed passes alone") {
+  Rig rig({}, {.capacity = 4, .every_pass = true});
+  REQUIRE(rig.timer.declare({"fixed"}));
+  CHECK(rig.run([&] {
+    in_parallel(1, [&](std::size_t) {
+      record_pass(rig, rig.commands, 1);
+      record_pass(rig, rig.commands, 2);
+    });
+    rig.end(rig.begin(gpu::FixedPass{0}));
+  }) == "fixed=0 1=1");
+}
+
 TEST_CASE("threads beyond the limit have their passes dropped and counted") {
   constexpr std::size_t threads = gpu::max_recording_threads + 3;
   Rig rig;

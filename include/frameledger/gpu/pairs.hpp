@@ -61,13 +61,14 @@ class PairAllocator {
         return pair;
       }
     }
-    return count == 1 && has_guests() ? sweep(records) : 0;
+    return has_guests() ? sweep(records, count) : 0;
   }
 
   /// One past the last pair in use. Not while other threads record.
   std::uint32_t used() const noexcept {
     if (!has_guests()) return host_.next;
-    std::uint32_t end = detail::larger(host_.next, swept_until_.load());
+    std::uint32_t end = host_.next;
+    for (const auto& swept : swept_until_) end = detail::larger(end, swept.load());
     for (const GuestLane& lane : guest_lanes_) end = detail::larger(end, lane.next);
     return end;
   }
@@ -83,7 +84,7 @@ class PairAllocator {
       if (lane.thread.load() != 0) lane = {};
     }
     guests_.store(false);
-    swept_until_.store(0);
+    for (auto& swept : swept_until_) swept.store(0);
     ever_shared_ = true;
   }
 
@@ -124,14 +125,20 @@ class PairAllocator {
     return true;
   }
 
-  FRAMELEDGER_NOINLINE std::uint32_t sweep(PassRecord* records) noexcept {
-    for (std::uint32_t pair = detail::larger(shared_from_, swept_until_.load()); pair < end_;
+  static bool are_unused(const PassRecord* first, std::uint32_t count) noexcept {
+    while (count != 0 && first[count - 1].state.load() == PassRecord::unused) --count;
+    return count == 0;
+  }
+
+  FRAMELEDGER_NOINLINE std::uint32_t sweep(PassRecord* records, std::uint32_t count) noexcept {
+    detail::Shared<std::uint32_t>& swept = swept_until_[count == 1 ? 0 : 1];
+    for (std::uint32_t pair = detail::larger(shared_from_, swept.load()); pair + count <= end_;
          ++pair) {
-      if (records[pair].state.load() != PassRecord::unused || !mark(records + pair, 1)) continue;
-      swept_until_.raise_to(pair + 1);
+      if (!are_unused(records + pair, count) || !mark(records + pair, count)) continue;
+      swept.raise_to(pair + count);
       return pair;
     }
-    swept_until_.raise_to(end_);
+    swept.raise_to(end_);
     return 0;
   }
 
@@ -141,7 +148,7 @@ class PairAllocator {
   detail::Shared<bool> guests_{};
   bool ever_shared_ = false;
   alignas(line_bytes) detail::Shared<std::uint32_t> claimed_{};
-  detail::Shared<std::uint32_t> swept_until_{};
+  detail::Shared<std::uint32_t> swept_until_[2]{};  // for single pairs, and for several
   GuestLane guest_lanes_[max_recording_threads]{};
 };
 
