@@ -233,6 +233,32 @@ TEST_CASE("a created timer can be moved, and formats its labels in order") {
   CHECK(rig.timer.resolve({}, timeout_ns).empty());
 }
 
+TEST_CASE("a timer can be moved in the middle of a frame") {
+  Rig rig;
+  const int frames_before = GENERATE(0, 2);
+  const auto frame = [&](const Rig::Body& midway) {
+    return rig.run([&] {
+      const gpu::Pass outer = rig.begin("outer");
+      rig.pass("first", 1);
+      midway();
+      rig.pass("second", 2);
+      rig.end(outer);
+    });
+  };
+  for (int count = 0; count < frames_before; ++count) frame([] {});
+  auto other = std::make_unique<Timer>();
+  const auto there_and_back = [&] {
+    *other = std::move(rig.timer);
+    const gpu::Pass pass = other->begin_pass(rig.commands, "moved");
+    rig.timer = std::move(*other);
+    other.reset();
+    rig.end(pass);
+  };
+  CHECK(frame(there_and_back) == "outer=3 first=1 moved=0 second=2");
+  CHECK(frame([] {}) == "outer=3 first=1 second=2");
+  CHECK(rig.losses().empty());
+}
+
 TEST_CASE("the null timer takes the same calls, and makes none") {
   Rig rig;
   gpu::NullTimer<VkCommandBuffer> null;

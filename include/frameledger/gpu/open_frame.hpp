@@ -21,9 +21,22 @@ FRAMELEDGER_INLINE Pass pass_of(Handle handle) noexcept {
   return {static_cast<std::uint32_t>(handle), static_cast<std::uint32_t>(handle >> 32U)};
 }
 
+/// A script points into its own timer. As a first base, this takes an open frame off its script
+/// before any member is moved.
+template <class Frame>
+struct DropsScriptOnMove {
+  DropsScriptOnMove() = default;
+  DropsScriptOnMove(const DropsScriptOnMove& from) noexcept { *this = from; }
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment,cert-oop54-cpp): it holds nothing
+  DropsScriptOnMove& operator=(const DropsScriptOnMove& from) noexcept {
+    const_cast<Frame&>(static_cast<const Frame&>(from)).drop_script();
+    return *this;
+  }
+};
+
 /// Use it through Timer.
 template <class Device, std::size_t MaxPasses, std::size_t MaxBlocks, std::size_t LabelCount>
-class OpenFrame {
+class OpenFrame : public DropsScriptOnMove<OpenFrame<Device, MaxPasses, MaxBlocks, LabelCount>> {
  protected:
   using Commands = typename Device::Commands;
   using BlockType = Block<MaxPasses>;
@@ -150,6 +163,14 @@ class OpenFrame {
   Labels<LabelCount> labels_{};
 
  private:
+  friend DropsScriptOnMove<OpenFrame>;
+
+  void drop_script() noexcept {
+    if (ticket_ == 0) return;
+    leave_script();
+    open_block().script.spoil();
+  }
+
   FRAMELEDGER_INLINE bool nests_as_before() const noexcept {
     return FRAMELEDGER_LIKELY(step_->enclosing == open_step_);
   }
@@ -192,7 +213,7 @@ class OpenFrame {
     fixed_too_late_ = false;
     block.nested.store(false);
     block.script.clear();
-    if (block.kind == FrameKind::one_shot) block.script.spoil();  // the timer may yet be moved
+    if (block.kind == FrameKind::one_shot) block.script.spoil();  // rounds keep no script
   }
 
   FRAMELEDGER_NOINLINE void cut_script() noexcept {
