@@ -16,6 +16,17 @@ using LabelId = std::uint16_t;
 
 inline constexpr std::size_t max_label_bytes = 63;
 
+namespace detail {
+
+template <class Text>
+concept TextObject =
+    std::is_convertible_v<Text, std::string_view> && !std::is_scalar_v<std::decay_t<Text>>;
+
+template <class Text>
+concept StandardString = std::is_same_v<typename Text::traits_type, std::string_view::traits_type>;
+
+}  // namespace detail
+
 /// A label as a host gives it: any text that makes a string_view. That class is no use on the hot
 /// path, since in a debug build each of its members is a call.
 struct LabelText {
@@ -24,16 +35,19 @@ struct LabelText {
       : data(bytes), size(count) {}
   FRAMELEDGER_INLINE LabelText(const char* text) noexcept
       : data(text), size(__builtin_strlen(text)) {}
-  template <class Text>
-  requires std::is_class_v<Text> && std::is_convertible_v<const Text&, std::string_view>
-      FRAMELEDGER_INLINE LabelText(const Text& text)
-  noexcept {
-    if constexpr (requires { data = text.data(), size = text.size(); }) {
+  template <detail::TextObject Text>
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): a LabelText is no TextObject
+  FRAMELEDGER_INLINE LabelText(Text&& text) noexcept {
+    // Other classes' data() and size() may be those of a buffer that the text does not fill.
+    if constexpr (detail::StandardString<std::remove_cvref_t<Text>>) {
       *this = {text.data(), text.size()};
     } else {
-      *this = std::string_view(text);
+      const std::string_view view = static_cast<Text&&>(text);
+      *this = {view.data(), view.size()};
     }
   }
+  template <class Iterator>
+  LabelText(Iterator first, Iterator end) noexcept : LabelText(std::string_view(first, end)) {}
   // NOLINTEND(google-explicit-constructor)
 
   const char* data;

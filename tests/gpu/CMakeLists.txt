@@ -10,7 +10,7 @@ function(frameledger_add_gpu_test name sanitizers)
 endfunction()
 
 frameledger_add_gpu_test(gpu address,undefined
-  fast_paths_test.cpp misuse_test.cpp
+  fast_paths_test.cpp label_kinds_test.cpp misuse_test.cpp packed_test.cpp
   passes_test.cpp resets_test.cpp ring_test.cpp rounds_test.cpp ticks_test.cpp timeline_test.cpp)
 frameledger_add_gpu_test(gpu-threads thread threads_test.cpp)
 

@@ -17,8 +17,9 @@ struct Event {
 Event any_event(std::mt19937& random) {
   if (random() % 2 == 0) return {"", 1 + random() % 999};
   // Labels of each length that the script compares in its own way, unlike in one byte.
-  constexpr std::size_t sizes[] = {1, 3, 4, 7, 8, 17, 24, 25, 40, 63, 64};
+  constexpr std::size_t sizes[] = {1, 3, 4, 7, 8, 17, 24, 25, 40, 63};
   std::string label(sizes[random() % std::size(sizes)], 'a');
+  if (random() % 200 == 0) label.resize(64, 'a');  // seldom: it keeps a frame off the script
   label[random() % label.size()] = 'b';
   return {label, 1 + random() % 999};
 }
@@ -90,10 +91,12 @@ std::string play_budgeted(Rig& rig, const std::vector<Event>& events, std::uint3
     }
     for (; !open.empty(); open.pop_back()) rig.end(open.back());
   });
+  // With recorded resets, a frame on the script leaves more slots free for the next.
+  const std::uint32_t first = rig.commands.stamps().front();
   std::string text = "stamps";
-  for (const std::uint32_t slot : rig.commands.stamps()) text += " " + std::to_string(slot);
+  for (const std::uint32_t slot : rig.commands.stamps()) text += " " + std::to_string(slot - first);
   rig.timer.for_each_written(frame, [&](gpu::SlotRange run) {
-    text += "\nwritten " + std::to_string(run.first) + " " + std::to_string(run.count);
+    text += "\nwritten " + std::to_string(run.first - first) + " " + std::to_string(run.count);
   });
   rig.finish();
   rig.timer.collect(frame);
