@@ -65,9 +65,12 @@ TEST_CASE("with GPU timing off, no query is made") {
 TEST_CASE("a device that cannot be timed still gives its CPU phases, and the reason") {
   const Workplace place;
   const bool has_stamps = GENERATE(false, true);
+  const char* const sampling = GENERATE("UNUSED=", "FRAMELEDGER_LAYER_GPU_ONE_IN=4");
   place.play(has_stamps ? "feature-read-only" : "growing", 10,
-             {"NULL_DRIVER_NO_QUERIES=1", has_stamps ? "UNUSED=" : "NULL_DRIVER_NO_TIMESTAMPS=1"});
+             {"NULL_DRIVER_NO_QUERIES=1", has_stamps ? "UNUSED=" : "NULL_DRIVER_NO_TIMESTAMPS=1",
+              sampling});
   const Capture capture = place.read();
+  CHECK(capture.note("gpu_sampling").empty());
   CHECK(capture.frames() == 10);
   CHECK_THAT(std::string(capture.note("warning")),
              contains(has_stamps ? "read-only" : "no timestamps"));

@@ -101,6 +101,8 @@ void Writer::add_notes(bool finished) {
 void Writer::add_sampling_notes(bool is_final) {
   const StampReport& sampling = capture_.stamps;
   const std::uint32_t one_in = settings_.gpu_one_in;
+  // A device with a warning of its own has no GPU time to sample, and the warning says why.
+  if (!capture_.warning_.empty()) return;
   if (one_in <= 1 || (std::exchange(warned_of_sampling_, true) && !is_final)) return;
   const std::uint64_t timed = sampling.timed.count.load();
   const std::uint64_t skipped = sampling.skipped.count.load();
@@ -129,11 +131,10 @@ void Writer::warn_of_costly_stamps() {
       batches * batch_ns <= elapsed_ns / 100) {
     return;
   }
-  warn(
-      fmt::format("the stamps round {:.0f} batches a frame may add about {:.2f} ms to its GPU "
-                  "time. Check frame "
-                  "times against --no-gpu, or time fewer frames with --gpu-one-in",
-                  batches / frames, batches / frames * batch_ns / 1e6));
+  warn(fmt::format(
+      "the stamps round {:.0f} batches a frame may add about {:.2f} ms to its GPU "
+      "time. Check frame times against --no-gpu, or time fewer frames with --gpu-one-in",
+      batches / frames, batches / frames * batch_ns / 1e6));
 }
 
 void Writer::warn(std::string_view warning) {
