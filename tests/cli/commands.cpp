@@ -70,6 +70,7 @@ TEST_CASE("each outcome has its exit status, and each error says what to do") {
       {"fl compare base.tsv slow.tsv --fail-over=-1", 2, "--fail-over"},
       {"fl export base.tsv --format xml -o out", 2, "trace"},
       {"fl export base.tsv --format csv -o ./base.tsv", 2, "is the capture itself"},
+      {"fl export - --format csv -o base.tsv <base.tsv", 2, "is the capture itself"},
       {"printf 'ProcessID,FrameTime\\n1,5\\n2,5\\n' >two.csv; fl analyze two.csv", 2, "2 streams"},
       {"fl analyze --budget sky=1 --budget prepare=10 base.tsv", 0, ""},
       {"fl analyze --budget sky=1 --budget prepare=10 slow.tsv", 3, ""},

@@ -38,7 +38,7 @@ class WriteBehind {
 
 void refuse_to_overwrite(const fs::path& input, const fs::path& output) {
   std::error_code ignored;
-  if (fs::equivalent(input, output, ignored) ||
+  if (fs::equivalent(input == "-" ? "/dev/stdin" : input, output, ignored) ||
       fs::equivalent(partial_path(input), output, ignored)) {
     throw analysis::UsageError(fmt::format("{} is the capture itself. Give -o another path.",
                                            analysis::printable_path(output)));
