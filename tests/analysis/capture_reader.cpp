@@ -165,6 +165,21 @@ TEST_CASE("UTF-16 with a byte-order mark reads the same, in either byte order") 
   CHECK_THAT(refusal(bytes_of(units)), contains("not valid UTF-16"));
 }
 
+TEST_CASE("a read that fails is never taken for the end of the file") {
+  struct FailsAtEnd : std::stringbuf {
+    using std::stringbuf::stringbuf;
+    int_type underflow() override { throw std::ios::failure("the disk failed"); }
+  };
+  const bool is_utf16 = GENERATE(false, true);
+  std::string bytes = is_utf16 ? "\xFF\xFE" : "";
+  for (const char letter : std::string_view("ProcessID,FrameTime\n1,5\n1,5\n")) {
+    bytes.append(1, letter).append(is_utf16 ? 1 : 0, '\0');
+  }
+  FailsAtEnd file(bytes, std::ios::in);
+  std::istream input(&file);
+  CHECK_THROWS_WITH(read_capture(input, "test", {}), contains("cannot be read any further"));
+}
+
 TEST_CASE("what is no capture is refused") {
   CHECK_THAT(refusal(""), contains("the file is empty"));
   CHECK_THAT(refusal("hello\n"), contains("missing header"));

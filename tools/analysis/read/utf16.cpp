@@ -15,6 +15,9 @@ Utf16Text::int_type Utf16Text::underflow() {
   const std::size_t kept = units_.size();
   units_.resize(kept + piece_units);
   input_.read(reinterpret_cast<char*>(&units_[kept]), 2 * piece_units);
+  if (input_.bad()) {
+    throw Error(name_ + ": the file cannot be read any further. Check its disk, or copy it again.");
+  }
   units_.resize(kept + static_cast<std::size_t>(input_.gcount()) / 2);
   for (std::size_t i = kept; is_big_endian_ && i < units_.size(); ++i) {
     units_[i] = static_cast<char16_t>(units_[i] << 8U | units_[i] >> 8U);
