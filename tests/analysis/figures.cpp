@@ -43,6 +43,17 @@ TEST_CASE("percentiles are exact where one value is far from a crowd") {
   CHECK(describe(column).value().p99 == 5'098'999);
 }
 
+TEST_CASE("percentiles are exact for each short length, and leave out what is below the least") {
+  for (std::int64_t count = 1; count <= 300; ++count) {
+    Column column;
+    column.push_back(0);
+    for (std::int64_t i = 0; i < count; ++i) column.push_back(1 + i * 7919 % count);
+    const Statistics found = describe(column, 1).value();
+    REQUIRE(found.p50 == (count + 1) / 2);
+    REQUIRE(found.p99 == (99 * count + 99) / 100);
+  }
+}
+
 TEST_CASE("a column keeps values of every width, through a copy and a drop") {
   std::mt19937_64 random(7);
   std::vector<std::int64_t> values;

@@ -52,14 +52,36 @@ class Histogram {
   unsigned shift_ = 0;
 };
 
+constexpr std::size_t few_values = 256;
+
+/// `values_at` for a short series, of which a capture may have tens of thousands.
+template <std::size_t Count>
+std::array<std::int64_t, Count> values_among_few(const Column& values, const Totals& all,
+                                                 const std::size_t (&ranks)[Count]) {
+  std::int64_t copy[few_values];
+  std::int64_t* end = copy;
+  values.for_each([&](std::int64_t value) {
+    if (value >= all.min) *end++ = value;
+  });
+  std::array<std::int64_t, Count> found{};
+  for (std::size_t i = 0; i < Count; ++i) {
+    found[i] = all.max;
+    if (ranks[i] == all.samples) continue;
+    std::nth_element(copy, copy + ranks[i] - 1, end);
+    found[i] = copy[ranks[i] - 1];
+  }
+  return found;
+}
+
 /// The values of these ranks, from 1, among those that `all` counted. Each search is narrowed until
 /// so few values are left that they can be copied. Searches share the first pass and the last.
 template <std::size_t Count>
 std::array<std::int64_t, Count> values_at(const Column& values, const Totals& all,
                                           const std::size_t (&ranks)[Count]) {
+  if (values.size() <= few_values) return values_among_few(values, all, ranks);
   const Search whole{static_cast<std::uint64_t>(all.min),
                      static_cast<std::uint64_t>(all.max - all.min), all.samples};
-  const auto is_wide = [few = std::max<std::size_t>(256, all.samples / 64)](const Search& search) {
+  const auto is_wide = [few = std::max(few_values, all.samples / 64)](const Search& search) {
     return search.width > 0 && search.count > few;
   };
   std::optional<Histogram> first;

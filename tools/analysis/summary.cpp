@@ -91,6 +91,7 @@ Pacing pacing_of(const Capture& capture) {
 std::optional<GpuSummary> gpu_of(const Capture& capture) {
   GpuSummary gpu{describe(capture.gpu_frame_ns), describe(capture.gpu_busy_ns)};
   if (!gpu.frame) gpu.frame = gpu.busy;
+  gpu.passes.reserve(capture.passes.size());
   for (const Pass& pass : capture.passes) {
     if (const auto duration = describe(pass.duration_ns)) {
       (pass.depth == 0 ? gpu.queues : gpu.passes)

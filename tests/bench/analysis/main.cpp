@@ -105,6 +105,7 @@ class Benchmark {
     capture("100 frames", {.frames = 100}, 0);
     capture("64 passes", {.frames = 31'250, .passes = 64});
     capture("2,000 passes", {.frames = 1000, .passes = 2000});
+    capture("60,000 labels", {.frames = 30, .passes = 60'000});
     capture("one pass on each of two queues", {.frames = 500'000, .passes = 1, .queues = 2});
     capture("nesting 250 deep", {.frames = 2000, .passes = 500, .depth = 250, .queues = 2});
     capture("1,000 scopes", {.frames = 12'000, .scopes = 1000});

@@ -272,8 +272,8 @@ class Reader {
       return is_not_available(cells_[index]) ? absent : integer_cell(header, index);
     };
 
-    PassIndex passes(lines_, capture_.passes);
     const auto promised = static_cast<std::size_t>(capture_.counter("gpu_spans"));
+    PassIndex passes(lines_, capture_.passes, promised);
     while (next_line()) {
       if (!split_row(header)) continue;
       if (capture_.spans.size() == promised) {
