@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "frameledger/capture/chunks.hpp"
@@ -21,33 +22,28 @@ struct PartialOptions {
 
 namespace detail {
 
-/// Takes the whole chunks that the file has when it is opened, up to the first that is damaged.
+/// Takes the whole chunks that the file has at the first for_each_row(), up to the first that is
+/// damaged. The header and the names are known after that call, since the last of each holds.
 class PartialSource {
  public:
-  Status open(const std::filesystem::path& path, const PartialOptions& options) {
-    file_ = open_file(path, Open::read);
-    if (!file_) return {Error::cannot_read, errno};
-    if (!rewind()) return {Error::bad_partial};
-    // Names and the header are taken first, since the last of each holds.
-    const auto ignore = [](const auto&... /*record*/) {};
-    for (std::string_view payload; next_chunk(payload); ++chunks_) {
-      if (!read_records(payload, ignore, ignore, true)) return {Error::bad_partial};
+  PartialSource(const std::filesystem::path& path, const PartialOptions& options)
+      : options_(options), file_(open_file(path, Open::read)) {
+    if (!file_) {
+      status_ = {Error::cannot_read, errno};
+    } else if (!rewind()) {
+      status_ = {Error::bad_partial};
     }
-    if (std::ferror(file_.get()) != 0) return {Error::cannot_read, errno};
-    header_.notes.append(std::string_view(notes_));
-    put_note(header_.notes, "warning", options.warning);
-    if (header_.counters.size() == 0) put_counters(header_.counters, {});
-    put_counter(header_.counters, "incomplete", ended_ || options.complete ? 0 : 1);
-    return {};
   }
 
-  /// False if the file changed or failed while it was read.
-  bool stayed_whole() const noexcept { return stayed_whole_; }
+  /// An error too if the file changed while it was read. After one, nothing more is visited.
+  Status status() const noexcept { return status_; }
   const Header& header() const noexcept { return header_; }
 
   template <class Visit>
   void for_each_row(Visit&& visit) {
-    read_again(visit, [](const Span& /*span*/, std::uint64_t /*serial*/) {});
+    const auto ignore = [](const Span& /*span*/, std::uint64_t /*serial*/) {};
+    if (std::exchange(was_read_, true)) return read_again(visit, ignore);
+    if (status_) status_ = read_first(visit, ignore);
   }
   template <class Visit>
   void for_each_span(Visit&& visit) {
@@ -80,12 +76,27 @@ class PartialSource {
   }
 
   template <class VisitRow, class VisitSpan>
-  void read_again(VisitRow&& visit_row, VisitSpan&& visit_span) {
-    stayed_whole_ = stayed_whole_ && rewind();
-    std::string_view payload;
-    for (std::uint64_t chunk = 0; stayed_whole_ && chunk < chunks_; ++chunk) {
-      stayed_whole_ = next_chunk(payload) && read_records(payload, visit_row, visit_span, false);
+  Status read_first(VisitRow& visit_row, VisitSpan& visit_span) {
+    for (std::string_view payload; next_chunk(payload); ++chunks_) {
+      if (!read_records(payload, visit_row, visit_span, true)) return {Error::bad_partial};
     }
+    if (std::ferror(file_.get()) != 0) return {Error::cannot_read, errno};
+    header_.notes.append(std::string_view(notes_));
+    put_note(header_.notes, "warning", options_.warning);
+    if (header_.counters.size() == 0) put_counters(header_.counters, {});
+    put_counter(header_.counters, "incomplete", ended_ || options_.complete ? 0 : 1);
+    return {};
+  }
+
+  template <class VisitRow, class VisitSpan>
+  void read_again(VisitRow&& visit_row, VisitSpan&& visit_span) {
+    if (!status_) return;
+    bool is_whole = rewind();
+    std::string_view payload;
+    for (std::uint64_t chunk = 0; is_whole && chunk < chunks_; ++chunk) {
+      is_whole = next_chunk(payload) && read_records(payload, visit_row, visit_span, false);
+    }
+    if (!is_whole) status_ = {Error::cannot_read};
   }
 
   template <class VisitRow, class VisitSpan>
@@ -135,7 +146,8 @@ class PartialSource {
     }
   }
 
-  File file_;
+  PartialOptions options_;
+  Status status_;
   std::vector<char> bytes_ = std::vector<char>(max_chunk_bytes);
   std::vector<std::uint64_t> named_ = std::vector<std::uint64_t>(max_named_columns);
   std::vector<std::string> labels_;
@@ -144,7 +156,8 @@ class PartialSource {
   Header header_;
   std::uint64_t chunks_ = 0;
   bool ended_ = false;
-  bool stayed_whole_ = true;
+  bool was_read_ = false;
+  File file_;  ///< opened last, so that errno is its own
 };
 
 }  // namespace detail
@@ -172,10 +185,11 @@ inline std::filesystem::path set_aside(const std::filesystem::path& file) {
 template <class Put>
 Status render_partial(Put&& put, const std::filesystem::path& partial,
                       const PartialOptions& options = {}) {
-  detail::PartialSource source;
-  if (const Status opened = source.open(partial, options); !opened) return opened;
-  const Status rendered = detail::render(source, put);
-  return source.stayed_whole() ? rendered : Status{Error::cannot_read};
+  detail::PartialSource source(partial, options);
+  const Status rendered = detail::render(source, [&](std::string_view piece) {
+    if (source.status()) put(piece);
+  });
+  return source.status() ? rendered : source.status();
 }
 
 /// Writes `path` from the file `partial`, and removes that. On failure both stay as they were.

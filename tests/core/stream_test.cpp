@@ -93,6 +93,19 @@ TEST_CASE_METHOD(Streaming, "a partial file cut or damaged at any byte gives onl
   CHECK(longest == rows_of(whole).size());
 }
 
+TEST_CASE_METHOD(Streaming, "a partial file that cannot be read gives its error and no text") {
+  std::string text;
+  const auto put = [&text](std::string_view piece) { text += piece; };
+  CHECK(render_partial(put, partial).system_error == ENOENT);
+
+  const auto chunk = std::make_unique<detail::ChunkWriter>();
+  chunk->row({}, {});
+  chunk->number(99);  // no kind of record, under a sound checksum
+  write_file(partial, std::string(detail::partial_magic).append(chunk->take()));
+  CHECK(render_partial(put, partial).error == Error::bad_partial);
+  CHECK(text.empty());
+}
+
 TEST_CASE_METHOD(Streaming, "a new stream loses neither an earlier capture nor a killed one") {
   write_file(path, "earlier");
   write_file(partial, "killed");

@@ -102,11 +102,13 @@ class ChunkReader {
 
   FRAMELEDGER_INLINE std::uint64_t number(std::uint64_t highest = ~std::uint64_t{0}) noexcept {
     std::uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64 && !rest_.empty(); shift += 7) {
-      const auto byte = static_cast<unsigned char>(rest_.front());
-      rest_.remove_prefix(1);
-      value |= std::uint64_t{byte & 0x7FU} << shift;
-      if (byte < 0x80) return value <= highest ? value : fail();
+    for (std::size_t at = 0; at < max_number_bytes; ++at) {  // a fixed count, so it is unrolled
+      if (at == rest_.size()) break;
+      const auto byte = static_cast<unsigned char>(rest_[at]);
+      value |= std::uint64_t{byte & 0x7FU} << (7 * at);
+      if (byte >= 0x80) continue;
+      rest_.remove_prefix(at + 1);
+      return value <= highest ? value : fail();
     }
     return fail();
   }

@@ -1,7 +1,7 @@
 // The one writer of capture text. It goes over its source twice, and holds none of the rows.
 //
 // A source has:
-//   const Header& header() const;
+//   const Header& header() const;   asked for only after a first for_each_row
 //   void for_each_row(visit);    visit(const Row&, std::span<const std::uint64_t> named cells)
 //   void for_each_span(visit);   visit(const Span&, std::uint64_t serial)
 //   void put_column(Text&, std::size_t index) const;   the heading of a named cell

@@ -63,8 +63,8 @@ int main(int argc, char** argv) {
   reader.join();
   const long late_kb = peak_memory_kb();
 
-  detail::PartialSource source;
-  if (!stream.close() || !source.open(partial_path(stream.path()), {})) return 1;
+  if (!stream.close()) return 1;
+  detail::PartialSource source(partial_path(stream.path()), {});
   std::uint64_t rows = 0;
   std::uint64_t wrong = 0;
   source.for_each_row([&](const Row& row, auto /*named*/) {
@@ -73,6 +73,7 @@ int main(int argc, char** argv) {
     wrong += sum_ns == row.interval_ns ? 0 : 1;
     ++rows;
   });
+  if (!source.status()) return 1;
   const std::uint64_t dropped = recorder.counters().dropped_frames;
   fmt::print(
       "{} frames: {} rows, {} counted as dropped, {} that do not sum; {} flights saved\n"
