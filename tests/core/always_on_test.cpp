@@ -149,6 +149,19 @@ TEST_CASE("a flight capture counts the GPU spans that the recorder had no room f
                                                 frozen.spans.end(), 32 - frozen.spans.end())));
 }
 
+TEST_CASE("a flight capture counts each pass of a packed frame that was overwritten at once") {
+  Flying<Recorder<FakeClock, 64, gpu::Spans<6>, Flight<8, 256>>> host;
+  auto& store = host.recorder.gpu();
+  for (std::uint32_t index = 0; index < 60; ++index) {
+    host.frame(index == 40 ? 80 * ms : 10 * ms);
+    const auto serial = static_cast<std::uint32_t>(host.last_row().serial);
+    const gpu::SpanCell frame[4] = {
+        {.head = gpu::FrameHead::of(gpu::FrameHead::packed, 0, 9, 0, serial, 8)}};
+    for (int queue = 0; queue < 2; ++queue) store.add(frame, true, nullptr);
+  }
+  CHECK(host.recorder.frozen_flight().spans_dropped == 8 * 2 * 9);
+}
+
 TEST_CASE_METHOD(GpuFlight, "frames in flight are missing only if they are among the frozen") {
   recorder.gpu().queue_names.intern("graphics");
   recorder.gpu().queues[0].period_ns.store(1);

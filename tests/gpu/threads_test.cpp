@@ -181,6 +181,21 @@ TEST_CASE("a thread that runs out of slots leaves those of fixed passes alone") 
   }) == "fixed=0 1=1");
 }
 
+TEST_CASE("threads leave few slots unused between their passes") {
+  const std::uint64_t each = GENERATE(2U, 5U, 20U);
+  Rig rig;
+  auto secondaries = buffers(rig, 8);
+  rig.run([&] {
+    in_parallel(8, [&](std::size_t thread) {
+      for (std::uint64_t pass = 1; pass <= each; ++pass)
+        record_pass(rig, secondaries[thread], pass);
+    });
+    CHECK(rig.timer.next_slot() / 2 - 1 <= 8 * each * 4 / 3);
+    for (const fake::Commands& commands : secondaries) rig.commands.execute(commands);
+  });
+  CHECK(rig.timer.results().size() == 8 * each);
+}
+
 TEST_CASE("threads beyond the limit have their passes dropped and counted") {
   constexpr std::size_t threads = gpu::max_recording_threads + 3;
   Rig rig;

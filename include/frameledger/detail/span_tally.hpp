@@ -13,14 +13,14 @@ namespace frameledger::detail {
 template <std::size_t Rows>
 class SpanTally {
  public:
-  void clear() noexcept { seen_ = dropped_ = lag_ = 0; }
+  void clear() noexcept { seen_ = offered_ = lag_ = 0; }
   void add_row(std::uint64_t row) noexcept { counts_[row % Rows] = 0; }
 
   /// Takes in the spans that have come since the last call. There must be a row.
   template <class Recorder>
   FRAMELEDGER_INLINE void catch_up(const Recorder& recorder) noexcept {
     const auto& store = recorder.gpu();
-    if (store.ring.end() != seen_ || store.dropped.load() != dropped_) take_in(recorder);
+    if (store.offered != offered_) take_in(recorder);
   }
 
   std::uint64_t in_rows(std::uint64_t first, std::uint64_t end) const noexcept {
@@ -36,19 +36,20 @@ class SpanTally {
     const auto& rows = recorder.rows();
     const std::uint64_t newest_serial = rows[rows.end() - 1].serial;
     std::uint64_t new_cells = store.ring.end() - seen_;
+    std::uint64_t unseen = store.offered - offered_;
     store.go_back([&](const auto& frame) {
       if (new_cells == 0) return false;
       new_cells -= frame.cells();
+      unseen -= frame.spans();
       const std::uint64_t serial = serial_near(frame.serial, newest_serial);
       lag_ = newest_serial - smaller(serial, newest_serial);
       give(rows, serial, frame.spans());
       return true;
     });
     // Spans that were refused, or overwritten at once, are taken to be as late as the others.
-    const std::uint64_t unseen = new_cells + store.dropped.load() - dropped_;
     if (unseen != 0) give(rows, newest_serial - lag_, unseen);
     seen_ = store.ring.end();
-    dropped_ = store.dropped.load();
+    offered_ = store.offered;
   }
 
   template <class RowRing>
@@ -60,7 +61,7 @@ class SpanTally {
   }
 
   std::uint64_t seen_;  // cells of the ring
-  std::uint64_t dropped_;
+  std::uint64_t offered_;
   std::uint64_t lag_;  // in callbacks, of the spans that came last
   std::uint64_t counts_[Rows];
 };

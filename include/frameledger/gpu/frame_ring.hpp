@@ -8,6 +8,7 @@
 #include "frameledger/gpu/options.hpp"
 #include "frameledger/gpu/passes.hpp"
 #include "frameledger/gpu/reader.hpp"
+#include "frameledger/gpu/reuse.hpp"
 
 namespace frameledger::gpu {
 
@@ -52,7 +53,8 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
     block.mixed = false;
     if (FRAMELEDGER_UNLIKELY(this->device_.reset_kind() == Reset::commands ||
                              kind == FrameKind::reusable)) {
-      find_reset_slots(commands, block);
+      const SlotRange stale = place_frame(block, spare_slots_, 2 * this->capacity_passes_ + 2);
+      if (stale.count != 0) this->device_.record_reset(commands, stale);
     }
     const auto number = static_cast<std::uint32_t>(block.frame);
     this->start_passes(ticket_for(number), number, plan);
@@ -139,7 +141,8 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
     }
     Extent extent{};
     if (FRAMELEDGER_UNLIKELY(!find_extent(block, stamps_, reading_.rate, extent)) ||
-        (FRAMELEDGER_UNLIKELY(shows_old_stamps(block)) && is_left_over(block, extent))) {
+        (FRAMELEDGER_UNLIKELY(shows_old_stamps(block, this->device_.reset_kind())) &&
+         is_left_over(block, extent))) {
       return Readback::not_yet;
     }
     block.was_reset = true;
@@ -164,7 +167,8 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
   /// For a run that may have finished unread. Its stamps must not pass for those of the next.
   void overwrite(BlockType& block) noexcept {
     Extent extent{};
-    if (this->device_.reset_kind() != Reset::none && shows_old_stamps(block) && block.was_reset &&
+    if (this->device_.reset_kind() != Reset::none &&
+        shows_old_stamps(block, this->device_.reset_kind()) && block.was_reset &&
         read_stamps(block) == Readback::done &&
         find_extent(block, stamps_, reading_.rate, extent) && !is_left_over(block, extent)) {
       note_run(block, extent);
@@ -197,10 +201,6 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
     return !written;
   }
 
-  FRAMELEDGER_INLINE static SlotRange range_of(const BlockType& block) noexcept {
-    return {block.first_slot, 2 * block.pairs};
-  }
-
   static constexpr std::uint64_t no_frame = ~std::uint64_t{0};
 
   std::uint32_t block_count_ = 0;
@@ -216,49 +216,11 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
     return static_cast<std::uint32_t>((salt >> 32U) + frame) * 2 + 1;
   }
 
-  /// A recorded reset can cost the GPU as much as several passes, however few slots it covers. So a
-  /// live frame goes past the stamps of those before it while its block has room. It does so only
-  /// after a whole-frame pair at the block's home, which tells is_left_over() that they are there.
-  FRAMELEDGER_HOT void find_reset_slots(Commands commands, BlockType& block) noexcept {
-    if (block.kind == FrameKind::live && block.pair_at_home && block.used_slots <= spare_slots_) {
-      block.first_slot = block.home_slot + block.used_slots;
-      return;
-    }
-    if (block.kind == FrameKind::reusable) {
-      block.used_slots = detail::larger(block.used_slots, 2 * this->capacity_passes_ + 2);
-    }
-    block.first_slot = block.home_slot;
-    block.pair_at_home = false;
-    this->device_.record_reset(commands, {block.home_slot, block.used_slots});
-  }
-
-  /// A driver spends more on a slot than we do on a pass, so those outside a window are neither
-  /// read nor reset. `rest` is empty unless the window is far from the whole-frame pair.
-  struct Written {
-    SlotRange first;
-    SlotRange rest;
-  };
-
-  FRAMELEDGER_INLINE static Written written_by(const BlockType& block) noexcept {
-    if constexpr (!TakesAnyRange<Device>) return {range_of(block), {}};
-    constexpr std::uint32_t widest_gap_pairs = 8;
-    const auto [first, end] = block.timed;
-    if (FRAMELEDGER_LIKELY(first <= widest_gap_pairs)) return {{block.first_slot, 2 * end}, {}};
-    return {{block.first_slot, 2}, {block.first_slot + 2 * first, 2 * (end - first)}};
-  }
-
   FRAMELEDGER_INLINE Readback read_stamps(const BlockType& block) noexcept {
-    const auto [first, rest] = written_by(block);
+    const auto [first, rest] = written_by<Device>(block);
     const Readback read = this->device_.read(first, stamps_);
     if (FRAMELEDGER_LIKELY(rest.count == 0) || read != Readback::done) return read;
     return this->device_.read(rest, stamps_ + (rest.first - first.first));
-  }
-
-  FRAMELEDGER_INLINE static void note_run(BlockType& block, const Extent& run) noexcept {
-    if (FRAMELEDGER_UNLIKELY(block.first_slot != block.home_slot)) return;
-    block.last_run.origin = run.origin;  // one by one: a wide copy would stall on their stores
-    block.last_run.length = run.length;
-    block.pair_at_home = block.has_frame_pair();
   }
 
   /// The lowest, so that in a steady ring frame f has block f % frames_in_flight.
@@ -301,27 +263,16 @@ class FrameRing : public PassRecording<Device, MaxPasses, MaxFrames + 1, LabelCo
     if (overtaken || (in_ring && block.fenced && out_of_patience)) give_up(block);
   }
 
-  FRAMELEDGER_INLINE bool shows_old_stamps(const BlockType& block) const noexcept {
-    return (this->device_.reset_kind() != Reset::host || block.kind == FrameKind::reusable) &&
-           block.first_slot == block.home_slot;
-  }
-
-  /// For a block that shows old stamps, and was just read. With no frame pair, the earliest stamp
-  /// can be from any run before, and a stamp in the place of that pair shows that no reset has run.
-  FRAMELEDGER_HOT bool is_left_over(const BlockType& block, Extent seen) const noexcept {
-    if (!block.has_frame_pair() && spare_slots_ != 0 && stamps_[0].available != 0) return true;
-    if (block.last_run.length == 0 && seen.length != 0) return false;
-    if (block.last_run.holds(seen.origin, reading_.rate)) return true;
-    if (block.has_frame_pair() || seen.length == 0) return false;
-    const std::uint64_t last_tick = seen.origin + static_cast<std::uint64_t>(seen.length) - 1;
-    return block.last_run.holds(last_tick, reading_.rate);
+  FRAMELEDGER_INLINE bool is_left_over(const BlockType& block, Extent seen) const noexcept {
+    return is_from_earlier_run(block, seen, reading_.rate,
+                               spare_slots_ != 0 && stamps_[0].available != 0);
   }
 
   FRAMELEDGER_INLINE void retire(BlockType& block) noexcept {
     const bool reusable = block.kind == FrameKind::reusable;
     block.state = reusable ? State::idle : State::free;
     if (FRAMELEDGER_UNLIKELY(reusable)) return;
-    const auto [first, rest] = written_by(block);
+    const auto [first, rest] = written_by<Device>(block);
     this->device_.recycle(first);
     if (FRAMELEDGER_UNLIKELY(rest.count != 0)) this->device_.recycle(rest);
   }

@@ -14,7 +14,8 @@ struct Lane {
   detail::Shared<detail::ThreadId> thread;
   std::uint32_t next;  ///< its run goes from here to `limit`
   std::uint32_t limit;
-  PairIndex last;  ///< the pass that it began last
+  std::uint32_t claimed;  ///< in all of its runs
+  PairIndex last;         ///< the pass that it began last
   LabelId last_label;
 };
 
@@ -37,7 +38,7 @@ class PairAllocator {
     host_.thread.store(detail::this_thread());
     host_.next = first;
     host_.limit = shared_from_ = ever_shared_ ? first : detail::larger(first, expected);
-    host_.last = host_.last_label = 0;
+    host_.claimed = host_.last = host_.last_label = 0;
     claimed_.store(shared_from_);
   }
 
@@ -75,7 +76,7 @@ class PairAllocator {
 
  private:
   static constexpr std::size_t line_bytes = 64;
-  static constexpr std::uint32_t run_pairs = line_bytes / sizeof(PassRecord);
+  static constexpr std::uint32_t most_ahead = 2 * line_bytes / sizeof(PassRecord);
 
   struct alignas(line_bytes) GuestLane : Lane {};
 
@@ -103,13 +104,15 @@ class PairAllocator {
     return nullptr;
   }
 
+  /// Runs grow with use, since pairs that are left over are read, and take turns in a window.
   FRAMELEDGER_NOINLINE bool claim_run(Lane& lane, std::uint32_t count) noexcept {
+    const std::uint32_t ahead = detail::smaller(lane.claimed / 3, most_ahead);
     for (std::uint32_t claimed = claimed_.acquire();;) {
       const std::uint32_t first = claimed == lane.limit ? lane.next : claimed;
       if (first + count > end_) return false;
-      const std::uint32_t limit =
-          detail::smaller((first + count + run_pairs - 1) / run_pairs * run_pairs, end_);
+      const std::uint32_t limit = detail::smaller(first + count + ahead, end_);
       if (claimed_.replace(claimed, limit)) {
+        lane.claimed += limit - claimed;
         lane.next = first;
         lane.limit = limit;
         return true;

@@ -27,10 +27,11 @@ class SpanStore {
   Labels<max_queues> queue_names;  ///< queue N has label N + 1
   QueueReport queues[max_queues];
   detail::Shared<std::uint64_t> dropped;
+  std::uint64_t offered;  ///< spans, kept or not. For the frame's thread
 
   void restart() noexcept {
     ring.clear();
-    newest_cells_ = 0;
+    offered = newest_cells_ = 0;
     dropped.store(0);
     for (QueueReport& queue : queues) {
       queue.calibrated.store(false);
@@ -47,6 +48,7 @@ class SpanStore {
   /// Adds one frame's spans, all or none. `ids`, unless null, turns their labels into ours.
   FRAMELEDGER_INLINE void add(const SpanCell* frame, bool overwrite, const LabelId* ids) noexcept {
     const std::size_t count = frame->head.cells();
+    offered += frame->head.spans();
     if (!ring.make_room(count, overwrite)) [[unlikely]] {
       dropped.add_alone(frame->head.spans());
       return;

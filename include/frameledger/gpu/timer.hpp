@@ -299,7 +299,7 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
   Status wait_until_readable([[maybe_unused]] const BlockType& block,
                              [[maybe_unused]] std::uint64_t timeout_ns) noexcept {
     if constexpr (requires { this->device_.wait_until_readable(SlotRange{}, timeout_ns); }) {
-      return this->device_.wait_until_readable(this->range_of(block), timeout_ns);
+      return this->device_.wait_until_readable(range_of(block), timeout_ns);
     } else {
       return {};
     }
