@@ -115,8 +115,8 @@ TEST_CASE("a column of remarks is ignored") {
   CaptureText text;
   const std::string plain = text.add({.prepare = 1}, 2).text();
   text.frames[0].more = {{"remark", 7}};
-  CHECK(json_of(replaced(replaced(text.text(), "\t7000000", "\tchecked"), "\t1\t0\n", "\t1\t\n")) ==
-        json_of(plain));
+  CHECK(json_of(replaced(replaced(text.text(), "\t7000000", "\tchecked duration_ns"), "\t1\t0\n",
+                         "\t1\t\n")) == json_of(plain));
 }
 
 TEST_CASE("numbers that a spreadsheet formatted are read if they kept every digit") {

@@ -8,6 +8,7 @@
 
 #include "frameledger/capture.hpp"
 #include "frameledger/scopes.hpp"
+#include "frameledger/stream.hpp"
 #include "scripted_host.hpp"
 #include "support/files.hpp"
 
@@ -179,6 +180,19 @@ TEST_CASE("a capture in which no call was timed says that waits count as work") 
   std::string text;
   REQUIRE(render_capture([&](std::string_view piece) { text += piece; }, recorder));
   CHECK((text.find("\n# warning: no submit, present or wait") == std::string::npos) == hooked);
+}
+
+TEST_CASE("a host's warning is kept beside the library's") {
+  const ScratchFolder folder;
+  const auto recorder = std::make_unique<Recorder<MonotonicClock, 8>>();
+  const auto stream = std::make_unique<Stream<Recorder<MonotonicClock, 8>>>(*recorder);
+  REQUIRE(stream->start(folder / "a.tsv", {.warmup_frames = 0, .frames = 2}));
+  stream->note("warning", "hot");
+  while (!recorder->finished()) const FrameScope frame(*recorder);
+  REQUIRE(stream->finish());
+  const std::string text = read_file(folder / "a.tsv");
+  CHECK(text.substr(text.rfind("# warning: "))
+            .starts_with(std::string("# warning: ") + no_calls_warning + "; hot\n"));
 }
 
 TEST_CASE("the null recorder renders no text") {

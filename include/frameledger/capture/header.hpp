@@ -124,7 +124,7 @@ struct Header {
 
   Text notes;           ///< whole lines
   Text counters;        ///< " name=value" fields, from capacity_reached on
-  std::string warning;  ///< a `warning` among the notes replaces it
+  std::string warning;  ///< joined to the last `warning` among the notes
   std::uint64_t spans_dropped = 0;
   bool has_gpu = false;
 

@@ -65,8 +65,8 @@ class Renderer {
     if (header.has_gpu) survey_spans();
 
     put_("# frameledger 1\n");
-    write_warning(header);
     put_(view(header.notes));
+    write_warning(header);
     put_(windows_);
     fmt::format_to(fmt::appender(out_), "# frames={} elapsed_ns={}{}", index_.rows(), elapsed_ns_,
                    view(header.counters));
@@ -134,9 +134,18 @@ class Renderer {
       warning += warning.empty() ? "" : "; ";
       warning += no_calls_warning;
     }
+    if (warning.empty()) return;
     Text note;
     put_note(note, "warning", warning);
-    if (note.size() != 0) put_(view(note));
+    // The last line of a key holds, so this one ends in what the host's said.
+    constexpr std::string_view key = "\n# warning: ";
+    const std::string notes = "\n" + std::string(view(header.notes));
+    if (const std::size_t at = notes.rfind(key); at != std::string::npos) {
+      const std::string_view rest = std::string_view(notes).substr(at + key.size());
+      note.resize(note.size() - 1);
+      fmt::format_to(fmt::appender(note), "; {}\n", rest.substr(0, rest.find('\n')));
+    }
+    put_(view(note));
   }
 
   void write_rows() {

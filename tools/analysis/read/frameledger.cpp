@@ -162,7 +162,8 @@ class Reader {
 
   bool is_span_header() const {
     const std::string_view line = lines_.text();
-    return line.find('_') != std::string_view::npos &&
+    const bool has_frame_number = line.find_first_of("0123456789") <= 1;  // quoted or not
+    return !has_frame_number && line.find('_') != std::string_view::npos &&
            to_lower(line).find("duration_ns") != std::string::npos;
   }
 
