@@ -72,6 +72,10 @@ int check_targets(Scene scene, const Results& results) {
           fmt::format("{:.1f} times less than every pass", every_us / ours_us), "at least 20");
   } else {
     check(percent <= 1, fmt::format("{:.2f}% added", percent), "at most 1%");
+    const double reset_percent =
+        percent * added_us(results[by_default_command_reset], &results[no_timing]).mean() / ours_us;
+    check(reset_percent <= 1, fmt::format("{:.2f}% added with recorded resets", reset_percent),
+          "at most 1%");
   }
   check(ours.longest_wait_frames <= frameledger::gpu::Budget::coverage_frames,
         fmt::format("every pass sampled within {} frames", ours.longest_wait_frames), "128");
