@@ -28,7 +28,7 @@ struct alignas(32) Span {  // so that none straddles a cache line
   std::uint8_t depth;
   std::uint8_t queue;
 
-  constexpr std::int64_t end_ns() const noexcept {
+  FRAMELEDGER_INLINE constexpr std::int64_t end_ns() const noexcept {
     return start_ns + static_cast<std::int64_t>(duration_ns);
   }
   constexpr bool lost_its_name() const noexcept { return label == 0 && depth != 0; }

@@ -136,7 +136,7 @@ class Budget {
   }
 
   /// How many passes a frame may time, or Plan::every_pass.
-  std::uint32_t window() const noexcept {
+  FRAMELEDGER_INLINE std::uint32_t window() const noexcept {
     return window_ == 0 ? Plan::every_pass : detail::larger(window_, narrowest_window());
   }
 
@@ -184,8 +184,10 @@ class Budget {
   static constexpr std::uint32_t longest_hold_samples = 4096;
 
   double allowed_ns() const noexcept { return fraction_ * frame_ns_; }
-  std::uint32_t places() const noexcept { return detail::larger(widest_, widest_before_); }
-  std::uint32_t narrowest_window() const noexcept {
+  FRAMELEDGER_INLINE std::uint32_t places() const noexcept {
+    return detail::larger(widest_, widest_before_);
+  }
+  FRAMELEDGER_INLINE std::uint32_t narrowest_window() const noexcept {
     return (places() + longest_cycle - 1) / longest_cycle;
   }
 
@@ -202,7 +204,7 @@ class Budget {
     return {0, 0};
   }
 
-  FRAMELEDGER_NOINLINE Plan plan_window() noexcept {
+  FRAMELEDGER_HOT Plan plan_window() noexcept {
     if (cursor_ >= places()) begin_turn();
     const Plan plan{cursor_, window()};
     cursor_ += plan.count;

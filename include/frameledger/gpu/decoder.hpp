@@ -79,8 +79,6 @@ class Decoder {
     bool has_frame = has_frame_time(in);
     auto frame_ns = static_cast<std::uint64_t>(in.rate.to_ns(in.extent.length));
     const PairRange timed = block.timed;
-    constexpr std::int64_t rounding_ns = 1;
-    const std::int64_t latest_ns = in.origin_ns + static_cast<std::int64_t>(frame_ns) + rounding_ns;
     tally_ = {};
     batches_.restart(!block.batch_dropped.load());
     skip(block.records + 1, timed.first - 1);
@@ -90,10 +88,8 @@ class Decoder {
       const PassRecord& record = block.records[pair];
       const std::uint8_t state = record.state.load();
       Span& span = cells_[1 + count].span;
-      // One outside its frame has a stamp from another queue's clock, or from an earlier frame.
-      const bool measured =
-          (state & PassRecord::whole) == PassRecord::whole && measure(in, pair, span) &&
-          (!has_frame || (span.start_ns >= in.origin_ns && span.end_ns() <= latest_ns));
+      const bool measured = FRAMELEDGER_LIKELY((state & PassRecord::whole) == PassRecord::whole) &&
+                            measure(in, pair, has_frame, span);
       if (measured && (state & PassRecord::batch) == 0) [[likely]] {
         span.label = record.label;
         span.depth = record.depth;
@@ -134,16 +130,21 @@ class Decoder {
   }
 
   FRAMELEDGER_INLINE static bool measure(const Reading<MaxPasses>& in, std::size_t pair,
-                                         Span& span) noexcept {
+                                         bool has_frame, Span& span) noexcept {
     const Stamp& start = in.stamps[2 * pair];
     const Stamp& end = in.stamps[2 * pair + in.block.details[pair].start_slots];
     const TickRate& rate = in.rate;
-    if (start.available == 0 || end.available == 0 || !rate.is_sound(start.ticks, end.ticks)) {
+    if (FRAMELEDGER_UNLIKELY(start.available == 0) || FRAMELEDGER_UNLIKELY(end.available == 0) ||
+        !rate.is_sound(start.ticks, end.ticks)) {
       return false;
     }
-    span.start_ns = in.origin_ns + rate.to_ns(rate.between(in.extent.origin, start.ticks));
-    span.duration_ns = span.own_ns =
-        static_cast<std::uint64_t>(rate.to_ns(rate.between(start.ticks, end.ticks)));
+    const std::int64_t offset = rate.between(in.extent.origin, start.ticks);
+    const std::int64_t length = rate.between(start.ticks, end.ticks);
+    // One outside its frame has a stamp from another queue's clock, or from an earlier frame.
+    if (FRAMELEDGER_UNLIKELY(offset < 0 || length > in.extent.length - offset) && has_frame)
+      return false;
+    span.start_ns = in.origin_ns + rate.to_ns(offset);
+    span.duration_ns = span.own_ns = static_cast<std::uint64_t>(rate.to_ns(length));
     return true;
   }
 

@@ -93,8 +93,8 @@ class FrameSpans {
   FrameSpans(const SpanCell* cells, std::size_t adjacent, const SpanCell* rest) noexcept
       : cells_(cells), adjacent_(adjacent), rest_(rest) {}
 
-  const FrameHead& head() const noexcept { return cells_->head; }
-  std::size_t passes() const noexcept { return head().passes; }
+  FRAMELEDGER_INLINE const FrameHead& head() const noexcept { return cells_->head; }
+  FRAMELEDGER_INLINE std::size_t passes() const noexcept { return head().passes; }
 
   std::optional<Span> frame() const noexcept {
     const FrameHead& all = head();
@@ -102,12 +102,12 @@ class FrameSpans {
     return span_of(all.start_ns, all.duration_ns(), is_packed() ? Span::unknown : all.busy_ns, {});
   }
 
-  PassName name(std::size_t pass) const noexcept {
+  FRAMELEDGER_INLINE PassName name(std::size_t pass) const noexcept {
     if (is_packed()) return cell(group_of(pass) + 2).names[pass % passes_a_group];
     return {cell(1 + pass).span.label, cell(1 + pass).span.depth};
   }
 
-  std::uint64_t duration_ns(std::size_t pass) const noexcept {
+  FRAMELEDGER_INLINE std::uint64_t duration_ns(std::size_t pass) const noexcept {
     if (!is_packed()) return cell(1 + pass).span.duration_ns;
     return static_cast<std::uint64_t>(to_ns(ticks(pass, 1) - ticks(pass, 0)));
   }
@@ -137,11 +137,11 @@ class FrameSpans {
   }
 
  private:
-  const SpanCell& cell(std::size_t index) const noexcept {
+  FRAMELEDGER_INLINE const SpanCell& cell(std::size_t index) const noexcept {
     return index < adjacent_ ? cells_[index] : rest_[index - adjacent_];
   }
 
-  bool is_packed() const noexcept { return head().form() == FrameHead::packed; }
+  FRAMELEDGER_INLINE bool is_packed() const noexcept { return head().form() == FrameHead::packed; }
   std::uint32_t ticks(std::size_t pass, std::size_t end) const noexcept {
     return cell(group_of(pass) + end).ticks[pass % passes_a_group];
   }

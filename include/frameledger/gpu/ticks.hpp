@@ -32,7 +32,9 @@ struct TickRate {
     constexpr double longest_ns = 4e18;
     constexpr double half = 0.5;
     const double ns = static_cast<double>(ticks) * period_ns;
-    if (FRAMELEDGER_LIKELY(ns >= 0 && ns < longest_ns)) return static_cast<std::int64_t>(ns + half);
+    if (FRAMELEDGER_LIKELY(ticks >= 0) && FRAMELEDGER_LIKELY(ns < longest_ns)) {
+      return static_cast<std::int64_t>(ns + half);
+    }
     return static_cast<std::int64_t>(ns < 0 ? detail::larger(ns, -longest_ns) - half : longest_ns);
   }
 
