@@ -25,12 +25,30 @@ void PassRecorder::note_view_mask(std::uint32_t mask) noexcept {
   most_views_.raise_to(static_cast<std::uint32_t>(std::popcount(mask)));
 }
 
+/// So that threads which record at once seldom need the store's lock.
+void PassRecorder::keep_read_slots(Recording& buffer) {
+  slots_.give_back(buffer.kept_slots);
+  buffer.kept_slots.clear();
+  const auto is_read = [](const PassSlots* slots) { return slots->unread_runs.load() == 0; };
+  if (std::all_of(buffer.own_slots.begin(), buffer.own_slots.end(), is_read)) {
+    buffer.kept_slots.swap(buffer.own_slots);
+  }
+  slots_.give_back(buffer.own_slots);
+  buffer.own_slots.clear();
+}
+
+PassSlots* PassRecorder::take_slots(Recording& buffer) {
+  if (buffer.kept_slots.empty()) return slots_.take(families_[buffer.family]);
+  PassSlots* slots = buffer.kept_slots.back();
+  buffer.kept_slots.pop_back();
+  return slots;
+}
+
 void PassRecorder::begin(Recording& buffer, const VkCommandBufferBeginInfo& info) {
   buffer.events.clear();
   buffer.open_labels.clear();
   buffer.slots.clear();
-  slots_.give_back(buffer.own_slots);
-  buffer.own_slots.clear();
+  keep_read_slots(buffer);
   buffer.will_suspend = false;
 
   // A buffer that may be submitted again and again cannot rotate, so it times every pass.
@@ -135,7 +153,7 @@ bool PassRecorder::make_room(Recording& buffer, std::uint32_t count) {
        !vulkan::QueryPool(next_, families_[buffer.family]).can_record_reset())) {
     return false;
   }
-  PassSlots* slots = slots_.take(families_[buffer.family]);
+  PassSlots* slots = take_slots(buffer);
   if (slots == nullptr) return false;
   slots->used = 0;
   slots->reset_by_commands = buffer.simultaneous;

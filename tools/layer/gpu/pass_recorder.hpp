@@ -33,6 +33,8 @@ class PassRecorder {
   std::span<Rotation> rotations() { return rotations_; }
 
  private:
+  void keep_read_slots(Recording& buffer);
+  PassSlots* take_slots(Recording& buffer);
   bool is_due(Recording& buffer);
   bool mark(Recording& buffer, PassMark kind, bool wanted, LabelId label = 0);
   bool make_room(Recording& buffer, std::uint32_t count);

@@ -50,6 +50,8 @@ void Recordings::remove(VkCommandBuffer handle) {
   Recording& buffer = *removed.mapped();
   buffer.handle.store(VK_NULL_HANDLE);
   slots_.give_back(buffer.own_slots);
+  slots_.give_back(buffer.kept_slots);
+  buffer.kept_slots.clear();
   buffer.own_slots.clear();
   spare_.push_back(&buffer);
 }

@@ -41,7 +41,8 @@ struct alignas(64) Recording {
   std::vector<Event> events;
   std::vector<PassSlots*> slots;  ///< its own, and those of the secondaries that it executes
   std::vector<PassSlots*> own_slots;
-  std::uint32_t current_index = 0;  ///< of own_slots.back(), in `slots`
+  std::vector<PassSlots*> kept_slots;  ///< from its last recording, and read: it takes these first
+  std::uint32_t current_index = 0;     ///< of own_slots.back(), in `slots`
   std::vector<OpenLabel> open_labels;
   gpu::Plan plan;
   Turns turns;

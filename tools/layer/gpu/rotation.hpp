@@ -68,7 +68,7 @@ class Rotation {
 
   std::atomic<gpu::Plan> plan_{gpu::Plan{0, 0}};
   std::atomic<std::uint32_t> passes_in_frame_ = 1;
-  std::atomic<std::uint32_t> recorded_ = 0;
+  alignas(64) std::atomic<std::uint32_t> recorded_ = 0;
   std::uint64_t steered_in_frame_ = 0;
   bool records_ahead_ = false;
   bool holds_control_ = false;
