@@ -2,6 +2,7 @@
 #include "frameledger/frameledger.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -173,7 +174,7 @@ FRAMELEDGER_INLINE frameledger_pass
 begin_pass(frameledger_timer* timer, VkCommandBuffer commands, Label label,
            const gpu::PassOptions& options = gpu::default_pass_options) noexcept {
   if (timer == nullptr) return {};
-  return __builtin_bit_cast(frameledger_pass, timer->begin_pass(commands, label, options));
+  return std::bit_cast<frameledger_pass>(timer->begin_pass(commands, label, options));
 }
 
 }  // namespace

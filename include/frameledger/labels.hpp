@@ -33,8 +33,7 @@ struct LabelText {
   // NOLINTBEGIN(google-explicit-constructor)
   FRAMELEDGER_INLINE LabelText(const char* bytes, std::size_t count) noexcept
       : data(bytes), size(count) {}
-  FRAMELEDGER_INLINE LabelText(const char* text) noexcept
-      : data(text), size(__builtin_strlen(text)) {}
+  FRAMELEDGER_INLINE LabelText(const char* text) noexcept : data(text), size(std::strlen(text)) {}
   template <detail::TextObject Text>
   // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): a LabelText is no TextObject
   FRAMELEDGER_INLINE LabelText(Text&& text) noexcept {

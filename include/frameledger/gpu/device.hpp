@@ -39,7 +39,7 @@ struct SlotRange {
   std::uint32_t count;
 };
 
-struct Stamp {
+struct alignas(8) Stamp {  // as Vulkan needs it, on 32-bit systems too
   std::uint64_t ticks;
   std::uint64_t available;  ///< an API with no such flag gives 1
 };
