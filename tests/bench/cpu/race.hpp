@@ -22,17 +22,56 @@ inline double median(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
+/// Times work that fills all of a core's lanes. It takes far longer while the core's other hardware
+/// thread is busy, which on a virtual machine may be with another guest.
+FRAMELEDGER_HOT inline double core_probe_ns() {
+  const frameledger::Ticks before = frameledger::MonotonicClock::now();
+  std::size_t a = 0, b = 0, c = 0, d = 0, e = 0, f = 0;
+#pragma GCC unroll 10
+  for (int step = 0; step < 4000; ++step) {
+    ++a, ++b, ++c, ++d, ++e, ++f;
+    __asm__ volatile("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d), "+r"(e), "+r"(f));
+  }
+  return static_cast<double>(frameledger::MonotonicClock::now() - before);
+}
+
+/// The ratios of the rounds in which the core seemed to be ours alone, and of the others.
+inline std::string by_state_of_core(const std::vector<double>& ratios,
+                                    const std::vector<double>& probes_ns, double fastest_ns) {
+  constexpr std::size_t least_rounds = 15;
+  std::vector<double> of_state[2];
+  for (std::size_t round = 0; round < ratios.size(); ++round) {
+    of_state[probes_ns[round] > 1.15 * fastest_ns ? 1 : 0].push_back(ratios[round]);
+  }
+  const auto shown = [&](const std::vector<double>& some) {
+    return some.size() < least_rounds ? std::string("   -") : fmt::format("{:.2f}", median(some));
+  };
+  if (ratios.size() < 2 * least_rounds) return "";
+  return fmt::format("   alone {}, shared {}", shown(of_state[0]), shown(of_state[1]));
+}
+
 /// The first contender is the floor. A ratio is the median of those within each round.
 inline void race(const std::string& title, int repeats, const std::vector<Contender>& contenders,
                  int rounds = 301) {
+  static double fastest_probe_ns = core_probe_ns();
+  const auto probe = [] {
+    const double ns = core_probe_ns();
+    fastest_probe_ns = std::min(fastest_probe_ns, ns);
+    return ns;
+  };
   std::vector<std::vector<double>> ns(contenders.size());
+  std::vector<std::vector<double>> probes_ns(contenders.size());  // the slower of a turn's two
   for (int round = -rounds / 4; round < rounds; ++round) {  // the first ones touch all storage
     for (std::size_t index = 0; index < contenders.size(); ++index) {
       if (contenders[index].between_turns) contenders[index].between_turns();
+      const double probe_before_ns = probe();
       const frameledger::Ticks before = frameledger::MonotonicClock::now();
       contenders[index].run(repeats);
       const auto passed = static_cast<double>(frameledger::MonotonicClock::now() - before);
-      if (round >= 0) ns[index].push_back(passed / repeats);
+      const double probe_ns = std::max(probe_before_ns, probe());
+      if (round < 0) continue;
+      ns[index].push_back(passed / repeats);
+      probes_ns[index].push_back(probe_ns);
     }
   }
   fmt::print("\n{}\n", title);
@@ -47,8 +86,9 @@ inline void race(const std::string& title, int repeats, const std::vector<Conten
       added.push_back(ns[index][round] - ns[0][round]);
     }
     const Contender& contender = contenders[index];
-    fmt::print("  {:<40}{:>10.1f} {}{:>8.2f} x{:>+10.1f} {}{}{}\n", contender.name,
+    fmt::print("  {:<40}{:>10.1f} {}{:>8.2f} x{:>+10.1f} {}{}{}{}\n", contender.name,
                median(ns[index]) / scale, unit, median(ratios), median(added) / scale, unit,
+               index == 0 ? "" : by_state_of_core(ratios, probes_ns[index], fastest_probe_ns),
                contender.target.empty() ? "" : "   target: ", contender.target);
   }
 }
