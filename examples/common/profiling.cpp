@@ -16,7 +16,7 @@ void open_timer(GpuTimer& timer, const Device& device, const Queue& queue, const
       .begin_label = device.has_debug_utils ? vkCmdBeginDebugUtilsLabelEXT : nullptr,
       .end_label = device.has_debug_utils ? vkCmdEndDebugUtilsLabelEXT : nullptr};
   // The budget is the default: pass timing may add 1% to the GPU's frame.
-  frameledger::Status status =
+  frameledger::Result status =
       timer.open({device.vk, description}, {.frames_in_flight = frames_in_flight});
   if (status) status = timer.attach(recorder, queue_name);
   if (!status) fmt::print(stderr, "no GPU times for {}: {}\n", queue_name, status.message());
@@ -41,7 +41,7 @@ void StreamedCapture::finish() {
   require(stream_.finish());
 }
 
-void StreamedCapture::require(frameledger::Status status) const {
+void StreamedCapture::require(frameledger::Result status) const {
   if (!status) throw CaptureError(path_ + ": " + frameledger::describe(status));
 }
 

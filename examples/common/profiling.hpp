@@ -43,7 +43,7 @@ class StreamedCapture {
   void finish();
 
  private:
-  void require(frameledger::Status status) const;
+  void require(frameledger::Result status) const;
 
   std::string path_;
   frameledger::Stream<Recorder> stream_;

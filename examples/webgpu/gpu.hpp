@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "frameledger/webgpu/readback.hpp"
+#include "frameledger/detail/webgpu/readback.hpp"
 
 namespace example::webgpu {
 

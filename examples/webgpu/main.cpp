@@ -11,7 +11,7 @@ using frameledger::Call;
 
 frameledger::GpuRecorder<> recorder;
 
-void require(frameledger::Status status) {
+void require(frameledger::Result status) {
   if (!status) throw std::runtime_error(frameledger::describe(status));
 }
 

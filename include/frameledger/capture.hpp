@@ -5,8 +5,8 @@
 #include <string>
 #include <system_error>
 
-#include "frameledger/capture/file.hpp"
-#include "frameledger/capture/render.hpp"
+#include "frameledger/detail/capture/render.hpp"
+#include "frameledger/file.hpp"
 #include "frameledger/null_recorder.hpp"
 
 namespace frameledger {
@@ -88,11 +88,11 @@ auto source_of(const Recorder& recorder) {
 }
 
 template <class Recorder>
-Status check_finished(const Recorder& recorder) noexcept {
+Result check_finished(const Recorder& recorder) noexcept {
   if (recorder.running()) return {Error::capture_running};
   if (!recorder.finished()) return {Error::not_started};
   if (recorder.row_count() != 0) return {};
-  return recorder.start_status() ? Status{Error::no_frames} : recorder.start_status();
+  return recorder.start_status() ? Result{Error::no_frames} : recorder.start_status();
 }
 
 }  // namespace detail
@@ -100,8 +100,8 @@ Status check_finished(const Recorder& recorder) noexcept {
 /// Hands the capture's text to `put(std::string_view)` piece by piece, for a host with files of
 /// its own kind.
 template <class Put, detail::Records Recorder>
-Status render_capture(Put&& put, const Recorder& recorder, const CaptureInfo& info = {}) {
-  if (const Status ready = detail::check_finished(recorder); !ready) return ready;
+Result render_capture(Put&& put, const Recorder& recorder, const CaptureInfo& info = {}) {
+  if (const Result ready = detail::check_finished(recorder); !ready) return ready;
   auto source = detail::source_of(recorder);
   detail::put_info(source.text.notes, info);
   source.text.describe(recorder, recorder.counters());
@@ -110,28 +110,28 @@ Status render_capture(Put&& put, const Recorder& recorder, const CaptureInfo& in
 }
 
 template <class Put>
-constexpr Status render_capture(Put&& /*put*/, const NullRecorder& /*recorder*/,
+constexpr Result render_capture(Put&& /*put*/, const NullRecorder& /*recorder*/,
                                 const CaptureInfo& /*info*/ = {}) noexcept {
   return {};
 }
 
 /// On failure an earlier file at `path` stays whole, and the rows stay, to be written elsewhere.
 template <detail::Records Recorder>
-Status write_capture(const std::filesystem::path& path, const Recorder& recorder,
+Result write_capture(const std::filesystem::path& path, const Recorder& recorder,
                      const CaptureInfo& info = {}) {
-  if (const Status ready = detail::check_finished(recorder); !ready) return ready;
+  if (const Result ready = detail::check_finished(recorder); !ready) return ready;
   return detail::replace_file(path,
                               [&](auto&& put) { return render_capture(put, recorder, info); });
 }
 
 template <class Path>
-constexpr Status write_capture(const Path& /*path*/, const NullRecorder& /*recorder*/,
+constexpr Result write_capture(const Path& /*path*/, const NullRecorder& /*recorder*/,
                                const CaptureInfo& /*info*/ = {}) noexcept {
   return {};
 }
 
 /// The status's message, with the system's reason where there is one.
-inline std::string describe(Status status) {
+inline std::string describe(Result status) {
   std::string text = status.message();
   if (status.system_error != 0) text += ": " + std::generic_category().message(status.system_error);
   return text;

@@ -23,9 +23,9 @@
 #include <string_view>
 #include <system_error>
 
-#include "frameledger/capture/file.hpp"
+#include "frameledger/detail/frames/request.hpp"
+#include "frameledger/file.hpp"
 #include "frameledger/log.hpp"
-#include "frameledger/request.hpp"
 
 namespace frameledger {
 
@@ -117,12 +117,12 @@ inline std::optional<double> parse_control(std::string_view text) noexcept {
 }
 
 /// For whoever drives a host. The file appears whole. Error::bad_control if a host would refuse it.
-inline Status write_control(const std::filesystem::path& control, double seconds) {
+inline Result write_control(const std::filesystem::path& control, double seconds) {
   const std::string text = fmt::format("{}\n", seconds);
   if (!parse_control(text)) return {Error::bad_control};
   return detail::replace_file(control, [&text](auto&& put) {
     put(text);
-    return Status{};
+    return Result{};
   });
 }
 

@@ -12,10 +12,10 @@
 #include <cstdint>
 #include <ctime>
 
+#include "frameledger/detail/capture/span.hpp"
+#include "frameledger/detail/capture/span_tally.hpp"
 #include "frameledger/detail/ring.hpp"
-#include "frameledger/detail/span_tally.hpp"
 #include "frameledger/recorder.hpp"
-#include "frameledger/span.hpp"
 
 namespace frameledger {
 
@@ -45,7 +45,7 @@ struct Flight {
   class Part : public FeaturePart<Flight> {
    public:
     /// Call it where start() may be called. It holds for later captures too.
-    Status arm_flight(const FlightOptions& options) noexcept {
+    Result arm_flight(const FlightOptions& options) noexcept {
       if (!(options.threshold_ms >= 0)) return {Error::bad_seconds};
       if (options.frames_after >= Frames) return {Error::over_capacity};
       threshold_ns_ = Request{options.threshold_ms / 1e3}.duration_ns();

@@ -13,7 +13,7 @@ namespace frameledger {
 /// From any one thread, while the recorder runs on. Success arms the flight recorder again. After
 /// a failure the frames stay frozen, to be saved elsewhere or given up with release_flight().
 template <detail::Records Recorder>
-Status save_flight(const std::filesystem::path& path, Recorder& recorder,
+Result save_flight(const std::filesystem::path& path, Recorder& recorder,
                    const CaptureInfo& info = {}) {
   static_assert(
       requires { recorder.flight_frozen(); },
@@ -36,14 +36,14 @@ Status save_flight(const std::filesystem::path& path, Recorder& recorder,
                  frame, frozen.trigger.requested ? "request" : "threshold", time_ms,
                  fmt::gmtime(static_cast<std::time_t>(time_ms / 1000)), time_ms % 1000);
 
-  const Status status =
+  const Result status =
       detail::replace_file(path, [&source](auto&& put) { return detail::render(source, put); });
   if (status) recorder.release_flight();
   return status;
 }
 
 template <class Path>
-constexpr Status save_flight(const Path& /*path*/, NullRecorder& /*recorder*/,
+constexpr Result save_flight(const Path& /*path*/, NullRecorder& /*recorder*/,
                              const CaptureInfo& /*info*/ = {}) noexcept {
   return {Error::nothing_frozen};
 }

@@ -113,7 +113,7 @@ CaptureInfo info_of(const frameledger_info* info) noexcept {
           info->refresh_hz,     info->width,           info->height};
 }
 
-frameledger_status status_of(Status status) noexcept {
+frameledger_status status_of(Result status) noexcept {
   return {static_cast<bool>(status), status.system_error, status.message()};
 }
 
@@ -155,7 +155,7 @@ vulkan::QueryPool pool_for(const frameledger_timer_options& options) noexcept {
            .calibrated_timestamps = options.calibrated_timestamps}};
 }
 
-Status open_timer(frameledger_timer& timer, frameledger_profiler* profiler,
+Result open_timer(frameledger_timer& timer, frameledger_profiler* profiler,
                   const frameledger_timer_options* options) noexcept {
   if (options == nullptr || options->get_device_proc_addr == nullptr) {
     return {Error::missing_function};
@@ -163,7 +163,7 @@ Status open_timer(frameledger_timer& timer, frameledger_profiler* profiler,
   gpu::TimerOptions wishes{.every_pass = options->every_pass};
   if (options->frames_in_flight != 0) wishes.frames_in_flight = options->frames_in_flight;
   if (options->budget_percent != 0) wishes.budget_percent = options->budget_percent;
-  const Status opened = timer.open(pool_for(*options), wishes);
+  const Result opened = timer.open(pool_for(*options), wishes);
   if (!opened || profiler == nullptr) return opened;
   return timer.attach(profiler->recorder(),
                       options->queue_name != nullptr ? options->queue_name : "graphics");
@@ -221,13 +221,13 @@ frameledger_status frameledger_stream_start(frameledger_profiler* profiler, cons
 
 frameledger_status frameledger_stream_drain(frameledger_profiler* profiler) {
   return attempt(profiler, [&] {
-    return profiler->stream ? profiler->stream->drain() : Status{Error::not_started};
+    return profiler->stream ? profiler->stream->drain() : Result{Error::not_started};
   });
 }
 
 frameledger_status frameledger_stream_finish(frameledger_profiler* profiler) {
   return attempt(profiler, [&] {
-    return profiler->stream ? profiler->stream->finish() : Status{Error::not_started};
+    return profiler->stream ? profiler->stream->finish() : Result{Error::not_started};
   });
 }
 
@@ -414,7 +414,7 @@ frameledger_paths frameledger_control_paths(frameledger_profiler* profiler, cons
     profiler->log_path = detail::utf8(paths.log);
     texts = {profiler->control_path.c_str(), profiler->capture_path.c_str(),
              profiler->log_path.c_str()};
-    return Status{};
+    return Result{};
   });
   return texts;
 }
@@ -424,7 +424,7 @@ bool frameledger_take_control(frameledger_profiler* profiler, const char* contro
   std::optional<Request> asked;
   attempt(profiler, [&] {
     asked = take_control(control ? path_of(control) : control_paths().control, profiler->log);
-    return Status{};
+    return Result{};
   });
   if (asked && request != nullptr) *request = {asked->seconds, 0, asked->warmup_frames};
   return asked.has_value();

@@ -11,8 +11,8 @@
 #include <optional>
 #include <span>
 
+#include "frameledger/detail/capture/span.hpp"
 #include "frameledger/recorder.hpp"
-#include "frameledger/span.hpp"
 
 namespace frameledger {
 

@@ -16,9 +16,9 @@
 #include <string>
 #include <string_view>
 
-#include "frameledger/capture/file.hpp"
 #include "frameledger/detail/platform.hpp"
 #include "frameledger/escape.hpp"
+#include "frameledger/file.hpp"
 
 namespace frameledger {
 
@@ -84,7 +84,7 @@ class Log {
   static constexpr std::uint64_t repeats_in_full = 8;
 
   /// Appends to `path`. On failure the log goes on as before.
-  Status open(const std::filesystem::path& path) noexcept {
+  Result open(const std::filesystem::path& path) noexcept {
     detail::File file = detail::open_file(path, detail::Open::append);
     if (!file) return {Error::cannot_open, errno};
     file_ = std::move(file);

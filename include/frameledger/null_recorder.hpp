@@ -4,13 +4,13 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "frameledger/meter.hpp"
+#include "frameledger/detail/frames/meter.hpp"
 
 namespace frameledger {
 
 /// Stands in for a Recorder. The host's calls on it leave no code.
 struct NullRecorder {
-  static constexpr Status start(const RequestArgument& /*request*/ = {}) noexcept { return {}; }
+  static constexpr Result start(const RequestArgument& /*request*/ = {}) noexcept { return {}; }
   static constexpr void stop() noexcept {}
   static constexpr bool running() noexcept { return false; }
   static constexpr bool capturing() noexcept { return false; }
@@ -35,7 +35,7 @@ struct NullRecorder {
     return {};
   }
   static constexpr void count(CounterId /*counter*/, std::uint64_t /*amount*/ = 1) noexcept {}
-  static constexpr Status arm_flight(const FlightOptions& /*options*/) noexcept { return {}; }
+  static constexpr Result arm_flight(const FlightOptions& /*options*/) noexcept { return {}; }
   static constexpr void trigger_flight() noexcept {}
   static constexpr bool flight_frozen() noexcept { return false; }
   static constexpr void release_flight() noexcept {}

@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "frameledger/capture/chunks.hpp"
-#include "frameledger/capture/file.hpp"
-#include "frameledger/capture/render.hpp"
+#include "frameledger/detail/capture/chunks.hpp"
+#include "frameledger/detail/capture/render.hpp"
+#include "frameledger/file.hpp"
 
 namespace frameledger {
 
@@ -36,7 +36,7 @@ class PartialSource {
   }
 
   /// An error too if the file changed while it was read. After one, nothing more is visited.
-  Status status() const noexcept { return status_; }
+  Result status() const noexcept { return status_; }
   const Header& header() const noexcept { return header_; }
 
   template <class Visit>
@@ -76,7 +76,7 @@ class PartialSource {
   }
 
   template <class VisitRow, class VisitSpan>
-  Status read_first(VisitRow& visit_row, VisitSpan& visit_span) {
+  Result read_first(VisitRow& visit_row, VisitSpan& visit_span) {
     for (std::string_view payload; next_chunk(payload); ++chunks_) {
       if (!read_records(payload, visit_row, visit_span, true)) return {Error::bad_partial};
     }
@@ -147,7 +147,7 @@ class PartialSource {
   }
 
   PartialOptions options_;
-  Status status_;
+  Result status_;
   std::vector<char> bytes_ = std::vector<char>(max_chunk_bytes);
   std::vector<std::uint64_t> named_ = std::vector<std::uint64_t>(max_named_columns);
   std::vector<std::string> labels_;
@@ -183,20 +183,20 @@ inline std::filesystem::path set_aside(const std::filesystem::path& file) {
 /// Hands the text of the capture in the file `partial` to `put(std::string_view)` piece by piece.
 /// It has the counter `incomplete` unless its writer finished it.
 template <class Put>
-Status render_partial(Put&& put, const std::filesystem::path& partial,
+Result render_partial(Put&& put, const std::filesystem::path& partial,
                       const PartialOptions& options = {}) {
   detail::PartialSource source(partial, options);
-  const Status rendered = detail::render(source, [&](std::string_view piece) {
+  const Result rendered = detail::render(source, [&](std::string_view piece) {
     if (source.status()) put(piece);
   });
   return source.status() ? rendered : source.status();
 }
 
 /// Writes `path` from the file `partial`, and removes that. On failure both stay as they were.
-inline Status finish_partial(const std::filesystem::path& partial,
+inline Result finish_partial(const std::filesystem::path& partial,
                              const std::filesystem::path& path,
                              const PartialOptions& options = {}) {
-  const Status status =
+  const Result status =
       detail::replace_file(path, [&](auto&& put) { return render_partial(put, partial, options); });
   if (std::error_code ignored; status) std::filesystem::remove(partial, ignored);
   return status;

@@ -4,11 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "frameledger/detail/frames/marks.hpp"
+#include "frameledger/detail/frames/meter.hpp"
+#include "frameledger/detail/frames/warmup.hpp"
 #include "frameledger/detail/ring.hpp"
-#include "frameledger/marks.hpp"
-#include "frameledger/meter.hpp"
 #include "frameledger/null_recorder.hpp"
-#include "frameledger/warmup.hpp"
 #include "frameledger/windows.hpp"
 
 namespace frameledger {
@@ -62,7 +62,7 @@ class Recorder : public Meter<Clock>,
   static constexpr std::size_t capacity = Capacity;
 
   /// Starts a new capture, and forgets the one before. A refused request changes no capture.
-  Status start(const RequestArgument& asked = {}) noexcept {
+  Result start(const RequestArgument& asked = {}) noexcept {
     const Request request = asked;
     start_status_ = request.check();
     if (!start_status_) {
@@ -149,7 +149,7 @@ class Recorder : public Meter<Clock>,
 
   FRAMELEDGER_INLINE const Request& request() const noexcept { return request_; }
   /// What the last start() returned.
-  Status start_status() const noexcept { return start_status_; }
+  Result start_status() const noexcept { return start_status_; }
   /// On the frame's thread.
   std::uint32_t warmup_remaining() const noexcept { return warmup_.remaining(); }
 
@@ -276,7 +276,7 @@ class Recorder : public Meter<Clock>,
   }
 
   Request request_{0, 0, 0, {}};
-  Status start_status_;
+  Result start_status_;
   WarmupSkipper warmup_;
   Position position_;
   std::uint64_t first_serial_ = 0;

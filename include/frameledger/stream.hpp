@@ -32,24 +32,24 @@ class Stream {
 
   /// Creates `path`.partial, and starts the capture. A partial file that an earlier run left there
   /// is kept, as `path`.partial.N.
-  Status start(const std::filesystem::path& path, const RequestArgument& asked = {},
+  Result start(const std::filesystem::path& path, const RequestArgument& asked = {},
                const CaptureInfo& info = {}) {
     Request request = asked;
-    if (const Status valid = request.check(); !valid) return valid;
+    if (const Result valid = request.check(); !valid) return valid;
     if (file_) drain();  // an unfinished capture keeps its last rows
-    if (const Status opened = open(path); !opened) return opened;
+    if (const Result opened = open(path); !opened) return opened;
     describe(info);
     request.when_full = WhenFull::drop;
-    const Status started = recorder_.start(request);
+    const Result started = recorder_.start(request);
     capture_ = recorder_.captures();
     return started;
   }
 
   /// The first half of start(), for a host that starts the recorder itself, with WhenFull::drop.
   /// If the file cannot be created, the stream goes on as before.
-  Status open(const std::filesystem::path& path,
+  Result open(const std::filesystem::path& path,
               EarlierPartial earlier = EarlierPartial::set_aside) {
-    if (const Status usable = detail::check_destination(path); !usable) return usable;
+    if (const Result usable = detail::check_destination(path); !usable) return usable;
     std::error_code error;
     std::filesystem::path whole =
         std::filesystem::absolute(path, error);  // a host may change folder
@@ -89,7 +89,7 @@ class Stream {
 
   /// Appends what the recorder has finished, and frees its room. It does not allocate. After a
   /// failure nothing more is written or freed, and each call gives that failure.
-  Status drain() {
+  Result drain() {
     if (!file_) return {Error::not_started};
     if (!check_process() || !check_capture()) return status_;
     // Names are read after the ends, so that they cover everything before those.
@@ -111,7 +111,7 @@ class Stream {
   }
 
   /// Stops the capture, drains it, and marks the partial file as whole, for finish_partial().
-  Status close() {
+  Result close() {
     if (!has_partial_) return {Error::not_started};
     if (!check_process() || !file_) return status_;
     if (check_capture()) recorder_.stop();
@@ -123,9 +123,9 @@ class Stream {
 
   /// close(), then turns the partial file into the capture. On failure the partial file stays, for
   /// `frameledger analyze --partial`. If only that last step failed, it can be tried again.
-  Status finish() {
-    if (const Status closed = close(); !closed) return closed;
-    const Status status = finish_partial(partial_path(path_), path_);
+  Result finish() {
+    if (const Result closed = close(); !closed) return closed;
+    const Result status = finish_partial(partial_path(path_), path_);
     if (std::error_code ignored; status.error == Error::no_frames) {
       std::filesystem::remove(partial_path(path_), ignored);
     }
@@ -235,7 +235,7 @@ class Stream {
   Recorder& recorder_;
   std::filesystem::path path_;
   detail::File file_;
-  Status status_;
+  Result status_;
   bool has_partial_ = false;  // the file beside path_ is this stream's own
   long process_ = 0;
   std::uint32_t capture_ = 0;  // 0 until it is known which one is being streamed
@@ -252,15 +252,15 @@ class Stream<NullRecorder> {
  public:
   constexpr explicit Stream(NullRecorder& /*recorder*/) noexcept {}
   template <class Path>
-  static constexpr Status start(const Path& /*path*/, const RequestArgument& /*request*/ = {},
+  static constexpr Result start(const Path& /*path*/, const RequestArgument& /*request*/ = {},
                                 const CaptureInfo& /*info*/ = {}) noexcept {
     return {};
   }
   static constexpr void describe(const CaptureInfo& /*info*/) noexcept {}
   static constexpr void note(std::string_view /*key*/, std::string_view /*value*/) noexcept {}
   /// It fails, so that a loop which drains until finished() ends.
-  static constexpr Status drain() noexcept { return {Error::not_started}; }
-  static constexpr Status finish() noexcept { return {}; }
+  static constexpr Result drain() noexcept { return {Error::not_started}; }
+  static constexpr Result finish() noexcept { return {}; }
 };
 
 }  // namespace frameledger

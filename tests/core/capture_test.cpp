@@ -90,7 +90,7 @@ TEST_CASE("a host's text stays one cell of valid text") {
 TEST_CASE_METHOD(Writing, "nothing is written before the end") {
   const bool written = write_capture(path, recorder);
   CHECK_FALSE(written);
-  STATIC_REQUIRE(!std::is_convertible_v<Status, int>);
+  STATIC_REQUIRE(!std::is_convertible_v<Result, int>);
   CHECK(write_capture(path, recorder).error == Error::not_started);
   recorder.start({.seconds = -1});
   CHECK(write_capture(path, recorder).error == Error::bad_seconds);
@@ -106,7 +106,7 @@ TEST_CASE_METHOD(Writing, "nothing is written before the end") {
 
 TEST_CASE_METHOD(Writing, "an unwritable path is named, and the rows can be written elsewhere") {
   capture_some();
-  const Status missing = write_capture(folder / "no/such/folder.tsv", recorder);
+  const Result missing = write_capture(folder / "no/such/folder.tsv", recorder);
   CHECK(missing.error == Error::cannot_open);
   CHECK_THAT(describe(missing), contains("No such file"));
   CHECK(write_capture("", recorder).error == Error::cannot_open);
@@ -128,7 +128,7 @@ TEST_CASE_METHOD(Writing, "a full disk leaves the earlier file whole") {
   const rlimit small{4096, usual.rlim_max};
   const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   setrlimit(RLIMIT_FSIZE, &small);
-  const Status status = write_capture(path, recorder);
+  const Result status = write_capture(path, recorder);
   setrlimit(RLIMIT_FSIZE, &usual);
   std::signal(SIGXFSZ, handler);
 

@@ -25,13 +25,13 @@ struct Streaming : ScriptedHost<Small> {
 
   Streaming() { write_file(path, "earlier"); }
 
-  Status open() {
-    const Status status = stream->start(path, {.warmup_frames = 0});
+  Result open() {
+    const Result status = stream->start(path, {.warmup_frames = 0});
     frame(1);
     return status;
   }
 
-  Status play_and_drain() {
+  Result play_and_drain() {
     for (int index = 0; index < 200; ++index) frame(1000 + rows++);
     return stream->drain();
   }
@@ -106,7 +106,7 @@ TEST_CASE_METHOD(Streaming, "a full disk under a stream is named, and stops no f
     const rlimit small{20000, 20000};
     std::signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &small);
-    Status status = open();
+    Result status = open();
     while (status) status = play_and_drain();
     if (status.error != Error::cannot_write || status.system_error != EFBIG) return 1;
     if (play_and_drain().error != Error::cannot_write) return 2;

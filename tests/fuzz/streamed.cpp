@@ -1,5 +1,5 @@
 // Any bytes as the one chunk of a FILE.partial, with the checksum that lets them be read.
-#include <frameledger/capture/chunks.hpp>
+#include <frameledger/detail/capture/chunks.hpp>
 #include <frameledger/labels.hpp>
 
 #include "analysis/error.hpp"

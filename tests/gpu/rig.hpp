@@ -59,6 +59,6 @@ struct Rig {
   fake::Driver driver;
   std::unique_ptr<Timer> owned = std::make_unique<Timer>();
   Timer& timer = *owned;
-  frameledger::Status opened;
+  frameledger::Result opened;
   fake::Commands commands{driver};
 };

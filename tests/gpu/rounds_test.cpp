@@ -44,13 +44,13 @@ struct DeviceWithNoReset {
   using Commands = bool;
   using Fence = int;
 
-  static frameledger::Status open(std::uint32_t /*slots*/) { return {}; }
+  static frameledger::Result open(std::uint32_t /*slots*/) { return {}; }
   static gpu::TickRate rate() { return {1, 64}; }
   static gpu::Reset reset_kind() { return gpu::Reset::none; }
   static bool can_record_reset() { return true; }
   static void record_reset(Commands /*run*/, gpu::SlotRange /*slots*/) {}
   static void recycle(gpu::SlotRange /*slots*/) {}
-  static frameledger::Status wait(Fence /*fence*/, std::uint64_t /*timeout_ns*/) { return {}; }
+  static frameledger::Result wait(Fence /*fence*/, std::uint64_t /*timeout_ns*/) { return {}; }
   void stamp(Commands run, std::uint32_t slot) {
     if (run) heap[slot] = {now += 10, 1};
   }

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include <frameledger/capture.hpp>
-#include <frameledger/capture/chunks.hpp>
+#include <frameledger/detail/capture/chunks.hpp>
 
 #include "analysis/error.hpp"
 #include "analysis/text.hpp"
@@ -19,8 +19,8 @@ namespace fs = std::filesystem;
 /// system first finds room for all of it, which can take ten times as long as writing it.
 class WriteBehind {
  public:
-  Status operator()(std::FILE* file, std::string_view bytes) {
-    const Status status = detail::write_all(file, bytes);
+  Result operator()(std::FILE* file, std::string_view bytes) {
+    const Result status = detail::write_all(file, bytes);
     unsent_bytes_ += bytes.size();
     if (unsent_bytes_ < std::size_t{8} << 20) return status;
     unsent_bytes_ = 0;
@@ -49,9 +49,9 @@ void write_output(const fs::path& path, const std::function<void(const analysis:
   if (path == "-") return fill(print);
   const auto fill_file = [&fill](auto&& put) {
     fill(put);
-    return Status{};
+    return Result{};
   };
-  const Status status = detail::replace_file(path, fill_file, WriteBehind());
+  const Result status = detail::replace_file(path, fill_file, WriteBehind());
   if (status) return;
   throw analysis::Error(fmt::format("{}: {}. Give -o another path, or - for standard output.",
                                     analysis::printable_path(path), describe(status)));

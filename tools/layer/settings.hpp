@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "frameledger/request.hpp"
+#include "frameledger/recorder.hpp"
 
 namespace frameledger::layer {
 

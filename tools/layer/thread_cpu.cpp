@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <memory>
 
-#include "frameledger/capture/file.hpp"
 #include "frameledger/clock.hpp"
+#include "frameledger/file.hpp"
 
 namespace frameledger::layer {
 namespace {

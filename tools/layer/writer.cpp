@@ -14,7 +14,7 @@ constexpr std::uint64_t last_frames_ns = 2 * ns_per_second;
 }  // namespace
 
 void Writer::run() {
-  Status status = claim_file();
+  Result status = claim_file();
   if (status) {
     stream_.describe({.build = host().build, .device = capture_.device_name_});
     stream_.note("process", fmt::format("pid={} name={}", getpid(), host().name));
@@ -28,13 +28,13 @@ void Writer::run() {
 }
 
 /// Creating the partial file claims its name, against other processes too.
-Status Writer::claim_file() {
+Result Writer::claim_file() {
   for (int attempt = 0;; ++attempt) {
     const std::filesystem::path path =
         attempt == 0 ? std::filesystem::path(settings_.output)
                      : named_path(settings_.output, host().name, getpid(), attempt);
     report_file_.report.path.assign(path.native());
-    const Status opened = stream_.open(path, EarlierPartial::refuse);
+    const Result opened = stream_.open(path, EarlierPartial::refuse);
     if (opened.system_error == EEXIST) continue;
     std::error_code ignored;
     const bool may_replace = under_run_ && attempt == 0;
@@ -43,7 +43,7 @@ Status Writer::claim_file() {
   }
 }
 
-Status Writer::write_until_finished() {
+Result Writer::write_until_finished() {
   const std::string stop_path = fmt::format("{}/{}", settings_.run_folder, stop_file);
   std::uint64_t report_at_ns = 0;
   std::uint64_t give_up_at_ns = 0;
@@ -53,7 +53,7 @@ Status Writer::write_until_finished() {
     const bool finished = capture_.recorder.finished();
     if (give_up_at_ns == 0) add_notes(finished);
     if (finished && give_up_at_ns == 0) give_up_at_ns = now_ns + last_frames_ns;
-    if (const Status drained = stream_.drain(); !drained) return drained;
+    if (const Result drained = stream_.drain(); !drained) return drained;
     if (finished && (last_round || now_ns > give_up_at_ns)) {
       add_sampling_notes(true);
       warn_of_costly_stamps();
@@ -151,7 +151,7 @@ void Writer::publish(Report::Stage stage) {
   report_file_.publish(stage);
 }
 
-void Writer::conclude(Status status) {
+void Writer::conclude(Result status) {
   const std::string problem = describe(status);
   if (under_run_) {
     using Stage = Report::Stage;

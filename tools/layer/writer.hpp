@@ -16,15 +16,15 @@ class Writer {
   void run();
 
  private:
-  Status claim_file();
-  Status write_until_finished();
+  Result claim_file();
+  Result write_until_finished();
   void sleep_until_woken();
   void add_notes(bool finished);
   void add_sampling_notes(bool is_final);
   void warn_of_costly_stamps();
   void warn(std::string_view warning);
   void publish(Report::Stage stage);
-  void conclude(Status status);
+  void conclude(Result status);
 
   const Settings& settings_ = host().settings;
   const bool under_run_ = !settings_.run_folder.empty();

@@ -57,9 +57,9 @@ void add_warning_note(std::string& capture, const std::string& warning) {
 }
 
 void save(const fs::path& path, std::string_view text) {
-  const Status status = detail::replace_file(path, [text](auto&& put) {
+  const Result status = detail::replace_file(path, [text](auto&& put) {
     put(text);
-    return Status{};
+    return Result{};
   });
   if (status) return;
   throw analysis::Error(fmt::format("{}: {}. The program's own files are beside the control file.",
@@ -78,7 +78,7 @@ class ControlSession final : public Session {
                                              printable_path(paths_.control)));
     }
     fs::remove(paths_.control, error);
-    const Status status = write_control(paths_.control, options.capture_seconds());
+    const Result status = write_control(paths_.control, options.capture_seconds());
     if (status.error == Error::bad_control) {
       throw analysis::UsageError(fmt::format("with --control, give --seconds from {:g} to {:g}.",
                                              min_control_seconds, max_control_seconds));

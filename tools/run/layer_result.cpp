@@ -77,11 +77,11 @@ class Keeper {
            (status && WIFEXITED(*status));
   }
 
-  Status finish(const SeenReport& stream, const fs::path& path) const {
+  Result finish(const SeenReport& stream, const fs::path& path) const {
     std::string warnings = stream.warning.text();
     add_warning(warnings, ending_.warning);
     const fs::path partial = partial_path(stream.path.text());
-    const Status status =
+    const Result status =
         finish_partial(partial, path, {.complete = ended_in_order(stream), .warning = warnings});
     if (std::error_code ignored; status.error == Error::no_frames) fs::remove(partial, ignored);
     return status;
@@ -96,7 +96,7 @@ class Keeper {
     for (int attempt = 1; is_taken(path); ++attempt) {
       path = layer::named_path(options_.output, stream.name.text(), stream.pid, attempt);
     }
-    const Status status = finish(stream, path);
+    const Result status = finish(stream, path);
     if (status) {
       result_.notes.push_back(
           fmt::format("frames of {} are in {}", who(stream), printable_path(path)));
@@ -109,7 +109,7 @@ class Keeper {
     const bool in_order = ended_in_order(stream);
     // Only a sound capture replaces an earlier one. Any other first needs a name of its own.
     const fs::path first_name = in_order ? options_.output : fs::path(stream.path.text() + ".new");
-    if (const Status status = finish(stream, first_name); !status) {
+    if (const Result status = finish(stream, first_name); !status) {
       const bool too_early = status.error == Error::no_frames && stream.stage != Stage::failed;
       result_.failure = too_early ? why_no_rows(stream) : why_not_written(stream, status);
       return;
@@ -165,7 +165,7 @@ class Keeper {
         end, stream.frames_seen, who(stream));
   }
 
-  static std::string why_not_written(const SeenReport& stream, Status status) {
+  static std::string why_not_written(const SeenReport& stream, Result status) {
     const fs::path partial = partial_path(stream.path.text());
     std::string text = fmt::format(
         "{}: {}. Make room, or give -o another path.", printable(stream.path.text()),

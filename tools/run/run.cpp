@@ -34,7 +34,7 @@ void check_times(const Options& options) {
 fs::path checked_output(const fs::path& given) {
   std::error_code error;
   fs::path output = fs::absolute(given, error);
-  Status status = detail::check_destination(output);
+  Result status = detail::check_destination(output);
   if (status && access(output.parent_path().c_str(), W_OK | X_OK) != 0) {
     status = {Error::cannot_open, errno};
   }

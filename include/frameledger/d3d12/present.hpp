@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "frameledger/call.hpp"
+#include "frameledger/detail/frames/call.hpp"
 
 namespace frameledger::d3d12 {
 

@@ -13,7 +13,7 @@
 #include "frameledger/gpu/timer.hpp"
 
 // Last, since the system's headers may define macros such as min and max.
-#include "frameledger/d3d12/com.hpp"
+#include "frameledger/detail/d3d12/com.hpp"
 
 namespace frameledger::d3d12 {
 
@@ -48,7 +48,7 @@ class QueryHeap {
     rate_ = gpu::TickRate::from_frequency(hz);
   }
 
-  Status open(std::uint32_t slots) noexcept {
+  Result open(std::uint32_t slots) noexcept {
     D3D12_QUERY_HEAP_DESC heap{D3D12_QUERY_HEAP_TYPE_TIMESTAMP, slots, node_mask_};
     // D3D12_QUERY_HEAP_TYPE_COPY_QUEUE_TIMESTAMP, which older headers lack.
     if (constexpr std::int32_t copy_queue_timestamp = 5; copies_) {
@@ -98,9 +98,9 @@ class QueryHeap {
   }
 
   /// Polls, since an event that timed out cannot be taken back from its fence.
-  static Status wait(Fence point, std::uint64_t timeout_ns) noexcept {
+  static Result wait(Fence point, std::uint64_t timeout_ns) noexcept {
     if (point.fence == nullptr) return {Error::device_failed};
-    return gpu::poll_until(timeout_ns, [point]() -> Status {
+    return gpu::poll_until(timeout_ns, [point]() -> Result {
       constexpr std::uint64_t after_removal = ~std::uint64_t{0};
       const std::uint64_t reached = point.fence->GetCompletedValue();
       if (reached == after_removal) return {Error::device_lost};

@@ -3,7 +3,7 @@
 //   using Commands = ...;   what stamps are recorded into
 //   using Fence = ...;      what resolve() waits for
 //
-//   Status open(std::uint32_t slots);         creates the heap, with every slot ready for use
+//   Result open(std::uint32_t slots);         creates the heap, with every slot ready for use
 //   TickRate rate() const;
 //   Reset reset_kind() const;
 //   bool can_record_reset() const;            needed for pre-recorded frames
@@ -11,15 +11,15 @@
 //   void recycle(SlotRange);                  the GPU is done with these: reset or unmap them
 //   void stamp(Commands, std::uint32_t slot); once all earlier work has finished. On any thread
 //   Readback read(SlotRange, Stamp* out);     never blocks
-//   Status wait(Fence, std::uint64_t timeout_ns);
+//   Result wait(Fence, std::uint64_t timeout_ns);
 //
 // and, where the API has them:
 //
-//   Status open(std::uint32_t slots, std::uint32_t blocks);  instead, to learn of the equal blocks
+//   Result open(std::uint32_t slots, std::uint32_t blocks);  instead, to learn of the equal blocks
 //   static constexpr bool one_slot_a_stamp = true;           view masks take no further slots
 //   static constexpr bool takes_any_range = true;            ranges need not start at a block
 //   void record_resolve(Commands, SlotRange);  called for each run of written slots
-//   Status wait_until_readable(SlotRange, std::uint64_t timeout_ns);  after a wait() that may block
+//   Result wait_until_readable(SlotRange, std::uint64_t timeout_ns);  after a wait() that may block
 //   std::optional<GpuTime> gpu_time();
 //   bool has_markers() const;
 //   void begin_marker(Commands, const char*);

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <optional>
 
+#include "frameledger/detail/capture/span.hpp"
 #include "frameledger/gpu/intervals.hpp"
 #include "frameledger/gpu/ticks.hpp"
-#include "frameledger/span.hpp"
 
 namespace frameledger::gpu {
 

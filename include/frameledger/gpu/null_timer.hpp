@@ -12,15 +12,15 @@ struct NullTimer {
   using ResultsType = Results<Labels<1>>;
 
   template <class Device>
-  static constexpr Status open(const Device& /*device*/,
+  static constexpr Result open(const Device& /*device*/,
                                const TimerOptions& /*options*/ = {}) noexcept {
     return {};
   }
   template <class Recorder, class Name>
-  static constexpr Status attach(Recorder& /*recorder*/, const Name& /*queue_name*/) noexcept {
+  static constexpr Result attach(Recorder& /*recorder*/, const Name& /*queue_name*/) noexcept {
     return {};
   }
-  static constexpr Status declare(std::initializer_list<const char*> /*labels*/) noexcept {
+  static constexpr Result declare(std::initializer_list<const char*> /*labels*/) noexcept {
     return {};
   }
   static constexpr void close() noexcept {}
@@ -30,7 +30,7 @@ struct NullTimer {
   static constexpr std::uint32_t next_slot() noexcept { return 0; }
   static constexpr Budget budget() noexcept { return {}; }
   static constexpr std::uint64_t losses(Loss /*loss*/) noexcept { return 0; }
-  static constexpr Status set_period(double /*period_ns*/) noexcept { return {}; }
+  static constexpr Result set_period(double /*period_ns*/) noexcept { return {}; }
   static constexpr void pause(bool /*paused*/) noexcept {}
   static constexpr void lose_device() noexcept {}
 
@@ -53,7 +53,7 @@ struct NullTimer {
     return Collected::none;
   }
   template <class Fence = int>
-  static constexpr Status collect_all(const Fence& /*fence*/,
+  static constexpr Result collect_all(const Fence& /*fence*/,
                                       std::uint64_t /*timeout_ns*/) noexcept {
     return {};
   }

@@ -8,7 +8,7 @@
 
 #include "frameledger/gpu/open_frame.hpp"
 #include "frameledger/gpu/pass.hpp"
-#include "frameledger/status.hpp"
+#include "frameledger/result.hpp"
 
 namespace frameledger::gpu {
 
@@ -78,7 +78,7 @@ class PassRecording : public OpenFrame<Device, MaxPasses, MaxBlocks, LabelCount>
       Base::pairs_, Base::pairs_in_use, Base::plan_, Base::script_thread_, Base::stray_passes_,
       Base::ticket_;
 
-  Status declare_passes(const std::string_view* labels, std::size_t count) noexcept {
+  Result declare_passes(const std::string_view* labels, std::size_t count) noexcept {
     if (capacity_passes_ == 0) return {};
     if (count > capacity_passes_) return {Error::over_capacity};
     leave_script();

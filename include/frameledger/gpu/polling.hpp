@@ -5,7 +5,7 @@
 #include <ctime>
 
 #include "frameledger/clock.hpp"
-#include "frameledger/status.hpp"
+#include "frameledger/result.hpp"
 
 #if defined(_WIN32)
 extern "C" __declspec(dllimport) void __stdcall Sleep(unsigned long);  // as <windows.h> has it
@@ -16,8 +16,8 @@ namespace frameledger::gpu {
 /// Calls `check()` until it gives something other than Error::timeout, or the time is up. With a
 /// timeout of 0 it calls it once, and neither sleeps nor reads a clock.
 template <class Check>
-Status poll_until(std::uint64_t timeout_ns, Check&& check) noexcept {
-  Status status = check();
+Result poll_until(std::uint64_t timeout_ns, Check&& check) noexcept {
+  Result status = check();
   if (status.error != Error::timeout || timeout_ns == 0) return status;
   const std::uint64_t began_ns = MonotonicClock::now();
   while (status.error == Error::timeout && MonotonicClock::now() - began_ns < timeout_ns) {

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "frameledger/gpu/frame_spans.hpp"
-#include "frameledger/status.hpp"
+#include "frameledger/result.hpp"
 
 namespace frameledger::gpu {
 
@@ -49,12 +49,12 @@ class Results {
     const LabelTable* labels_;
   };
 
-  Results(Status status = {}) noexcept : status_(status) {}  // NOLINT(google-explicit-constructor)
+  Results(Result status = {}) noexcept : status_(status) {}  // NOLINT(google-explicit-constructor)
   Results(const FrameSpans& spans, const LabelTable& labels) noexcept
       : spans_(spans), labels_(&labels) {}
 
   explicit operator bool() const noexcept { return static_cast<bool>(status_); }
-  Status status() const noexcept { return status_; }
+  Result status() const noexcept { return status_; }
 
   std::optional<PassResult> frame() const noexcept {
     const std::optional<Span> whole = spans_.frame();
@@ -77,7 +77,7 @@ class Results {
             span.own_ns == Span::unknown ? std::nullopt : std::optional(span.own_ns)};
   }
 
-  Status status_;
+  Result status_;
   FrameSpans spans_;
   const LabelTable* labels_ = nullptr;
 };

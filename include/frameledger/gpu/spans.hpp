@@ -9,11 +9,11 @@
 #include <cstring>
 #include <string_view>
 
+#include "frameledger/detail/capture/span.hpp"
 #include "frameledger/detail/ring.hpp"
 #include "frameledger/gpu/frame_spans.hpp"
 #include "frameledger/labels.hpp"
 #include "frameledger/recorder.hpp"
-#include "frameledger/span.hpp"
 
 namespace frameledger {
 namespace gpu {

@@ -44,7 +44,7 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
   }
 
   /// Creates the GPU objects. On failure the timer is disabled, and the status says why.
-  Status open(Device device, const TimerOptions& options = {}) noexcept {
+  Result open(Device device, const TimerOptions& options = {}) noexcept {
     close();
     const std::uint64_t passes = options.capacity == TimerOptions::all_slots
                                      ? MaxPasses
@@ -61,7 +61,7 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
     const bool slides = TakesAnyRange<Device> && device.reset_kind() == Reset::commands;
     const std::uint32_t spare_slots = slides ? layout.spare_slots(blocks) : 0;
     const std::uint32_t block_slots = layout.slots_per_frame() + spare_slots;
-    if (const Status opened = open_heap(device, block_slots, blocks); !opened) return opened;
+    if (const Result opened = open_heap(device, block_slots, blocks); !opened) return opened;
     this->device_ = std::move(device);
     this->capacity_passes_ = layout.passes;
     this->block_count_ = blocks;
@@ -84,18 +84,18 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
   /// Sends spans to the recorder's captures. The same name is the same queue there, also for a
   /// later timer. The recorder must be there whenever the timer is used.
   template <class Recorder>
-  Status attach(Recorder& recorder, std::string_view queue_name) noexcept {
+  Result attach(Recorder& recorder, std::string_view queue_name) noexcept {
     return {this->reading_.attach(recorder, queue_name) ? Error::none : Error::over_capacity};
   }
-  Status attach(NullRecorder& /*recorder*/, std::string_view /*queue_name*/) noexcept { return {}; }
+  Result attach(NullRecorder& /*recorder*/, std::string_view /*queue_name*/) noexcept { return {}; }
 
   /// Gives the first pairs of every frame to a fixed list of passes, and lays the heap out as
   /// SlotLayout does. Labelled passes use the rest. Call it before the first frame.
-  Status declare(std::initializer_list<std::string_view> labels) noexcept {
+  Result declare(std::initializer_list<std::string_view> labels) noexcept {
     return declare(labels.begin(), labels.size());
   }
-  Status declare(const std::string_view* labels, std::size_t count) noexcept {
-    const Status declared = this->declare_passes(labels, count);
+  Result declare(const std::string_view* labels, std::size_t count) noexcept {
+    const Result declared = this->declare_passes(labels, count);
     if (declared && count != 0 && this->blocks_[0].frame == 0) lay_out_blocks(0);
     return declared;
   }
@@ -111,7 +111,7 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
   }
 
   /// For a device whose tick changes at run time.
-  Status set_period(double period_ns) noexcept {
+  Result set_period(double period_ns) noexcept {
     const TickRate rate{period_ns, this->reading_.rate.valid_bits};
     if (!rate.has_period()) return {Error::bad_period};
     this->reading_.set_rate(rate);
@@ -176,13 +176,13 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
   }
 
   /// Waits for the fence of the last submission, and reads every frame in flight.
-  Status collect_all(typename Device::Fence fence, std::uint64_t timeout_ns) noexcept {
-    Status status = enabled() ? this->device_.wait(fence, timeout_ns) : Status{};
+  Result collect_all(typename Device::Fence fence, std::uint64_t timeout_ns) noexcept {
+    Result status = enabled() ? this->device_.wait(fence, timeout_ns) : Result{};
     this->for_each_before(this->no_frame, [&](BlockType& block) {
       if (status) status = wait_until_readable(block, timeout_ns);
     });
     if (noting_loss(status)) collect_all();
-    return this->lost_ ? Status{Error::device_lost} : status;
+    return this->lost_ ? Result{Error::device_lost} : status;
   }
 
   /// For a frame that was recorded and will never be submitted. It is counted as lost.
@@ -258,25 +258,25 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
 
   /// Waits for the round's fence, and gives every pass.
   ResultsType resolve(typename Device::Fence fence, std::uint64_t timeout_ns) noexcept {
-    if (this->lost_) return Status{Error::device_lost};
+    if (this->lost_) return Result{Error::device_lost};
     if (this->ticket_ != 0 && this->open_block().kind == FrameKind::one_shot)
       this->stop_recording();
     BlockType* block = this->find(round_);
     if (block == nullptr)
-      return round_ && this->reading_.frame() == round_.number ? results() : Status{};
+      return round_ && this->reading_.frame() == round_.number ? results() : Result{};
     if (this->is_empty(*block)) return {};
 
-    Status status = this->device_.wait(fence, timeout_ns);
+    Result status = this->device_.wait(fence, timeout_ns);
     if (status) status = wait_until_readable(*block, timeout_ns);
     if (!noting_loss(status)) return status;
     const Readback read = this->try_read(*block);
     if (read == Readback::done) return results();
-    if (read == Readback::not_yet) return Status{Error::not_submitted};
-    return Status{read == Readback::failed ? Error::device_failed : Error::device_lost};
+    if (read == Readback::not_yet) return Result{Error::not_submitted};
+    return Result{read == Readback::failed ? Error::device_failed : Error::device_lost};
   }
 
  private:
-  static Status open_heap(Device& device, std::uint32_t block_slots,
+  static Result open_heap(Device& device, std::uint32_t block_slots,
                           std::uint32_t blocks) noexcept {
     if constexpr (requires { device.open(blocks, blocks); }) {
       return device.open(blocks * block_slots, blocks);
@@ -296,7 +296,7 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
     }
   }
 
-  Status wait_until_readable([[maybe_unused]] const BlockType& block,
+  Result wait_until_readable([[maybe_unused]] const BlockType& block,
                              [[maybe_unused]] std::uint64_t timeout_ns) noexcept {
     if constexpr (requires { this->device_.wait_until_readable(SlotRange{}, timeout_ns); }) {
       return this->device_.wait_until_readable(range_of(block), timeout_ns);
@@ -305,7 +305,7 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
     }
   }
 
-  Status noting_loss(Status status) noexcept {
+  Result noting_loss(Result status) noexcept {
     if (status.error == Error::device_lost) lose_device();
     return status;
   }

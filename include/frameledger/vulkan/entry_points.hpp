@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-#include "frameledger/call.hpp"
+#include "frameledger/detail/frames/call.hpp"
 #include "frameledger/detail/platform.hpp"
 
 // clang-format off

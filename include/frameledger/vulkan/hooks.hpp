@@ -10,9 +10,9 @@
 #include <cstring>
 #include <type_traits>
 
+#include "frameledger/detail/vulkan/tag.hpp"
 #include "frameledger/null_recorder.hpp"
-#include "frameledger/status.hpp"
-#include "frameledger/vulkan/tag.hpp"
+#include "frameledger/result.hpp"
 
 namespace frameledger::vulkan {
 
@@ -45,7 +45,7 @@ class HookSet {
   }
 
   operator bool() const noexcept { return attached_; }  // NOLINT(google-explicit-constructor)
-  Status status() const noexcept { return {attached_ ? Error::none : Error::tag_in_use}; }
+  Result status() const noexcept { return {attached_ ? Error::none : Error::tag_in_use}; }
 
   /// Wraps each timed member that the table has. False, with nothing wrapped, if these hooks were
   /// refused or already serve another table.
@@ -209,7 +209,7 @@ class Hooks<NullRecorder, Tag> {
   constexpr explicit Hooks(NullRecorder& /*recorder*/) noexcept {}
   constexpr ~Hooks() {}  // NOLINT(modernize-use-equals-default): or `hooks` is an unused variable
   constexpr operator bool() const noexcept { return true; }  // NOLINT(google-explicit-constructor)
-  static constexpr Status status() noexcept { return {}; }
+  static constexpr Result status() noexcept { return {}; }
   template <class... Args>
   static constexpr bool hook(Args&&... /*table or name and slot*/) noexcept {
     return true;

@@ -8,7 +8,7 @@ namespace frameledger::vulkan {
 
 /// Stands in for vulkan::Timer. Unlike its base, it takes open()'s arguments in braces too.
 struct NullTimer : gpu::NullTimer<VkCommandBuffer> {
-  static constexpr Status open(const QueryPool& /*pool*/,
+  static constexpr Result open(const QueryPool& /*pool*/,
                                const gpu::TimerOptions& /*options*/ = {}) noexcept {
     return {};
   }

@@ -77,7 +77,7 @@ class QueryPool {
     if (pool_ != VK_NULL_HANDLE) vk_.destroy(queue_.device, pool_, queue_.allocator);
   }
 
-  Status open(std::uint32_t slots) noexcept {
+  Result open(std::uint32_t slots) noexcept {
     if (!queue_.host_query_reset && !family_can_reset()) return {Error::needs_host_reset};
     const bool can_reset = queue_.host_query_reset ? vk_.host_reset != nullptr : can_record_reset();
     if (!vk_.create || !vk_.destroy || !vk_.stamp || !vk_.read || !can_reset) {
@@ -131,7 +131,7 @@ class QueryPool {
     return result < 0 ? gpu::Readback::failed : gpu::Readback::done;
   }
 
-  Status wait(Fence fence, std::uint64_t timeout_ns) const noexcept {
+  Result wait(Fence fence, std::uint64_t timeout_ns) const noexcept {
     if (vk_.wait == nullptr) return {Error::missing_function};
     switch (vk_.wait(queue_.device, 1, &fence, VK_TRUE, timeout_ns)) {
       case VK_SUCCESS:

@@ -11,9 +11,9 @@
 #include <cstring>
 #include <type_traits>
 
+#include "frameledger/detail/webgpu/readback.hpp"
 #include "frameledger/gpu/polling.hpp"
 #include "frameledger/gpu/timer.hpp"
-#include "frameledger/webgpu/readback.hpp"
 
 // wgpu-native has stamps inside encoders, and gives raw ticks where the standard has nanoseconds.
 #if __has_include(<webgpu/wgpu.h>)
@@ -81,7 +81,7 @@ class QuerySet {
 #endif
   }
 
-  Status open(std::uint32_t slots, std::uint32_t blocks) noexcept {
+  Result open(std::uint32_t slots, std::uint32_t blocks) noexcept {
     if (slots > max_slots) return {Error::too_many_slots};
     WGPUQuerySetDescriptor descriptor{};
     descriptor.label = {"frameledger", WGPU_STRLEN};
@@ -141,7 +141,7 @@ class QuerySet {
 
   gpu::Readback read(gpu::SlotRange slots, gpu::Stamp* out) noexcept {
     Block& block = block_of(slots);
-    const Status mapped = try_map(block);
+    const Result mapped = try_map(block);
     if (mapped.error == Error::timeout || !block.has_resolve) return gpu::Readback::not_yet;
     const std::byte* bytes = mapped ? block.readback.bytes() : nullptr;
     if (bytes == nullptr) return gpu::Readback::failed;
@@ -153,10 +153,10 @@ class QuerySet {
     return gpu::Readback::done;
   }
 
-  static Status wait(Fence /*none*/, std::uint64_t /*timeout_ns*/) noexcept { return {}; }
+  static Result wait(Fence /*none*/, std::uint64_t /*timeout_ns*/) noexcept { return {}; }
 
   /// Runs the instance's callbacks, the host's among them. wgpuDevicePoll has no timeout.
-  Status wait_until_readable(gpu::SlotRange slots, std::uint64_t timeout_ns) noexcept {
+  Result wait_until_readable(gpu::SlotRange slots, std::uint64_t timeout_ns) noexcept {
     Block& block = block_of(slots);
     return gpu::poll_until(timeout_ns, [&] {
       if (try_map(block).error == Error::timeout) wgpuInstanceProcessEvents(instance_);
@@ -195,7 +195,7 @@ class QuerySet {
   }
 
   /// Error::timeout while the mapping is under way. A block with no resolve needs none.
-  static Status try_map(Block& block) noexcept {
+  static Result try_map(Block& block) noexcept {
     if (!block.has_resolve) return {};
     const ReadbackBuffer::State state = block.readback.map();
     if (state == ReadbackBuffer::State::mapping) return {Error::timeout};

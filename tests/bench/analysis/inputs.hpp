@@ -6,7 +6,7 @@
 
 #include <array>
 #include <cstdint>
-#include <frameledger/capture/chunks.hpp>
+#include <frameledger/detail/capture/chunks.hpp>
 #include <fstream>
 #include <memory>
 #include <numeric>

@@ -27,7 +27,7 @@ frameledger::vulkan::QueryPool pool_for(const example::Device& device, bool host
            .calibrated_timestamps = device.has_calibrated_timestamps}};
 }
 
-void require(frameledger::Status status) {
+void require(frameledger::Result status) {
   if (!status) throw std::runtime_error(status.message());
 }
 

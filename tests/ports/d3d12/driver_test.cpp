@@ -83,7 +83,7 @@ TEST_CASE("a list that is recorded once gives new stamps each time that it runs"
 TEST_CASE("a copy queue is timed, or else refused with a reason") {
   Rig rig(Rig::copy_queue);
   Rig::Timer timer;
-  if (const frameledger::Status opened = timer.open(rig.device()); !opened) {
+  if (const frameledger::Result opened = timer.open(rig.device()); !opened) {
     WARN("this driver cannot time a copy queue: " << opened.message());
     CHECK((opened.error == Error::no_timestamps || opened.error == Error::device_failed));
     CHECK_FALSE(timer.enabled());

@@ -18,7 +18,7 @@ using Runs = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
 struct Scripted {
   d3d12::QueryHeap direct() const { return {fake.direct_queue, D3D12_COMMAND_LIST_TYPE_DIRECT}; }
   d3d12::QueryHeap copy() const { return {fake.copy_queue, D3D12_COMMAND_LIST_TYPE_COPY}; }
-  Status open(d3d12::QueryHeap heap, std::uint32_t capacity = 8) {
+  Result open(d3d12::QueryHeap heap, std::uint32_t capacity = 8) {
     return timer.open(std::move(heap), {.capacity = capacity, .every_pass = true});
   }
 

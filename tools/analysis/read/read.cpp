@@ -101,7 +101,7 @@ Capture read_streamed(const fs::path& path, const std::string& name, const ReadO
                     name));
   }
   Relay rendered([&](const Sink& put) {
-    const Status status = render_partial(put, path);
+    const Result status = render_partial(put, path);
     if (status) return;
     throw Error(fmt::format("{}: {}. Capture again.", name, frameledger::describe(status)));
   });

@@ -31,7 +31,7 @@ class TakenStamps {
     frame_ticks_[busy_end - frame_start] = frame.start + frame.busy;
   }
 
-  Status open(std::uint32_t slots) noexcept {
+  Result open(std::uint32_t slots) noexcept {
     return {guarded([&] { ids_.resize(slots); }) ? Error::none : Error::device_failed};
   }
   gpu::TickRate rate() const noexcept { return stamps_->rate(); }

@@ -5,9 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "frameledger/detail/frames/meter.hpp"
 #include "frameledger/detail/platform.hpp"
-#include "frameledger/meter.hpp"
-#include "frameledger/vulkan/chain.hpp"
+#include "frameledger/detail/vulkan/chain.hpp"
 
 namespace frameledger::vulkan {
 

@@ -9,8 +9,8 @@
 #include <span>
 #include <string_view>
 
+#include "frameledger/detail/capture/span.hpp"
 #include "frameledger/row.hpp"
-#include "frameledger/span.hpp"
 
 namespace frameledger {
 

@@ -17,15 +17,15 @@ struct Outcome {
 
 /// Reads a call's result. A negative integer, such as a failed HRESULT, is a failure. An API's
 /// header specialises this for its own result type.
-template <class Result>
+template <class Returned>
 struct ResultRules {
-  static_assert(!std::is_enum_v<Result>,
+  static_assert(!std::is_enum_v<Returned>,
                 "include the API's header, such as <frameledger/vulkan/hooks.hpp>");
 
   template <class... Args>
-  static constexpr Outcome judge([[maybe_unused]] const Result& result,
+  static constexpr Outcome judge([[maybe_unused]] const Returned& result,
                                  const Args&... /*arguments*/) noexcept {
-    if constexpr (std::is_integral_v<Result> && std::is_signed_v<Result>) {
+    if constexpr (std::is_integral_v<Returned> && std::is_signed_v<Returned>) {
       return {result >= 0, result < 0, false};
     } else {
       return {};

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "frameledger/detail/frames/tether.hpp"
 #include "frameledger/detail/platform.hpp"
-#include "frameledger/detail/tether.hpp"
 #include "frameledger/vulkan/entry_points.hpp"
 
 namespace frameledger::vulkan {

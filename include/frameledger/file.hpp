@@ -14,7 +14,7 @@
 #include <unistd.h>
 #endif
 
-#include "frameledger/status.hpp"
+#include "frameledger/result.hpp"
 
 namespace frameledger::detail {
 
@@ -45,7 +45,7 @@ inline File open_file(const std::filesystem::path& path, Open how) noexcept {
   return file;
 }
 
-inline Status write_all(std::FILE* file, std::string_view bytes) noexcept {
+inline Result write_all(std::FILE* file, std::string_view bytes) noexcept {
   if (std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size()) return {};
   return {Error::cannot_write, errno};
 }
@@ -70,7 +70,7 @@ inline long process_id() noexcept {
 }
 
 /// A rename would replace a device, so only a file or a free name will do.
-inline Status check_destination(const std::filesystem::path& path) noexcept {
+inline Result check_destination(const std::filesystem::path& path) noexcept {
   std::error_code ignored;
   const std::filesystem::file_status status = std::filesystem::status(path, ignored);
   if (path.empty()) return {Error::cannot_open, ENOENT};
@@ -79,8 +79,8 @@ inline Status check_destination(const std::filesystem::path& path) noexcept {
 
 /// Calls `fill(put)`, where `put(bytes)` appends to a temporary file, and renames that to `path`.
 template <class Fill, class Write = decltype(&write_all)>
-Status replace_file(std::filesystem::path path, Fill&& fill, Write write = write_all) {
-  if (const Status usable = check_destination(path); !usable) return usable;
+Result replace_file(std::filesystem::path path, Fill&& fill, Write write = write_all) {
+  if (const Result usable = check_destination(path); !usable) return usable;
   std::error_code error;
   if (std::filesystem::is_symlink(path, error)) {
     if (auto target = std::filesystem::canonical(path, error); !error) path = std::move(target);
@@ -94,8 +94,8 @@ Status replace_file(std::filesystem::path path, Fill&& fill, Write write = write
     if (!file && errno != EEXIST) return {Error::cannot_open, errno};
   }
 
-  Status written;
-  Status status = fill([&](std::string_view bytes) {
+  Result written;
+  Result status = fill([&](std::string_view bytes) {
     if (written) written = write(file.get(), bytes);
   });
   if (status) status = written;

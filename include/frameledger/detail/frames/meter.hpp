@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "frameledger/accountant.hpp"
 #include "frameledger/clock.hpp"
-#include "frameledger/detail/tether.hpp"
-#include "frameledger/detail/threads.hpp"
-#include "frameledger/request.hpp"
+#include "frameledger/detail/frames/accountant.hpp"
+#include "frameledger/detail/frames/request.hpp"
+#include "frameledger/detail/frames/tether.hpp"
+#include "frameledger/detail/frames/threads.hpp"
 
 namespace frameledger {
 
@@ -75,16 +75,16 @@ class Meter {
   /// Calls `function(arguments...)`, charges the time to `call`, and returns the result unchanged.
   template <class Function, class... Args>
   FRAMELEDGER_INLINE decltype(auto) timed(Call call, Function&& function, Args&&... arguments) {
-    using Result = decltype(function(static_cast<Args&&>(arguments)...));
+    using Returned = decltype(function(static_cast<Args&&>(arguments)...));
     Ending ending{*this,
                   running() ? open_call(call) : OpenCall{},
                   {false, false, false}};  // ends it on a throw too
-    if constexpr (std::is_void_v<Result>) {
+    if constexpr (std::is_void_v<Returned>) {
       function(static_cast<Args&&>(arguments)...);
       ending.outcome = {};
     } else {
-      Result result = function(static_cast<Args&&>(arguments)...);
-      ending.outcome = ResultRules<std::remove_cvref_t<Result>>::judge(result, arguments...);
+      Returned result = function(static_cast<Args&&>(arguments)...);
+      ending.outcome = ResultRules<std::remove_cvref_t<Returned>>::judge(result, arguments...);
       return result;
     }
   }

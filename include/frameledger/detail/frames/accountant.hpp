@@ -4,9 +4,9 @@
 
 #include <cstdint>
 
-#include "frameledger/call.hpp"
+#include "frameledger/detail/frames/call.hpp"
+#include "frameledger/detail/frames/timebase.hpp"
 #include "frameledger/row.hpp"
-#include "frameledger/timebase.hpp"
 
 namespace frameledger {
 

@@ -8,9 +8,9 @@
 #include <string>
 #include <string_view>
 
+#include "frameledger/detail/capture/span.hpp"
+#include "frameledger/detail/frames/request.hpp"
 #include "frameledger/escape.hpp"
-#include "frameledger/request.hpp"
-#include "frameledger/span.hpp"
 
 namespace frameledger {
 

@@ -16,7 +16,7 @@
 #include <string_view>
 #include <vector>
 
-#include "frameledger/capture/header.hpp"
+#include "frameledger/detail/capture/header.hpp"
 #include "frameledger/windows.hpp"
 
 namespace frameledger::detail {
@@ -58,7 +58,7 @@ class Renderer {
  public:
   Renderer(Source& source, Put& put) : source_(source), put_(put) {}
 
-  Status render() {
+  Result render() {
     survey_rows();
     if (index_.rows() == 0) return {Error::no_frames};
     const Header& header = source_.header();
@@ -245,7 +245,7 @@ class Renderer {
 };
 
 template <class Source, class Put>
-Status render(Source& source, Put&& put) {
+Result render(Source& source, Put&& put) {
   return Renderer<Source, std::remove_reference_t<Put>>(source, put).render();
 }
 

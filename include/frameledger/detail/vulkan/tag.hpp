@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "frameledger/vulkan/thunks.hpp"
+#include "frameledger/detail/vulkan/thunks.hpp"
 
 namespace frameledger::vulkan::detail {
 

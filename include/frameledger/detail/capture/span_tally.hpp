@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "frameledger/detail/capture/span.hpp"
 #include "frameledger/detail/platform.hpp"
-#include "frameledger/span.hpp"
 
 namespace frameledger::detail {
 

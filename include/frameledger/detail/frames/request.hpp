@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "frameledger/detail/platform.hpp"
-#include "frameledger/status.hpp"
+#include "frameledger/result.hpp"
 
 namespace frameledger {
 
@@ -59,7 +59,7 @@ struct BasicRequest {
     return {seconds, warmup_frames, frames, when_full};
   }
 
-  constexpr Status check() const noexcept {
+  constexpr Result check() const noexcept {
     if (!(seconds > 0)) return {Error::bad_seconds};
     if (frames == 0) return {Error::bad_frames};
     return {};

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "frameledger/accountant.hpp"
+#include "frameledger/detail/frames/accountant.hpp"
 
 namespace frameledger::detail {
 

@@ -106,7 +106,7 @@ constexpr const char* message(Error error) noexcept {
 }
 
 /// Converts to true on success.
-struct Status {
+struct Result {
   Error error = Error::none;
   int system_error = 0;  ///< errno, where a file operation set it
 
