@@ -5,7 +5,7 @@
 namespace frameledger::cli {
 
 int run_program(const run::Options& options) {
-  const run::Result result = [&options] {
+  const run::Outcome result = [&options] {
     ProgressLine line("");
     return run::run(options, [&line](const std::string& text) { line.show_text(text); });
   }();

@@ -111,8 +111,8 @@ class ControlSession final : public Session {
 
   bool stop() override { return true; }
 
-  Result conclude(const Family& family, const Ending& ending) override {
-    Result result;
+  Outcome conclude(const Family& family, const Ending& ending) override {
+    Outcome result;
     std::string capture;
     if (capture_.is_new()) {
       capture = read_whole(capture_.path());
@@ -167,7 +167,7 @@ class ControlSession final : public Session {
                       : " with no capture written.");
   }
 
-  void keep_log(const std::string& log, Result& result) const {
+  void keep_log(const std::string& log, Outcome& result) const {
     const fs::path beside = fs::path(options_.output) += ".log";
     if (std::error_code ignored; log == earlier_log_) {
       // A log of an earlier run must not pass for that of this capture.

@@ -38,7 +38,7 @@ class Keeper {
         ending_(run.ending),
         saw_vulkan_(run.saw_vulkan) {}
 
-  Result keep_all() {
+  Outcome keep_all() {
     const SeenReport* main = main_stream();
     if (main == nullptr) {
       result_.failure = why_no_frames();
@@ -219,11 +219,11 @@ class Keeper {
   const Family& family_;
   const Ending& ending_;
   bool saw_vulkan_;
-  Result result_;
+  Outcome result_;
 };
 
 }  // namespace
 
-Result keep_layer_captures(const LayerRun& run) { return Keeper(run).keep_all(); }
+Outcome keep_layer_captures(const LayerRun& run) { return Keeper(run).keep_all(); }
 
 }  // namespace frameledger::run

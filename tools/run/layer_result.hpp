@@ -16,6 +16,6 @@ struct LayerRun {
   bool saw_vulkan;  ///< the loader was in one of its processes
 };
 
-Result keep_layer_captures(const LayerRun& run);
+Outcome keep_layer_captures(const LayerRun& run);
 
 }  // namespace frameledger::run

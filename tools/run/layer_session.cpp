@@ -89,9 +89,9 @@ class LayerSession final : public Session {
     });
   }
 
-  Result conclude(const Family& family, const Ending& ending) override {
+  Outcome conclude(const Family& family, const Ending& ending) override {
     reports_.refresh(false);
-    Result result = keep_layer_captures(
+    Outcome result = keep_layer_captures(
         {options_, settings_.request, reports_.all(), family, ending, saw_vulkan_});
     if (!earlier_partial_.empty()) {
       result.notes.insert(result.notes.begin(),

@@ -78,7 +78,7 @@ Ending wait_for_end(const Options& options, Session& session, Family& family,
 
 }  // namespace
 
-Result run(Options options, const std::function<void(const std::string&)>& show) {
+Outcome run(Options options, const std::function<void(const std::string&)>& show) {
   check_times(options);
   options.output = checked_output(options.output);
   const RunLock lock(options.output, options.concurrent);

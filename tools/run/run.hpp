@@ -34,7 +34,7 @@ struct Options {
 };
 
 /// All texts are fit for a terminal.
-struct Result {
+struct Outcome {
   bool has_capture = false;  ///< `output` holds frames of this run
   std::vector<std::string> notes;
   std::string failure;  ///< Empty if the run succeeded. There may be a capture all the same.
@@ -42,6 +42,6 @@ struct Result {
 
 /// Calls `show(line)` with its progress. Throws `analysis::Error` if the program cannot be started.
 /// The calling process adopts the program's orphans, and must have one thread.
-Result run(Options options, const std::function<void(const std::string&)>& show);
+Outcome run(Options options, const std::function<void(const std::string&)>& show);
 
 }  // namespace frameledger::run

@@ -30,7 +30,7 @@ std::string check_build(const Options& options, const std::string& of_what,
       printable(*options.expect_build));
 }
 
-void keep_earlier_capture(const Options& options, Result& result) {
+void keep_earlier_capture(const Options& options, Outcome& result) {
   const fs::path kept = set_aside(options.output);
   if (!kept.empty()) result.notes.push_back("the earlier capture is now " + printable_path(kept));
 }

@@ -36,7 +36,7 @@ class Session {
   /// Asks for what has been captured so far. Call it again until it returns true.
   virtual bool stop() = 0;
   /// Puts the files in place, once every process has ended.
-  virtual Result conclude(const Family& family, const Ending& ending) = 0;
+  virtual Outcome conclude(const Family& family, const Ending& ending) = 0;
 };
 
 /// These keep a reference to the options, and throw `analysis::Error`.
@@ -51,7 +51,7 @@ std::string check_build(const Options& options, const std::string& of_what,
                         const std::string& build);
 
 /// Before an incomplete capture takes the place of `output`: moves an earlier one aside.
-void keep_earlier_capture(const Options& options, Result& result);
+void keep_earlier_capture(const Options& options, Outcome& result);
 
 /// Adds a warning to a list of them in one line.
 void add_warning(std::string& warnings, const std::string& warning);
