@@ -5,7 +5,7 @@ find_package(nlohmann_json REQUIRED)
 
 frameledger_add_test(analysis
   SOURCES capture_reader.cpp compare.cpp figures.cpp hitches.cpp imports.cpp outputs.cpp
-          recorded.cpp relay.cpp verdict.cpp
+          recorded.cpp verdict.cpp
   LIBRARIES frameledger_analysis nlohmann_json::nlohmann_json)
 
 frameledger_add_test(compare-simulation SOURCES compare_simulation.cpp LIBRARIES frameledger_analysis)

@@ -1,5 +1,4 @@
 find_package(nlohmann_json 3.9 REQUIRED)
-find_package(Threads REQUIRED)
 
 # Reads captures and answers questions about them. It has no command-line code.
 add_library(frameledger_analysis STATIC
@@ -26,7 +25,6 @@ add_library(frameledger_analysis STATIC
   read/pass_index.cpp
   read/presentmon.cpp
   read/read.cpp
-  read/relay.cpp
   read/utf16.cpp
   write/comparison_tables.cpp
   write/csv.cpp
@@ -41,4 +39,4 @@ add_library(frameledger_analysis STATIC
 target_include_directories(frameledger_analysis PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(frameledger_analysis
   PUBLIC frameledger
-  PRIVATE frameledger_warnings nlohmann_json::nlohmann_json Threads::Threads)
+  PRIVATE frameledger_warnings nlohmann_json::nlohmann_json)

@@ -8,13 +8,13 @@
 #include <frameledger/partial.hpp>
 #include <fstream>
 #include <set>
+#include <sstream>
 
 #include "analysis/derive.hpp"
 #include "analysis/error.hpp"
 #include "analysis/limits.hpp"
 #include "analysis/read/cells.hpp"
 #include "analysis/read/formats.hpp"
-#include "analysis/read/relay.hpp"
 #include "analysis/read/utf16.hpp"
 #include "analysis/text.hpp"
 
@@ -92,22 +92,18 @@ Error cannot_open(const std::string& name, std::error_code cause) {
 }
 
 /// The library turns a streamed file into capture text, so there is one parser for both.
-Capture read_streamed(const fs::path& path, const std::string& name, const ReadOptions& options,
-                      std::uint64_t size_bytes) {
+Capture read_streamed(const fs::path& path, const std::string& name, const ReadOptions& options) {
   if (!options.partial) {
     throw Error(
         fmt::format("{}: incomplete: this capture was never finished, or is still running. "
                     "Use --partial to read the frames that it has.",
                     name));
   }
-  Relay rendered([&](const Sink& put) {
-    const Result status = render_partial(put, path);
-    if (status) return;
-    throw Error(fmt::format("{}: {}. Capture again.", name, frameledger::describe(status)));
-  });
-  std::istream text(&rendered);
+  std::stringstream text;
   text.exceptions(std::ios::badbit);
-  return read_capture(text, name, options, 2 * size_bytes);  // Near enough to show progress.
+  const Result rendered = render_partial([&text](std::string_view piece) { text << piece; }, path);
+  if (!rendered) throw Error(fmt::format("{}: {}.", name, frameledger::describe(rendered)));
+  return read_capture(text, name, options, static_cast<std::uint64_t>(text.tellp()));
 }
 
 Capture read_file(const fs::path& path, const ReadOptions& options) {
@@ -123,8 +119,7 @@ Capture read_file(const fs::path& path, const ReadOptions& options) {
 
   std::array<char, 32> start{};
   input.read(start.data(), start.size());
-  if (is_partial({start.data(), start.size()}))
-    return read_streamed(path, name, options, size_bytes);
+  if (is_partial({start.data(), start.size()})) return read_streamed(path, name, options);
   input.clear();
   input.seekg(0);
   return read_capture(input, name, options, size_bytes);
