@@ -1,0 +1,84 @@
+// What a frameledger_profiler is, and the conversions that all parts of the C interface use.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <new>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "frameledger/frameledger.h"
+#include "frameledger/gpu/spans.hpp"
+#include "frameledger/scopes.hpp"
+#include "frameledger/stream.hpp"
+#include "frameledger/vulkan/log.hpp"
+
+namespace frameledger::c_interface {
+
+using Recorder =
+    frameledger::Recorder<DefaultClock, FRAMELEDGER_ROWS, gpu::Spans<FRAMELEDGER_GPU_SPANS>,
+                          Scopes<FRAMELEDGER_COLUMNS>>;
+struct Tag {};
+
+// A stream has a large buffer, so it is made when it is first started.
+using Stream = std::optional<frameledger::Stream<Recorder>>;
+
+inline std::string_view text_of(const char* text) noexcept { return text != nullptr ? text : ""; }
+
+inline std::filesystem::path path_of(const char* text) {
+  const std::string_view bytes = text_of(text);
+  return std::u8string(bytes.begin(), bytes.end());
+}
+
+inline frameledger_status status_of(Result result) noexcept {
+  return {static_cast<bool>(result), result.system_error, result.message()};
+}
+
+inline frameledger_status failure(const char* message) noexcept { return {false, 0, message}; }
+
+/// Paths and strings allocate, and no exception may pass through C.
+template <class Work>
+frameledger_status attempt(const frameledger_profiler* profiler, Work&& work) noexcept {
+  if (profiler == nullptr) return failure("there is no profiler: frameledger_open gave null");
+#if defined(__cpp_exceptions)
+  try {
+    return status_of(work());
+  } catch (const std::exception&) {
+    return failure("out of memory, or a path is not UTF-8");
+  }
+#else
+  return status_of(work());
+#endif
+}
+
+}  // namespace frameledger::c_interface
+
+struct alignas(frameledger::c_interface::Recorder) alignas(std::max_align_t) frameledger_profiler {
+  /// It lies right after this object. An idle recorder is all zeros, as the storage is, so to
+  /// construct it would only make the system hand out megabytes that a normal launch never needs.
+  frameledger::c_interface::Recorder& recorder() noexcept {
+    return *std::launder(reinterpret_cast<frameledger::c_interface::Recorder*>(this + 1));
+  }
+  const frameledger::c_interface::Recorder& recorder() const noexcept {
+    return *std::launder(reinterpret_cast<const frameledger::c_interface::Recorder*>(this + 1));
+  }
+
+  frameledger::vulkan::Hooks<frameledger::c_interface::Recorder, frameledger::c_interface::Tag>&
+  attached_hooks() noexcept {
+    if (!hooks) {
+      hooks = frameledger::vulkan::attach<frameledger::c_interface::Tag>(recorder());
+      if (logs_calls) hooks.observe(frameledger::vulkan::log_calls(log));
+    }
+    return hooks;
+  }
+
+  frameledger::Log log;
+  frameledger_sink sink = nullptr;
+  void* sink_context = nullptr;
+  bool logs_calls = false;
+  std::string control_path, capture_path, log_path;
+  frameledger::c_interface::Stream stream;
+  frameledger::vulkan::Hooks<frameledger::c_interface::Recorder, frameledger::c_interface::Tag>
+      hooks;
+};
