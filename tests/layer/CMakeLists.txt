@@ -10,7 +10,7 @@ file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/null-driver.json CONTENT [=[{
   "ICD": {"library_path": "$<TARGET_FILE:null_driver_icd>", "api_version": "1.3.0"}
 }]=])
 
-add_executable(null-program null_program.cpp gpu_scenarios.cpp)
+add_executable(null-program null_program.cpp gpu_scenarios.cpp submit_scenarios.cpp)
 target_link_libraries(null-program PRIVATE frameledger frameledger_volk Threads::Threads)
 target_compile_options(null-program PRIVATE -O0)
 target_link_options(null-program PRIVATE LINKER:--build-id=0xfeed0123 LINKER:--export-dynamic)

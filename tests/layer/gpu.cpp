@@ -64,16 +64,19 @@ TEST_CASE("with GPU timing off, no query is made") {
 
 TEST_CASE("a device that cannot be timed still gives its CPU phases, and the reason") {
   const Workplace place;
-  const bool has_stamps = GENERATE(false, true);
   const char* const sampling = GENERATE("UNUSED=", "FRAMELEDGER_LAYER_GPU_ONE_IN=4");
-  place.play(has_stamps ? "feature-read-only" : "growing", 10,
-             {"NULL_DRIVER_NO_QUERIES=1", has_stamps ? "UNUSED=" : "NULL_DRIVER_NO_TIMESTAMPS=1",
-              sampling});
+  place.play("growing", 10, {"NULL_DRIVER_NO_QUERIES=1", "NULL_DRIVER_NO_TIMESTAMPS=1", sampling});
   const Capture capture = place.read();
   CHECK(capture.note("gpu_sampling").empty());
   CHECK(capture.frames() == 10);
-  CHECK_THAT(std::string(capture.note("warning")),
-             contains(has_stamps ? "read-only" : "no timestamps"));
+  CHECK_THAT(std::string(capture.note("warning")), contains("no timestamps"));
+}
+
+TEST_CASE("a video queue is not timed, though it can copy") {
+  const Workplace place;
+  place.play("growing", 10, {"NULL_DRIVER_VIDEO=1"});
+  CHECK(check_growing_work(place.read()) == 10);
+  CHECK(find_pass(place.read(), "frame", 1) == nullptr);
 }
 
 TEST_CASE("a queue with flags is timed, but for a frame with a protected submit") {
@@ -86,15 +89,15 @@ TEST_CASE("a queue with flags is timed, but for a frame with a protected submit"
 
 TEST_CASE("200 submits a frame are timed, and more than the limit lose the frame") {
   const Workplace place;
-  const int submits = GENERATE(200, 512, 513);
+  const int submits = GENERATE(200, 2048, 2049);
   place.play("submits", submits);
   const Capture capture = place.read();
-  if (submits > 512) {
+  if (submits > 2048) {
     CHECK(capture.passes.empty());
     CHECK(queue_field(capture, "frames_lost") == "40");
   } else {
     REQUIRE(pass_of(capture, "frame").row.size() == 40);
-    CHECK(pass_of(capture, "frame").busy_ns[39] == submits * 1'000'000);
+    CHECK(pass_of(capture, "frame").busy_ns[0] == submits * std::int64_t{1'000'000});
   }
 }
 

@@ -1,4 +1,5 @@
 // The scenarios of null-program whose GPU times are known.
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <thread>
@@ -119,31 +120,28 @@ void secondary_that_suspended() {
   }
 }
 
-/// After 40 frames of warmup, `count` submits take 1 µs each in even frames, and 3 µs in odd ones.
-void uneven_submits() {
-  const NullApp app;
-  const VkSwapchainKHR swapchain = app.create_swapchain();
-  for (int frame = 0; frame < 40 + 1600; ++frame) {
-    app.record(app.commands, frame % 2 == 0 ? 1 : 3);
-    for (int done = 0; done < count; ++done) app.submit(app.commands);
-    app.present({swapchain});
-  }
+/// The features, which leave hostQueryReset off, follow a structure that no header knows. Both are
+/// in read-only memory, right before the end of what is mapped.
+void read_only_features() {
+  struct Chain {
+    VkPhysicalDeviceVulkan12Features features{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+    VkBaseInStructure unknown{VkStructureType(1'000'999'000),
+                              reinterpret_cast<VkBaseInStructure*>(&features)};
+  };
+  const std::size_t page = getpagesize();
+  auto* pages = static_cast<char*>(
+      mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  const Chain* chain = new (pages + page - sizeof(Chain)) Chain;
+  expect(mprotect(pages, page, PROT_READ) == 0 && mprotect(pages + page, page, PROT_NONE) == 0);
+  growing_work({.features = &chain->unknown});
 }
-
-constexpr VkPhysicalDeviceVulkan12Features read_only_features{
-    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
 
 }  // namespace
 
 const Scenarios gpu_scenarios = {
     {"growing", [] { growing_work({}); }},
-    {"feature-off",
-     [] {
-       VkPhysicalDeviceVulkan12Features features = read_only_features;
-       growing_work({.features = &features});
-       expect(features.hostQueryReset == VK_FALSE);
-     }},
-    {"feature-read-only", [] { growing_work({.features = &read_only_features}); }},
+    {"feature-off", read_only_features},
     {"protected", protected_submits},
     {"submits",
      [] {
@@ -157,5 +155,4 @@ const Scenarios gpu_scenarios = {
     {"simultaneous", [] { labelled_passes(VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, 101); }},
     {"passes-on-threads", passes_on_threads},
     {"secondary-that-suspended", secondary_that_suspended},
-    {"uneven-submits", uneven_submits},
 };

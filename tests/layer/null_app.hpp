@@ -111,13 +111,13 @@ class NullApp {
     vkCmdEndDebugUtilsLabelEXT(buffer);
   }
 
-  VkResult submit(VkCommandBuffer buffer, std::uint32_t family = 0,
-                  const void* chain = nullptr) const {
+  VkResult submit(VkCommandBuffer buffer, std::uint32_t family = 0, const void* chain = nullptr,
+                  VkFence fence = VK_NULL_HANDLE) const {
     const VkSubmitInfo batch{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                              .pNext = chain,
                              .commandBufferCount = 1,
                              .pCommandBuffers = &buffer};
-    return vk.vkQueueSubmit(queues[family], 1, &batch, VK_NULL_HANDLE);
+    return vk.vkQueueSubmit(queues[family], 1, &batch, fence);
   }
 
   VkResult wait() const { return vk.vkWaitForFences(device, 0, nullptr, VK_TRUE, UINT64_MAX); }
@@ -128,7 +128,7 @@ class NullApp {
   }
 
   VkResult present(std::initializer_list<VkSwapchainKHR> swapchains, VkResult* results = nullptr,
-                   const void* chain = nullptr) const {
+                   const void* chain = nullptr, std::uint32_t family = 0) const {
     static constexpr std::uint32_t images[2] = {};
     const VkPresentInfoKHR info{.sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
                                 .pNext = chain,
@@ -136,7 +136,7 @@ class NullApp {
                                 .pSwapchains = swapchains.begin(),
                                 .pImageIndices = images,
                                 .pResults = results};
-    return vk.vkQueuePresentKHR(queues[0], &info);
+    return vk.vkQueuePresentKHR(queues[family], &info);
   }
 
   /// Wait, acquire, record, submit and present. Each submit takes the GPU 1 ms.

@@ -9,7 +9,10 @@
 //   NULL_DRIVER_LOSE_AT        the submit, counted from 1, from which on the device is lost
 //   NULL_DRIVER_FAIL_AT        one submit that runs out of memory
 //   NULL_DRIVER_NO_TIMESTAMPS  no queue has any
+//   NULL_DRIVER_SLOW_SUBMITS   a submit sleeps, and aborts if another to its queue is under way
+//   NULL_DRIVER_VIDEO          the second queue is a video queue that can also copy
 //   NULL_DRIVER_NO_QUERIES     abort if a query pool is created
+#include <unistd.h>
 #include <vulkan/vk_icd.h>
 
 #include <algorithm>
@@ -43,6 +46,7 @@ const std::uint64_t lag = setting("NULL_DRIVER_LAG");
 const std::uint64_t stamp_ns = setting("NULL_DRIVER_STAMP_NS");
 const std::uint64_t lose_at = setting("NULL_DRIVER_LOSE_AT");
 const std::uint64_t fail_at = setting("NULL_DRIVER_FAIL_AT");
+const bool submits_are_slow = setting("NULL_DRIVER_SLOW_SUBMITS") != 0;
 
 struct Dispatchable {
   std::uintptr_t loader_data = ICD_LOADER_MAGIC;
@@ -66,6 +70,7 @@ using CommandPool = std::list<CommandBuffer>;
 struct Queue : Dispatchable {
   std::uint64_t ticks = (std::uint64_t{1} << valid_bits) - 20'000'001;
   std::uint64_t submits = 0;
+  std::atomic<bool> is_in_use = false;
   std::deque<std::vector<Command>> unfinished;
 
   void run(const std::vector<Command>& commands) {
@@ -125,9 +130,10 @@ void properties(void* /*physical*/, VkPhysicalDeviceProperties* out) {
 
 void families(void* /*physical*/, std::uint32_t* count, VkQueueFamilyProperties* out) {
   const std::uint32_t bits = setting("NULL_DRIVER_NO_TIMESTAMPS") != 0 ? 0 : valid_bits;
+  const VkQueueFlags video_decode = setting("NULL_DRIVER_VIDEO") != 0 ? 0x20 : 0;
   list<VkQueueFamilyProperties>(
       {{VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_PROTECTED_BIT, 1, bits, {}},
-       {VK_QUEUE_TRANSFER_BIT, 1, bits, {}}},
+       {VK_QUEUE_TRANSFER_BIT | video_decode, 1, bits, {}}},
       count, out);
 }
 
@@ -172,6 +178,11 @@ VkResult read_queries(Device*, QueryPool* pool, std::uint32_t first, std::uint32
 }
 
 VkResult submit(Queue* queue, std::uint32_t count, const VkSubmitInfo* batches) {
+  if (submits_are_slow) {
+    require(!queue->is_in_use.exchange(true), "two threads use one queue");
+    usleep(20);
+    queue->is_in_use = false;
+  }
   if (++queue->submits == fail_at) return VK_ERROR_OUT_OF_HOST_MEMORY;
   if (lose_at != 0 && queue->submits >= lose_at) return VK_ERROR_DEVICE_LOST;
   for (const VkSubmitInfo& batch : std::span(batches, count)) {

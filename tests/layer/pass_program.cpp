@@ -1,5 +1,6 @@
-// pass-program [SUBMITS]: every shape of pass that the layer must stamp legally, off screen on a
-// real driver. Each frame begins with that many further submits.
+// pass-program [SUBMITS [FEWER]]: every shape of pass that the layer must stamp legally, off screen
+// on a real driver. Each frame begins with that many further submits, or up to FEWER less, and then
+// waits for the queue instead of a fence.
 #include <cstdlib>
 
 #include "common/commands.hpp"
@@ -88,7 +89,7 @@ struct Program {
     second.barrier();
   }
 
-  void frame(int further_submits) const {
+  void frame(int further_submits, bool has_fence) const {
     const VkCommandBuffer again = prerecorded;
     const VkSubmitInfo further{
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &again};
@@ -111,6 +112,10 @@ struct Program {
                                     {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                                      .commandBufferCount = 2,
                                      .pCommandBuffers = buffers + 1}};
+    if (!has_fence) {
+      example::check(device.vk.vkQueueSubmit(device.graphics.handle, 3, batches, {}));
+      return example::check(device.vk.vkQueueWaitIdle(device.graphics.handle));
+    }
     device.vk.vkResetFences(device.handle, 1, fence.address());
     example::check(device.vk.vkQueueSubmit(device.graphics.handle, 3, batches, fence));
     example::wait_for(device, fence);
@@ -121,5 +126,8 @@ struct Program {
 
 int main(int argc, char** argv) {
   const Program program;
-  for (int frame = 0; frame < 100; ++frame) program.frame(argc > 1 ? std::atoi(argv[1]) : 0);
+  const int submits = argc > 1 ? std::atoi(argv[1]) : 0;
+  const int fewer = argc > 2 ? std::atoi(argv[2]) : 0;
+  for (int frame = 0; frame < 100; ++frame)
+    program.frame(submits - frame * 17 % (fewer + 1), fewer == 0);
 }

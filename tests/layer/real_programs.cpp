@@ -85,6 +85,24 @@ TEST_CASE("a program whose device is never idle runs on, and has all of its GPU 
   CHECK(pass_of(capture, "render pass 1").row.size() == 40);
 }
 
+TEST_CASE("a program with many submits has a span in every frame, and a busy time in a few") {
+  const Workplace place(false);
+  const std::string program = BUILD_FOLDER "/bin/pass-program";
+  const ProcessResult result = place.run({"--frames", "64", "--warmup", "30", "--frame-end", "wait",
+                                          "--", program, "80", GENERATE("0", "40")});
+  INFO(result.err);
+  REQUIRE(result.status == 0);
+  const Capture capture = place.read();
+  const Pass& frames = pass_of(capture, "frame");
+  REQUIRE(frames.row.size() == 64);
+  int with_busy_time = 0;
+  for (std::size_t frame = 0; frame < 64; ++frame) {
+    CHECK(frames.duration_ns[frame] > 0);
+    with_busy_time += frames.busy_ns[frame] > 0 ? 1 : 0;
+  }
+  CHECK(with_busy_time == Approx(2).margin(1));
+}
+
 TEST_CASE("a program with many submits can have GPU time in only a sample of its frames") {
   const Workplace place(false);
   const std::string program = BUILD_FOLDER "/bin/pass-program";

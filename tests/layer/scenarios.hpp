@@ -12,3 +12,4 @@ using Scenarios = std::map<std::string, void (*)()>;
 inline int count = 0;
 
 extern const Scenarios gpu_scenarios;
+extern const Scenarios submit_scenarios;

@@ -39,6 +39,10 @@ target_link_libraries(frameledger_layer PRIVATE
 target_link_options(frameledger_layer PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--gc-sections
   LINKER:-z,nodelete)
+# A sanitizer's own symbols come from the program.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+  target_link_options(frameledger_layer PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(frameledger_layer PROPERTIES
   OUTPUT_NAME ${library_name}
   LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>

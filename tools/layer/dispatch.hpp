@@ -28,6 +28,10 @@
   X(CmdDebugMarkerBeginEXT) X(CmdDebugMarkerEndEXT)                                               \
   X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT)
 
+/// Intercepted to know which thread has a queue.
+#define FRAMELEDGER_LAYER_QUEUE_LABEL_CALLS(X)                                                    \
+  X(QueueBeginDebugUtilsLabelEXT) X(QueueEndDebugUtilsLabelEXT) X(QueueInsertDebugUtilsLabelEXT)
+
 /// Only called.
 #define FRAMELEDGER_LAYER_OWN_CALLS(X)                                                            \
   X(DestroyDevice) X(CreateQueryPool) X(DestroyQueryPool) X(CmdResetQueryPool)                    \
@@ -40,7 +44,8 @@
   X(DestroyInstance) X(EnumerateDeviceExtensionProperties) X(GetPhysicalDeviceProperties)         \
   X(GetPhysicalDeviceQueueFamilyProperties) X(GetPhysicalDeviceCalibrateableTimeDomainsEXT)       \
   X(GetPhysicalDeviceCalibrateableTimeDomainsKHR) X(GetPhysicalDeviceMemoryProperties)            \
-  X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT)
+  X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT)                                       \
+  FRAMELEDGER_LAYER_QUEUE_LABEL_CALLS(X)
 // clang-format on
 
 namespace frameledger::layer {
@@ -57,6 +62,7 @@ struct DeviceTable {
   FRAMELEDGER_VULKAN_CALLS(FRAMELEDGER_X)
   FRAMELEDGER_LAYER_TRACKED_CALLS(FRAMELEDGER_X)
   FRAMELEDGER_LAYER_PASS_CALLS(FRAMELEDGER_X)
+  FRAMELEDGER_LAYER_QUEUE_LABEL_CALLS(FRAMELEDGER_X)
   FRAMELEDGER_LAYER_OWN_CALLS(FRAMELEDGER_X)
 #undef FRAMELEDGER_X
   PFN_vkGetDeviceProcAddr GetDeviceProcAddr;

@@ -1,6 +1,6 @@
 #include "layer/features.hpp"
 
-#include <fcntl.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -19,17 +19,21 @@ std::vector<Element> list_from(Function function, Arguments... arguments) {
   return elements;
 }
 
-/// A chain cannot be copied, since it may hold structures of sizes that the layer does not know,
-/// so one flag is changed in place. The kernel stores it: read-only memory is then an error, not a
-/// crash.
-bool store_if_writable(const VkBool32* flag, VkBool32 value) {
-  int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) return false;
-  const bool stored = write(ends[1], &value, sizeof value) == sizeof value &&
-                      read(ends[0], const_cast<VkBool32*>(flag), sizeof value) == sizeof value;
-  close(ends[0]);
-  close(ends[1]);
-  return stored;
+/// Larger than any structure that extends VkDeviceCreateInfo.
+constexpr std::size_t link_bytes = 1024;
+
+/// A structure in a chain may be newer than the layer, so its size is not known. The kernel copies
+/// more than enough, and stops where memory ends. Empty if it refuses.
+std::vector<std::byte> copy_link(const VkBaseInStructure* link) {
+  std::vector<std::byte> copy(link_bytes);
+  const auto page = static_cast<std::uintptr_t>(getpagesize());
+  const std::size_t in_page =
+      std::min<std::size_t>(link_bytes, page - reinterpret_cast<std::uintptr_t>(link) % page);
+  auto* const bytes = reinterpret_cast<char*>(const_cast<VkBaseInStructure*>(link));
+  const iovec from[] = {{bytes, in_page}, {bytes + in_page, link_bytes - in_page}};
+  const iovec to{copy.data(), link_bytes};
+  if (process_vm_readv(getpid(), &to, 1, from, 2, 0) < static_cast<ssize_t>(in_page)) copy.clear();
+  return copy;
 }
 
 std::uint32_t coherent_memory_types(const Instance& instance, VkPhysicalDevice physical) {
@@ -78,10 +82,6 @@ TimingFeatures::TimingFeatures(const Instance& instance, VkPhysicalDevice physic
   if (obstacle_ == nullptr) extensions_.put_into(info_);
 }
 
-TimingFeatures::~TimingFeatures() {
-  if (switched_on_ != nullptr) store_if_writable(switched_on_, VK_FALSE);
-}
-
 bool TimingFeatures::offers(const char* extension) const {
   return std::any_of(offered_.begin(), offered_.end(), [extension](const auto& offered) {
     return std::string_view(offered.extensionName) == extension;
@@ -100,17 +100,29 @@ const char* TimingFeatures::enable_host_reset(std::uint32_t api_version) {
       info_.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
   const auto* alone = find_in_chain<VkPhysicalDeviceHostQueryResetFeatures>(
       info_.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES);
-  const VkBool32* flag = core ? &core->hostQueryReset : alone ? &alone->hostQueryReset : nullptr;
-  if (flag == nullptr) {
-    host_reset_ = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES,
-                   const_cast<void*>(info_.pNext), VK_TRUE};
-    info_.pNext = &host_reset_;
-  } else if (*flag == VK_FALSE) {
-    if (!store_if_writable(flag, VK_TRUE)) {
-      return "the program turns hostQueryReset off, in read-only memory";
-    }
-    switched_on_ = flag;
+  if (core != nullptr) return switch_on_host_reset(*core);
+  if (alone != nullptr) return switch_on_host_reset(*alone);
+  host_reset_ = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES,
+                 const_cast<void*>(info_.pNext), VK_TRUE};
+  info_.pNext = &host_reset_;
+  return nullptr;
+}
+
+/// The program's structures are constant, so the chain is copied as far as `features`.
+template <class Features>
+const char* TimingFeatures::switch_on_host_reset(const Features& features) {
+  if (features.hostQueryReset != VK_FALSE) return nullptr;
+  VkBaseInStructure head{{}, static_cast<const VkBaseInStructure*>(info_.pNext)};
+  VkBaseInStructure* last = &head;
+  for (bool is_copied = false; !is_copied;) {
+    is_copied = last->pNext->sType == features.sType;
+    std::vector<std::byte>& copy = copied_links_.emplace_back(copy_link(last->pNext));
+    if (copy.empty()) return "the program turns hostQueryReset off, and that could not be undone";
+    last->pNext = reinterpret_cast<VkBaseInStructure*>(copy.data());
+    last = reinterpret_cast<VkBaseInStructure*>(copy.data());
   }
+  reinterpret_cast<Features*>(last)->hostQueryReset = VK_TRUE;
+  info_.pNext = head.pNext;
   return nullptr;
 }
 

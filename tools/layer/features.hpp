@@ -42,7 +42,6 @@ class TimingFeatures {
                  const VkPhysicalDeviceProperties& properties, const VkDeviceCreateInfo& asked);
   TimingFeatures(const TimingFeatures&) = delete;
   TimingFeatures& operator=(const TimingFeatures&) = delete;
-  ~TimingFeatures();
 
   const VkDeviceCreateInfo& info() const { return info_; }
   const TimingSupport& support() const { return support_; }
@@ -52,13 +51,15 @@ class TimingFeatures {
  private:
   bool offers(const char* extension) const;
   const char* enable_host_reset(std::uint32_t api_version);
+  template <class Features>
+  const char* switch_on_host_reset(const Features& features);
   void enable_calibration(const Instance& instance, VkPhysicalDevice physical);
 
   VkDeviceCreateInfo info_;
   Extensions extensions_;
   std::vector<VkExtensionProperties> offered_;
   VkPhysicalDeviceHostQueryResetFeatures host_reset_{};
-  const VkBool32* switched_on_ = nullptr;  ///< in the program's own structure
+  std::vector<std::vector<std::byte>> copied_links_;
   TimingSupport support_;
   const char* obstacle_ = nullptr;
 };

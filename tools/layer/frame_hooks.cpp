@@ -1,8 +1,6 @@
 // The timed calls, and those that tell which queues and swapchains exist.
-#include <type_traits>
-
 #include "layer/device.hpp"
-#include "layer/gpu/bracket.hpp"
+#include "layer/gpu_calls.hpp"
 #include "layer/hooks.hpp"
 #include "layer/host.hpp"
 
@@ -10,22 +8,6 @@ namespace frameledger::layer {
 namespace {
 
 using Rules = ResultRules<VkResult>;
-
-template <class Next, class... Args>
-FRAMELEDGER_INLINE VkResult call_next(Device& /*device*/, Next next, Args... arguments) {
-  return next(arguments...);
-}
-
-template <class Next, class Batch>
-requires std::is_same_v<Batch, VkSubmitInfo> || std::is_same_v<Batch, VkSubmitInfo2>
-    FRAMELEDGER_INLINE VkResult call_next(Device& device, Next next, VkQueue queue,
-                                          std::uint32_t count, const Batch* batches,
-                                          VkFence fence) {
-  if (FRAMELEDGER_LIKELY(!device.gpu || !device.gpu->wants_submits())) {
-    return next(queue, count, batches, fence);
-  }
-  return submit_bracketed(*device.gpu, next, queue, std::span(batches, count), fence);
-}
 
 FRAMELEDGER_NOINLINE void lose_device(Device& device) {
   if (!device.gpu) return;
@@ -54,8 +36,10 @@ FRAMELEDGER_NOINLINE VkResult timed_in_any_case(Device& device, Args... argument
   if (!device.measured) return (device.next.*Next)(arguments...);
   Frames& frames = *device.frames;
   const StreamSet ending = may_end_frame(device, Kind) ? frames.before_off_screen_end() : 0;
-  const VkResult result =
-      frames.time_in_all(Kind, [&] { return call_and_judge<Next>(device, arguments...); });
+  const VkResult result = frames.time_in_all(Kind, [&] {
+    if (Kind == Call::wait && device.gpu) device.gpu->close_spans(ending);
+    return call_and_judge<Next>(device, arguments...);
+  });
   if (ending != 0 && result == VK_SUCCESS) {
     device.submitted_since_wait = false;
     frames.end_frames(ending);
@@ -88,6 +72,7 @@ timed<&DeviceTable::QueuePresentKHR, Call::present>(VkQueue queue, const VkPrese
   if (info->pNext != nullptr) frames.note_present_modes(*info);
   const VkResult result = frames.time(
       Call::present, [ =, &device ]() __attribute__((always_inline)) {
+        if (device.gpu) device.gpu->before_present(queue, ending);
         const VkResult given = device.next.QueuePresentKHR(queue, info);
         StreamSet shown = ends_frames ? ending : 1;
         if (given < 0 && (ending & (ending - 1)) != 0) shown = device.frames->shown_by(*info);

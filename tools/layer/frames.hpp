@@ -16,9 +16,6 @@
 
 namespace frameledger::layer {
 
-/// Bit N stands for stream N.
-using StreamSet = std::uint32_t;
-
 /// What a call below the layer gave.
 struct Returned {
   VkResult result;

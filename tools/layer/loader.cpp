@@ -80,6 +80,7 @@ void load_table(DeviceTable& table, VkDevice device, const Instance& instance) {
   FRAMELEDGER_VULKAN_CALLS(FRAMELEDGER_X)
   FRAMELEDGER_LAYER_TRACKED_CALLS(FRAMELEDGER_X)
   FRAMELEDGER_LAYER_PASS_CALLS(FRAMELEDGER_X)
+  FRAMELEDGER_LAYER_QUEUE_LABEL_CALLS(FRAMELEDGER_X)
   FRAMELEDGER_LAYER_OWN_CALLS(FRAMELEDGER_X)
 #undef FRAMELEDGER_X
   // These belong to an instance extension, so a driver need not know them.
@@ -87,6 +88,7 @@ void load_table(DeviceTable& table, VkDevice device, const Instance& instance) {
   if (table.Name == nullptr) table.Name = instance.Name;
   FRAMELEDGER_X(CmdBeginDebugUtilsLabelEXT)
   FRAMELEDGER_X(CmdEndDebugUtilsLabelEXT)
+  FRAMELEDGER_LAYER_QUEUE_LABEL_CALLS(FRAMELEDGER_X)
 #undef FRAMELEDGER_X
 }
 
@@ -147,15 +149,33 @@ VKAPI_ATTR void VKAPI_CALL DestroyDevice(VkDevice handle, const VkAllocationCall
   if (handle == VK_NULL_HANDLE) return;
   std::unique_ptr<Device> device = devices.remove(handle);
   const PFN_vkDestroyDevice destroy = device->next.DestroyDevice;
+  if (device->measured && device->gpu) device->gpu->wait_for_own_submits();
   if (device->measured) device->frames->finish();
   device.reset();
   destroy(handle, allocator);
+}
+
+template <auto Next, class... Args>
+VKAPI_ATTR void VKAPI_CALL label_queue(VkQueue queue, Args... arguments) {
+  Device& device = devices.of(queue);
+  if (device.measured && device.gpu) device.gpu->enter_queue(queue);
+  (device.next.*Next)(queue, arguments...);
+}
+
+/// The calls that use a queue and are not timed. See gpu/queue_access.hpp.
+PFN_vkVoidFunction find_queue_hook(std::string_view name) {
+#define FRAMELEDGER_X(Name) \
+  if (name == "vk" #Name) return as_hook<PFN_vk##Name>(label_queue<&DeviceTable::Name>);
+  FRAMELEDGER_LAYER_QUEUE_LABEL_CALLS(FRAMELEDGER_X)
+#undef FRAMELEDGER_X
+  return nullptr;
 }
 
 /// `next` is the function below the layer. Where that is null, so is the layer's.
 PFN_vkVoidFunction hook_or(PFN_vkVoidFunction next, std::string_view name) {
   if (next == nullptr || !host().settings.enabled) return next;
   PFN_vkVoidFunction hook = find_frame_hook(name);
+  if (hook == nullptr && host().settings.gpu == GpuDetail::frames) hook = find_queue_hook(name);
   if (hook == nullptr && host().settings.gpu == GpuDetail::passes) hook = find_pass_hook(name);
   return hook != nullptr ? hook : next;
 }

@@ -1,4 +1,4 @@
-// Submits a copy of the program's batches, each with a stamp before and after its command buffers.
+// Submits a copy of the program's batches, with stamps before and after their command buffers.
 // A whole batch is bracketed, since nothing may come between a suspended pass and its resumption.
 #pragma once
 
@@ -24,6 +24,7 @@ struct BatchLayout<VkSubmitInfo> {
   static Entry entry_for(VkCommandBuffer commands) { return commands; }
   static VkCommandBuffer commands_of(Entry entry) { return entry; }
 
+  static bool signals(const VkSubmitInfo& batch) { return batch.signalSemaphoreCount != 0; }
   static bool can_stamp(const VkSubmitInfo& batch) {
     const auto* protection =
         find_in_chain<VkProtectedSubmitInfo>(batch.pNext, VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO);
@@ -45,6 +46,7 @@ struct BatchLayout<VkSubmitInfo2> {
   }
   static VkCommandBuffer commands_of(const Entry& entry) { return entry.commandBuffer; }
 
+  static bool signals(const VkSubmitInfo2& batch) { return batch.signalSemaphoreInfoCount != 0; }
   static bool can_stamp(const VkSubmitInfo2& batch) {
     return (batch.flags & VK_SUBMIT_PROTECTED_BIT) == 0;
   }
@@ -54,10 +56,13 @@ template <class Batch>
 class BracketedBatches {
  public:
   /// Needs the timing's mutex.
-  FRAMELEDGER_INLINE void fill(GpuTiming& timing, TimedQueue& queue,
-                               std::span<const Batch> batches) {
+  void fill(GpuTiming& timing, TimedQueue& queue, std::span<const Batch> batches, VkFence fence) {
     batches_.reserve(batches.size());
-    for (const Batch& batch : batches) add(timing, queue, batch);
+    for (const Batch& batch : batches) {
+      const bool is_last = &batch == &batches.back();
+      add(timing, queue, batch,
+          {is_last, is_last && fence != VK_NULL_HANDLE, Layout::signals(batch)});
+    }
     const typename Layout::Entry* next = entries_.data();
     for (Batch& batch : batches_) {
       if (batch.*Layout::entries != nullptr) continue;
@@ -76,11 +81,11 @@ class BracketedBatches {
  private:
   using Layout = BatchLayout<Batch>;
 
-  FRAMELEDGER_INLINE void add(GpuTiming& timing, TimedQueue& queue, const Batch& batch) {
+  void add(GpuTiming& timing, TimedQueue& queue, const Batch& batch, BatchKind kind) {
     batches_.push_back(batch);
     const std::span entries(batch.*Layout::entries, batch.*Layout::count);
     if (entries.empty()) return;
-    const QueueStamps::Bracket bracket = timing.add_batch(queue, Layout::can_stamp(batch));
+    const QueueStamps::Bracket bracket = timing.add_batch(queue, kind, Layout::can_stamp(batch));
     if (bracket.id != 0 && bracketed_.count++ == 0) bracketed_.first = bracket.id;
     if (timing.passes() != nullptr) {
       for (const auto& entry : entries) {
@@ -90,9 +95,9 @@ class BracketedBatches {
     if (bracket.id == 0) return;
 
     const std::size_t first_entry = entries_.size();
-    entries_.push_back(Layout::entry_for(bracket.before));
+    if (bracket.before != VK_NULL_HANDLE) entries_.push_back(Layout::entry_for(bracket.before));
     for (const auto& entry : entries) entries_.push_back(entry);
-    entries_.push_back(Layout::entry_for(bracket.after));
+    if (bracket.after != VK_NULL_HANDLE) entries_.push_back(Layout::entry_for(bracket.after));
     for (const VkCommandBuffer copier : queue.stamps->copiers()) {
       entries_.push_back(Layout::entry_for(copier));
     }
@@ -108,15 +113,18 @@ class BracketedBatches {
 };
 
 template <class Submit, class Batch>
-FRAMELEDGER_NOINLINE VkResult submit_bracketed(GpuTiming& timing, Submit submit, VkQueue handle,
-                                               std::span<const Batch> batches, VkFence fence) {
+[[gnu::noinline]] VkResult submit_bracketed(GpuTiming& timing, Submit submit, VkQueue handle,
+                                            std::span<const Batch> batches, VkFence fence) {
   BracketedBatches<Batch> bracketed;
   std::unique_lock lock(timing.mutex());
   TimedQueue* queue = timing.find(handle);
-  const bool filled = queue != nullptr && guarded([&] { bracketed.fill(timing, *queue, batches); });
+  if (queue != nullptr) queue->access.enter();
+  const bool filled =
+      queue != nullptr && guarded([&] { bracketed.fill(timing, *queue, batches, fence); });
   // With no memory for the copy, the batches run with no stamps.
-  if (queue != nullptr && !filled) guarded([&] { timing.add_batch(*queue, false); });
+  if (queue != nullptr && !filled) timing.add_batch(*queue, {}, false);
   lock.unlock();
+  if (queue != nullptr) queue->access.wait_for_layer();
 
   const auto count = static_cast<std::uint32_t>(batches.size());
   const VkResult result = submit(handle, count, filled ? bracketed.data() : batches.data(), fence);

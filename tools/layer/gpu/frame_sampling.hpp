@@ -1,7 +1,4 @@
-// Chooses the frames that get GPU time, where the user has asked for only one in N.
-//
-// A frame is timed whole or not at all, since stamps round only some batches give no busy time. The
-// choice is random, so the timed frames are a fair sample of the capture.
+// Chooses one frame in N, at random, so that the chosen frames are a fair sample of the capture.
 #pragma once
 
 #include <cstdint>
@@ -9,13 +6,13 @@
 #include <random>
 #include <utility>
 
-#include "layer/settings.hpp"
-
 namespace frameledger::layer {
 
 class FrameSampling {
  public:
-  /// `one_in` is from 1 to sparsest_gpu_one_in.
+  static constexpr std::uint32_t sparsest = 64;
+
+  /// `one_in` is from 1 to `sparsest`.
   explicit FrameSampling(std::uint32_t one_in = 1) : one_in_(one_in) {
     std::iota(places_, places_ + one_in_, std::uint8_t{0});
   }
@@ -23,11 +20,11 @@ class FrameSampling {
   bool skips_frames() const noexcept { return one_in_ > 1; }
 
   /// True for one of every `one_in` frames in a row, and for the very first.
-  bool next_is_timed() noexcept {
+  bool next_is_chosen() noexcept {
     if (one_in_ == 1) return true;
-    const bool is_timed = place_ == places_[turn_];
+    const bool is_chosen = place_ == places_[turn_];
     if (++place_ == one_in_) next_turn();
-    return is_timed;
+    return is_chosen;
   }
 
  private:
@@ -41,7 +38,7 @@ class FrameSampling {
   std::uint32_t one_in_;
   std::uint32_t place_ = 0;
   std::uint32_t turn_ = 0;
-  std::uint8_t places_[sparsest_gpu_one_in]{};
+  std::uint8_t places_[sparsest]{};
   std::minstd_rand random_;  // NOLINT(cert-msc32-c, cert-msc51-cpp): runs may repeat each other
 };
 

@@ -33,13 +33,17 @@ struct FrameWork {
     PassMark mark;
   };
 
+  std::uint32_t submitted = 0;  ///< batches, with stamps or not
   BatchRange batches;
-  bool is_lost = false;  ///< one of its batches has no stamps, so the rest need none
+  bool lacks_end = false;  ///< no stamp follows its latest batch
+  bool is_lost = false;    ///< a stamp that it needs is missing, so the rest need none
   PlansFollowed plans;
   std::vector<Event> events;
 
   void clear() noexcept {
+    submitted = 0;
     batches = {};
+    lacks_end = false;
     is_lost = false;
     plans = {};
     events.clear();

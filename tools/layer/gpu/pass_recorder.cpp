@@ -138,6 +138,7 @@ bool PassRecorder::mark(Recording& buffer, PassMark kind, bool wanted, LabelId l
   PassSlots& slots = *buffer.own_slots.back();
   buffer.events.push_back({kind, true, label, buffer.current_index, slots.used});
   slots.pool->stamp(buffer.handle.load(), slots.first + slots.used);
+  slots.stamped |= 1U << slots.used;
   slots.used += count;
   return true;
 }
@@ -155,7 +156,7 @@ bool PassRecorder::make_room(Recording& buffer, std::uint32_t count) {
   }
   PassSlots* slots = take_slots(buffer);
   if (slots == nullptr) return false;
-  slots->used = 0;
+  slots->used = slots->stamped = 0;
   slots->reset_by_commands = buffer.simultaneous;
   buffer.slots.push_back(slots);
   buffer.own_slots.push_back(slots);

@@ -49,11 +49,13 @@ class PassRecorder {
   Recordings recordings_{slots_};
 };
 
-/// Whether a family's queues can take stamps outside a video session.
+/// Whether a family's queues take stamps, and are not there for video.
 inline bool can_be_timed(const vulkan::Queue& queue) {
-  constexpr VkQueueFlags kinds =
-      VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT;
-  return queue.family.timestampValidBits != 0 && (queue.family.queueFlags & kinds) != 0;
+  constexpr VkQueueFlags video = 0x20 | 0x40;  // decode and encode, which older headers lack
+  const VkQueueFlags flags = queue.family.queueFlags;
+  const bool runs_shaders = (flags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)) != 0;
+  const bool only_copies = (flags & VK_QUEUE_TRANSFER_BIT) != 0 && (flags & video) == 0;
+  return queue.family.timestampValidBits != 0 && (runs_shaders || only_copies);
 }
 
 }  // namespace frameledger::layer

@@ -17,9 +17,10 @@ struct alignas(64) PassSlots {
   const vulkan::QueryPool* pool = nullptr;
   std::uint32_t first = 0;
   std::uint32_t used = 0;
+  std::uint32_t stamped = 0;  ///< a bit for each slot that is surely written
   bool reset_by_commands = false;
   /// Changed only under the device's mutex.
-  detail::Shared<std::uint32_t> unread_runs{};
+  std::atomic<std::uint32_t> unread_runs = 0;
 };
 
 /// For any thread.
@@ -53,7 +54,10 @@ class PassSlotStore {
     if (!pool.open(slots_in_pool)) return;
     pools_.push_back(std::move(pool));
     for (std::uint32_t first = 0; first < slots_in_pool; first += PassSlots::capacity) {
-      free_.push_back(&all_.emplace_back(PassSlots{&pools_.back(), first}));
+      PassSlots& slots = all_.emplace_back();
+      slots.pool = &pools_.back();
+      slots.first = first;
+      free_.push_back(&slots);
     }
   }
 

@@ -3,22 +3,26 @@
 namespace frameledger::layer {
 
 PassStamps::Added PassStamps::add(BatchId batch, PassSlots& slots) {
-  const Copy* copy = copying_ ? &copy_of(slots) : nullptr;
+  Copy* copy = copying_ ? &copies_[&slots] : nullptr;
+  const VkCommandBuffer copier = copy != nullptr ? copier_for(slots, *copy) : VK_NULL_HANDLE;
   runs_.push_back({batch, &slots, copy != nullptr ? copy->memory.get() : nullptr, slots.used});
-  slots.unread_runs.add_alone(1);
+  ++slots.unread_runs;
   issued_ += slots.used;
-  return {issued_ - slots.used, copy != nullptr ? copy->copier : VK_NULL_HANDLE};
+  return {issued_ - slots.used, copier};
 }
 
-const PassStamps::Copy& PassStamps::copy_of(const PassSlots& slots) {
-  Copy& copy = copies_[&slots];
+/// Only written queries may be copied, so each set of those has a copier. Null if there is no room.
+VkCommandBuffer PassStamps::copier_for(const PassSlots& slots, Copy& copy) {
+  constexpr std::size_t most_copiers = 256;
   if (!copy.memory) copy.memory = StampCopy::create(copying_, *slots.pool, slots.first);
-  if (copy.memory && copy.copier == VK_NULL_HANDLE) {
-    copy.copier = commands_.make([&copy](VkCommandBuffer commands) {
-      copy.memory->record(commands, {0, PassSlots::capacity}, 0);
-    });
+  if (const auto found = copy.copiers.find(slots.stamped); found != copy.copiers.end()) {
+    return found->second;
   }
-  return copy;
+  if (!copy.memory || copy.copiers.size() == most_copiers) return VK_NULL_HANDLE;
+  const auto record = [&](VkCommandBuffer commands) {
+    copy.memory->record(commands, slots.stamped, 0);
+  };
+  return copy.copiers[slots.stamped] = commands_.make(record);
 }
 
 bool PassStamps::read(const Run& run, gpu::Stamp* out) const noexcept {
@@ -40,7 +44,7 @@ void PassStamps::settle(BatchId batch, BatchTicks bounds, gpu::TickRate rate) no
                             rate.between(stamp.ticks, bounds.end) >= 0;
       ticks_.add(is_fresh ? stamp.ticks : 0);
     }
-    run.slots->unread_runs.store(run.slots->unread_runs.load() - 1);
+    --run.slots->unread_runs;
   }
 }
 

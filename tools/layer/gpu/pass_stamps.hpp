@@ -42,7 +42,7 @@ class PassStamps {
  private:
   struct Copy {
     std::unique_ptr<StampCopy> memory;
-    VkCommandBuffer copier = VK_NULL_HANDLE;  ///< null if the driver had no room
+    std::unordered_map<std::uint32_t, VkCommandBuffer> copiers;  ///< by PassSlots::stamped
   };
 
   struct Run {
@@ -52,7 +52,7 @@ class PassStamps {
     std::uint32_t count;
   };
 
-  const Copy& copy_of(const PassSlots& slots);
+  VkCommandBuffer copier_for(const PassSlots& slots, Copy& copy);
   bool read(const Run& run, gpu::Stamp* out) const noexcept;
 
   const CopySupport& copying_;

@@ -1,6 +1,6 @@
 #include "layer/gpu/queue_stamps.hpp"
 
-#include <algorithm>
+#include <utility>
 
 #include "frameledger/gpu/intervals.hpp"
 
@@ -11,12 +11,7 @@ constexpr std::size_t most_chunks = 256;
 /// Slots rest until the program, too, has most likely waited for their batch.
 constexpr std::uint64_t resting_frames = 6;
 
-struct Interval {
-  std::int64_t start;
-  std::int64_t end;
-
-  bool operator<(const Interval& other) const noexcept { return start < other.start; }
-};
+constexpr double batches_remembered = 256;
 
 }  // namespace
 
@@ -29,9 +24,21 @@ QueueStamps::QueueStamps(const DeviceTable& next, const vulkan::Queue& queue, st
   if (with_passes) passes_ = std::make_unique<PassStamps>(copying_, commands_);
 }
 
-void QueueStamps::prepare_copy(std::uint32_t slot) {
-  copiers_.assign(1, open_->start_copiers[slot / 2]);
-  open_->copy->clear({slot, 2});
+QueueStamps::Bracket QueueStamps::open_batch(std::uint64_t frame, Sides sides) {
+  if ((open_ == nullptr || open_->used == Chunk::slots) && !next_chunk(frame)) return {};
+  Chunk& chunk = *open_;
+  const std::uint32_t slot = chunk.used;
+  if (copying_) {
+    copiers_.assign(sides.start ? 1 : 0, chunk.start_copiers[slot / 2]);
+    chunk.copy->clear({slot, 2});
+  }
+  // Not earlier: the validation layer forgets a reset if it sees the slots' last batch end after.
+  chunk.pool.recycle({slot, 2});
+  chunk.unstamped |= ((sides.start ? 0U : 1U) | (sides.end ? 0U : 2U)) << slot;
+  chunk.used += 2;
+  chunk.last_frame = frame;
+  return {issued_++, sides.start ? chunk.stampers[slot] : VK_NULL_HANDLE,
+          sides.end ? chunk.stampers[slot + 1] : VK_NULL_HANDLE};
 }
 
 StampId QueueStamps::add_to_batch(PassSlots& slots) {
@@ -62,7 +69,7 @@ bool QueueStamps::next_chunk(std::uint64_t frame) {
     }
   }
   if (next == nullptr) return false;
-  next->used = next->read = next->cancelled = 0;
+  next->used = next->read = next->cancelled = next->unstamped = 0;
   open_ = next;
   if (all_are_read) unread_ = next;
   return true;
@@ -79,7 +86,7 @@ std::unique_ptr<QueueStamps::Chunk> QueueStamps::make_chunk() {
   // The end is copied first, since waiting for it also waits for the stamps of the batch's passes.
   // The start is copied last, after those, so that a whole pair means that everything is there.
   const auto copy = [&](VkCommandBuffer commands, std::uint32_t slot) {
-    chunk->copy->record(commands, {slot, 1}, VK_QUERY_RESULT_WAIT_BIT);
+    chunk->copy->record(commands, 1U << slot, VK_QUERY_RESULT_WAIT_BIT);
   };
   for (std::uint32_t slot = 0; slot < Chunk::slots; ++slot) {
     const bool is_end = slot % 2 == 1;
@@ -105,35 +112,51 @@ bool QueueStamps::harvest() noexcept {
         chunk.copy ? chunk.copy->read(unread, stamps) : chunk.pool.read(unread, stamps);
     if (read != gpu::Readback::done) return read != gpu::Readback::device_lost;
     for (const gpu::Stamp* pair = stamps; chunk.read != chunk.used; pair += 2, chunk.read += 2) {
-      const bool has_run = pair[0].available != 0 && pair[1].available != 0;
+      const std::uint32_t arrived =
+          (pair[0].available != 0 ? 1U : 0U) | (pair[1].available != 0 ? 2U : 0U);
+      const bool has_run = ((arrived | chunk.unstamped >> chunk.read) & 3U) == 3;
       if (!has_run && (chunk.cancelled >> chunk.read & 1U) == 0) return true;
-      const BatchTicks ticks = has_run ? BatchTicks{pair[0].ticks, pair[1].ticks} : BatchTicks{};
-      if (passes_) passes_->settle(ticks_.end(), ticks, rate());
-      ticks_.add(ticks);
+      const auto ticks = [](gpu::Stamp stamp) { return stamp.available != 0 ? stamp.ticks : 0; };
+      settle(has_run ? BatchTicks{ticks(pair[0]), ticks(pair[1])} : BatchTicks{});
     }
     if (&chunk != open_) unread_ = chunk.next;
   }
   return true;
 }
 
+void QueueStamps::settle(BatchTicks ticks) noexcept {
+  const gpu::TickRate rate = this->rate();
+  if (passes_) passes_->settle(ticks_.end(), ticks, rate);
+  ticks_.add(ticks);
+  if (!rate.is_sound(ticks.start, ticks.end)) return;
+  recent_batch_ticks_ += static_cast<double>(rate.between(ticks.start, ticks.end));
+  if (++recent_batches_ < batches_remembered) return;
+  recent_batches_ /= 2;
+  recent_batch_ticks_ /= 2;
+}
+
+std::optional<double> QueueStamps::mean_batch_ns() const noexcept {
+  if (recent_batches_ == 0) return std::nullopt;
+  return recent_batch_ticks_ / recent_batches_ * rate().period_ns;
+}
+
+/// Each stamp waits for all earlier work on its queue, so the batches start in order.
 std::optional<BusySpan> QueueStamps::unite(BatchRange batches) const noexcept {
   const gpu::TickRate rate = this->rate();
-  const auto [origin, first_end] = ticks_[batches.first];
-  if (batches.count == 1 && rate.is_sound(origin, first_end)) {
-    return BusySpan{origin, first_end, static_cast<std::uint64_t>(rate.between(origin, first_end))};
+  const std::uint64_t start = ticks_[batches.first].start;
+  if (!batches.is_one_by_one) {
+    const std::uint64_t end = ticks_[batches.first + batches.count - 1].end;
+    if (!rate.is_sound(start, end)) return std::nullopt;
+    return BusySpan{start, end, std::nullopt};
   }
-  Interval intervals[most_batches];
+  gpu::IntervalUnion covered;
   for (std::uint32_t index = 0; index < batches.count; ++index) {
     const BatchTicks batch = ticks_[batches.first + index];
+    const bool ends_other_stream = index != 0 && batch.start == 0 && batch.end != 0;
+    if (ends_other_stream) continue;
     if (!rate.is_sound(batch.start, batch.end)) return std::nullopt;
-    const std::int64_t start = rate.between(origin, batch.start);
-    intervals[index] = {start, start + rate.between(batch.start, batch.end)};
+    covered.add(rate.between(start, batch.start), rate.between(start, batch.end));
   }
-  const std::span all(intervals, batches.count);
-  if (!std::is_sorted(all.begin(), all.end())) std::sort(all.begin(), all.end());
-  gpu::IntervalUnion covered;
-  for (const auto& [start, end] : all) covered.add(start, end);
-  const std::uint64_t start = origin + static_cast<std::uint64_t>(covered.first_ns());
   return BusySpan{start, start + covered.span_ns(), covered.busy_ns()};
 }
 

@@ -1,6 +1,6 @@
 // The timestamps round the batches of one queue: where they are written, and their values.
 //
-// Each batch of a submit is bracketed by two tiny command buffers that were recorded once. Their
+// A batch is bracketed by tiny command buffers that were recorded once, on one side or both. Their
 // slots are reset by the host, so a stamp that is available is a fresh one, with no fence.
 #pragma once
 
@@ -13,17 +13,25 @@
 
 namespace frameledger::layer {
 
-/// Batches with consecutive ids.
+/// Stamped batches, which have consecutive ids.
 struct BatchRange {
   BatchId first = 0;
   std::uint32_t count = 0;
+  /// Otherwise unstamped batches may lie between them, and only the first start and last end count.
+  bool is_one_by_one = true;
+};
+
+/// Where a batch gets a stamp.
+struct Sides {
+  bool start = false;
+  bool end = false;
 };
 
 /// Several batches as one. All are in the GPU's ticks.
 struct BusySpan {
   std::uint64_t start;
   std::uint64_t end;
-  std::uint64_t busy;  ///< the length of their union
+  std::optional<std::uint64_t> busy;  ///< the length of their union, if they were timed one by one
 };
 
 class QueueStamps {
@@ -39,20 +47,7 @@ class QueueStamps {
               std::uint32_t copy_memory_types, bool with_passes);
 
   /// None if the GPU is too far behind, or the driver has no room. `frame` counts frames.
-  FRAMELEDGER_INLINE Bracket open_batch(std::uint64_t frame) {
-    if (!FRAMELEDGER_LIKELY(open_ != nullptr && open_->used != Chunk::slots) &&
-        !next_chunk(frame)) {
-      return {};
-    }
-    Chunk& chunk = *open_;
-    const std::uint32_t slot = chunk.used;
-    if (copying_) prepare_copy(slot);
-    // Not earlier: the validation layer forgets a reset if it sees the slots' last batch end after.
-    chunk.pool.recycle({slot, 2});
-    chunk.used += 2;
-    chunk.last_frame = frame;
-    return {issued_++, chunk.stampers[slot], chunk.stampers[slot + 1]};
-  }
+  Bracket open_batch(std::uint64_t frame, Sides sides);
 
   /// The batch that was opened last also writes these slots. Returns the id of the first.
   StampId add_to_batch(PassSlots& slots);
@@ -69,6 +64,8 @@ class QueueStamps {
   }
   /// Nothing if any of them never ran, has bad stamps, or is too old.
   std::optional<BusySpan> unite(BatchRange batches) const noexcept;
+  /// Of the latest few hundred batches that had both stamps.
+  std::optional<double> mean_batch_ns() const noexcept;
   /// Null unless passes are timed.
   const PassStamps* passes() const noexcept { return passes_.get(); }
 
@@ -84,6 +81,7 @@ class QueueStamps {
     std::uint32_t used = 0;
     std::uint32_t read = 0;
     std::uint32_t cancelled = 0;  ///< a bit for the first slot of each such batch
+    std::uint32_t unstamped = 0;  ///< a bit for each used slot that is not written
     std::uint64_t last_frame = 0;
     std::unique_ptr<StampCopy> copy;
     vulkan::QueryPool pool;
@@ -93,12 +91,14 @@ class QueueStamps {
 
   bool next_chunk(std::uint64_t frame);
   std::unique_ptr<Chunk> make_chunk();
-  void prepare_copy(std::uint32_t slot);
+  void settle(BatchTicks ticks) noexcept;
 
   Chunk* open_ = nullptr;    ///< the one that was used last
   Chunk* unread_ = nullptr;  ///< has the oldest batch that is not yet read, if there is one
   BatchId issued_ = 1;
-  History<BatchTicks, std::size_t{most_batches} * (frames_in_flight + 1)> ticks_;
+  History<BatchTicks, std::size_t{2} * most_batches> ticks_;
+  double recent_batches_ = 0;
+  double recent_batch_ticks_ = 0;
   std::vector<VkCommandBuffer> copiers_;
   const CopySupport copying_;
   const vulkan::Queue queue_;

@@ -28,7 +28,7 @@ class TakenStamps {
   void show(const BusySpan& frame) noexcept {
     frame_ticks_[0] = frame.start;
     frame_ticks_[frame_end - frame_start] = frame.end;
-    frame_ticks_[busy_end - frame_start] = frame.start + frame.busy;
+    frame_ticks_[busy_end - frame_start] = frame.start + frame.busy.value_or(0);
   }
 
   Result open(std::uint32_t slots) noexcept {
@@ -77,7 +77,9 @@ class SizedTimer final : public QueueTimer, public Sparse<SizedTimer<Pairs, Labe
     const gpu::Frame frame = timer_.begin_frame(TakenStamps::frame_start);
     if (!frame) return timer_.plan();
     timer_.set_role(role_of(work.plans));
-    timer_.end_batch(TakenStamps::busy_end, timer_.begin_batch(TakenStamps::frame_start));
+    if (work.batches.is_one_by_one) {
+      timer_.end_batch(TakenStamps::busy_end, timer_.begin_batch(TakenStamps::frame_start));
+    }
     if (work.is_lost) {
       timer_.discard(frame);
       return timer_.plan();

@@ -47,7 +47,7 @@ bool StampCopy::open(std::uint32_t memory_types) noexcept {
   return true;
 }
 
-void StampCopy::record(VkCommandBuffer commands, gpu::SlotRange slots,
+void StampCopy::record(VkCommandBuffer commands, std::uint32_t slots,
                        VkQueryResultFlags flags) const noexcept {
   const auto barrier = [&](VkPipelineStageFlags from, VkPipelineStageFlags to, VkAccessFlags use) {
     const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr,
@@ -56,9 +56,12 @@ void StampCopy::record(VkCommandBuffer commands, gpu::SlotRange slots,
   };
   barrier(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT,
           VK_ACCESS_TRANSFER_WRITE_BIT);
-  next_.CmdCopyQueryPoolResults(
-      commands, pool_, first_ + slots.first, slots.count, buffer_, slots.first * sizeof(gpu::Stamp),
-      sizeof(gpu::Stamp), flags | VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT);
+  for (; slots != 0; slots &= slots - 1) {
+    const auto slot = static_cast<std::uint32_t>(std::countr_zero(slots));
+    next_.CmdCopyQueryPoolResults(
+        commands, pool_, first_ + slot, 1, buffer_, slot * sizeof(gpu::Stamp), sizeof(gpu::Stamp),
+        flags | VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT);
+  }
   barrier(VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
 }
 

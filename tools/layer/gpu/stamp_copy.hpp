@@ -31,8 +31,8 @@ class StampCopy {
   StampCopy& operator=(const StampCopy&) = delete;
   ~StampCopy();
 
-  /// Copies the slots after all earlier work. `flags` may add a wait, if all of them get written.
-  void record(VkCommandBuffer commands, gpu::SlotRange slots,
+  /// Copies slots after all earlier work, which must write them. `slots` has a bit for each.
+  void record(VkCommandBuffer commands, std::uint32_t slots,
               VkQueryResultFlags flags) const noexcept;
   /// A slot is available once a value has been copied to it.
   gpu::Readback read(gpu::SlotRange slots, gpu::Stamp* out) const noexcept;

@@ -1,6 +1,7 @@
 #include "layer/gpu/timing.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "layer/host.hpp"
 
@@ -50,14 +51,111 @@ void GpuTiming::add_queue(VkQueue handle, std::uint32_t family, std::uint32_t in
 }
 
 void GpuTiming::add_stream(Capture& capture) noexcept {
-  streams_[stream_count_++] = {&capture, true, FrameSampling(host().settings.gpu_one_in)};
+  streams_[stream_count_++] = {
+      .capture = &capture, .is_timed = true, .sampling = FrameSampling(host().settings.gpu_one_in)};
   plan_all({});
   review_streams();
 }
 
+QueueStamps::Bracket GpuTiming::add_batch(TimedQueue& queue, BatchKind kind,
+                                          bool can_stamp) noexcept {
+  Sides sides;
+  StreamSet streams = 0;
+  for (std::size_t stream = 0; stream < stream_count_; ++stream) {
+    if (!wants_batch(queue, stream)) continue;
+    const Sides wanted = count_batch(queue, stream, kind);
+    FrameWork& work = queue.streams[stream].work;
+    work.is_lost = !can_stamp || work.submitted > most_batches;
+    if (work.is_lost) continue;
+    sides = {sides.start || wanted.start, sides.end || wanted.end};
+    streams |= 1U << stream;
+  }
+  return sides.start || sides.end ? stamp(queue, sides, streams) : QueueStamps::Bracket{};
+}
+
+/// Returns the stamps that this stream needs.
+Sides GpuTiming::count_batch(TimedQueue& queue, std::size_t stream, BatchKind kind) noexcept {
+  TimedQueue::Stream& own = queue.streams[stream];
+  FrameWork& work = own.work;
+  const bool is_first = ++work.submitted == 1;
+  if (is_first) {
+    work.batches.is_one_by_one =
+        !own.cost.is_high() || streams_[stream].is_batch_sample ||
+        (!own.has_busy_time && streams_[stream].capture->recorder.capturing());
+  }
+  work.lacks_end = true;
+  const bool may_be_last = own.last_batch.add(kind);
+  return work.batches.is_one_by_one ? Sides{true, true} : Sides{is_first, may_be_last};
+}
+
 void GpuTiming::open_stamps(TimedQueue& queue) {
+  if (queue.stamps) return;
   queue.stamps.emplace(next_, families_[queue.family], queue.family, copy_memory_types_,
                        passes_ != nullptr);
+}
+
+QueueStamps::Bracket GpuTiming::stamp(TimedQueue& queue, Sides sides, StreamSet streams) noexcept {
+  QueueStamps::Bracket bracket;
+  guarded([&] {
+    open_stamps(queue);
+    bracket = queue.stamps->open_batch(frames_ended_, sides);
+  });
+  for (; streams != 0; streams &= streams - 1) {
+    FrameWork& work = queue.streams[std::countr_zero(streams)].work;
+    if (work.batches.count == 0) work.batches.first = bracket.id;
+    work.batches.count = static_cast<std::uint32_t>(bracket.id - work.batches.first + 1);
+    work.lacks_end = !sides.end;
+    work.is_lost = bracket.id == 0;
+  }
+  return bracket;
+}
+
+/// A null handle stands for every queue.
+void GpuTiming::note_entry(VkQueue handle) noexcept {
+  std::unique_lock lock(mutex_);
+  // By number, since queues may be added while the mutex is free.
+  for (std::size_t index = 0; index < queues_.size(); ++index) {
+    TimedQueue& queue = *queues_[index];
+    if (handle != VK_NULL_HANDLE && handle != queue.handle) continue;
+    queue.access.enter();
+    lock.unlock();
+    queue.access.wait_for_layer();
+    if (handle != VK_NULL_HANDLE) return;
+    lock.lock();
+  }
+}
+
+void GpuTiming::submit_ends(StreamSet ending) noexcept {
+  std::unique_lock lock(mutex_);
+  for (std::size_t index = 0; index < queues_.size(); ++index) {
+    TimedQueue& queue = *queues_[index];
+    if (!queue.access.is_with_this_thread()) continue;
+    StreamSet unended = 0;
+    for (std::size_t stream = 0; stream < stream_count_; ++stream) {
+      TimedQueue::Stream& own = queue.streams[stream];
+      own.can_close |= (ending >> stream & 1U) != 0;
+      if (wants_batch(queue, stream) && own.work.lacks_end) unended |= 1U << stream;
+    }
+    if ((unended & ending) != 0) submit_end(queue, unended, lock);
+  }
+}
+
+void GpuTiming::submit_end(TimedQueue& queue, StreamSet streams,
+                           std::unique_lock<std::mutex>& lock) noexcept {
+  const QueueStamps::Bracket bracket = stamp(queue, {.end = true}, streams);
+  if (bracket.id == 0) return;
+  const VkSubmitInfo batch{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                           .commandBufferCount = 1,
+                           .pCommandBuffers = &bracket.after};
+  const VkResult result = queue.access.borrow(
+      lock, [&] { return next_.QueueSubmit(queue.handle, 1, &batch, VK_NULL_HANDLE); });
+  if (result != VK_SUCCESS) queue.stamps->cancel({bracket.id, 1});
+}
+
+void GpuTiming::wait_for_own_submits() const noexcept {
+  for (const auto& queue : queues_) {
+    if (queue->access.was_borrowed()) next_.QueueWaitIdle(queue->handle);
+  }
 }
 
 void GpuTiming::add_commands(TimedQueue& queue, VkCommandBuffer commands, bool is_bracketed) {
@@ -92,19 +190,33 @@ void GpuTiming::end_frame(std::size_t stream) noexcept {
   std::uint32_t batches = 0;
   for (const auto& queue : queues_) {
     FrameWork& work = queue->streams[stream].work;
-    if (work.batches.count == 0) continue;
-    batches += work.batches.count;
+    if (work.submitted == 0) continue;
+    if (work.batches.is_one_by_one) batches += work.submitted;
+    work.is_lost |= work.lacks_end;
     if (!is_lost_) guarded([&] { add_frame(*queue, stream); });
+    review_cost(*queue, stream);
     work.clear();
   }
   Capture& capture = *streams_[stream].capture;
   if (capture.recorder.capturing()) capture.stamps.batches.add_alone(batches);
 }
 
+void GpuTiming::review_cost(TimedQueue& queue, std::size_t stream) noexcept {
+  // The stamps of passes are known to be fresh by those of their batch.
+  if (passes_ || streams_[stream].sampling.skips_frames() || !queue.stamps) return;
+  TimedQueue::Stream& own = queue.streams[stream];
+  own.has_busy_time |= own.work.batches.is_one_by_one && !own.work.is_lost &&
+                       streams_[stream].capture->recorder.capturing();
+  own.last_batch.end_frame(std::exchange(own.can_close, false));
+  own.cost.end_frame(own.work.submitted, queue.stamps->mean_batch_ns());
+  if (own.cost.is_high() && !has_spans_) has_spans_ = true;
+}
+
 void GpuTiming::begin_frame(std::size_t stream) noexcept {
   Stream& own = streams_[stream];
   if (own.sampling.skips_frames()) count_sampled_frame(own);
-  own.is_timed = !own.capture->recorder.capturing() || own.sampling.next_is_timed();
+  own.is_timed = !own.capture->recorder.capturing() || own.sampling.next_is_chosen();
+  own.is_batch_sample = own.batch_sampling.next_is_chosen();
   review_streams();
   collect();
 }
@@ -127,12 +239,13 @@ void GpuTiming::review_streams() noexcept {
   }
   if (!any_is_timed) plan_all({0, 0});
   // Slots in the program's command buffers must be reset for as long as those are submitted.
-  wants_submits_.store(any_is_timed || passes_ != nullptr);
+  wants_submits_.store(any_is_timed || passes_ != nullptr, std::memory_order_relaxed);
 }
 
 void GpuTiming::add_frame(TimedQueue& queue, std::size_t stream) {
   TimedQueue::Stream& own = queue.streams[stream];
   if (!own.timer) [[unlikely]] {
+    open_stamps(queue);
     own.timer = QueueTimer::create(*queue.stamps, passes_ ? &passes_->labels() : nullptr,
                                    streams_[stream].capture->recorder, queue.name);
     own.is_refused = !own.timer;

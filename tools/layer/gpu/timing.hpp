@@ -1,6 +1,7 @@
 // GPU timing for one device: stamps for each queue, and a timer for each queue and stream.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -8,30 +9,40 @@
 #include <vector>
 
 #include "layer/features.hpp"
+#include "layer/gpu/batch_sampling.hpp"
 #include "layer/gpu/frame_sampling.hpp"
 #include "layer/gpu/pass_recorder.hpp"
+#include "layer/gpu/queue_access.hpp"
 #include "layer/gpu/queue_timer.hpp"
 
 namespace frameledger::layer {
 
 /// On one device.
 inline constexpr std::size_t max_streams = 8;
+/// Bit N stands for stream N.
+using StreamSet = std::uint32_t;
 
 struct TimedQueue {
   struct Stream {
     FrameWork work;
     std::unique_ptr<QueueTimer> timer;
     bool is_refused = false;  ///< it can have no timer
+    StampCost cost;
+    LastBatchGuess last_batch;
+    bool has_busy_time = false;  ///< a frame of the capture had its batches timed one by one
+    bool can_close = false;      ///< the layer may submit where this frame ends
   };
 
   VkQueue handle = VK_NULL_HANDLE;
   std::uint32_t family = 0;
   std::string name;
+  QueueAccess access;
   std::optional<QueueStamps> stamps;  ///< from its first timed batch
   Stream streams[max_streams];
 };
 
-/// Only add_queue(), passes() and wants_submits() may be called without holding mutex().
+/// The calls down to wants_submits() take mutex() if they need it. For the rest, the caller holds
+/// it.
 class GpuTiming {
  public:
   GpuTiming(VkDevice device, const DeviceTable& next, const TimingSupport& support,
@@ -42,6 +53,27 @@ class GpuTiming {
   PassRecorder* passes() const { return passes_.get(); }
 
   void add_queue(VkQueue handle, std::uint32_t family, std::uint32_t index);
+
+  /// Call these before the program uses a queue, but for a submit that is bracketed.
+  void enter_queue(VkQueue handle) noexcept {
+    if (has_spans_) note_entry(handle);
+  }
+  void enter_every_queue() noexcept { enter_queue(VK_NULL_HANDLE); }
+  /// Call it before the call that ends these streams' frames. Where no stamp follows a frame's last
+  /// batch, it submits one if it may.
+  void close_spans(StreamSet ending) noexcept {
+    if (has_spans_ && ending != 0) submit_ends(ending);
+  }
+  void before_present(VkQueue handle, StreamSet ending) noexcept {
+    enter_queue(handle);
+    close_spans(ending);
+  }
+  /// Before the device is destroyed: the program has waited only for its own submits.
+  void wait_for_own_submits() const noexcept;
+
+  /// False while submits can go straight to the driver.
+  bool wants_submits() const noexcept { return wants_submits_; }
+
   /// Null if the queue cannot be timed.
   TimedQueue* find(VkQueue handle) const noexcept {
     for (const auto& queue : queues_) {
@@ -51,25 +83,9 @@ class GpuTiming {
   }
   void add_stream(Capture& capture) noexcept;
 
-  /// False while submits can go straight to the driver.
-  bool wants_submits() const noexcept { return wants_submits_.load(); }
-
-  /// Counts a batch towards each open frame that is timed. It gets no bracket if there is none, or
-  /// if it cannot be stamped, which leaves those frames with no GPU time.
-  FRAMELEDGER_INLINE QueueStamps::Bracket add_batch(TimedQueue& queue, bool can_stamp) {
-    QueueStamps::Bracket bracket;
-    for (std::size_t stream = 0; stream < stream_count_; ++stream) {
-      if (!wants_batch(queue, stream)) continue;
-      if (!queue.stamps) open_stamps(queue);
-      FrameWork& work = queue.streams[stream].work;
-      work.is_lost = true;  // until it has its stamps, which may throw
-      if (++work.batches.count > most_batches || !can_stamp) continue;
-      if (bracket.id == 0) bracket = queue.stamps->open_batch(frames_ended_);
-      if (work.batches.count == 1) work.batches.first = bracket.id;
-      work.is_lost = bracket.id == 0;
-    }
-    return bracket;
-  }
+  /// Counts a batch towards each open frame that is timed, and gives the stamps that those need of
+  /// it. One that cannot be stamped leaves them with no GPU time.
+  QueueStamps::Bracket add_batch(TimedQueue& queue, BatchKind kind, bool can_stamp) noexcept;
   /// With passes(), call it for each command buffer that is submitted, after add_batch().
   void add_commands(TimedQueue& queue, VkCommandBuffer commands, bool is_bracketed);
 
@@ -83,8 +99,10 @@ class GpuTiming {
  private:
   struct Stream {
     Capture* capture = nullptr;
-    bool is_timed = false;  ///< its open frame
+    bool is_timed = false;        ///< its open frame
+    bool is_batch_sample = true;  ///< likewise
     FrameSampling sampling;
+    FrameSampling batch_sampling{batch_sample_one_in};
     std::uint64_t rows_counted = 0;
   };
 
@@ -92,14 +110,22 @@ class GpuTiming {
     const TimedQueue::Stream& own = queue.streams[stream];
     return streams_[stream].is_timed && !own.is_refused && !own.work.is_lost;
   }
+  Sides count_batch(TimedQueue& queue, std::size_t stream, BatchKind kind) noexcept;
+  QueueStamps::Bracket stamp(TimedQueue& queue, Sides sides, StreamSet streams) noexcept;
   void open_stamps(TimedQueue& queue);
+  void note_entry(VkQueue handle) noexcept;
+  void submit_ends(StreamSet ending) noexcept;
+  void submit_end(TimedQueue& queue, StreamSet streams,
+                  std::unique_lock<std::mutex>& lock) noexcept;
+  void review_cost(TimedQueue& queue, std::size_t stream) noexcept;
   static void count_sampled_frame(Stream& stream) noexcept;
   void review_streams() noexcept;
   void add_frame(TimedQueue& queue, std::size_t stream);
   void harvest() noexcept;
   void plan_all(gpu::Plan plan) noexcept;
 
-  detail::Shared<bool> wants_submits_{};
+  std::atomic<bool> wants_submits_ = false;
+  std::atomic<bool> has_spans_ = false;  ///< some frame has had, or will have, only a span
   const DeviceTable& next_;
   std::mutex& mutex_;
   std::vector<vulkan::Queue> families_;
