@@ -120,8 +120,7 @@ template <detail::Records Recorder>
 Result write_capture(const std::filesystem::path& path, const Recorder& recorder,
                      const CaptureInfo& info = {}) {
   if (const Result ready = detail::check_finished(recorder); !ready) return ready;
-  return detail::replace_file(path,
-                              [&](auto&& put) { return render_capture(put, recorder, info); });
+  return replace_capture(path, [&](auto&& put) { return render_capture(put, recorder, info); });
 }
 
 template <class Path>

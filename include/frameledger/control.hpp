@@ -120,7 +120,7 @@ inline std::optional<double> parse_control(std::string_view text) noexcept {
 inline Result write_control(const std::filesystem::path& control, double seconds) {
   const std::string text = fmt::format("{}\n", seconds);
   if (!parse_control(text)) return {Error::bad_control};
-  return detail::replace_file(control, [&text](auto&& put) {
+  return replace_file(control, [&text](auto&& put) {
     put(text);
     return Result{};
   });

@@ -12,12 +12,16 @@ namespace frameledger {
 
 /// From any one thread, while the recorder runs on. Success arms the flight recorder again. After
 /// a failure the frames stay frozen, to be saved elsewhere or given up with release_flight().
+///
+/// No hitch replaces another. The new one is always at `path`, and a file that was there is
+/// renamed, from `hitch.tsv` to `hitch.N.tsv`. `earlier` gets that name, or an empty path.
 template <detail::Records Recorder>
 Result save_flight(const std::filesystem::path& path, Recorder& recorder,
-                   const CaptureInfo& info = {}) {
+                   const CaptureInfo& info = {}, std::filesystem::path* earlier = nullptr) {
   static_assert(
       requires { recorder.flight_frozen(); },
       "add frameledger::Flight<> to the recorder's features");
+  if (earlier != nullptr) earlier->clear();
   if (!recorder.flight_frozen()) return {Error::nothing_frozen};
   const auto& frozen = recorder.frozen_flight();
   detail::MemorySource<Recorder, decltype(frozen.rows), decltype(frozen.spans)> source{
@@ -36,15 +40,23 @@ Result save_flight(const std::filesystem::path& path, Recorder& recorder,
                  frame, frozen.trigger.requested ? "request" : "threshold", time_ms,
                  fmt::gmtime(static_cast<std::time_t>(time_ms / 1000)), time_ms % 1000);
 
-  const Result status =
-      detail::replace_file(path, [&source](auto&& put) { return detail::render(source, put); });
+  const auto keep_earlier = [earlier](const std::filesystem::path& file) {
+    if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return true;
+    const std::filesystem::path kept =
+        set_aside(file, numbered_path(file.parent_path() / file.stem(), file.extension()));
+    if (earlier != nullptr) *earlier = kept;
+    return !kept.empty();
+  };
+  const Result status = replace_file(
+      path, [&source](auto&& put) { return detail::render(source, put); }, keep_earlier);
   if (status) recorder.release_flight();
   return status;
 }
 
 template <class Path>
 constexpr Result save_flight(const Path& /*path*/, NullRecorder& /*recorder*/,
-                             const CaptureInfo& /*info*/ = {}) noexcept {
+                             const CaptureInfo& /*info*/ = {},
+                             std::filesystem::path* /*earlier*/ = nullptr) noexcept {
   return {Error::nothing_frozen};
 }
 

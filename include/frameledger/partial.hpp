@@ -18,6 +18,8 @@ struct PartialOptions {
   bool complete = false;
   /// A further `warning` note.
   std::string_view warning{};
+  /// The `side_stream_of` note: the name of the main capture of the same run.
+  std::string_view side_stream_of{};
 };
 
 namespace detail {
@@ -83,6 +85,7 @@ class PartialSource {
     if (std::ferror(file_.get()) != 0) return {Error::cannot_read, errno};
     header_.notes.append(std::string_view(notes_));
     put_note(header_.notes, "warning", options_.warning);
+    put_note(header_.notes, "side_stream_of", options_.side_stream_of);
     if (header_.counters.size() == 0) put_counters(header_.counters, {});
     put_counter(header_.counters, "incomplete", ended_ || options_.complete ? 0 : 1);
     return {};
@@ -167,19 +170,6 @@ inline bool is_partial(std::string_view start) noexcept {
   return start.starts_with(detail::partial_magic);
 }
 
-/// Renames a file that is in the way to `file`.N, with the first N that is free. Returns the new
-/// name, or nothing if there was no such file or it could not be renamed.
-inline std::filesystem::path set_aside(const std::filesystem::path& file) {
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(file, error)) return {};
-  std::filesystem::path kept;
-  for (unsigned number = 1; kept.empty() || std::filesystem::exists(kept, error); ++number) {
-    (kept = file) += "." + std::to_string(number);
-  }
-  std::filesystem::rename(file, kept, error);
-  return error ? std::filesystem::path() : kept;
-}
-
 /// Hands the text of the capture in the file `partial` to `put(std::string_view)` piece by piece.
 /// It has the counter `incomplete` unless its writer finished it.
 template <class Put>
@@ -197,7 +187,7 @@ inline Result finish_partial(const std::filesystem::path& partial,
                              const std::filesystem::path& path,
                              const PartialOptions& options = {}) {
   const Result status =
-      detail::replace_file(path, [&](auto&& put) { return render_partial(put, partial, options); });
+      replace_capture(path, [&](auto&& put) { return render_partial(put, partial, options); });
   if (std::error_code ignored; status) std::filesystem::remove(partial, ignored);
   return status;
 }

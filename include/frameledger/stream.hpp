@@ -49,7 +49,7 @@ class Stream {
   /// If the file cannot be created, the stream goes on as before.
   Result open(const std::filesystem::path& path,
               EarlierPartial earlier = EarlierPartial::set_aside) {
-    if (const Result usable = detail::check_destination(path); !usable) return usable;
+    if (const Result usable = check_destination(path); !usable) return usable;
     std::error_code error;
     std::filesystem::path whole =
         std::filesystem::absolute(path, error);  // a host may change folder

@@ -4,9 +4,12 @@ endif()
 find_package(nlohmann_json REQUIRED)
 
 frameledger_add_test(analysis
-  SOURCES capture_reader.cpp compare.cpp figures.cpp hitches.cpp imports.cpp outputs.cpp
+  SOURCES capture_reader.cpp compare.cpp figures.cpp hitches.cpp outputs.cpp
           recorded.cpp verdict.cpp
   LIBRARIES frameledger_analysis nlohmann_json::nlohmann_json)
+
+frameledger_add_test(imports SOURCES capframex.cpp imports.cpp presents.cpp runs.cpp
+  LIBRARIES frameledger_analysis)
 
 frameledger_add_test(compare-simulation SOURCES compare_simulation.cpp LIBRARIES frameledger_analysis)
 if(NOT MSVC)

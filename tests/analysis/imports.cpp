@@ -242,3 +242,19 @@ TEST_CASE("a sampled log is not taken for every frame") {
   CHECK(summary.windows.size() == 2);
   CHECK_FALSE(summary.pacing.interval_difference);
 }
+
+TEST_CASE("a file that holds no frames is refused as what it is, with advice only if that fits") {
+  const auto [text, message] = GENERATE(table<std::string, std::string>({
+      {"TimeStamp,Application,Log Name,GPU0,Avg FPS\n1,a,b,c,4\n", "this is FrameView's summary"},
+      {"Duration,Total Frames,Average FPS,Minimum FPS\n1,2,3,4\n", "this is PresentMon's summary"},
+      {std::string("PK\x03\x04\0", 5), "a workbook or a zip archive. Save it as CSV"},
+      {std::string("\x1F\x8B\x08\0", 4), "compressed. Unpack it"},
+      {std::string("\177ELF\0", 5), "with a byte-order mark."},
+      {short_header + "\n", "only a header"},
+      {short_header + "\na,7,0x1,0\n", "no row has a frame time above 0"},
+      {short_header + "\na,7,0x1,ms\n", "not a number. Keep only rows of frames."},
+      {"ProcessID,FrameTime\n7,1,5\n", "If its numbers hold commas"},
+      {"ProcessID;FrameTime\n7;1;5\n", "but the header has 2."},
+  }));
+  CHECK_THAT(refusal(text), contains(message));
+}

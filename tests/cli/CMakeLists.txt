@@ -2,7 +2,7 @@ if(NOT TARGET frameledger_cli OR NOT UNIX)
   return()
 endif()
 
-frameledger_add_test(cli SOURCES commands.cpp LIBRARIES frameledger_analysis)
+frameledger_add_test(cli SOURCES commands.cpp files.cpp LIBRARIES frameledger_analysis)
 target_compile_definitions(test-cli PRIVATE
   FRAMELEDGER_TOOL="$<TARGET_FILE:frameledger_cli>" FRAMELEDGER_VERSION="${PROJECT_VERSION}"
   KILLED_CAPTURE="${PROJECT_SOURCE_DIR}/tests/format/1/killed.tsv.partial")

@@ -1,38 +1,5 @@
 // The program as users run it: statuses, streams and files.
-#include "analysis/capture_text.hpp"
-#include "support/catch.hpp"
-#include "support/process.hpp"
-
-namespace {
-
-/// A folder with `base.tsv`, and `slow.tsv` with a tenth more work.
-class Workspace {
- public:
-  Workspace() {
-    for (const auto& [name, ms] : {std::pair("base.tsv", 10.0), std::pair("slow.tsv", 11.0)}) {
-      write_file(folder_ / name, CaptureText{{"build: abc"}}
-                                     .add({.prepare = ms, .gpu = 2, .spans = {{"sky", 1}}}, 300)
-                                     .text());
-    }
-  }
-  std::string operator/(const std::string& name) const { return folder_ / name; }
-
-  /// A shell command line, in which `fl` is the tool.
-  ProcessResult shell(const std::string& line) const {
-    write_file(folder_ / "script", "fl() { \"$TOOL\" \"$@\"; }\n" + line + "\n");
-    return run_program({"sh", "script"}, {{"TOOL=" FRAMELEDGER_TOOL}, folder_.path().string()});
-  }
-  /// A line that calls `"$TOOL"`, on a terminal to which both streams go.
-  std::string on_terminal(const std::string& line) const {
-    write_file(folder_ / "inner", line);
-    return shell("script --quiet --command 'sh inner' /dev/null").out;
-  }
-
- private:
-  ScratchFolder folder_;
-};
-
-}  // namespace
+#include "cli/workspace.hpp"
 
 TEST_CASE("analyze prints a summary, or JSON and nothing else") {
   const Workspace here;
@@ -59,7 +26,7 @@ TEST_CASE("each outcome has its exit status, and each error says what to do") {
       {"head -c 2000 base.tsv >cut.tsv; fl analyze cut.tsv", 1, "--partial"},
       {"fl analyze base.tsv >/dev/full", 1, "cannot write the output"},
       {"fl analyze base.tsv --budget nothing=1", 1, "Name one of: interval"},
-      {"mkdir empty; fl compare base.tsv empty", 1, "holds no .tsv"},
+      {"mkdir empty; fl compare base.tsv empty", 1, "holds no run"},
       {"fl report base.tsv -o no/page.html", 1, "Give -o another path"},
       {"fl", 2, "Usage"},
       {"fl analyse base.tsv", 2, "frameledger --help"},
@@ -133,12 +100,12 @@ TEST_CASE("a long export is whole") {
 
 TEST_CASE("a command that fails leaves the earlier output whole") {
   const Workspace here;
-  write_file(here / "out", "earlier");
-  CHECK(here.shell("fl report missing.tsv -o out").status == 1);
+  const std::string earlier = here.shell("fl export slow.tsv --format trace -o - | tee out").out;
+  CHECK(here.shell("fl export missing.tsv --format trace -o out").status == 1);
   CHECK(here.shell("trap '' XFSZ; ulimit -f 4; fl export base.tsv --format trace -o out").status ==
         1);
-  CHECK(read_file(here / "out") == "earlier");
-  CHECK(here.shell("fl export base.tsv --format csv --table spans -o out; ls").out ==
+  CHECK(read_file(here / "out") == earlier);
+  CHECK(here.shell("rm out; fl export base.tsv --format csv --table spans -o out; ls").out ==
         "base.tsv\nout\nscript\nslow.tsv\n");
   CHECK_THAT(read_file(here / "out"), contains("299,0,1,sky,"));
 }

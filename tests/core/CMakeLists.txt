@@ -1,6 +1,8 @@
 frameledger_add_test(core SOURCES always_on_test.cpp capture_test.cpp clock_test.cpp parts_test.cpp
   phases_test.cpp recorder_test.cpp stream_test.cpp threads_test.cpp)
 
+frameledger_add_test(core-files SOURCES files_test.cpp)
+
 find_library(FRAMELEDGER_RAPIDCHECK rapidcheck REQUIRED)
 frameledger_add_test(core-properties SOURCES property_test.cpp LIBRARIES ${FRAMELEDGER_RAPIDCHECK})
 set_tests_properties(core-properties PROPERTIES

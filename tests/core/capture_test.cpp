@@ -111,7 +111,7 @@ TEST_CASE_METHOD(Writing, "an unwritable path is named, and the rows can be writ
   CHECK_THAT(describe(missing), contains("No such file"));
   CHECK(write_capture("", recorder).error == Error::cannot_open);
   CHECK(write_capture(folder.path(), recorder).error == Error::not_a_file);
-  write_file(path, "earlier");
+  write_file(path, "# frameledger 1\n");
   write_file(path + ".tmp0", "somebody else's");
   CHECK_THAT(text(), contains("# frames=600 "));
   CHECK(read_file(path + ".tmp0") == "somebody else's");

@@ -51,7 +51,7 @@ struct Files {
 };
 
 TEST_CASE_METHOD(Files, "a capture replaces a file whose name is not ASCII, with bare newlines") {
-  std::ofstream(path) << "earlier";
+  std::ofstream(path) << "# frameledger 1\n";
   SECTION("written at once") { REQUIRE(write_capture(path, *recorder)); }
   SECTION("streamed") {
     Stream stream(*recorder);

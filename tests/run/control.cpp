@@ -48,7 +48,9 @@ TEST_CASE("a control that was not taken is cleared") {
   const Workplace place;
   const ProcessResult result = place.run(control + Words{"--", "true"});
   CHECK(result.status == 1);
-  CHECK_THAT(result.err, contains("never took the control file"));
+  CHECK_THAT(result.err, contains("never took the control file") && contains("take_control"));
+  CHECK_THAT(place.run(control + Words{"--", "false"}).err,
+             contains("exited with status 1") && !contains("take_control"));
   CHECK(place.run(control + Words{"--", "./absent"}).status == 1);
   CHECK(place.files().empty());
 }
@@ -61,7 +63,7 @@ TEST_CASE("a controlled program that is killed leaves what it streamed") {
 
 TEST_CASE("a control that cannot work is wrong usage, and harms no file") {
   const Workplace place;
-  const std::string settings(5000, 'x');
+  const std::string settings = "volume=3\n";
   write_file(place / "settings", settings);
   const Words wrong =
       GENERATE(Words{"--control", "settings"}, Words{"--control", "game.tsv"},
@@ -70,4 +72,13 @@ TEST_CASE("a control that cannot work is wrong usage, and harms no file") {
   CHECK(place.run(wrong + Words{"--", "true"}).status == 2);
   CHECK(place.files() == Words{"settings"});
   CHECK(read_file(place / "settings") == settings);
+}
+
+TEST_CASE("a file where the log would go is kept, unless it is an earlier log") {
+  const Workplace place;
+  write_file(place / "game.tsv.log", "my notes\n");
+  for (int run = 0; run < 2; ++run)
+    REQUIRE(place.run(control + Words{"--", program, "b"}).status == 0);
+  CHECK(place.files() == Words{"game.tsv", "game.tsv.log", "game.tsv.log.1", "go.log"});
+  CHECK(read_file(place / "game.tsv.log.1") == "my notes\n");
 }

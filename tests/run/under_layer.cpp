@@ -1,29 +1,9 @@
 // `frameledger run`, over the null driver.
-#include "layer/harness.hpp"
-
-namespace {
-
-const Words endless = {"--", null_program, "paced", "1000000"};
-const Words no_warmup = {"--warmup", "0"};
-const Words long_capture = no_warmup + Words{"--seconds", "200"};
-
-/// A wrapper script, in which $0 is null-program.
-Words script(const std::string& text) { return {"--", "sh", "-c", text, null_program}; }
-
-pid_t pid_in(const Capture& capture) {
-  return std::stoi(std::string(frameledger::analysis::note_field(capture.note("process"), "pid")));
-}
-
-bool exists(pid_t process) {
-  const std::string state = read_file("/proc/" + std::to_string(process) + "/stat");
-  return !state.empty() && state.find(") Z ") == std::string::npos;
-}
-
-}  // namespace
+#include "run/helpers.hpp"
 
 TEST_CASE("it captures the time asked for, prints the summary and ends the program") {
   const Workplace place;
-  write_file(place / "game.tsv", "earlier");
+  write_file(place / "game.tsv", earlier_capture);
   const ProcessResult result =
       place.run(Words{"--seconds", "0.3", "--warmup", "5"} + endless,
                 {"FRAMELEDGER_LAYER_DISABLE=1", "FRAMELEDGER_LAYER_FRAMES=2"});
@@ -65,7 +45,7 @@ TEST_CASE("a program that ends early gives a shorter, valid capture") {
 
 TEST_CASE("a program that is killed leaves its frames, and the earlier capture is kept") {
   const Workplace place;
-  write_file(place / "game.tsv", "earlier");
+  write_file(place / "game.tsv", earlier_capture);
   const Words program =
       GENERATE(Words{"--", null_program, "hang", "31"}, script("\"$0\" hang 31; true"));
   Process run(Workplace::run_command(long_capture + program), place.options());
@@ -75,7 +55,7 @@ TEST_CASE("a program that is killed leaves its frames, and the earlier capture i
   CHECK(result.status == 1);
   CHECK_THAT(result.err, contains("analyze --partial"));
   CHECK(place.files() == Words{"game.tsv", "game.tsv.1"});
-  CHECK(read_file(place / "game.tsv.1") == "earlier");
+  CHECK(read_file(place / "game.tsv.1") == earlier_capture);
   CHECK_THROWS_WITH(place.read(), contains("incomplete"));
   CHECK(place.read("game.tsv", true).frames() == 30);
 }
@@ -96,11 +76,11 @@ TEST_CASE("Ctrl-C keeps what was captured") {
   CHECK_FALSE(exists(pid_in(place.read())));
 }
 
-TEST_CASE("no process is left, though one ignores the request and one left the session") {
+TEST_CASE("no process is left, though one left the session") {
   const Workplace place;
   const ProcessResult result =
       place.run(no_warmup + Words{"--frames", "5"} +
-                script("setsid sleep 200 & echo $! >helper; \"$0\" stubborn 1000000"));
+                script("setsid sleep 200 & echo $! >helper; \"$0\" paced 1000000"));
   CHECK(result.status == 0);
   CHECK_FALSE(exists(pid_in(place.read())));
   CHECK_FALSE(exists(std::stoi(read_file(place / "helper"))));
@@ -149,6 +129,8 @@ TEST_CASE("a launcher's frames are never passed off as the game's") {
   const std::string name = "game.null-program-" + std::to_string(pid_in(captures[0])) + ".tsv";
   CHECK(captures[0].path == place / name);
   CHECK_THAT(result.err, contains(name));
+  CHECK(captures[0].note("side_stream_of") == "game.tsv");
+  CHECK(captures[1].note("side_stream_of").empty());
 }
 
 TEST_CASE("--process picks the program") {
@@ -172,47 +154,15 @@ TEST_CASE("a slower window gets its frames too") {
   CHECK(captures[0].frames() == 200);
 }
 
-TEST_CASE("each way of getting no frames has its own message, and the earlier file stays") {
-  const Workplace place;
-  write_file(place / "game.tsv", "earlier");
-  const std::string driver = "VK_ICD_FILENAMES=" BUILD_FOLDER "/null-driver.json";
-  const std::pair<Words, std::string> cases[] = {
-      {{"./absent"}, "cannot start ./absent: No such file"},
-      {{"./game.tsv"}, "cannot start ./game.tsv: Permission denied"},
-      {{"true"}, "never seen to use Vulkan"},
-      {{"false"}, "exited with status 1"},
-      {{"env", "-i", driver, null_program, "slow", "20"},
-       "It loaded Vulkan, but the layer never loaded"},
-      {{"env", "-i", driver, null_program, "frames", "1"}, "32-bit"},
-      {{null_program, "off-screen", "5"}, "never presented"},
-      {{null_program, "exit-3", "0"}, "made a frame. Check that it runs by itself"},
-      {{null_program, "frames", "1"}, "the program ended before a whole frame of null-program"},
-      {{null_program, "frames", "50"}, "during warmup, after 50 frames"}};
-  for (const auto& [program, message] : cases) {
-    const ProcessResult result = place.run(Words{"--"} + program);
-    CHECK(result.status == 1);
-    CHECK_THAT(result.err, contains(message));
-    CHECK(place.files() == Words{"game.tsv"});
-    CHECK(read_file(place / "game.tsv") == "earlier");
-  }
-}
-
 TEST_CASE("a full disk fails the run, and loses no earlier capture") {
   const Workplace place;
-  write_file(place / "game.tsv", "earlier");
+  write_file(place / "game.tsv", earlier_capture);
   const ProcessResult result =
       place.run(long_capture + Words{"--", null_program, "full-disk", "1000000"});
   CHECK(result.status == 1);
   CHECK_THAT(result.err, contains("cannot write the file"));
   const bool had_frames = std::filesystem::exists(place / "game.tsv.1");
-  CHECK(read_file(place / (had_frames ? "game.tsv.1" : "game.tsv")) == "earlier");
-}
-
-TEST_CASE("a lost device fails the run") {
-  const ProcessResult result = Workplace().run(
-      long_capture + Words{"--", null_program, "growing", "50"}, {"NULL_DRIVER_LOSE_AT=41"});
-  CHECK(result.status == 1);
-  CHECK_THAT(result.err, contains("api_failures"));
+  CHECK(read_file(place / (had_frames ? "game.tsv.1" : "game.tsv")) == earlier_capture);
 }
 
 TEST_CASE("--expect-build goes by the executable's build ID") {

@@ -15,16 +15,20 @@ add_library(frameledger_analysis STATIC
   text.cpp
   verdict.cpp
   warnings.cpp
+  read/capframex.cpp
   read/capture_notes.cpp
   read/cells.cpp
   read/foreign_table.cpp
   read/frameledger.cpp
+  read/identify.cpp
   read/lines.cpp
   read/mangohud.cpp
   read/numbers.cpp
   read/pass_index.cpp
   read/presentmon.cpp
+  read/presents.cpp
   read/read.cpp
+  read/runs.cpp
   read/utf16.cpp
   write/comparison_tables.cpp
   write/csv.cpp

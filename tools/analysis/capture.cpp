@@ -12,7 +12,8 @@
 namespace frameledger::analysis {
 
 std::string_view name_of(Format format) {
-  constexpr std::array<std::string_view, 3> names = {"frameledger", "presentmon", "mangohud"};
+  constexpr std::array<std::string_view, 4> names = {"frameledger", "presentmon", "mangohud",
+                                                     "capframex"};
   return names[static_cast<std::size_t>(format)];
 }
 

@@ -20,7 +20,7 @@ inline constexpr std::array<std::string_view, 7> phase_names = {
 /// Whether the CPU is blocked, not working, in this phase.
 constexpr bool is_blocking(std::string_view phase) { return phase == "present" || phase == "wait"; }
 
-enum class Format { frameledger, presentmon, mangohud };
+enum class Format { frameledger, presentmon, mangohud, capframex };
 std::string_view name_of(Format format);
 
 struct NamedColumn {
@@ -104,9 +104,9 @@ struct ThreadSample {
   std::string name;
 };
 
-/// What an import knows of the screen: an entry for each present, of generated frames too.
+/// What an import knows of the screen: an entry for each rendered, generated or repeated frame.
 struct DisplayLog {
-  Column row;          ///< The rendered frame that it is, or that it follows.
+  Column row;          ///< The rendered frame that it is, or that it leads up to.
   Column shown;        ///< 1 or 0.
   Column interval_ns;  ///< Between changes of the display.
 };

@@ -1,4 +1,4 @@
-// What the readers accept. docs/tool.md states the same figures.
+// What the readers accept. docs/tool.md and docs/imports.md state the same figures.
 #pragma once
 
 #include <cstddef>
@@ -25,5 +25,7 @@ inline constexpr std::int64_t time_ns = 100'000'000'000'000'000;
 inline constexpr std::uint64_t import_bytes = std::uint64_t{8} << 30;
 inline constexpr std::size_t import_rows = 16'000'000;
 inline constexpr std::size_t streams = 4096;
+inline constexpr std::size_t json_depth = 64;
+inline constexpr std::size_t json_value_bytes = std::size_t{16} << 20;
 
 }  // namespace frameledger::analysis::limits

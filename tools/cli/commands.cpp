@@ -7,6 +7,8 @@
 #include <new>
 
 #include "analysis/error.hpp"
+#include "analysis/read/capture_notes.hpp"
+#include "analysis/read/runs.hpp"
 #include "analysis/warnings.hpp"
 #include "analysis/write/export.hpp"
 #include "analysis/write/json.hpp"
@@ -32,8 +34,8 @@ Capture load(const fs::path& file, analysis::ReadOptions options) {
   return read(file, options);
 }
 
-std::vector<analysis::Run> load_runs(const fs::path& path, analysis::ReadOptions options) {
-  const std::vector<fs::path> files = analysis::files_of_runs(path);
+std::vector<analysis::Run> load_runs(const std::vector<fs::path>& files,
+                                     analysis::ReadOptions options) {
   std::vector<analysis::Run> runs;
   runs.reserve(files.size());
   ProgressLine line("Reading");
@@ -51,26 +53,41 @@ void print_warnings(const Capture& capture) {
   for (const std::string& warning : analysis::warnings_of(capture)) print_warning(warning);
 }
 
+/// A capture whose rows ran out has its figures printed, but passes for whole only on request.
+void refuse_partial(const Capture& capture, const analysis::ReadOptions& options) {
+  const std::vector<analysis::Shortfall> found = analysis::shortfalls(capture);
+  if (options.partial || found.empty()) return;
+  throw analysis::Error(fmt::format("{}: {}. {}, or use --partial to accept these figures.",
+                                    capture.path, found.front().cause, found.front().remedy));
+}
+
 }  // namespace
 
 int analyze(const AnalyzeOptions& options) {
   std::vector<analysis::Budget> budgets(options.budgets.size());
   std::transform(options.budgets.begin(), options.budgets.end(), budgets.begin(),
                  analysis::parse_budget);
-  const Capture capture = load(options.file, options.read);
+  analysis::ReadOptions read = options.read;
+  read.accept_capacity_reached = true;
+  const Capture capture = load(options.file, read);
   const analysis::Summary summary = analysis::summarize(capture, options.refresh_hz);
   const std::vector<analysis::BudgetResult> results = analysis::check_budgets(summary, budgets);
   print(options.json ? analysis::to_json(summary, results)
                      : analysis::to_text(summary, results, wants_colour(stdout)));
+  refuse_partial(capture, options.read);
   const bool tripped = std::any_of(results.begin(), results.end(),
                                    [](const auto& result) { return result.tripped(); });
   return tripped ? exit_gate_tripped : exit_done;
 }
 
 int compare(const CompareOptions& options) {
-  const std::vector<analysis::Run> base = load_runs(options.base, options.read);
-  const analysis::Comparison result =
-      analysis::compare(base, load_runs(options.changed, options.read), options.fail_over_percent);
+  const analysis::RunFiles base = analysis::files_of_runs(options.base, options.read.process);
+  const analysis::RunFiles changed = analysis::files_of_runs(options.changed, options.read.process);
+  const std::vector<analysis::Run> base_runs = load_runs(base.files, options.read);
+  analysis::Comparison result = analysis::compare(base_runs, load_runs(changed.files, options.read),
+                                                  options.fail_over_percent);
+  result.warnings.insert(result.warnings.end(), base.notes.begin(), base.notes.end());
+  result.warnings.insert(result.warnings.end(), changed.notes.begin(), changed.notes.end());
   print(options.json ? analysis::to_json(result) : analysis::to_text(result, wants_colour(stdout)));
   if (options.fail_over_percent && !result.changes.front().interval) {
     throw analysis::Error("there are too few frames for --fail-over to judge. Capture for longer.");
@@ -81,6 +98,7 @@ int compare(const CompareOptions& options) {
 int report(const ReportOptions& options) {
   refuse_to_overwrite(options.file, options.output);
   refuse_to_overwrite(options.changed, options.output);
+  refuse_another_kind(options.output, OutputKind::report);
   const Capture capture = load(options.file, options.read);
   print_warnings(capture);
   const analysis::Summary summary = analysis::summarize(capture, options.refresh_hz);
@@ -104,10 +122,12 @@ int export_capture(const ExportOptions& options) {
     throw analysis::UsageError("a trace holds both frames and spans. Leave out --table.");
   }
   refuse_to_overwrite(options.file, options.output);
+  refuse_another_kind(options.output,
+                      options.format == "csv" ? OutputKind::csv : OutputKind::trace);
   const Capture capture = load(options.file, options.read);
   if (wants_spans && capture.spans.empty()) {
     throw analysis::Error(
-        fmt::format("{}: it has no GPU spans. Capture with GPU timing.", capture.path));
+        fmt::format("{}: it has no GPU spans. Leave out --table to get its frames.", capture.path));
   }
   print_warnings(capture);
   const auto write = options.format == "trace" ? analysis::write_trace
@@ -127,9 +147,7 @@ int run_reporting_errors(const std::function<int()>& command) {
     print_error(error.what());
     return exit_usage;
   } catch (const std::bad_alloc&) {
-    print_error(
-        "out of memory. A capture needs about half as much as its file's size: close other "
-        "programs, or capture for less time.");
+    print_error("out of memory.");
   } catch (const std::exception& error) {
     print_error(error.what());
   }

@@ -49,7 +49,8 @@ void add_read_options(CLI::App& parser, analysis::ReadOptions& options) {
 }
 
 void add_input(CLI::App& parser, std::filesystem::path& file, analysis::ReadOptions& options) {
-  add_path(parser, "FILE", file, "A capture, a PresentMon CSV or a MangoHud log; - for a pipe")
+  add_path(parser, "FILE", file,
+           "A capture, or a log of PresentMon, FrameView, CapFrameX or MangoHud; - for a pipe")
       ->required();
   add_read_options(parser, options);
   const auto store = [&options](const std::string& build) { options.expect_build = build; };
@@ -202,7 +203,7 @@ Subcommand add_run(CLI::App& app, const std::vector<std::string>& typed) {
           ->excludes(seconds);
   add_frame_count(parser, "--warmup", options->warmup_frames, 0, "Frames to skip first (120)");
   add_number(parser, "--watch", "N", options->watch_seconds, 0, 1'000'000'000,
-             "Seconds for the whole run (the capture + 20, and more while frames come)");
+             "Seconds for the whole run, after which the program is killed");
   const std::vector<CLI::Option*> for_layer = add_layer_options(parser, *options);
   CLI::Option* control = add_path(parser, "--control", options->control,
                                   "Drive a program that embeds the library, with no layer")

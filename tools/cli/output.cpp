@@ -1,10 +1,9 @@
 #include "cli/output.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <frameledger/capture.hpp>
-#include <frameledger/detail/capture/chunks.hpp>
+#include <frameledger/partial.hpp>
 
 #include "analysis/error.hpp"
 #include "analysis/text.hpp"
@@ -15,24 +14,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Sends a long file to the disk as it grows, and frees the memory that held it. Otherwise the
-/// system first finds room for all of it, which can take ten times as long as writing it.
-class WriteBehind {
- public:
-  Result operator()(std::FILE* file, std::string_view bytes) {
-    const Result status = detail::write_all(file, bytes);
-    unsent_bytes_ += bytes.size();
-    if (unsent_bytes_ < std::size_t{8} << 20) return status;
-    unsent_bytes_ = 0;
-#ifdef POSIX_FADV_DONTNEED
-    posix_fadvise(fileno(file), 0, 0, POSIX_FADV_DONTNEED);
-#endif
-    return status;
+/// Narrower than the file type, since somebody's own page or table is not ours to replace.
+bool starts_like(OutputKind kind, std::string_view start) {
+  switch (kind) {
+    case OutputKind::report:
+      return start.starts_with("<!doctype html>") &&
+             start.find(" - frameledger</title>") != std::string_view::npos;
+    case OutputKind::trace:
+      return start.starts_with(R"({"displayTimeUnit":"ms","traceEvents":[)");
+    case OutputKind::csv:
+      return start.starts_with("frame,interval_ns") || start.starts_with("frame,queue,");
   }
-
- private:
-  std::size_t unsent_bytes_ = 0;
-};
+  return false;
+}
 
 }  // namespace
 
@@ -45,13 +39,22 @@ void refuse_to_overwrite(const fs::path& input, const fs::path& output) {
   }
 }
 
+void refuse_another_kind(const fs::path& output, OutputKind kind) {
+  const auto is_own_kind = [kind](std::string_view start) { return starts_like(kind, start); };
+  if (output == "-" || !holds_another_kind(output, is_own_kind)) return;
+  constexpr const char* names[] = {"a report", "an exported trace", "an exported CSV"};
+  throw analysis::UsageError(fmt::format(
+      "{} exists and is not {}, so it was left alone. Give -o another path, or remove it.",
+      analysis::printable_path(output), names[static_cast<std::size_t>(kind)]));
+}
+
 void write_output(const fs::path& path, const std::function<void(const analysis::Sink&)>& fill) {
   if (path == "-") return fill(print);
   const auto fill_file = [&fill](auto&& put) {
     fill(put);
     return Result{};
   };
-  const Result status = detail::replace_file(path, fill_file, WriteBehind());
+  const Result status = replace_file(path, fill_file);
   if (status) return;
   throw analysis::Error(fmt::format("{}: {}. Give -o another path, or - for standard output.",
                                     analysis::printable_path(path), describe(status)));

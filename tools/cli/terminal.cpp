@@ -48,8 +48,8 @@ bool wants_colour(std::FILE* stream) {
 
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    throw analysis::Error(fmt::format("cannot write the output: {}. Send it somewhere else.",
-                                      std::generic_category().message(errno)));
+    throw analysis::Error(
+        fmt::format("cannot write the output: {}.", std::generic_category().message(errno)));
   }
 }
 
@@ -57,8 +57,9 @@ void print_note(std::string_view text) { print_labelled("note", "1", text); }
 void print_warning(std::string_view text) { print_labelled("warning", "1;33", text); }
 void print_error(std::string_view text) { print_labelled("error", "1;31", text); }
 
-ProgressLine::~ProgressLine() {
+void ProgressLine::clear() {
   if (shown_width_ > 0) print_to_stderr('\r' + std::string(shown_width_, ' ') + '\r');
+  shown_width_ = 0;
 }
 
 void ProgressLine::show(double share_done) {

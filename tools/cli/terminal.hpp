@@ -25,11 +25,13 @@ class ProgressLine {
   explicit ProgressLine(std::string task) : task_(std::move(task)) {}
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine();
+  ~ProgressLine() { clear(); }
 
   void show(double share_done);
   /// Shows this in place of the task and its share.
   void show_text(const std::string& text);
+  /// Makes room for other output. The line comes back when it is next shown.
+  void clear();
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -2,12 +2,15 @@
 add_library(frameledger_run STATIC
   control_session.cpp
   family.cpp
+  layer_loading.cpp
   layer_reports.cpp
   layer_result.cpp
   layer_session.cpp
+  output.cpp
   run.cpp
   session.cpp
   system.cpp
+  waiting.cpp
   ../layer/settings.cpp)
 target_link_libraries(frameledger_run PUBLIC frameledger_analysis PRIVATE frameledger_warnings)
 

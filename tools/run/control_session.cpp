@@ -9,7 +9,7 @@
 
 #include "analysis/error.hpp"
 #include "analysis/text.hpp"
-#include "run/session.hpp"
+#include "run/output.hpp"
 #include "run/system.hpp"
 
 namespace frameledger::run {
@@ -57,7 +57,7 @@ void add_warning_note(std::string& capture, const std::string& warning) {
 }
 
 void save(const fs::path& path, std::string_view text) {
-  const Result status = detail::replace_file(path, [text](auto&& put) {
+  const Result status = replace_file(path, [text](auto&& put) {
     put(text);
     return Result{};
   });
@@ -70,10 +70,9 @@ class ControlSession final : public Session {
  public:
   explicit ControlSession(const Options& options) : options_(options) {
     std::error_code error;
-    const bool is_stale_control = fs::is_regular_file(paths_.control, error) &&
-                                  fs::file_size(paths_.control, error) <= max_control_bytes;
+    const auto is_control = [](std::string_view text) { return parse_control(text).has_value(); };
     if (fs::weakly_canonical(paths_.control, error) == options.output ||
-        (fs::exists(paths_.control, error) && !is_stale_control)) {
+        !check_destination(paths_.control) || holds_another_kind(paths_.control, is_control)) {
       throw analysis::UsageError(fmt::format("{} is no control file. Give --control another path.",
                                              printable_path(paths_.control)));
     }
@@ -101,18 +100,31 @@ class ControlSession final : public Session {
     environment[control_warmup_variable] = fmt::format("{:.0f}", *options_.warmup_frames);
   }
 
-  Progress poll(const Family& /*family*/) override {
-    if (!taken_ && !fs::exists(paths_.control)) taken_.emplace();
-    if (!taken_) return {"Waiting for the program to take the control file"};
-    return {fmt::format("Warming up, then capturing {:g} s: {:.0f} s so far",
-                        options_.capture_seconds(), taken_->seconds()),
-            0, capture_.is_new()};
+  Progress poll(const Family& family) override {
+    if (!taken_ && !fs::exists(paths_.control)) {
+      taken_.emplace();
+      for (const Member& member : family.members()) possible_takers_.insert(member.pid);
+    }
+    if (!taken_) {
+      return {.text = "Waiting for the program to take the control file",
+              .awaited = "the program to take the control file"};
+    }
+    // The program reports no frames, so the time that it was asked for stands in for them.
+    const double seconds = std::min(taken_->seconds(), options_.capture_seconds());
+    return {.text = fmt::format("Warming up, then capturing {:g} s: {:.0f} s so far",
+                                options_.capture_seconds(), taken_->seconds()),
+            .awaited = "the program to write " + printable_path(capture_.path()),
+            .frames_seen = 1 + static_cast<std::uint64_t>(seconds),
+            .has_begun = true,
+            .is_done = capture_.is_new()};
   }
+
+  bool measures(pid_t process) const override { return possible_takers_.contains(process); }
 
   bool stop() override { return true; }
 
   Outcome conclude(const Family& family, const Ending& ending) override {
-    Outcome result;
+    Outcome outcome;
     std::string capture;
     if (capture_.is_new()) {
       capture = read_whole(capture_.path());
@@ -121,7 +133,7 @@ class ControlSession final : public Session {
       const bool by_user = ending.cause == Ending::Cause::interrupted;
       if (!render_partial(put, partial_.path(), {.complete = by_user})) capture.clear();
       if (!by_user) {
-        result.failure = describe_early_end(family, ending) + ", so the capture is incomplete.";
+        outcome.failure = describe_early_end(family, ending) + ", so the capture is incomplete.";
       }
     }
     const std::string log = read_whole(paths_.log);
@@ -132,16 +144,14 @@ class ControlSession final : public Session {
       return {.failure = refusal};
     }
 
-    if (!result.failure.empty()) keep_earlier_capture(options_, result);
     add_warning_note(capture, ending.warning);
-    save(options_.output, capture);
-    result.has_capture = true;
-    const fs::path& source = capture_.is_new() ? capture_.path() : partial_.path();
-    if (std::error_code ignored; !fs::equivalent(source, options_.output, ignored)) {
-      fs::remove(source, ignored);
-    }
-    keep_log(log, result);
-    return result;
+    const fs::path staged = staging_path(options_.output);
+    save(staged, capture);
+    std::error_code ignored;
+    fs::remove(capture_.is_new() ? capture_.path() : partial_.path(), ignored);
+    put_in_place(staged, options_.output, ending, outcome);
+    keep_log(log, outcome);
+    return outcome;
   }
 
  private:
@@ -158,6 +168,9 @@ class ControlSession final : public Session {
   std::string why_no_capture(const Family& family, const Ending& ending) const {
     const std::string end = describe_early_end(family, ending);
     if (fs::exists(paths_.control)) {
+      if (program_failed(family, ending) || ending.cause == Ending::Cause::interrupted) {
+        return end + ", and it never took the control file.";
+      }
       return end +
              ", and it never took the control file. It must call frameledger::take_control at "
              "start-up. For a program that does not embed the library, leave out --control.";
@@ -167,15 +180,19 @@ class ControlSession final : public Session {
                       : " with no capture written.");
   }
 
-  void keep_log(const std::string& log, Outcome& result) const {
+  void keep_log(const std::string& log, Outcome& outcome) const {
     const fs::path beside = fs::path(options_.output) += ".log";
-    if (std::error_code ignored; log == earlier_log_) {
-      // A log of an earlier run must not pass for that of this capture.
-      if (!fs::equivalent(beside, paths_.log, ignored)) set_aside(beside);
-      return;
+    const auto is_log = [](std::string_view start) { return last_build(start).has_value(); };
+    // A log of an earlier run must not pass for that of this capture, nor go with a failed run.
+    const bool has_log = log != earlier_log_;
+    if (std::error_code ignored;
+        !fs::equivalent(beside, paths_.log, ignored) &&
+        (!has_log || !outcome.failure.empty() || holds_another_kind(beside, is_log))) {
+      set_aside(beside);
     }
+    if (!has_log) return;
     save(beside, log);
-    result.notes.push_back("the program's log is in " + printable_path(beside));
+    outcome.notes.push_back("the program's log is in " + printable_path(beside));
   }
 
   const Options& options_;
@@ -184,6 +201,7 @@ class ControlSession final : public Session {
   const EarlierFile partial_{partial_path(paths_.capture)};
   const std::string earlier_log_ = read_whole(paths_.log);
   std::optional<Stopwatch> taken_;
+  std::set<pid_t> possible_takers_;  ///< those that ran when the control was taken
 };
 
 }  // namespace

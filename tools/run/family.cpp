@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <sstream>
 
 #include "analysis/error.hpp"
 #include "analysis/text.hpp"
@@ -22,25 +23,42 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   return pointers;
 }
 
-std::multimap<pid_t, pid_t> children_by_parent() {
-  std::multimap<pid_t, pid_t> children;
+std::multimap<pid_t, Member> children_by_parent() {
+  const auto ticks_per_second = static_cast<double>(sysconf(_SC_CLK_TCK));
+  std::multimap<pid_t, Member> children;
   for (const std::filesystem::path& folder : list_folder("/proc")) {
     const pid_t pid = std::atoi(folder.filename().c_str());
-    // "PID (NAME) STATE PARENT ...", where the name may hold anything.
+    // "PID (NAME) STATE PARENT", nine more fields, and the times. The name may hold anything.
     const std::string line = pid > 0 ? read_whole(folder / "stat") : "";
+    const std::size_t name_start = line.find('(') + 1;
     const std::size_t name_end = line.rfind(')');
-    if (name_end == std::string::npos || name_end + 4 >= line.size()) continue;
-    children.emplace(std::atoi(&line[name_end + 4]), pid);
+    if (name_end == std::string::npos) continue;
+    std::istringstream fields(line.substr(name_end + 1));
+    std::string unused;
+    pid_t parent = 0;
+    double user_ticks = 0;
+    double kernel_ticks = 0;
+    fields >> unused >> parent;
+    for (int field = 0; field < 9; ++field) fields >> unused;
+    fields >> user_ticks >> kernel_ticks;
+    children.emplace(parent, Member{pid, line.substr(name_start, name_end - name_start),
+                                    (user_ticks + kernel_ticks) / ticks_per_second});
   }
   return children;
 }
 
+const char* remedy_for(const std::string& program, int error) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(program, ignored)) return "";
+  if (program.find('/') == std::string::npos)
+    return " One in this folder needs ./ before its name.";
+  if (error == ENOENT) return " The file exists, so the interpreter that it names is missing.";
+  const bool may_execute = access(program.c_str(), X_OK) == 0;
+  return error == EACCES && !may_execute ? " It is not marked as executable." : "";
+}
+
 [[noreturn]] void refuse(const std::string& program, int error) {
-  const char* remedy = error == ENOENT   ? " Check its name. One in this folder needs ./ before it."
-                       : error == EACCES ? " Check that it is a file, and executable."
-                                         : "";
   throw analysis::Error(fmt::format("cannot start {}: {}.{}", analysis::printable(program),
-                                    std::strerror(error), remedy));
+                                    std::strerror(error), remedy_for(program, error)));
 }
 
 }  // namespace
@@ -62,16 +80,19 @@ Interrupts::~Interrupts() {
   sigprocmask(SIG_SETMASK, &before_, nullptr);
 }
 
-bool Interrupts::pause() const {
+void Interrupts::pause() {
   const timespec moment{0, 50'000'000};
   const int number = sigtimedwait(&held_, nullptr, &moment);
-  return number > 0 && number != SIGCHLD;
+  if (number <= 0 || number == SIGCHLD) return;
+  // One request can come twice, as from timeout(1), which signals its child and then its group.
+  constexpr double one_request_seconds = 0.1;
+  if (count_ == 0 || last_interrupt_.seconds() > one_request_seconds) ++count_;
+  last_interrupt_ = {};
 }
 
 Family::Family(std::vector<std::string> command, std::vector<std::string> environment,
-               const Interrupts& interrupts)
-    : interrupts_(interrupts) {
-  strangers_ = members();
+               const Interrupts& interrupts) {
+  for (const Member& child : members()) earlier_children_.insert(child.pid);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   const std::vector<char*> arguments = pointers_to(command);
   const std::vector<char*> variables = pointers_to(environment);
@@ -81,7 +102,7 @@ Family::Family(std::vector<std::string> command, std::vector<std::string> enviro
   // It stays in our process group, so that it can use the terminal.
   program_ = fork();
   if (program_ == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
     sigprocmask(SIG_SETMASK, &interrupts.mask_before(), nullptr);
     execvpe(arguments.front(), arguments.data(), variables.data());
     const int error = errno;
@@ -100,41 +121,40 @@ bool Family::is_alive() {
   int status = 0;
   pid_t ended = 0;
   while ((ended = waitpid(-1, &status, WNOHANG)) > 0) statuses_[ended] = status;
-  return ended == 0 && (strangers_.empty() || !status_of(program_) || !members().empty());
+  return ended == 0 && (earlier_children_.empty() || !status_of(program_) || !members().empty());
 }
 
-std::vector<pid_t> Family::members() const {
-  const std::multimap<pid_t, pid_t> children = children_by_parent();
-  std::vector<pid_t> found = {getpid()};
+std::vector<Member> Family::members() const {
+  const std::multimap<pid_t, Member> children = children_by_parent();
+  std::vector<Member> found = {{getpid()}};
   for (std::size_t next = 0; next < found.size(); ++next) {
-    for (auto [child, end] = children.equal_range(found[next]); child != end; ++child) {
-      if (std::count(strangers_.begin(), strangers_.end(), child->second) != 0) continue;
-      found.push_back(child->second);
+    for (auto [child, end] = children.equal_range(found[next].pid); child != end; ++child) {
+      if (!earlier_children_.contains(child->second.pid)) found.push_back(child->second);
     }
   }
   found.erase(found.begin());
   return found;
 }
 
-void Family::end() {
-  constexpr double asking_seconds = 3;
-  constexpr double killing_seconds = 10;  // one that is stuck in the kernel cannot be ended
-  const Stopwatch since;
-  std::vector<pid_t> asked;
-  for (bool impatient = false; is_alive() && since.seconds() < killing_seconds;) {
-    for (const pid_t member : members()) {
-      if (impatient) kill(member, SIGKILL);
-      if (impatient || std::count(asked.begin(), asked.end(), member) != 0) continue;
-      asked.push_back(member);
-      kill(member, SIGTERM);
-    }
-    impatient |= interrupts_.pause() || since.seconds() > asking_seconds;
+void Family::ask_to_end(const std::vector<Member>& members) {
+  for (const Member& member : members) {
+    if (asked_.insert(member.pid).second) kill(member.pid, SIGTERM);
   }
 }
 
 std::optional<int> Family::status_of(pid_t member) const {
   const auto found = statuses_.find(member);
   return found != statuses_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::string describe_process(std::string_view name, pid_t pid) {
+  return fmt::format("{} (pid {})", analysis::printable(name), pid);
+}
+
+std::string describe_members(const std::vector<Member>& members) {
+  if (members.empty()) return "no process";
+  const std::string first = describe_process(members.front().name, members.front().pid);
+  return members.size() == 1 ? first : fmt::format("{} and {} more", first, members.size() - 1);
 }
 
 std::string describe_end(int status) {

@@ -6,12 +6,15 @@
 #include <csignal>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "run/system.hpp"
+
 namespace frameledger::run {
 
-/// While it lives, Ctrl-C and its like are held back for pause(), and do not end this process.
+/// While it lives, Ctrl-C and its like are counted by pause(), and do not end this process.
 class Interrupts {
  public:
   Interrupts();
@@ -19,13 +22,22 @@ class Interrupts {
   Interrupts& operator=(const Interrupts&) = delete;
   ~Interrupts();
 
-  /// Sleeps for a moment, or until a child ends. True if the user interrupted.
-  bool pause() const;
+  /// Sleeps for a moment, or until a child ends or the user interrupts.
+  void pause();
+  int count() const { return count_; }
   const sigset_t& mask_before() const { return before_; }
 
  private:
   sigset_t held_{};
   sigset_t before_{};
+  int count_ = 0;
+  Stopwatch last_interrupt_;
+};
+
+struct Member {
+  pid_t pid = 0;
+  std::string name;  ///< as the kernel has it: at most 15 bytes
+  double cpu_seconds = 0;
 };
 
 class Family {
@@ -33,26 +45,29 @@ class Family {
   /// Throws `analysis::Error` if the program cannot be started.
   Family(std::vector<std::string> command, std::vector<std::string> environment,
          const Interrupts& interrupts);
-  Family(const Family&) = delete;
-  Family& operator=(const Family&) = delete;
-  ~Family() { end(); }
 
   /// Collects those that have ended. False once all have.
   bool is_alive();
-  std::vector<pid_t> members() const;
-  /// Asks all to end, and after a few seconds kills those that have not.
-  void end();
+  /// Those that run now.
+  std::vector<Member> members() const;
+  /// Sends SIGTERM, but only once: many programs take a second one as an order to stop saving.
+  void ask_to_end(const std::vector<Member>& members);
 
   pid_t program() const { return program_; }
   /// As waitpid() gives it. Known for the program, and for those that outlived their parents.
   std::optional<int> status_of(pid_t member) const;
 
  private:
-  const Interrupts& interrupts_;
   pid_t program_ = 0;
-  std::vector<pid_t> strangers_;  ///< children that this process had before, as from `exec`
+  std::set<pid_t> earlier_children_;  ///< that this process had before, as from `exec`
+  std::set<pid_t> asked_;
   std::map<pid_t, int> statuses_;
 };
+
+/// "game (pid 7)", fit for a terminal.
+std::string describe_process(std::string_view name, pid_t pid);
+/// The same for the first, and how many more there are.
+std::string describe_members(const std::vector<Member>& members);
 
 /// "exited with status 3", or "was killed by signal 11 (Segmentation fault)".
 std::string describe_end(int status);

@@ -13,30 +13,11 @@ namespace frameledger::run {
 
 namespace fs = std::filesystem;
 
-fs::path find_layer_data() {
-  const fs::path programs = fs::read_symlink("/proc/self/exe").parent_path();
-  const fs::path manifest =
-      fmt::format("vulkan/implicit_layer.d/frameledger_{}.json", 8 * sizeof(void*));
-  // The last is for a build tree with a folder for each configuration.
-  for (const char* relative : {FRAMELEDGER_DATA_FROM_PROGRAMS, "../share", "../../share"}) {
-    fs::path data = (programs / relative).lexically_normal();
-    if (!fs::exists(data / manifest)) continue;
-    if (data.native().find(':') == std::string::npos) return data;
-    throw analysis::Error(fmt::format(
-        "the Vulkan loader cannot search {}, since its name has a colon. Install somewhere else.",
-        analysis::printable_path(data)));
-  }
-  throw analysis::Error(fmt::format(
-      "the layer is missing: there is no {}. Build and install with -DFRAMELEDGER_BUILD_LAYER=ON.",
-      analysis::printable_path(
-          (programs / FRAMELEDGER_DATA_FROM_PROGRAMS / manifest).lexically_normal())));
-}
-
 LayerReports::LayerReports() {
   std::string path = user_folder() / "run-XXXXXX";
   if (mkdtemp(path.data()) == nullptr) {
     throw analysis::Error(
-        fmt::format("cannot create {}: {}. Set XDG_RUNTIME_DIR to a folder with room.",
+        fmt::format("cannot create {}: {}. Set XDG_RUNTIME_DIR to another folder.",
                     analysis::printable(path), std::strerror(errno)));
   }
   folder_ = path;
@@ -55,7 +36,8 @@ void LayerReports::refresh(bool look_for_processes) {
     if (is_final || !path.filename().native().starts_with(layer::report_prefix)) continue;
     const std::string bytes = read_whole(path);
     if (bytes.size() != sizeof(layer::Report)) continue;
-    const auto report = detail::word_at<layer::Report>(bytes.data());
+    layer::Report report{};
+    std::memcpy(&report, bytes.data(), sizeof report);
     if (report.checksum != report.expected_checksum()) continue;
     if (known == index_of_.end()) {
       index_of_[path] = reports_.size();

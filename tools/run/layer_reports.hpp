@@ -1,4 +1,4 @@
-// Finds the layer, and reads what it reports from the processes of a run.
+// Reads what the layer reports from the processes of a run.
 #pragma once
 
 #include <filesystem>
@@ -6,18 +6,19 @@
 #include <vector>
 
 #include "layer/report.hpp"
+#include "run/family.hpp"
 
 namespace frameledger::run {
-
-/// The `share` folder that holds the layer's manifest, beside this program in its build tree or
-/// install prefix. Throws `analysis::Error`.
-std::filesystem::path find_layer_data();
 
 struct SeenReport : layer::Report {
   bool was_alive;  ///< its process, at the last refresh() that was asked to look
 
   bool is_stream() const { return stage >= Stage::running; }
 };
+
+inline std::string who(const SeenReport& report) {
+  return describe_process(report.name.text(), report.pid);
+}
 
 /// Owns the folder that the reports are written to.
 class LayerReports {

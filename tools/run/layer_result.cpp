@@ -1,5 +1,6 @@
 #include "run/layer_result.hpp"
 
+#include <fmt/ranges.h>
 #include <sys/wait.h>
 
 #include <frameledger/capture.hpp>
@@ -8,6 +9,7 @@
 #include <tuple>
 
 #include "analysis/text.hpp"
+#include "run/output.hpp"
 
 namespace frameledger::run {
 namespace {
@@ -18,16 +20,6 @@ using analysis::printable_path;
 using Cause = Ending::Cause;
 using Stage = layer::Report::Stage;
 
-constexpr const char* causes_of_no_layer =
-    "  - a wrapper script or sandbox clears the environment, or hides the layer's files\n"
-    "  - the program is 32-bit and the layer 64-bit, or the reverse\n"
-    "  - the program is set-uid, or hands its work to a copy that was running before\n"
-    "  - the Vulkan loader turned the layer down: VK_LOADER_DEBUG=layer shows why";
-
-std::string who(const SeenReport& report) {
-  return fmt::format("{} (pid {})", printable(report.name.text()), report.pid);
-}
-
 class Keeper {
  public:
   explicit Keeper(const LayerRun& run)
@@ -36,24 +28,24 @@ class Keeper {
         reports_(run.reports),
         family_(run.family),
         ending_(run.ending),
-        saw_vulkan_(run.saw_vulkan) {}
+        loading_(run.loading) {}
 
   Outcome keep_all() {
     const SeenReport* main = main_stream();
     if (main == nullptr) {
-      result_.failure = why_no_frames();
-      return result_;
+      outcome_.failure = why_no_frames();
+      return outcome_;
     }
     for (const SeenReport& stream : reports_) {
-      if (stream.is_stream() && &stream != main) keep_by_name(stream);
+      if (stream.is_stream() && &stream != main) keep_by_name(stream, true);
     }
-    result_.failure = check_build(options_, who(*main), main->build.text());
-    if (result_.failure.empty()) {
+    outcome_.failure = check_build(options_, who(*main), main->build.text());
+    if (outcome_.failure.empty()) {
       keep_as_output(*main);
     } else {
-      keep_by_name(*main);
+      keep_by_name(*main, false);
     }
-    return result_;
+    return outcome_;
   }
 
  private:
@@ -77,17 +69,19 @@ class Keeper {
            (status && WIFEXITED(*status));
   }
 
-  Result finish(const SeenReport& stream, const fs::path& path) const {
+  Result finish(const SeenReport& stream, const fs::path& path, bool is_side_stream) const {
     std::string warnings = stream.warning.text();
     add_warning(warnings, ending_.warning);
     const fs::path partial = partial_path(stream.path.text());
-    const Result status =
-        finish_partial(partial, path, {.complete = ended_in_order(stream), .warning = warnings});
+    const std::string main_name = is_side_stream ? options_.output.filename() : "";
+    const Result status = finish_partial(
+        partial, path,
+        {.complete = ended_in_order(stream), .warning = warnings, .side_stream_of = main_name});
     if (std::error_code ignored; status.error == Error::no_frames) fs::remove(partial, ignored);
     return status;
   }
 
-  void keep_by_name(const SeenReport& stream) {
+  void keep_by_name(const SeenReport& stream, bool is_side_stream) {
     fs::path path = stream.path.text();
     const auto is_taken = [&](const fs::path& name) {
       return name == options_.output || fs::exists(name) ||
@@ -96,34 +90,28 @@ class Keeper {
     for (int attempt = 1; is_taken(path); ++attempt) {
       path = layer::named_path(options_.output, stream.name.text(), stream.pid, attempt);
     }
-    const Result status = finish(stream, path);
+    const Result status = finish(stream, path, is_side_stream);
     if (status) {
-      result_.notes.push_back(
+      outcome_.notes.push_back(
           fmt::format("frames of {} are in {}", who(stream), printable_path(path)));
     } else if (status.error != Error::no_frames) {
-      result_.notes.push_back(why_not_written(stream, status));
+      outcome_.notes.push_back(why_not_written(stream, status));
     }
   }
 
   void keep_as_output(const SeenReport& stream) {
-    const bool in_order = ended_in_order(stream);
-    // Only a sound capture replaces an earlier one. Any other first needs a name of its own.
-    const fs::path first_name = in_order ? options_.output : fs::path(stream.path.text() + ".new");
-    if (const Result status = finish(stream, first_name); !status) {
+    const fs::path staged = staging_path(options_.output);
+    if (const Result status = finish(stream, staged, false); !status) {
       const bool too_early = status.error == Error::no_frames && stream.stage != Stage::failed;
-      result_.failure = too_early ? why_no_rows(stream) : why_not_written(stream, status);
+      outcome_.failure = too_early ? why_no_rows(stream) : why_not_written(stream, status);
       return;
     }
-    if (!in_order) {
-      keep_earlier_capture(options_, result_);
-      fs::rename(first_name, options_.output);
-    }
-    result_.has_capture = true;
+    if (stream.stage != Stage::complete) explain_short_capture(stream);
+    put_in_place(staged, options_.output, ending_, outcome_);
     if (reports_.size() > 2) {
-      result_.notes.push_back(
+      outcome_.notes.push_back(
           fmt::format("frames of {} are in {}", who(stream), printable_path(options_.output)));
     }
-    if (stream.stage != Stage::complete) explain_short_capture(stream);
   }
 
   void explain_short_capture(const SeenReport& stream) {
@@ -133,23 +121,18 @@ class Keeper {
           stream.stage == Stage::failed
               ? printable(stream.problem.text())
               : fmt::format("{} {}", who(stream), status ? describe_end(*status) : "died");
-      result_.failure = fmt::format(
+      outcome_.failure = fmt::format(
           "{}, so the capture is incomplete. 'frameledger analyze --partial {}' reads it.", cause,
           printable_path(options_.output));
       return;
     }
-    // The watch may have waited only for a helper that the program left running.
-    const bool only_helpers_left = ending_.cause == Cause::watch && !stream.was_alive &&
-                                   family_.status_of(family_.program()) == 0;
-    const Ending end = only_helpers_left ? Ending{Cause::program_ended} : ending_;
     const std::string text =
-        describe_early_end(family_, end) + ", so the capture is shorter than was asked for";
-    const bool program_failed =
-        end.cause == Cause::program_ended && family_.status_of(family_.program()) != 0;
-    if (end.cause == Cause::watch || program_failed) {
-      result_.failure = text + ".";
+        describe_early_end(family_, ending_) + ", so the capture is shorter than was asked for";
+    if (ending_.cause == Cause::watch || ending_.cause == Cause::no_frames ||
+        program_failed(family_, ending_)) {
+      outcome_.failure = text + ".";
     } else {
-      result_.notes.push_back(text);
+      outcome_.notes.push_back(text);
     }
   }
 
@@ -159,16 +142,31 @@ class Keeper {
     if (stream.frames_seen < 2 || request_.warmup_frames == 0) {
       return fmt::format("{} before a whole frame of {} was captured.", end, who(stream));
     }
-    return fmt::format(
-        "{} during warmup, after {} frames of {}, so nothing was captured. Give a smaller "
-        "--warmup.",
-        end, stream.frames_seen, who(stream));
+    return fmt::format("{} during warmup, after {} frames of {}, so nothing was captured.{}", end,
+                       stream.frames_seen, who(stream), warmup_remedy(stream));
+  }
+
+  /// Less warmup helps only a program that was sound, and ran out of time or of frames.
+  std::string warmup_remedy(const SeenReport& stream) const {
+    constexpr double stalled_seconds = 5;
+    if (ending_.cause == Cause::watch) {
+      if (ending_.seconds_without_frames < stalled_seconds) {
+        return " Give a longer --watch, or a smaller --warmup.";
+      }
+      return fmt::format(
+          " No frame had come for {:.0f} s. If it was loading, give a longer --watch.",
+          ending_.seconds_without_frames);
+    }
+    const bool ended_well = ending_.cause == Cause::program_ended &&
+                            !program_failed(family_, ending_) &&
+                            family_.status_of(stream.pid).value_or(0) == 0;
+    return ended_well ? " Give a smaller --warmup." : "";
   }
 
   static std::string why_not_written(const SeenReport& stream, Result status) {
     const fs::path partial = partial_path(stream.path.text());
     std::string text = fmt::format(
-        "{}: {}. Make room, or give -o another path.", printable(stream.path.text()),
+        "{}: {}.", printable(stream.path.text()),
         stream.stage == Stage::failed ? printable(stream.problem.text()) : describe(status));
     if (stream.rows != 0 && fs::exists(partial)) {
       text += fmt::format(" 'frameledger analyze --partial {}' reads what was written.",
@@ -177,36 +175,42 @@ class Keeper {
     return text;
   }
 
-  std::string why_no_frames() const {
+  std::string why_no_layer() const {
     const std::string end = describe_early_end(family_, ending_);
-    if (reports_.empty()) {
-      return fmt::format(saw_vulkan_
-                             ? fmt::runtime("{}. It loaded Vulkan, but the layer never "
-                                            "loaded. Likely causes:\n{}")
-                             : fmt::runtime("{}, and it was never seen to use Vulkan, so the "
-                                            "layer never loaded. An OpenGL program needs "
-                                            "MESA_LOADER_DRIVER_OVERRIDE=zink. If it does use "
-                                            "Vulkan, likely causes:\n{}"),
-                         end, causes_of_no_layer);
+    const std::string obstacle = loading_.obstacle();
+    // A program that dies may not have got as far as Vulkan, whichever libraries it has loaded.
+    if (program_failed(family_, ending_) && (!loading_.saw_vulkan() || obstacle.empty())) {
+      return end + " before the layer was loaded. Check that it runs by itself.";
     }
+    const char* seen = loading_.saw_vulkan() ? "It loaded Vulkan, but the layer never loaded"
+                                             : "It was never seen to use Vulkan";
+    if (!obstacle.empty()) return fmt::format("{}. {}. {}.", end, seen, obstacle);
+    if (ending_.cause == Cause::interrupted) return fmt::format("{}. {}.", end, seen);
+    return fmt::format(
+        "{}. {}. If it made a Vulkan instance, VK_LOADER_DEBUG=layer shows why the loader left the "
+        "layer out.",
+        end, seen);
+  }
+
+  std::string why_no_frames() const {
+    if (reports_.empty()) return why_no_layer();
+    const std::string end = describe_early_end(family_, ending_);
     std::set<std::string> ignored;
     for (const SeenReport& report : reports_) {
       if (report.stage == Stage::ignored) {
         ignored.insert(printable(report.name.text()));
-      } else if (ending_.cause == Cause::program_ended &&
-                 family_.status_of(family_.program()) != 0) {
+      } else if (program_failed(family_, ending_)) {
         return fmt::format("{} before {} made a frame. Check that it runs by itself.", end,
                            who(report));
       } else if (options_.boundary == layer::FrameBoundary::present) {
         return fmt::format(
-            "{}, and {} used Vulkan but never presented. For a program that draws off screen, add "
-            "--frame-end submit or --frame-end wait.",
+            "{}, and {} used Vulkan but never presented. If it draws off screen, add --frame-end "
+            "submit or --frame-end wait.",
             end, who(report));
       } else {
-        return fmt::format(
-            "{}, and {} used Vulkan but made no call that ends a frame. Try another "
-            "--frame-end.",
-            end, who(report));
+        return fmt::format("{}, and {} used Vulkan but made no call that --frame-end {} counts.",
+                           end, who(report),
+                           layer::frame_boundary_names[std::size_t(options_.boundary)]);
       }
     }
     return fmt::format("{}, and no program called '{}' used Vulkan. Give --process one of: {}", end,
@@ -218,8 +222,8 @@ class Keeper {
   const std::vector<SeenReport>& reports_;
   const Family& family_;
   const Ending& ending_;
-  bool saw_vulkan_;
-  Outcome result_;
+  const LayerLoading& loading_;
+  Outcome outcome_;
 };
 
 }  // namespace

@@ -1,19 +1,20 @@
 // Turns the partial files of a run under the layer into captures, or says why there is none.
 #pragma once
 
+#include "run/layer_loading.hpp"
 #include "run/layer_reports.hpp"
 #include "run/session.hpp"
 
 namespace frameledger::run {
 
-/// A run whose processes have all ended.
+/// A run whose program has ended.
 struct LayerRun {
   const Options& options;
   const Request& request;
   const std::vector<SeenReport>& reports;
   const Family& family;
   const Ending& ending;
-  bool saw_vulkan;  ///< the loader was in one of its processes
+  const LayerLoading& loading;
 };
 
 Outcome keep_layer_captures(const LayerRun& run);

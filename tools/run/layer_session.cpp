@@ -14,11 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 using Stage = layer::Report::Stage;
 
-bool has_vulkan_loader(pid_t process) {
-  return read_whole(fmt::format("/proc/{}/maps", process)).find("/libvulkan.so") !=
-         std::string::npos;
-}
-
 class LayerSession final : public Session {
  public:
   explicit LayerSession(const Options& options) : options_(options) {
@@ -49,24 +44,20 @@ class LayerSession final : public Session {
     for (const std::string& entry : layer::to_environment(settings_)) {
       environment[entry.substr(0, entry.find('='))] = entry.substr(entry.find('=') + 1);
     }
-    // Every version of the loader looks for implicit layers there.
-    std::string& folders = environment["XDG_DATA_DIRS"];
-    if (folders.empty()) folders = "/usr/local/share:/usr/share";
-    if ((":" + folders + ":").find(":" + layer_data_.string() + ":") == std::string::npos) {
-      folders = layer_data_.string() + ":" + folders;
-    }
+    loading_.add_to(environment);
   }
 
   Progress poll(const Family& family) override {
     reports_.refresh(true);
-    if (reports_.all().empty() && !saw_vulkan_ && polls_++ % 5 == 0) {
-      const std::vector<pid_t> members = family.members();
-      saw_vulkan_ = std::any_of(members.begin(), members.end(), has_vulkan_loader);
+    // Often at first, for programs that end at once.
+    if (reports_.all().empty() && (++polls_ < 20 || polls_ % 10 == 0)) {
+      for (const Member& member : family.members()) loading_.inspect(member);
     }
     Progress progress;
     const SeenReport* running = nullptr;
     for (const SeenReport& report : reports_.all()) {
       progress.frames_seen += report.frames_seen;
+      progress.has_begun |= report.is_stream();
       if (report.stage == Stage::running && report.was_alive &&
           (running == nullptr || report.frames_seen > running->frames_seen)) {
         running = &report;
@@ -75,10 +66,16 @@ class LayerSession final : public Session {
     if (progress.frames_seen != frames_seen_) last_frame_seconds_ = since_.seconds();
     frames_seen_ = progress.frames_seen;
     progress.is_done = is_done(running != nullptr);
+    progress.awaited = running != nullptr ? "the next frame of " + who(*running) : awaited();
     progress.text = running != nullptr       ? progress_of(*running)
                     : reports_.all().empty() ? "Waiting for the program to start Vulkan"
                                              : "Waiting for frames";
     return progress;
+  }
+
+  bool measures(pid_t process) const override {
+    return std::any_of(reports_.all().begin(), reports_.all().end(),
+                       [process](const SeenReport& of) { return of.pid == process; });
   }
 
   bool stop() override {
@@ -91,14 +88,14 @@ class LayerSession final : public Session {
 
   Outcome conclude(const Family& family, const Ending& ending) override {
     reports_.refresh(false);
-    Outcome result = keep_layer_captures(
-        {options_, settings_.request, reports_.all(), family, ending, saw_vulkan_});
+    Outcome outcome = keep_layer_captures(
+        {options_, settings_.request, reports_.all(), family, ending, loading_});
     if (!earlier_partial_.empty()) {
-      result.notes.insert(result.notes.begin(),
-                          "an earlier run's partial file is now " +
-                              analysis::printable_path(std::exchange(earlier_partial_, {})));
+      outcome.notes.insert(outcome.notes.begin(),
+                           "an earlier run's partial file is now " +
+                               analysis::printable_path(std::exchange(earlier_partial_, {})));
     }
-    return result;
+    return outcome;
   }
 
  private:
@@ -115,6 +112,20 @@ class LayerSession final : public Session {
            now - *first_over_seconds_ > std::max(*first_over_seconds_, least_seconds);
   }
 
+  /// While no stream runs.
+  std::string awaited() const {
+    for (const SeenReport& report : reports_.all()) {
+      if (report.stage != Stage::loaded || !report.was_alive) continue;
+      return fmt::format("a frame of {}, which has started Vulkan", who(report));
+    }
+    if (!options_.process.empty()) {
+      return fmt::format("a program called '{}' to start Vulkan",
+                         analysis::printable(options_.process));
+    }
+    const std::string obstacle = reports_.all().empty() ? loading_.obstacle() : "";
+    return "the program to start Vulkan" + (obstacle.empty() ? "" : ". " + obstacle);
+  }
+
   std::string progress_of(const SeenReport& stream) const {
     const Request& request = settings_.request;
     if (stream.warmup_left != 0) {
@@ -129,7 +140,7 @@ class LayerSession final : public Session {
   }
 
   const Options& options_;
-  const fs::path layer_data_ = find_layer_data();
+  LayerLoading loading_;
   LayerReports reports_;
   layer::Settings settings_;
   fs::path earlier_partial_;
@@ -138,7 +149,6 @@ class LayerSession final : public Session {
   double last_frame_seconds_ = 0;
   std::uint64_t frames_seen_ = 0;
   std::uint64_t polls_ = 0;
-  bool saw_vulkan_ = false;
 };
 
 }  // namespace

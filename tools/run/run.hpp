@@ -40,8 +40,15 @@ struct Outcome {
   std::string failure;  ///< Empty if the run succeeded. There may be a capture all the same.
 };
 
-/// Calls `show(line)` with its progress. Throws `analysis::Error` if the program cannot be started.
-/// The calling process adopts the program's orphans, and must have one thread.
-Outcome run(Options options, const std::function<void(const std::string&)>& show);
+/// Where a run tells the user what it is doing.
+struct Console {
+  bool is_terminal = false;  ///< Somebody is there to press Ctrl-C, so no wait needs a limit.
+  std::function<void(const std::string&)> show;  ///< a line of progress, in place of the last
+  std::function<void(const std::string&)> note;  ///< a line that stays
+};
+
+/// Throws `analysis::Error` if the program cannot be started. The calling process adopts the
+/// program's orphans, and must have one thread.
+Outcome run(Options options, const Console& console);
 
 }  // namespace frameledger::run

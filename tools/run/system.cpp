@@ -6,12 +6,12 @@
 #include <sys/times.h>
 #include <unistd.h>
 
+#include <cstring>
 #include <fstream>
 #include <sstream>
 
 #include "analysis/error.hpp"
 #include "analysis/text.hpp"
-#include "frameledger/labels.hpp"
 
 namespace frameledger::run {
 
@@ -55,13 +55,13 @@ RunLock::RunLock(const fs::path& output, bool concurrent) {
   file_ = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
   std::string refusal;
   if (file_ < 0) {
-    refusal = fmt::format("cannot create {}: {}. Set XDG_RUNTIME_DIR to a folder with room.",
+    refusal = fmt::format("cannot create {}: {}. Set XDG_RUNTIME_DIR to another folder.",
                           analysis::printable_path(path), std::strerror(errno));
   } else if (!concurrent && !lock(F_OFD_SETLK, F_WRLCK, 0)) {
     refusal =
         "another 'frameledger run' of yours is measuring, and each would disturb the other. Wait "
         "for it, or add --concurrent.";
-  } else if (!lock(F_OFD_SETLK, F_WRLCK, 1 + detail::hash(output.native()) / 2)) {
+  } else if (!lock(F_OFD_SETLK, F_WRLCK, 1 + static_cast<off_t>(fs::hash_value(output) / 4))) {
     refusal = fmt::format("another 'frameledger run' is writing {}. Give -o another path.",
                           analysis::printable_path(output));
   } else {

@@ -53,6 +53,7 @@ int main(int argc, char** argv) {
   std::thread reader([&] {
     while (recorder.running() && stream.drain()) {
       flights += save_flight(folder / "flight.tsv", recorder) ? 1 : 0;
+      std::filesystem::remove(folder / "flight.tsv");  // or every one would be kept
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
   });

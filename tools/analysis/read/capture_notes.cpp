@@ -202,12 +202,14 @@ std::vector<Shortfall> shortfalls(const Capture& capture) {
   if (capture.counter("capacity_reached") > 0) {
     found.push_back({fmt::format("capacity_reached: the buffer was full after {} frames",
                                  capture.counter("frames")),
-                     capacity_remedy(capture)});
+                     capacity_remedy(capture), true});
   }
   if (capture.counter("api_failures") > 0) {
-    found.push_back({fmt::format("api_failures={}: graphics calls failed during the capture",
-                                 capture.counter("api_failures")),
-                     "Find them in the program's log, and capture again"});
+    const std::string_view first = capture.note("api_failure");
+    found.push_back(
+        {fmt::format("api_failures={}: {}", capture.counter("api_failures"),
+                     first.empty() ? "graphics calls failed during the capture" : printable(first)),
+         "Capture again"});
   }
   if (capture.counter("incomplete") > 0) {
     found.push_back({"incomplete: the program did not finish the capture", "Capture again"});

@@ -14,6 +14,7 @@ std::size_t read_notes(Lines& lines, Preamble preamble, const ReadOptions& optio
 struct Shortfall {
   std::string cause;
   std::string remedy;
+  bool is_capacity_reached = false;
 };
 std::vector<Shortfall> shortfalls(const Capture& capture);
 

@@ -20,12 +20,15 @@ constexpr double longest_frame_ns = 3600e9;
 }
 }  // namespace
 
+void check_import_size(const Lines& lines, std::uint64_t bytes) {
+  if (bytes <= limits::import_bytes) return;
+  lines.fail(fmt::format("the file is larger than the limit of {} GiB. Split it",
+                         limits::import_bytes >> 30U));
+}
+
 ForeignTable::ForeignTable(Lines& lines, const ReadOptions& options, Capture& capture)
     : lines_(lines), options_(options), capture_(capture), header_(lines) {
-  if (lines.size_bytes() > limits::import_bytes) {
-    lines.fail(fmt::format("the file is larger than the limit of {} GiB. Split it",
-                           limits::import_bytes >> 30U));
-  }
+  check_import_size(lines, lines.size_bytes());
   if (lines.has_more_lines_than(limits::import_rows)) fail_for_rows(lines);
 }
 
@@ -37,10 +40,11 @@ bool ForeignTable::next_row() {
   if (++rows_ > limits::import_rows) fail_for_rows(lines_);
   if (cells_.size() > header_.size()) {
     if (!free_text_ || cells_.had_quotes()) {
-      lines_.fail(fmt::format(
-          "the row has {} cells, but the header has {}. If its numbers hold the separator, save "
-          "the file with another one",
-          cells_.size(), header_.size()));
+      lines_.fail(fmt::format("the row has {} cells, but the header has {}{}", cells_.size(),
+                              header_.size(),
+                              header_.separator() == ',' && !cells_.had_quotes()
+                                  ? ". If its numbers hold commas, save it with another separator"
+                                  : ""));
     }
     cells_.merge(*free_text_, cells_.size() - header_.size() + 1);
   }
@@ -100,20 +104,22 @@ double ForeignTable::formatted_number(std::size_t place) {
 }
 
 void ForeignTable::bad_number(std::size_t place, std::string_view cause) const {
-  lines_.fail(
-      fmt::format("bad cell {} in column {}: {}. Keep only rows of frames, and save numbers as "
-                  "plain digits with no thousands separator",
-                  quote_cell(cells_[place]), quote_cell(header_[place]), cause));
+  const std::string_view cell = cells_[place];
+  const bool is_formatted = cell.find_first_of("0123456789") == 0;
+  lines_.fail(fmt::format("bad cell {} in column {}: {}. {}", quote_cell(cell),
+                          quote_cell(header_[place]), cause,
+                          is_formatted ? "Save numbers as plain digits with no thousands separator"
+                                       : "Keep only rows of frames"));
 }
 
 std::int64_t ForeignTable::to_time_ns(double ns) {
   return ns >= 0 && ns <= longest_frame_ns ? std::llrint(ns) : absent;
 }
 
-void ForeignTable::note_rejected(std::int64_t rows) const {
+void note_rejected_rows(Capture& capture, std::int64_t rows) {
   if (rows == 0) return;
-  capture_.counters["rejected_rows"] = rows;
-  capture_.warnings.push_back(fmt::format(
+  capture.counters["rejected_rows"] = rows;
+  capture.warnings.push_back(fmt::format(
       "rows left out because their frame time is missing, not positive or over an hour: {}", rows));
 }
 

@@ -9,6 +9,12 @@
 
 namespace frameledger::analysis {
 
+/// Counts rows that were left out for their frame time, and warns of them.
+void note_rejected_rows(Capture& capture, std::int64_t rows);
+
+/// Fails for a file of another tool that is too large to read.
+void check_import_size(const Lines& lines, std::uint64_t bytes);
+
 class ForeignTable {
  public:
   using Place = std::optional<std::size_t>;
@@ -30,9 +36,6 @@ class ForeignTable {
   /// A cell times `unit_ns`. Absent if it is missing, negative or longer than any frame.
   std::int64_t time_ns(Place place, double unit_ns) { return to_time_ns(number(place) * unit_ns); }
   static std::int64_t to_time_ns(double ns);
-
-  /// Counts rows that were left out for their frame time, and warns of them.
-  void note_rejected(std::int64_t rows) const;
 
  private:
   bool is_row_whole();

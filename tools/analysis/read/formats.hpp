@@ -16,6 +16,8 @@ using Preamble = std::vector<NumberedLine>;
 
 Capture read_frameledger(Lines& lines, Preamble preamble, const ReadOptions& options);
 Capture read_presentmon(Lines& lines, const ReadOptions& options);
+/// JSON has no lines to speak of, so this one starts at the first byte.
+Capture read_capframex(Lines& lines, const ReadOptions& options);
 Capture read_mangohud(Lines& lines, const Preamble& preamble, const ReadOptions& options);
 
 }  // namespace frameledger::analysis

@@ -64,7 +64,7 @@ class Reader {
 
  private:
   void fall_short(std::size_t line, const Shortfall& shortfall) {
-    if (!options_.partial) {
+    if (!options_.partial && !(shortfall.is_capacity_reached && options_.accept_capacity_reached)) {
       lines_.fail_at(line, fmt::format("{}. {}, or use --partial to read what is sound",
                                        shortfall.cause, shortfall.remedy));
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <istream>
+#include <utility>
 
 #include "analysis/error.hpp"
 #include "analysis/limits.hpp"
@@ -40,13 +41,23 @@ bool Lines::next() {
   is_whole_ = length != std::string_view::npos;
   text_ = unread().substr(0, length);
   if (text_.size() > limits::line_bytes) {
-    fail(fmt::format("the line is longer than the limit of {} bytes. Check that this is a capture",
-                     limits::line_bytes));
+    fail(fmt::format("the line is longer than the limit of {} bytes", limits::line_bytes));
   }
   begin_ += text_.size() + (is_whole_ ? 1 : 0);
   while (text_.ends_with('\r')) text_.remove_suffix(1);
   if (number_ == 1 && text_.starts_with("\xEF\xBB\xBF")) text_.remove_prefix(3);
   return true;
+}
+
+std::string_view Lines::start() {
+  if (bytes_read_ == 0) refill();
+  return {buffer_.data(), end_};
+}
+
+std::string_view Lines::take_bytes() {
+  if (begin_ == end_) refill();
+  const std::size_t first = std::exchange(begin_, end_);
+  return {buffer_.data() + first, end_ - first};
 }
 
 bool Lines::refill() {

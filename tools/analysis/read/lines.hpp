@@ -30,6 +30,11 @@ class Lines {
   const std::string& name() const { return name_; }
   std::uint64_t size_bytes() const { return size_bytes_; }
 
+  /// The first bytes of the input, which stay unread. Only before the first `next`.
+  std::string_view start();
+  /// The next bytes, for input that is not read as lines. Empty at the end.
+  std::string_view take_bytes();
+
   /// Whether more than `count` lines follow. It counts them, far quicker than they could be parsed,
   /// but only if the lines so far make that likely. False where the input cannot be read twice.
   bool has_more_lines_than(std::uint64_t count);

@@ -105,7 +105,7 @@ Capture read_mangohud(Lines& lines, const Preamble& preamble, const ReadOptions&
     const bool is_time = elapsed != absent && elapsed <= limits::time_ns / elapsed_unit_ns;
     ends_ns.push_back(is_time ? elapsed * elapsed_unit_ns : absent);
   }
-  table.note_rejected(static_cast<std::int64_t>(log.frame_times.size() - intervals.size()));
+  note_rejected_rows(capture, static_cast<std::int64_t>(log.frame_times.size() - intervals.size()));
   capture.columns.push_back({"interval_ns", std::move(intervals)});
   mark_if_sampled(ends_ns, capture);
   // It times a frame from one present to the next.

@@ -1,7 +1,9 @@
-// PresentMon's CSV in its three schemas. Options add and rename columns, so they go by name.
+// PresentMon's CSV in its three schemas, which FrameView, OCAT and CapFrameX write too. Options add
+// and rename columns, so they go by name.
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <utility>
 
@@ -10,7 +12,7 @@
 #include "analysis/read/foreign_table.hpp"
 #include "analysis/read/formats.hpp"
 #include "analysis/read/numbers.hpp"
-#include "analysis/statistics.hpp"
+#include "analysis/read/presents.hpp"
 #include "analysis/text.hpp"
 
 namespace frameledger::analysis {
@@ -26,6 +28,10 @@ struct Schema {
         swapchain(header.find({"swapchainaddress"})),
         sync_interval(header.find({"syncinterval"})),
         frame_type(header.find({"frametype"})),
+        multiplier(frame_type ? std::nullopt : header.find({"frame gen multiplier"})),
+        time(header.find({"timeinseconds", "timeinms", "timeinqpc", "timeindatetime",
+                          "cpustarttime", "cpustartqpc", "cpustartqpctime", "cpustartdatetime",
+                          "cpustarttimeinms", "cpustarttimeinseconds", "cpustartqpctimeinms"})),
         between_presents(header.find({"msbetweenpresents"})),
         frame_time(header.find({"msbetweenpresents", "frametime", "msbetweenappstart"})),
         in_present(header.find({"msinpresentapi"})),
@@ -34,12 +40,13 @@ struct Schema {
         gpu_time(header.find({"msgputime", "gputime"})),
         gpu_busy(header.find({"msgpubusy", "gpubusy", "msgpuactive"})),
         dropped(header.find({"dropped"})),
-        until_displayed(header.find({"msuntildisplayed", "displayedtime"})),
+        until_displayed(header.find({"msuntildisplayed"})),
+        displayed_time(header.find({"displayedtime"})),
         between_displays(header.find({"msbetweendisplaychange", "displayedtime"})) {}
 
-  Place application, process_id, swapchain, sync_interval, frame_type;
+  Place application, process_id, swapchain, sync_interval, frame_type, multiplier, time;
   Place between_presents, frame_time, in_present, cpu_busy, cpu_wait, gpu_time, gpu_busy;
-  Place dropped, until_displayed, between_displays;
+  Place dropped, until_displayed, displayed_time, between_displays;
 };
 
 /// One swapchain of one process. Only streams that may be chosen keep their frames.
@@ -49,16 +56,9 @@ struct Stream {
   std::string swapchain;
   std::int64_t rows = 0;
   bool is_kept = false;
-
-  Column interval_ns, present_ns, cpu_busy_ns, cpu_wait_ns, gpu_frame_ns, gpu_busy_ns, displayed;
-  DisplayLog display;
-  std::int64_t rejected = 0;
-  std::int64_t synced = 0;
-  std::int64_t unsynced = 0;
-  /// A rendered frame's interval takes in those of the generated frames on one side of it: the
-  /// side that leaves none over at the start of the file.
-  bool generated_come_first = false;
-  std::int64_t open_interval_ns = 0;
+  std::string last_time;
+  bool last_lacked_cpu_time = false;
+  PresentStream presents;
 };
 
 /// One schema pads addresses with zeros.
@@ -71,19 +71,10 @@ std::string normal_address(std::string_view address) {
 }
 
 bool matches(const Stream& stream, std::string_view wanted) {
-  const std::string name = to_lower(stream.application);
-  const std::string lower = to_lower(wanted);
-  if (wanted == stream.process_id || lower == name || lower + ".exe" == name) return true;
+  if (wanted == stream.process_id || is_program_name(wanted, stream.application)) return true;
   const std::size_t colon = wanted.find(':');
   return colon != std::string_view::npos && wanted.substr(0, colon) == stream.process_id &&
          normal_address(wanted.substr(colon + 1)) == stream.swapchain;
-}
-
-bool is_generated(std::string_view frame_type) {
-  return !equals_ignoring_case(frame_type, "application") && !is_not_available(frame_type) &&
-         !equals_ignoring_case(frame_type, "notset") &&
-         !equals_ignoring_case(frame_type, "unspecified") &&
-         !equals_ignoring_case(frame_type, "unknown");
 }
 
 class Importer {
@@ -104,8 +95,8 @@ class Importer {
       if (stream.is_kept) add_row(stream);
     }
     capture_.format = Format::presentmon;
-    capture_.columns.push_back({"interval_ns"});
-    if (!streams_.empty()) take(choose());
+    if (streams_.empty()) lines_.fail("there are no frames in it, only a header");
+    take(choose());
     return std::move(capture_);
   }
 
@@ -131,7 +122,10 @@ class Importer {
     by_key_.emplace(key_, streams_.size());
     Stream stream{.application = std::string(table_.text(at_.application)),
                   .process_id = id ? std::to_string(*id) : "",
-                  .swapchain = normal_address(table_.text(at_.swapchain))};
+                  .swapchain = normal_address(table_.text(at_.swapchain)),
+                  .presents = PresentStream(at_.between_presents
+                                                ? PresentStream::IntervalEnd::present_call
+                                                : PresentStream::IntervalEnd::present_return)};
     // With no process named, a second process only leads to the list of streams.
     stream.is_kept =
         options_.process.empty() ? streams_.empty() : matches(stream, options_.process);
@@ -141,8 +135,8 @@ class Importer {
   /// 1, 0 or absent.
   std::int64_t was_displayed() {
     if (at_.dropped) return table_.number(at_.dropped) > 0 ? 0 : 1;
-    if (at_.until_displayed) return table_.number(at_.until_displayed) > 0 ? 1 : 0;
-    return absent;
+    const Place sign = at_.until_displayed ? at_.until_displayed : at_.displayed_time;
+    return !sign ? absent : table_.number(sign) > 0 ? 1 : 0;
   }
 
   std::int64_t gpu_ns(Place place) {
@@ -150,47 +144,43 @@ class Importer {
     return ns == 0 && at_.dropped ? absent : ns;  // The schema with `Dropped` writes 0 for `NA`.
   }
 
-  void add_row(Stream& stream) {
-    const std::int64_t frame_ns = table_.time_ns(at_.frame_time, ms);
-    const bool generated = is_generated(table_.text(at_.frame_type));
-    if (frame_ns <= 0 && !generated) {
-      ++stream.rejected;
-      return;
-    }
-    const std::int64_t displayed = was_displayed();
-    const auto rendered = static_cast<std::int64_t>(stream.displayed.size());
-    stream.display.row.push_back(generated && rendered > 0 ? rendered - 1 : rendered);
-    stream.display.shown.push_back(displayed);
-    const std::int64_t display_ns = table_.time_ns(at_.between_displays, ms);
-    stream.display.interval_ns.push_back(display_ns > 0 ? display_ns : absent);
-
-    if (generated) {
-      stream.generated_come_first = stream.generated_come_first || stream.displayed.empty();
-      stream.open_interval_ns =
-          std::min(stream.open_interval_ns + std::max<std::int64_t>(frame_ns, 0), limits::time_ns);
-      return;
-    }
-    if (stream.generated_come_first) {
-      stream.interval_ns.push_back(std::exchange(stream.open_interval_ns, 0) + frame_ns);
-    } else {
-      close_interval(stream);
-      stream.open_interval_ns = frame_ns;
-    }
-    stream.displayed.push_back(displayed);
-    stream.present_ns.push_back(table_.time_ns(at_.in_present, ms));
-    stream.cpu_busy_ns.push_back(table_.time_ns(at_.cpu_busy, ms));
-    stream.cpu_wait_ns.push_back(table_.time_ns(at_.cpu_wait, ms));
-    stream.gpu_frame_ns.push_back(gpu_ns(at_.gpu_time));
-    stream.gpu_busy_ns.push_back(gpu_ns(at_.gpu_busy));
-    const double sync_interval = table_.number(at_.sync_interval);
-    stream.synced += sync_interval > 0 ? 1 : 0;
-    stream.unsynced += sync_interval == 0 ? 1 : 0;
+  /// FrameView's multiplier, as `4` or `4x`. Anything else says that no frame is generated.
+  std::int64_t presents_a_frame() const {
+    constexpr double most = 64;
+    std::string_view cell = table_.text(at_.multiplier);
+    cell = cell.substr(0, cell.find_first_of("xX.,"));
+    const double multiplier = cell.empty() ? 1 : to_decimal(cell).value_or(1);
+    return multiplier >= 1 && multiplier <= most ? std::llround(multiplier) : 1;
   }
 
-  static void close_interval(Stream& stream) {
-    if (stream.interval_ns.size() < stream.displayed.size()) {
-      stream.interval_ns.push_back(stream.open_interval_ns);
-    }
+  void add_row(Stream& stream) {
+    const std::string_view time = table_.text(at_.time);
+    const std::int64_t cpu_busy_ns = table_.time_ns(at_.cpu_busy, ms);
+    const bool lacks_cpu_time = at_.cpu_busy && cpu_busy_ns <= 0;
+    // A spreadsheet shortens a long count to the likes of 2.46696E+12, which many presents share.
+    // Of two rows of one present, only one has CPU time.
+    const bool has_time_of_last_row = time == stream.last_time && !is_not_available(time) &&
+                                      (time.find_first_of("Ee") == std::string_view::npos ||
+                                       lacks_cpu_time || stream.last_lacked_cpu_time);
+    stream.last_time = time;
+    stream.last_lacked_cpu_time = lacks_cpu_time;
+    const double sync_interval = table_.number(at_.sync_interval);
+    stream.presents.add(
+        {.has_time_of_last_row = has_time_of_last_row,
+         .is_generated = is_generated(table_.text(at_.frame_type)),
+         .presents_a_frame = presents_a_frame(),
+         .sync_interval = sync_interval > 0    ? 1
+                          : sync_interval == 0 ? 0
+                                               : absent,
+         .interval_ns = table_.time_ns(at_.frame_time, ms),
+         .in_present_ns = table_.time_ns(at_.in_present, ms),
+         .cpu_busy_ns = cpu_busy_ns,
+         .cpu_wait_ns = table_.time_ns(at_.cpu_wait, ms),
+         .gpu_frame_ns = gpu_ns(at_.gpu_time),
+         .gpu_busy_ns = gpu_ns(at_.gpu_busy),
+         .shown = was_displayed(),
+         .until_shown_ns = at_.between_presents ? table_.time_ns(at_.until_displayed, ms) : absent,
+         .between_shown_ns = table_.time_ns(at_.between_displays, ms)});
   }
 
   [[noreturn]] void list_streams(std::string_view problem) const {
@@ -232,30 +222,10 @@ class Importer {
   }
 
   void take(Stream& stream) {
-    close_interval(stream);
-    const auto if_available = [](Column& values) {
-      return totals(values).samples > 0 ? std::move(values) : Column();
-    };
-    const auto add = [this](const char* name, Column values) {
-      if (!values.empty()) capture_.columns.push_back({name, std::move(values)});
-    };
-    if (at_.between_presents && stream.display.row.size() == stream.interval_ns.size()) {
-      add("present_interval_ns", stream.interval_ns);
-    }
-    capture_.columns.front().values = std::move(stream.interval_ns);
-    add("present_ns", if_available(stream.present_ns));
-    add("cpu_busy_ns", if_available(stream.cpu_busy_ns));
-    add("cpu_wait_ns", if_available(stream.cpu_wait_ns));
-    add("displayed", if_available(stream.displayed));
-    capture_.gpu_frame_ns = if_available(stream.gpu_frame_ns);
-    capture_.gpu_busy_ns = if_available(stream.gpu_busy_ns);
+    stream.presents.finish(capture_);
     if (at_.gpu_busy && capture_.gpu_busy_ns.empty()) {
       capture_.warnings.emplace_back("GPU busy time is unavailable: its column holds no value");
     }
-    if (at_.dropped || at_.until_displayed) capture_.display = std::move(stream.display);
-
-    if (stream.synced > 0 && stream.unsynced == 0) capture_.notes["present_mode"] = "fifo";
-    if (stream.unsynced > 0 && stream.synced == 0) capture_.notes["present_mode"] = "immediate";
     if (at_.process_id) {
       capture_.notes["process"] = fmt::format("pid={} swapchain={} name={}", stream.process_id,
                                               stream.swapchain, stream.application);
@@ -264,7 +234,6 @@ class Importer {
       capture_.warnings.emplace_back(
           "the rows lack a process or swapchain, so they may mix several streams of frames");
     }
-    table_.note_rejected(stream.rejected);
   }
 
   Lines& lines_;

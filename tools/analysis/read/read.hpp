@@ -1,4 +1,4 @@
-// Opens a capture, a PresentMon CSV or a MangoHud log, told apart by what they hold.
+// Opens a capture or another tool's log, told apart by what they hold.
 #pragma once
 
 #include <filesystem>
@@ -13,7 +13,8 @@
 namespace frameledger::analysis {
 
 struct ReadOptions {
-  bool partial = false;  ///< Take the sound part of an incomplete capture.
+  bool partial = false;                  ///< Take the sound part of an incomplete capture.
+  bool accept_capacity_reached = false;  ///< The same, only where the rows ran out.
   std::optional<std::string> expect_build;
   std::string process;  ///< `NAME`, `PID` or `PID:SWAPCHAIN`, to pick one of several streams.
   double skip_seconds = 0;
@@ -25,8 +26,5 @@ struct ReadOptions {
 Capture read_capture(const std::filesystem::path& path, const ReadOptions& options = {});
 Capture read_capture(std::istream& input, const std::string& name, const ReadOptions& options = {},
                      std::uint64_t size_bytes = 0);
-
-/// One side of a comparison: `path` itself, or each capture in that folder. Throws `Error`.
-std::vector<std::filesystem::path> files_of_runs(const std::filesystem::path& path);
 
 }  // namespace frameledger::analysis
