@@ -247,7 +247,7 @@ TEST_CASE("a file that holds no frames is refused as what it is, with advice onl
   const auto [text, message] = GENERATE(table<std::string, std::string>({
       {"TimeStamp,Application,Log Name,GPU0,Avg FPS\n1,a,b,c,4\n", "this is FrameView's summary"},
       {"Duration,Total Frames,Average FPS,Minimum FPS\n1,2,3,4\n", "this is PresentMon's summary"},
-      {std::string("PK\x03\x04\0", 5), "a workbook or a zip archive. Save it as CSV"},
+      {std::string("PK\x03\x04\0", 5), "a zip archive. Unpack it or, if it is a workbook"},
       {std::string("\x1F\x8B\x08\0", 4), "compressed. Unpack it"},
       {std::string("\177ELF\0", 5), "with a byte-order mark."},
       {short_header + "\n", "only a header"},

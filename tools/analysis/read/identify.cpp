@@ -23,7 +23,8 @@ void refuse_binary(Lines& lines, std::string_view start) {
   const auto refuse_if = [&](std::string_view magic, std::string_view cause) {
     if (start.starts_with(magic)) lines.fail_at(1, cause);
   };
-  refuse_if("PK\x03\x04", "this is a workbook or a zip archive. Save it as CSV, or unpack it");
+  refuse_if("PK\x03\x04",
+            "this is a zip archive. Unpack it or, if it is a workbook, save it as CSV");
   refuse_if("\xD0\xCF\x11\xE0", "this is a workbook. Save it as CSV");
   refuse_if("\x1F\x8B", "this file is compressed. Unpack it, or pipe it through zcat");
 }
