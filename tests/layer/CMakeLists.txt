@@ -10,7 +10,8 @@ file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/null-driver.json CONTENT [=[{
   "ICD": {"library_path": "$<TARGET_FILE:null_driver_icd>", "api_version": "1.3.0"}
 }]=])
 
-add_executable(null-program null_program.cpp gpu_scenarios.cpp submit_scenarios.cpp)
+add_executable(null-program null_program.cpp gpu_scenarios.cpp pass_scenarios.cpp
+  submit_scenarios.cpp)
 target_link_libraries(null-program PRIVATE frameledger frameledger_volk Threads::Threads)
 target_compile_options(null-program PRIVATE -O0)
 target_link_options(null-program PRIVATE LINKER:--build-id=0xfeed0123 LINKER:--export-dynamic)
@@ -32,7 +33,7 @@ target_compile_definitions(layer_test_harness INTERFACE BUILD_FOLDER="${PROJECT_
 add_dependencies(layer_test_harness frameledger_cli frameledger_layer null-program null_driver_icd)
 
 frameledger_add_test(layer SOURCES faults.cpp gpu.cpp sampling.cpp settings.cpp streams.cpp
-  LIBRARIES layer_test_harness frameledger_vulkan_headers)
+  unlabelled.cpp LIBRARIES layer_test_harness frameledger_vulkan_headers)
 add_dependencies(test-layer clashing-program)
 frameledger_add_test(layer-real-programs SOURCES real_programs.cpp LIBRARIES layer_test_harness
   VALIDATE DISPLAY)

@@ -1,8 +1,9 @@
 // A Vulkan driver that draws nothing, for what lavapipe cannot show, and for benchmarks.
 //
-// Its GPU is a counter of 36 bits that is about to wrap. vkCmdDispatch(x, 1, 1) takes x µs, and the
-// queue idles for 100 µs before each batch. It aborts when a query is misused. Presents to a
-// swapchain 1 pixel wide are out of date, and to one 2 wide, suboptimal. The environment can set:
+// Its GPU is a counter of 36 bits that is about to wrap. A dispatch of x groups, or a draw of x
+// vertices, takes x µs, and the queue idles for 100 µs before each batch. It aborts when a query is
+// misused. Presents to a swapchain 1 pixel wide are out of date, and to one 2 wide, suboptimal. The
+// environment can set:
 //
 //   NULL_DRIVER_LAG            batches that stay unfinished until the device is waited idle
 //   NULL_DRIVER_STAMP_NS       GPU time that each timestamp takes
@@ -58,23 +59,27 @@ constexpr std::uint64_t never_reset = ~std::uint64_t{0};
 using QueryPool = std::vector<Slot>;
 
 struct Command {
-  enum Kind { work, stamp, reset } kind;
+  enum Kind { work, stamp, reset, suspend, resume } kind;
   std::uint32_t amount;
   Slot* slots;
 };
 struct CommandBuffer : Dispatchable {
   std::vector<Command> commands;
+  bool will_suspend = false;
 };
 using CommandPool = std::list<CommandBuffer>;
 
 struct Queue : Dispatchable {
   std::uint64_t ticks = (std::uint64_t{1} << valid_bits) - 20'000'001;
   std::uint64_t submits = 0;
+  bool is_suspended = false;
   std::atomic<bool> is_in_use = false;
   std::deque<std::vector<Command>> unfinished;
 
   void run(const std::vector<Command>& commands) {
     for (const auto& [kind, amount, slots] : commands) {
+      require(!is_suspended || kind == Command::resume, "a command follows a suspended pass");
+      is_suspended = kind == Command::suspend;
       if (kind == Command::reset) std::fill_n(slots, amount, 0);
       if (kind == Command::work) ticks += ticks_per_ns * 1000 * amount;
       if (kind != Command::stamp) continue;
@@ -119,7 +124,8 @@ void destroy(void* /*parent*/, Object* object) {
 VkResult nothing() { return VK_SUCCESS; }
 
 VkResult create_plain(Device*, const void*, const void*, std::uint64_t* out) {
-  *out = 0x1000;
+  static std::atomic<std::uint64_t> next_handle = 0x1000;
+  *out = next_handle++;
   return VK_SUCCESS;
 }
 
@@ -175,6 +181,25 @@ VkResult read_queries(Device*, QueryPool* pool, std::uint32_t first, std::uint32
     *out++ = ticks != 0;
   }
   return VK_SUCCESS;
+}
+
+void add_work(CommandBuffer* buffer, std::uint32_t us) {
+  buffer->commands.push_back({Command::work, us, nullptr});
+}
+
+void begin_rendering(CommandBuffer* buffer, const VkRenderingInfo* info) {
+  buffer->will_suspend = (info->flags & VK_RENDERING_SUSPENDING_BIT) != 0;
+  if ((info->flags & VK_RENDERING_RESUMING_BIT) != 0) buffer->commands.push_back({Command::resume});
+}
+
+void end_rendering(CommandBuffer* buffer) {
+  if (buffer->will_suspend) buffer->commands.push_back({Command::suspend});
+}
+
+void execute(CommandBuffer* buffer, std::uint32_t count, CommandBuffer** secondaries) {
+  for (const CommandBuffer* each : std::span(secondaries, count)) {
+    buffer->commands.insert(buffer->commands.end(), each->commands.begin(), each->commands.end());
+  }
 }
 
 VkResult submit(Queue* queue, std::uint32_t count, const VkSubmitInfo* batches) {
@@ -292,10 +317,11 @@ const std::map<std::string_view, PFN_vkVoidFunction> functions = {
              }),
     FUNCTION(BeginCommandBuffer,
              [](CommandBuffer* buffer) { return buffer->commands.clear(), VK_SUCCESS; }),
-    FUNCTION(CmdDispatch,
-             [](CommandBuffer* buffer, std::uint32_t x) {
-               buffer->commands.push_back({Command::work, x, nullptr});
-             }),
+    FUNCTION(CmdDispatch, add_work),
+    FUNCTION(CmdDraw, add_work),
+    FUNCTION(CmdBeginRendering, begin_rendering),
+    FUNCTION(CmdEndRendering, end_rendering),
+    FUNCTION(CmdExecuteCommands, execute),
     FUNCTION(CmdWriteTimestamp,
              [](CommandBuffer* buffer, int /*stage*/, QueryPool* pool, std::uint32_t slot) {
                buffer->commands.push_back({Command::stamp, 1, &pool->at(slot)});

@@ -282,7 +282,7 @@ extern "C" std::size_t fwrite(const void* bytes, std::size_t size, std::size_t i
 int main(int argc, char** argv) {
   count = argc > 2 ? std::atoi(argv[2]) : 0;
   Scenarios all = scenarios;
-  for (const Scenarios* more : {&gpu_scenarios, &submit_scenarios})
+  for (const Scenarios* more : {&gpu_scenarios, &pass_scenarios, &submit_scenarios})
     all.insert(more->begin(), more->end());
   all.at(argv[1])();
 }

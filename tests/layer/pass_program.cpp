@@ -77,13 +77,18 @@ struct Program {
   }
 
   /// The label "suspended" lies where no stamp may be.
-  void suspended_pass() const {
+  void suspend_pass() const {
     Label::begin(first, "two buffers");
     first.begin_rendering(target, VK_RENDERING_SUSPENDING_BIT);
     first.end_rendering();
     { const Label label(first, "suspended"); }
-    { const Label label(second, "suspended"); }
-    second.begin_rendering(target, VK_RENDERING_RESUMING_BIT);
+  }
+
+  void resume_pass() const {
+    {
+      const Label label(second, "suspended");
+      second.begin_rendering(target, VK_RENDERING_RESUMING_BIT);
+    }
     second.end_rendering();
     vkCmdEndDebugUtilsLabelEXT(second);
     second.barrier();
@@ -98,10 +103,11 @@ struct Program {
     }
     first.begin();
     second.begin();
+    resume_pass();
     pass_of_secondaries();
     plain_pass();
     multiview_pass();
-    suspended_pass();
+    suspend_pass();
     first.end();
     second.end();
     const VkCommandBuffer buffers[] = {prerecorded, first, second};

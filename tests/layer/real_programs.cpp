@@ -23,6 +23,15 @@ Capture capture_of(const Words& arguments, const Words& environment = {}) {
   return capture;
 }
 
+/// Of the most often timed pass that is named for the size that it draws to.
+std::size_t samples_of_sized_passes(const Capture& capture, const std::string& size) {
+  std::size_t samples = 0;
+  for (const Pass& pass : capture.passes) {
+    if (pass.name.starts_with(size + " ")) samples = std::max(samples, pass.row.size());
+  }
+  return samples;
+}
+
 std::string lavapipe_name() {
   const std::string text =
       run_program({"vulkaninfo", "--summary"}, {.environment = {"VK_INSTANCE_LAYERS="}}).out;
@@ -39,7 +48,7 @@ TEST_CASE("vkcube, whose command buffers are pre-recorded") {
   CHECK(plain.passes.size() == 1);
   CHECK(plain.note("present_mode") == "fifo");
   CHECK(sum_of(plain, "end_ns") == 0);
-  CHECK(pass_of(capture_of(Words{"--passes"} + cube), "render pass 1").row.size() == 40);
+  CHECK(pass_of(capture_of(Words{"--passes"} + cube), "128x128 BGRA8+D16").row.size() == 40);
 }
 
 TEST_CASE("mpv, which has timestamp queries of its own") {
@@ -51,7 +60,7 @@ TEST_CASE("mpv, which has timestamp queries of its own") {
                  {"VK_LAYER_MESSAGE_ID_FILTER=UNASSIGNED-GeneralParameterError-ExtensionNotEnabled:"
                   "SYNC-HAZARD-READ-AFTER-WRITE:VUID-vkDestroySemaphore-semaphore-01137"});
   CHECK(sum_of(capture, "present_calls") == 40);
-  CHECK(pass_of(capture, "render pass 1").row.size() > 20);
+  CHECK(samples_of_sized_passes(capture, "160x120") > 20);
 }
 
 TEST_CASE("an OpenGL program through zink, which waits on another thread") {
@@ -59,7 +68,7 @@ TEST_CASE("an OpenGL program through zink, which waits on another thread") {
       capture_of({"--passes", "--", "glxgears", "-geometry", "128x128"},
                  {"MESA_LOADER_DRIVER_OVERRIDE=zink", "LIBGL_ALWAYS_SOFTWARE=1"});
   CHECK(sum_of(capture, "other_wait_ns") > 0);
-  CHECK(pass_of(capture, "render pass 1").row.size() > 20);
+  CHECK(samples_of_sized_passes(capture, "128x128") > 20);
 }
 
 TEST_CASE("labels, secondaries, multiview and suspended passes") {
@@ -67,9 +76,9 @@ TEST_CASE("labels, secondaries, multiview and suspended passes") {
   const Capture capture =
       capture_of({"--passes", "--pass-budget", "0", "--frame-end", "wait", "--", program});
   const std::pair<const char*, int> depths[] = {
-      {"prerecorded", 1},   {"scene", 1},        {"render pass 2", 2}, {"inside", 3},
-      {"render pass 1", 1}, {"secondary", 2},    {"render pass 3", 1}, {"multiview", 2},
-      {"two buffers", 1},   {"render pass 4", 2}};
+      {"prerecorded", 1}, {"scene", 1},         {"64x64 RGBA8 #2", 2}, {"inside", 3},
+      {"64x64 RGBA8", 1}, {"secondary", 2},     {"64x64", 1},          {"multiview", 2},
+      {"two buffers", 1}, {"64x64 RGBA8 #3", 2}};
   for (const auto& [name, depth] : depths) {
     INFO(name);
     CHECK(pass_of(capture, name).row.size() == 40);
@@ -82,7 +91,7 @@ TEST_CASE("a program whose device is never idle runs on, and has all of its GPU 
   const Words ahead = {"--frame-end", "submit", "--", BUILD_FOLDER "/bin/ahead-program"};
   CHECK(capture_of(ahead).passes.size() == 1);
   const Capture capture = capture_of(Words{"--passes", "--pass-budget", "0"} + ahead);
-  CHECK(pass_of(capture, "render pass 1").row.size() == 40);
+  CHECK(pass_of(capture, "64x64 RGBA8").row.size() == 40);
 }
 
 TEST_CASE("a program with many submits has a span in every frame, and a busy time in a few") {

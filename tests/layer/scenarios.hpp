@@ -12,4 +12,5 @@ using Scenarios = std::map<std::string, void (*)()>;
 inline int count = 0;
 
 extern const Scenarios gpu_scenarios;
+extern const Scenarios pass_scenarios;
 extern const Scenarios submit_scenarios;

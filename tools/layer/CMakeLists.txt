@@ -11,13 +11,18 @@ add_library(frameledger_layer MODULE
   pass_hooks.cpp
   settings.cpp
   thread_cpu.cpp
+  work_hooks.cpp
   writer.cpp
+  gpu/pass_names.cpp
   gpu/pass_recorder.cpp
+  gpu/pass_shape.cpp
   gpu/pass_stamps.cpp
+  gpu/pass_work.cpp
   gpu/queue_stamps.cpp
   gpu/queue_timer.cpp
   gpu/recordings.cpp
   gpu/stamp_copy.cpp
+  gpu/targets.cpp
   gpu/timing.cpp)
 
 # A 32-bit build has a name of its own, so that it can share a folder with the 64-bit one.

@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "frameledger/gpu/spans.hpp"
+#include "layer/gpu/pass_work.hpp"
 
 namespace frameledger::layer {
 
@@ -66,6 +67,7 @@ class Capture {
   LayerRecorder recorder;
   pthread_t writer_thread{};
   StampReport stamps{};
+  PassWork pass_work;
 
  private:
   friend class Writer;

@@ -8,6 +8,7 @@
 
 #include "frameledger/detail/platform.hpp"
 #include "frameledger/vulkan/entry_points.hpp"
+#include "layer/work_calls.hpp"
 
 // clang-format off
 /// Intercepted always, beside the timed calls.
@@ -19,6 +20,8 @@
 #define FRAMELEDGER_LAYER_PASS_CALLS(X)                                                           \
   X(CreateCommandPool) X(DestroyCommandPool) X(AllocateCommandBuffers) X(FreeCommandBuffers)      \
   X(BeginCommandBuffer) X(CmdExecuteCommands)                                                     \
+  X(CreateImage) X(DestroyImage) X(CreateImageView) X(DestroyImageView)                           \
+  X(CreateFramebuffer) X(DestroyFramebuffer) X(DestroyRenderPass)                                 \
   X(CreateRenderPass) X(CreateRenderPass2) X(CreateRenderPass2KHR)                                \
   X(CmdBeginRenderPass) X(CmdBeginRenderPass2) X(CmdBeginRenderPass2KHR)                          \
   X(CmdNextSubpass) X(CmdNextSubpass2) X(CmdNextSubpass2KHR)                                      \
@@ -26,7 +29,7 @@
   X(CmdBeginRendering) X(CmdBeginRenderingKHR) X(CmdEndRendering) X(CmdEndRenderingKHR)           \
   X(CmdEndRendering2EXT) X(CmdEndRendering2KHR)                                                   \
   X(CmdDebugMarkerBeginEXT) X(CmdDebugMarkerEndEXT)                                               \
-  X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT)
+  X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT) FRAMELEDGER_LAYER_WORK_CALLS(X)
 
 /// Intercepted to know which thread has a queue.
 #define FRAMELEDGER_LAYER_QUEUE_LABEL_CALLS(X)                                                    \
@@ -38,7 +41,7 @@
   X(CmdWriteTimestamp) X(GetQueryPoolResults) X(ResetQueryPool) X(ResetQueryPoolEXT)              \
   X(GetCalibratedTimestampsEXT) X(GetCalibratedTimestampsKHR)                                     \
   X(CreateBuffer) X(DestroyBuffer) X(GetBufferMemoryRequirements) X(BindBufferMemory)             \
-  X(MapMemory) X(FreeMemory) X(CmdPipelineBarrier) X(CmdCopyQueryPoolResults)
+  X(MapMemory) X(FreeMemory)
 
 #define FRAMELEDGER_LAYER_INSTANCE_CALLS(X)                                                       \
   X(DestroyInstance) X(EnumerateDeviceExtensionProperties) X(GetPhysicalDeviceProperties)         \

@@ -47,6 +47,15 @@ std::uint32_t coherent_memory_types(const Instance& instance, VkPhysicalDevice p
   return types;
 }
 
+bool enables_dynamic_rendering(const VkDeviceCreateInfo& info) {
+  const auto* core = find_in_chain<VkPhysicalDeviceVulkan13Features>(
+      info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES);
+  const auto* alone = find_in_chain<VkPhysicalDeviceDynamicRenderingFeatures>(
+      info.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_FEATURES);
+  return (core != nullptr && core->dynamicRendering != VK_FALSE) ||
+         (alone != nullptr && alone->dynamicRendering != VK_FALSE);
+}
+
 }  // namespace
 
 void Extensions::add(const char* name) {
@@ -61,6 +70,7 @@ TimingFeatures::TimingFeatures(const Instance& instance, VkPhysicalDevice physic
   offered_ = list_from<VkExtensionProperties>(instance.EnumerateDeviceExtensionProperties, physical,
                                               nullptr);
   support_.period_ns = properties.limits.timestampPeriod;
+  support_.has_dynamic_rendering = enables_dynamic_rendering(asked);
   if (properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU) {
     support_.copy_memory_types = coherent_memory_types(instance, physical);
   }

@@ -13,6 +13,7 @@ struct TimingSupport {
   float period_ns = 0;
   bool calibrated = false;
   bool host_reset_is_core = false;
+  bool has_dynamic_rendering = false;  ///< so the program may suspend render passes
   /// The memory types that stamps are copied to. With none, the driver is asked for the stamps.
   std::uint32_t copy_memory_types = 0;
   std::vector<VkQueueFamilyProperties> families;

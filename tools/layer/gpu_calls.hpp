@@ -5,6 +5,7 @@
 
 #include "layer/device.hpp"
 #include "layer/gpu/bracket.hpp"
+#include "layer/pass_hooks.hpp"
 
 namespace frameledger::layer {
 
@@ -22,6 +23,12 @@ VkResult call_next(Device& device, Next next, VkQueue queue, Args... arguments) 
 inline VkResult call_next(Device& device, PFN_vkDeviceWaitIdle next, VkDevice handle) {
   if (device.gpu) device.gpu->enter_every_queue();
   return next(handle);
+}
+
+inline VkResult call_next(Device& device, PFN_vkEndCommandBuffer next, VkCommandBuffer commands) {
+  with_recording(device, commands,
+                 [](PassRecorder& passes, Recording& buffer) { passes.end(buffer); });
+  return next(commands);
 }
 
 template <class Batch>

@@ -11,6 +11,8 @@ namespace frameledger::layer {
 PFN_vkVoidFunction find_frame_hook(std::string_view name);
 /// The same for the calls that are intercepted to time passes.
 PFN_vkVoidFunction find_pass_hook(std::string_view name);
+/// Of those, the commands in work_calls.hpp.
+PFN_vkVoidFunction find_work_hook(std::string_view name);
 
 /// Picks the overload or instantiation that has the type `Pointer`.
 template <class Pointer>

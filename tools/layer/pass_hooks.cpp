@@ -1,27 +1,12 @@
 // The calls that are intercepted to time passes. gpu/pass_recorder.hpp does the work.
+#include "layer/pass_hooks.hpp"
+
 #include <functional>
 
-#include "layer/device.hpp"
 #include "layer/hooks.hpp"
-#include "layer/host.hpp"
 
 namespace frameledger::layer {
 namespace {
-
-template <class Work>
-void with_passes(const Device& device, Work&& work) {
-  if (PassRecorder* passes = device.passes()) guarded([&] { work(*passes); });
-}
-
-/// Calls `work(passes, recording)` if the buffer is timed, and returns the table below.
-template <class Work>
-const DeviceTable& with_recording(VkCommandBuffer commands, Work&& work) {
-  const Device& device = devices.of(commands);
-  with_passes(device, [&](PassRecorder& passes) {
-    if (Recording* buffer = passes.recordings().find(commands)) work(passes, *buffer);
-  });
-  return device.next;
-}
 
 VKAPI_ATTR VkResult VKAPI_CALL create_pool(VkDevice handle, const VkCommandPoolCreateInfo* info,
                                            const VkAllocationCallbacks* allocator,
@@ -71,7 +56,7 @@ VKAPI_ATTR void VKAPI_CALL execute(VkCommandBuffer commands, std::uint32_t count
   const auto take_in = [&](PassRecorder& passes, Recording& buffer) {
     for (const VkCommandBuffer handle : std::span(secondaries, count)) {
       if (Recording* secondary = passes.recordings().find(handle))
-        PassRecorder::execute(buffer, *secondary);
+        passes.execute(buffer, *secondary);
     }
   };
   with_recording(commands, take_in).CmdExecuteCommands(commands, count, secondaries);
@@ -92,13 +77,26 @@ void note_views(PassRecorder& passes, const VkRenderPassCreateInfo2& info) {
   }
 }
 
-template <auto Next, class Info>
-VKAPI_ATTR VkResult VKAPI_CALL create_render_pass(VkDevice handle, const Info* info,
-                                                  const VkAllocationCallbacks* allocator,
-                                                  VkRenderPass* pass) {
+/// Makes an image, a view, a render pass or a framebuffer.
+template <auto Next, class Info, class Handle>
+VKAPI_ATTR VkResult VKAPI_CALL create_target(VkDevice handle, const Info* info,
+                                             const VkAllocationCallbacks* allocator, Handle* made) {
   const Device& device = devices.of(handle);
-  with_passes(device, [&](PassRecorder& passes) { note_views(passes, *info); });
-  return (device.next.*Next)(handle, info, allocator, pass);
+  const VkResult result = (device.next.*Next)(handle, info, allocator, made);
+  if (result != VK_SUCCESS) return result;
+  with_passes(device, [&](PassRecorder& passes) {
+    if constexpr (requires { info->pSubpasses; }) note_views(passes, *info);
+    passes.targets().add(*made, *info);
+  });
+  return result;
+}
+
+template <auto Remove, auto Next, class Handle>
+VKAPI_ATTR void VKAPI_CALL destroy_target(VkDevice handle, Handle target,
+                                          const VkAllocationCallbacks* allocator) {
+  const Device& device = devices.of(handle);
+  with_passes(device, [&](PassRecorder& passes) { (passes.targets().*Remove)(target); });
+  (device.next.*Next)(handle, target, allocator);
 }
 
 bool is_inline(VkSubpassContents contents) { return contents == VK_SUBPASS_CONTENTS_INLINE; }
@@ -109,7 +107,7 @@ VKAPI_ATTR void VKAPI_CALL begin_render_pass(VkCommandBuffer commands,
                                              const VkRenderPassBeginInfo* info, Subpass subpass) {
   const auto begin = [&](PassRecorder& passes, Recording& buffer) {
     constexpr VkRenderingFlags secondaries = VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT;
-    passes.begin_render(buffer, is_inline(subpass) ? 0 : secondaries);
+    passes.begin_render(buffer, passes.targets().of(*info), is_inline(subpass) ? 0 : secondaries);
   };
   (with_recording(commands, begin).*Next)(commands, info, subpass);
 }
@@ -126,7 +124,7 @@ template <auto Next>
 VKAPI_ATTR void VKAPI_CALL begin_rendering(VkCommandBuffer commands, const VkRenderingInfo* info) {
   const auto begin = [&](PassRecorder& passes, Recording& buffer) {
     passes.note_view_mask(info->viewMask);
-    passes.begin_render(buffer, info->flags);
+    passes.begin_render(buffer, passes.targets().of(*info), info->flags);
   };
   (with_recording(commands, begin).*Next)(commands, info);
 }
@@ -159,15 +157,24 @@ PFN_vkVoidFunction find_pass_hook(std::string_view name) {
 #define FRAMELEDGER_HOOK(Name, function) \
   if (name == "vk" #Name) return as_hook<PFN_vk##Name>(function);
 #define FRAMELEDGER_SHARED_HOOK(Name, function) FRAMELEDGER_HOOK(Name, function<&DeviceTable::Name>)
+#define FRAMELEDGER_DESTROY_HOOK(Name, remove) \
+  FRAMELEDGER_HOOK(Name, (destroy_target<&Targets::remove, &DeviceTable::Name>))
   FRAMELEDGER_HOOK(CreateCommandPool, create_pool)
   FRAMELEDGER_HOOK(DestroyCommandPool, destroy_pool)
   FRAMELEDGER_HOOK(AllocateCommandBuffers, allocate_buffers)
   FRAMELEDGER_HOOK(FreeCommandBuffers, free_buffers)
   FRAMELEDGER_HOOK(BeginCommandBuffer, begin_buffer)
   FRAMELEDGER_HOOK(CmdExecuteCommands, execute)
-  FRAMELEDGER_SHARED_HOOK(CreateRenderPass, create_render_pass)
-  FRAMELEDGER_SHARED_HOOK(CreateRenderPass2, create_render_pass)
-  FRAMELEDGER_SHARED_HOOK(CreateRenderPass2KHR, create_render_pass)
+  FRAMELEDGER_DESTROY_HOOK(DestroyImage, remove_image)
+  FRAMELEDGER_DESTROY_HOOK(DestroyImageView, remove_view)
+  FRAMELEDGER_DESTROY_HOOK(DestroyFramebuffer, remove_framebuffer)
+  FRAMELEDGER_DESTROY_HOOK(DestroyRenderPass, remove_pass)
+  FRAMELEDGER_SHARED_HOOK(CreateImage, create_target)
+  FRAMELEDGER_SHARED_HOOK(CreateImageView, create_target)
+  FRAMELEDGER_SHARED_HOOK(CreateFramebuffer, create_target)
+  FRAMELEDGER_SHARED_HOOK(CreateRenderPass, create_target)
+  FRAMELEDGER_SHARED_HOOK(CreateRenderPass2, create_target)
+  FRAMELEDGER_SHARED_HOOK(CreateRenderPass2KHR, create_target)
   FRAMELEDGER_SHARED_HOOK(CmdBeginRenderPass, begin_render_pass)
   FRAMELEDGER_SHARED_HOOK(CmdBeginRenderPass2, begin_render_pass)
   FRAMELEDGER_SHARED_HOOK(CmdBeginRenderPass2KHR, begin_render_pass)
@@ -187,9 +194,10 @@ PFN_vkVoidFunction find_pass_hook(std::string_view name) {
   FRAMELEDGER_SHARED_HOOK(CmdDebugMarkerBeginEXT, begin_label)
   FRAMELEDGER_SHARED_HOOK(CmdEndDebugUtilsLabelEXT, end_label)
   FRAMELEDGER_SHARED_HOOK(CmdDebugMarkerEndEXT, end_label)
+#undef FRAMELEDGER_DESTROY_HOOK
 #undef FRAMELEDGER_SHARED_HOOK
 #undef FRAMELEDGER_HOOK
-  return nullptr;
+  return find_work_hook(name);
 }
 
 }  // namespace frameledger::layer

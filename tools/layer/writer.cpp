@@ -57,6 +57,7 @@ Result Writer::write_until_finished() {
     if (finished && (last_round || now_ns > give_up_at_ns)) {
       add_sampling_notes(true);
       warn_of_costly_stamps();
+      for (const auto& note : capture_.pass_work.notes()) stream_.note("gpu_pass_work", note);
       return {};
     }
 

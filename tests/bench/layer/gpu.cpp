@@ -112,7 +112,8 @@ void switch_layer_on(const std::string& capture) {
 void race(const Load& load, const example::Device& bare, const example::Device& twin,
           const example::Device& layered) {
   Player players[] = {{bare, load}, {twin, load}, {layered, load}};
-  for (Player& player : players) player.play(&player == &players[2] ? 128 : 8);
+  // The same number for each, since they vary in step.
+  for (Player& player : players) player.play(80);
   std::vector<double> frame_ms;
   std::vector<double> noise;
   std::vector<double> added;

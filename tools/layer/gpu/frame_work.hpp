@@ -6,9 +6,11 @@
 #include "frameledger/labels.hpp"
 #include "layer/capture.hpp"
 #include "layer/gpu/queue_stamps.hpp"
+#include "layer/gpu/unlabelled_pass.hpp"
 
 namespace frameledger::layer {
 
+/// A run of dispatches is marked as a render pass is.
 enum class PassMark : std::uint8_t { begin_label, end_label, begin_render, end_render };
 
 /// Larger than a timer's table, so that the timer has counted a label as dropped before this fills.
@@ -39,6 +41,7 @@ struct FrameWork {
   bool is_lost = false;    ///< a stamp that it needs is missing, so the rest need none
   PlansFollowed plans;
   std::vector<Event> events;
+  std::vector<UnlabelledPass> unlabelled;
 
   void clear() noexcept {
     submitted = 0;
@@ -47,6 +50,7 @@ struct FrameWork {
     is_lost = false;
     plans = {};
     events.clear();
+    unlabelled.clear();
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace frameledger::layer {
 namespace {
@@ -10,10 +11,13 @@ using Place = Recording::Place;
 
 }  // namespace
 
-PassRecorder::PassRecorder(const DeviceTable& next, std::span<const vulkan::Queue> families)
-    : next_(next), families_(families), rotations_(families.size()), slots_(next) {
-  most_views_.store(1);
-}
+PassRecorder::PassRecorder(const DeviceTable& next, std::span<const vulkan::Queue> families,
+                           bool may_suspend)
+    : next_(next),
+      families_(families),
+      rotations_(families.size()),
+      may_suspend_(may_suspend),
+      slots_(next) {}
 
 void PassRecorder::add_pool(VkCommandPool pool, const VkCommandPoolCreateInfo& info) {
   const bool is_protected = (info.flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT) != 0;
@@ -22,7 +26,10 @@ void PassRecorder::add_pool(VkCommandPool pool, const VkCommandPoolCreateInfo& i
 }
 
 void PassRecorder::note_view_mask(std::uint32_t mask) noexcept {
-  most_views_.raise_to(static_cast<std::uint32_t>(std::popcount(mask)));
+  const auto views = static_cast<std::uint32_t>(std::popcount(mask));
+  for (std::uint32_t most = most_views_;
+       most < views && !most_views_.compare_exchange_weak(most, views);) {
+  }
 }
 
 /// So that threads which record at once seldom need the store's lock.
@@ -46,10 +53,13 @@ PassSlots* PassRecorder::take_slots(Recording& buffer) {
 
 void PassRecorder::begin(Recording& buffer, const VkCommandBufferBeginInfo& info) {
   buffer.events.clear();
+  buffer.unlabelled.clear();
+  buffer.held_back.clear();
   buffer.open_labels.clear();
   buffer.slots.clear();
   keep_read_slots(buffer);
-  buffer.will_suspend = false;
+  buffer.starts_by_resuming = buffer.will_suspend = buffer.is_in_dispatch_run = false;
+  buffer.graphics_pipeline = buffer.compute_pipeline = VK_NULL_HANDLE;
 
   // A buffer that may be submitted again and again cannot rotate, so it times every pass.
   const bool ran_once = buffer.runs.load() == 1;
@@ -62,9 +72,12 @@ void PassRecorder::begin(Recording& buffer, const VkCommandBufferBeginInfo& info
 
   const bool continues =
       buffer.is_secondary && (info.flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT) != 0;
-  buffer.place = continues ? Place::inside : Place::outside;
-  buffer.place_is_known = continues;
+  const bool draws = (families_[buffer.family].family.queueFlags & VK_QUEUE_GRAPHICS_BIT) != 0;
+  buffer.place = continues               ? Place::inside
+                 : may_suspend_ && draws ? Place::unknown
+                                         : Place::outside;
   if (!continues) return;
+  buffer.unlabelled.emplace_back();
   if (const auto* rendering = find_in_chain<VkCommandBufferInheritanceRenderingInfo>(
           info.pInheritanceInfo->pNext,
           VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO)) {
@@ -72,20 +85,39 @@ void PassRecorder::begin(Recording& buffer, const VkCommandBufferBeginInfo& info
   }
 }
 
-void PassRecorder::begin_render(Recording& buffer, VkRenderingFlags flags) {
-  const bool resumes = (flags & VK_RENDERING_RESUMING_BIT) != 0;
-  buffer.will_suspend = (flags & VK_RENDERING_SUSPENDING_BIT) != 0;
-  if ((resumes || buffer.will_suspend) && !program_suspends_) program_suspends_ = true;
-  const bool has_secondaries = (flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT) != 0;
-  const bool began_elsewhere = resumes && !buffer.place_is_known;
-  buffer.place_is_known = true;
+/// No stamp may lie between a suspended pass and its resumption, even in another command buffer.
+/// So stamps at the start of a buffer wait for its first work, which shows where they are.
+void PassRecorder::leave_unknown_place(Recording& buffer, bool resumes) {
+  if (buffer.place != Place::unknown) return;
+  buffer.starts_by_resuming = resumes;
+  buffer.place = resumes ? Place::unstampable : Place::outside;
+  if (resumes) {
+    for (Recording::OpenLabel& label : buffer.open_labels) label.stamped = false;
+    buffer.render_is_stamped = buffer.plan.count != 0;
+  } else {
+    for (const std::uint32_t event : buffer.held_back) stamp(buffer, buffer.events[event]);
+  }
+  buffer.held_back.clear();
+}
 
-  if (began_elsewhere) buffer.render_is_stamped = buffer.plan.count != 0;
-  if (!resumes) {
-    buffer.place = Place::outside;
+void PassRecorder::begin_unlabelled(Recording& buffer, const Target& target) {
+  const auto event = static_cast<std::uint32_t>(buffer.events.size());
+  buffer.render_is_stamped = mark(buffer, PassMark::begin_render, is_due(buffer));
+  buffer.unlabelled.push_back({event, target});
+}
+
+void PassRecorder::begin_render(Recording& buffer, const Target& target, VkRenderingFlags flags) {
+  const bool resumes = (flags & VK_RENDERING_RESUMING_BIT) != 0;
+  const bool has_secondaries = (flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT) != 0;
+  buffer.will_suspend = (flags & VK_RENDERING_SUSPENDING_BIT) != 0;
+  if (resumes) {
+    leave_unknown_place(buffer, true);
+    buffer.unlabelled.emplace_back();
+  } else {
+    other_work(buffer);
     // Once inside, a buffer that resets its own slots can take no more.
     if (buffer.simultaneous && buffer.plan.count != 0) make_room(buffer, PassSlots::capacity / 2);
-    buffer.render_is_stamped = mark(buffer, PassMark::begin_render, is_due(buffer));
+    begin_unlabelled(buffer, target);
   }
   buffer.place = has_secondaries ? Place::unstampable : Place::inside;
 }
@@ -95,28 +127,66 @@ void PassRecorder::end_render(Recording& buffer) {
   if (!buffer.will_suspend) mark(buffer, PassMark::end_render, buffer.render_is_stamped);
 }
 
+/// Dispatches inside a label are timed by that.
+void PassRecorder::dispatch(Recording& buffer) {
+  leave_unknown_place(buffer, false);
+  if (!buffer.open_labels.empty() || buffer.place != Place::outside) return;
+  if (!buffer.is_in_dispatch_run) {
+    begin_unlabelled(buffer, {});
+    buffer.unlabelled.back().pipeline = buffer.compute_pipeline;
+    buffer.is_in_dispatch_run = true;
+  }
+  ++buffer.unlabelled.back().dispatches;
+}
+
+void PassRecorder::end_dispatch_run(Recording& buffer) {
+  if (!std::exchange(buffer.is_in_dispatch_run, false)) return;
+  mark(buffer, PassMark::end_render, buffer.render_is_stamped);
+}
+
+void PassRecorder::barrier(Recording& buffer) { leave_unknown_place(buffer, false); }
+
+void PassRecorder::other_work(Recording& buffer) {
+  leave_unknown_place(buffer, false);
+  buffer.place = Place::outside;
+  end_dispatch_run(buffer);
+}
+
 void PassRecorder::begin_label(Recording& buffer, const char* text) {
+  end_dispatch_run(buffer);
   const LabelId label = labels_.intern(text != nullptr ? text : "");
   buffer.open_labels.push_back({mark(buffer, PassMark::begin_label, is_due(buffer), label)});
 }
 
 void PassRecorder::end_label(Recording& buffer) {
-  const bool began_elsewhere = buffer.open_labels.empty();
-  const bool wanted = began_elsewhere ? buffer.plan.count != 0 : buffer.open_labels.back().stamped;
-  if (!began_elsewhere) buffer.open_labels.pop_back();
+  end_dispatch_run(buffer);
+  bool wanted = buffer.plan.count != 0;  // if it began in another buffer
+  if (!buffer.open_labels.empty()) {
+    wanted = buffer.open_labels.back().stamped;
+    buffer.open_labels.pop_back();
+    // It may have held work of a kind that the layer does not know, which late stamps would miss.
+    if (buffer.place == Place::unknown && std::exchange(wanted, false)) buffer.held_back.pop_back();
+  }
   mark(buffer, PassMark::end_label, wanted);
 }
 
 void PassRecorder::execute(Recording& buffer, Recording& secondary) {
+  end_dispatch_run(buffer);
+  // One that continues a pass, or has no work, leaves the place as it is.
+  if (secondary.place != Place::inside && secondary.place != Place::unknown) {
+    leave_unknown_place(buffer, secondary.starts_by_resuming);
+    buffer.place = secondary.place;
+  }
   secondary.runs.fetch_add(1);
   buffer.plans.add(secondary.plans);
+  const std::size_t first_event = buffer.events.size();
   const auto offset = static_cast<std::uint32_t>(buffer.slots.size());
   buffer.slots.insert(buffer.slots.end(), secondary.slots.begin(), secondary.slots.end());
   for (Recording::Event event : secondary.events) {
     event.slots_index += offset;
     buffer.events.push_back(event);
   }
-  if (buffer.place == Place::outside && secondary.will_suspend) buffer.place = Place::unstampable;
+  append(buffer.unlabelled, secondary.unlabelled, first_event);
 }
 
 bool PassRecorder::is_due(Recording& buffer) {
@@ -125,18 +195,21 @@ bool PassRecorder::is_due(Recording& buffer) {
   return rotations_[buffer.family].next_is_in(buffer.plan, buffer.turns);
 }
 
-/// Returns whether it took a stamp.
+/// Returns whether it took a stamp, or held one back.
 bool PassRecorder::mark(Recording& buffer, PassMark kind, bool wanted, LabelId label) {
-  // A buffer may start between a suspended pass and its resumption, where nothing may be recorded.
-  const bool allowed =
-      buffer.place != Place::unstampable && (buffer.place_is_known || !program_suspends_);
+  const auto index = static_cast<std::uint32_t>(buffer.events.size());
+  Recording::Event& event = buffer.events.emplace_back(Recording::Event{kind, false, label, 0, 0});
+  if (!wanted || buffer.place == Place::unstampable) return false;
+  if (buffer.place != Place::unknown) return stamp(buffer, event);
+  buffer.held_back.push_back(index);
+  return true;
+}
+
+bool PassRecorder::stamp(Recording& buffer, Recording::Event& event) {
   const std::uint32_t count = buffer.place == Place::inside ? most_views_.load() : 1;
-  if (!wanted || !allowed || !make_room(buffer, count)) {
-    buffer.events.push_back({kind, false, label, 0, 0});
-    return false;
-  }
+  if (!make_room(buffer, count)) return false;
   PassSlots& slots = *buffer.own_slots.back();
-  buffer.events.push_back({kind, true, label, buffer.current_index, slots.used});
+  event = {event.mark, true, event.label, buffer.current_index, slots.used};
   slots.pool->stamp(buffer.handle.load(), slots.first + slots.used);
   slots.stamped |= 1U << slots.used;
   slots.used += count;

@@ -1,7 +1,6 @@
 #include "layer/gpu/queue_timer.hpp"
 
 #include <algorithm>
-#include <string>
 
 #include "layer/host.hpp"
 #include "layer/sparse.hpp"
@@ -122,17 +121,15 @@ class SizedTimer final : public QueueTimer, public Sparse<SizedTimer<Pairs, Labe
   void add_passes(const FrameWork& work) {
     using Timing = gpu::PassOptions::Timing;
     gpu::Pass render;
-    std::size_t renders = 0;
     open_labels_.clear();
     for (const auto& [stamp, label, mark] : work.events) {
       const gpu::PassOptions options{.timing = stamp != 0 ? Timing::always : Timing::never};
       if (mark == PassMark::begin_render) {
-        render = timer_.begin_pass(stamp, render_pass_name(renders++), options);
+        render = timer_.begin_pass(stamp, name_of(label), options);
       } else if (mark == PassMark::end_render) {
         timer_.end_pass(stamp, render);
       } else if (mark == PassMark::begin_label) {
-        const std::string_view name = label != 0 ? (*labels_)[label] : "(further labels)";
-        open_labels_.push_back(timer_.begin_pass(stamp, name, options));
+        open_labels_.push_back(timer_.begin_pass(stamp, name_of(label), options));
       } else if (!open_labels_.empty()) {
         timer_.end_pass(stamp, open_labels_.back());
         open_labels_.pop_back();
@@ -140,11 +137,8 @@ class SizedTimer final : public QueueTimer, public Sparse<SizedTimer<Pairs, Labe
     }
   }
 
-  std::string_view render_pass_name(std::size_t index) {
-    if (index == render_pass_names_.size()) {
-      render_pass_names_.push_back("render pass " + std::to_string(index + 1));
-    }
-    return render_pass_names_[index];
+  std::string_view name_of(LabelId label) const {
+    return label != 0 ? (*labels_)[label] : "(further labels)";
   }
 
   gpu::Timer<TakenStamps, Pairs, frames_in_flight, LabelCount> timer_;
@@ -155,7 +149,6 @@ class SizedTimer final : public QueueTimer, public Sparse<SizedTimer<Pairs, Labe
   std::uint32_t collected_ = 0;
   bool was_control_ = false;
   std::vector<gpu::Pass> open_labels_;
-  std::vector<std::string> render_pass_names_;
 };
 
 }  // namespace

@@ -30,7 +30,7 @@ void Recordings::add_buffers(const VkCommandBufferAllocateInfo& info,
     buffer.runs.store(0);
     buffer.turns = {};
     buffer.handle.store(handle);
-    guess_for(handle).release(&buffer);
+    guess_for(handle) = &buffer;
   }
 }
 
@@ -60,7 +60,7 @@ Recording* Recordings::look_up(VkCommandBuffer handle) {
   const std::lock_guard lock(mutex_);
   const auto found = by_handle_.find(handle);
   if (found == by_handle_.end()) return nullptr;
-  guess_for(handle).release(found->second);
+  guess_for(handle) = found->second;
   return found->second;
 }
 

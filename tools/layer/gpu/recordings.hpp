@@ -1,6 +1,7 @@
 // What the layer keeps for each of the program's command buffers, and how a handle leads to it.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <mutex>
 #include <span>
@@ -24,22 +25,27 @@ struct alignas(64) Recording {
   };
 
   enum class Place : std::uint8_t {
-    outside,      ///< any render pass
-    inside,       ///< one whose commands are in this buffer
-    unstampable,  ///< one that is made of secondary buffers, or is or may be suspended
+    unknown,  ///< it has had no work yet, and may lie between a suspended pass and its resumption
+    outside,  ///< any render pass
+    inside,   ///< one whose commands are in this buffer
+    unstampable,  ///< one that is made of secondary buffers, or is suspended
   };
 
   struct OpenLabel {
     bool stamped;
   };
 
-  detail::Shared<VkCommandBuffer> handle{};  ///< null once it is freed
+  std::atomic<VkCommandBuffer> handle = VK_NULL_HANDLE;  ///< null once it is freed
   std::uint32_t family = 0;
   bool is_secondary = false;
-  detail::Shared<std::uint32_t> runs{};  ///< since it was last begun
+  std::atomic<std::uint32_t> runs = 0;  ///< since it was last begun
 
   std::vector<Event> events;
-  std::vector<PassSlots*> slots;  ///< its own, and those of the secondaries that it executes
+  std::vector<UnlabelledPass> unlabelled;
+  VkPipeline graphics_pipeline = VK_NULL_HANDLE;
+  VkPipeline compute_pipeline = VK_NULL_HANDLE;
+  std::vector<std::uint32_t> held_back;  ///< events that get their stamps once the place is known
+  std::vector<PassSlots*> slots;         ///< its own, and those of the secondaries that it executes
   std::vector<PassSlots*> own_slots;
   std::vector<PassSlots*> kept_slots;  ///< from its last recording, and read: it takes these first
   std::uint32_t current_index = 0;     ///< of own_slots.back(), in `slots`
@@ -49,9 +55,10 @@ struct alignas(64) Recording {
   PlansFollowed plans;
   bool rotates = false;
   Place place = Place::outside;
-  bool place_is_known = false;
   bool simultaneous = false;
+  bool starts_by_resuming = false;
   bool will_suspend = false;
+  bool is_in_dispatch_run = false;
   bool render_is_stamped = false;
 };
 
@@ -67,10 +74,9 @@ class Recordings {
   void remove_buffers(VkCommandPool pool, std::span<const VkCommandBuffer> handles);
 
   /// Null for a buffer of a pool that was not added.
-  FRAMELEDGER_INLINE Recording* find(VkCommandBuffer handle) {
-    Recording* guess = guess_for(handle).acquire();
-    return FRAMELEDGER_LIKELY(guess != nullptr && guess->handle.load() == handle) ? guess
-                                                                                  : look_up(handle);
+  Recording* find(VkCommandBuffer handle) {
+    Recording* guess = guess_for(handle).load(std::memory_order_acquire);
+    return guess != nullptr && guess->handle == handle ? guess : look_up(handle);
   }
 
  private:
@@ -81,7 +87,7 @@ class Recordings {
     std::unordered_set<VkCommandBuffer> buffers;
   };
 
-  FRAMELEDGER_INLINE detail::Shared<Recording*>& guess_for(VkCommandBuffer handle) noexcept {
+  std::atomic<Recording*>& guess_for(VkCommandBuffer handle) noexcept {
     const std::uint64_t mixed = reinterpret_cast<std::uintptr_t>(handle) * 0x9E3779B97F4A7C15U;
     return guesses_[mixed >> (64 - guess_bits)];
   }
@@ -94,7 +100,7 @@ class Recordings {
   std::unordered_map<VkCommandBuffer, Recording*> by_handle_;
   std::deque<Recording> all_;  ///< never shrinks, so that an old guess is safe to check
   std::vector<Recording*> spare_;
-  alignas(64) detail::Shared<Recording*> guesses_[1U << guess_bits]{};
+  alignas(64) std::atomic<Recording*> guesses_[1U << guess_bits]{};
 };
 
 }  // namespace frameledger::layer

@@ -31,7 +31,7 @@ GpuTiming::GpuTiming(VkDevice device, const DeviceTable& next, const TimingSuppo
                          .calibrated_timestamps = support.calibrated});
   }
   if (host().settings.gpu == GpuDetail::passes) {
-    passes_ = std::make_unique<PassRecorder>(next, families_);
+    passes_ = std::make_unique<PassRecorder>(next, families_, support.has_dynamic_rendering);
   }
   review_streams();
 }
@@ -178,10 +178,12 @@ void GpuTiming::add_commands(TimedQueue& queue, VkCommandBuffer commands, bool i
     FrameWork& work = queue.streams[stream].work;
     if (!wants_batch(queue, stream) || work.events.size() > most_events) continue;
     work.plans.add(buffer->plans);
+    const std::size_t first_event = work.events.size();
     for (const Recording::Event& event : buffer->events) {
       const StampId id = event.stamped ? first_ids_[event.slots_index] + event.slot : 0;
       work.events.push_back({id, event.label, event.mark});
     }
+    append(work.unlabelled, buffer->unlabelled, first_event);
   }
 }
 
@@ -251,8 +253,27 @@ void GpuTiming::add_frame(TimedQueue& queue, std::size_t stream) {
     own.is_refused = !own.timer;
     if (own.is_refused) return;
   }
+  if (!own.work.unlabelled.empty()) name_passes(queue, stream);
   const gpu::Plan plan = own.timer->add_frame(own.work);
   if (passes_) passes_->rotations()[queue.family].steer(frames_ended_, own.work, plan);
+}
+
+void GpuTiming::name_passes(TimedQueue& queue, std::size_t stream) {
+  TimedQueue::Stream& own = queue.streams[stream];
+  Capture& capture = *streams_[stream].capture;
+  const bool is_captured = capture.recorder.capturing();
+  // Passes that only warmup had, as on a loading screen, must not take numbers from the others.
+  if (is_captured && !std::exchange(own.names_are_of_capture, true)) own.names = {};
+  own.names.assign(own.work, passes_->labels(), passes_->targets());
+  if (!is_captured) return;
+
+  runs_.clear();
+  for (const UnlabelledPass& pass : own.work.unlabelled) {
+    if (pass.event == UnlabelledPass::continued) continue;
+    const LabelId label = own.work.events[pass.event].label;
+    if (label != 0) runs_.push_back({label, passes_->labels()[label], pass.draws, pass.dispatches});
+  }
+  capture.pass_work.add(capture.recorder.gpu().queue_names.intern(queue.name) - 1U, runs_);
 }
 
 void GpuTiming::plan_all(gpu::Plan plan) noexcept {

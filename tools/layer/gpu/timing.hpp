@@ -11,6 +11,7 @@
 #include "layer/features.hpp"
 #include "layer/gpu/batch_sampling.hpp"
 #include "layer/gpu/frame_sampling.hpp"
+#include "layer/gpu/pass_names.hpp"
 #include "layer/gpu/pass_recorder.hpp"
 #include "layer/gpu/queue_access.hpp"
 #include "layer/gpu/queue_timer.hpp"
@@ -27,6 +28,8 @@ struct TimedQueue {
     FrameWork work;
     std::unique_ptr<QueueTimer> timer;
     bool is_refused = false;  ///< it can have no timer
+    PassNames names;
+    bool names_are_of_capture = false;
     StampCost cost;
     LastBatchGuess last_batch;
     bool has_busy_time = false;  ///< a frame of the capture had its batches timed one by one
@@ -121,6 +124,7 @@ class GpuTiming {
   static void count_sampled_frame(Stream& stream) noexcept;
   void review_streams() noexcept;
   void add_frame(TimedQueue& queue, std::size_t stream);
+  void name_passes(TimedQueue& queue, std::size_t stream);
   void harvest() noexcept;
   void plan_all(gpu::Plan plan) noexcept;
 
@@ -134,7 +138,8 @@ class GpuTiming {
   Stream streams_[max_streams];
   std::size_t stream_count_ = 0;
   std::uint64_t frames_ended_ = 0;
-  std::vector<StampId> first_ids_;  ///< scratch space of add_commands()
+  std::vector<StampId> first_ids_;   ///< scratch space of add_commands()
+  std::vector<PassWork::Run> runs_;  ///< and of name_passes()
   std::uint32_t copy_memory_types_;
   bool is_lost_ = false;
 };
