@@ -24,6 +24,7 @@ struct MemorySource {
   // After a stop() from another thread, one more row may still arrive between the two passes.
   std::uint64_t first_row = rows.begin();
   std::uint64_t end_row = rows.end();
+  std::uint64_t end_span = 0;  ///< in a store, to which timers may still be adding
 
   const Header& header() const noexcept { return text; }
 
@@ -38,7 +39,7 @@ struct MemorySource {
       const std::uint64_t serial = rows[first_row].serial;
       const auto with_serial = [&](const Span& span) { visit(span, span.serial_near(serial)); };
       if constexpr (requires { spans->ring; }) {
-        spans->for_each_span(first_span, spans->ring.end(), with_serial);
+        spans->for_each_span(first_span, end_span, with_serial);
       } else {
         for (std::uint64_t at = 0; at < spans->end(); ++at) with_serial((*spans)[at]);
       }
@@ -81,7 +82,11 @@ auto source_of(const Recorder& recorder) {
   if constexpr (KeepsSpans<Recorder>) {
     const auto& store = recorder.gpu();
     return MemorySource<Recorder, Rows, std::remove_cvref_t<decltype(store)>>{
-        recorder, recorder.rows(), &store, store.ring.begin()};
+        .recorder = recorder,
+        .rows = recorder.rows(),
+        .spans = &store,
+        .first_span = store.ring.begin(),
+        .end_span = store.ring.end()};
   } else {
     return MemorySource<Recorder, Rows, void>{recorder, recorder.rows(), nullptr};
   }
@@ -92,7 +97,7 @@ Result check_finished(const Recorder& recorder) noexcept {
   if (recorder.running()) return {Error::capture_running};
   if (!recorder.finished()) return {Error::not_started};
   if (recorder.row_count() != 0) return {};
-  return recorder.start_status() ? Result{Error::no_frames} : recorder.start_status();
+  return recorder.start_result() ? Result{Error::no_frames} : recorder.start_result();
 }
 
 }  // namespace detail
@@ -104,7 +109,7 @@ Result render_capture(Put&& put, const Recorder& recorder, const CaptureInfo& in
   if (const Result ready = detail::check_finished(recorder); !ready) return ready;
   auto source = detail::source_of(recorder);
   detail::put_info(source.text.notes, info);
-  source.text.describe(recorder, recorder.counters());
+  source.text.describe(recorder, recorder.request(), recorder.counters());
   if constexpr (detail::KeepsSpans<Recorder>) detail::leave_out_overwritten_spans(source);
   return detail::render(source, put);
 }
@@ -117,8 +122,8 @@ constexpr Result render_capture(Put&& /*put*/, const NullRecorder& /*recorder*/,
 
 /// On failure an earlier file at `path` stays whole, and the rows stay, to be written elsewhere.
 template <detail::Records Recorder>
-Result write_capture(const std::filesystem::path& path, const Recorder& recorder,
-                     const CaptureInfo& info = {}) {
+[[nodiscard]] Result write_capture(const std::filesystem::path& path, const Recorder& recorder,
+                                   const CaptureInfo& info = {}) {
   if (const Result ready = detail::check_finished(recorder); !ready) return ready;
   return replace_capture(path, [&](auto&& put) { return render_capture(put, recorder, info); });
 }
@@ -129,10 +134,10 @@ constexpr Result write_capture(const Path& /*path*/, const NullRecorder& /*recor
   return {};
 }
 
-/// The status's message, with the system's reason where there is one.
-inline std::string describe(Result status) {
-  std::string text = status.message();
-  if (status.system_error != 0) text += ": " + std::generic_category().message(status.system_error);
+/// The result's message, with the system's reason where there is one.
+inline std::string describe(Result result) {
+  std::string text = result.message();
+  if (result.system_error != 0) text += ": " + std::generic_category().message(result.system_error);
   return text;
 }
 

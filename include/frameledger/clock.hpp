@@ -1,13 +1,14 @@
 // Clocks. A clock is any type whose now() gives nanoseconds, or a std::chrono time point or
 // duration. One that also has reference_ns() gives raw ticks instead, and is scaled against that.
+// One that has thread_cpu_ns() lets a nap between two polls be told from work.
 // now() must be safe to call from every thread that the recorder sees.
 #pragma once
 
 #include <cstdint>
-#include <cstdlib>
 #include <cstring>
 #include <ctime>
 
+#include "frameledger/detail/environment.hpp"
 #include "frameledger/detail/platform.hpp"
 
 #if defined(_WIN32)
@@ -25,6 +26,16 @@ using Ticks = std::uint64_t;
 
 inline constexpr std::uint64_t ns_per_second = 1'000'000'000;
 
+#if !defined(_WIN32)
+namespace detail {
+inline std::uint64_t read_clock_ns(clockid_t clock) noexcept {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return static_cast<Ticks>(time.tv_sec) * ns_per_second + static_cast<Ticks>(time.tv_nsec);
+}
+}  // namespace detail
+#endif
+
 /// The system's monotonic clock, in nanoseconds.
 struct MonotonicClock {
   static Ticks now() noexcept {
@@ -35,11 +46,15 @@ struct MonotonicClock {
     QueryPerformanceFrequency(reinterpret_cast<_LARGE_INTEGER*>(&hz));
     return count / hz * ns_per_second + count % hz * ns_per_second / hz;
 #else
-    timespec time{};
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return static_cast<Ticks>(time.tv_sec) * ns_per_second + static_cast<Ticks>(time.tv_nsec);
+    return detail::read_clock_ns(CLOCK_MONOTONIC);
 #endif
   }
+#if !defined(_WIN32)  // Windows counts it in steps of 16 ms
+  /// How long the calling thread has run on a CPU.
+  static std::uint64_t thread_cpu_ns() noexcept {
+    return detail::read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  }
+#endif
   static constexpr const char* name() noexcept { return "monotonic"; }
 };
 
@@ -67,7 +82,7 @@ struct CpuCounter {
   }
 
 #if FRAMELEDGER_GNU && defined(__linux__) && (defined(__x86_64__) || defined(__i386__))
-  FRAMELEDGER_INLINE static Ticks read() noexcept { return __builtin_ia32_rdtsc(); }
+  static Ticks read() noexcept { return __builtin_ia32_rdtsc(); }
 
   static bool trusted() noexcept {
     constexpr std::uint32_t power_leaf = 0x80000007;
@@ -94,7 +109,7 @@ struct CpuCounter {
     return out;
   }
 #elif FRAMELEDGER_GNU && defined(__linux__) && defined(__aarch64__)
-  FRAMELEDGER_INLINE static Ticks read() noexcept {
+  static Ticks read() noexcept {
     Ticks ticks = 0;
     __asm__ volatile("isb\n\tmrs %0, cntvct_el0" : "=r"(ticks));  // isb keeps the reads in order
     return ticks;
@@ -112,13 +127,14 @@ struct CpuCounter {
 template <class Counter>
 class CounterClock {
  public:
-  FRAMELEDGER_INLINE Ticks now() noexcept {
-    if (source_.load() == Source::counter) [[likely]] {
-      return Counter::read();
-    }
+  Ticks now() noexcept {
+    if (source_.load() == Source::counter) return Counter::read();
     return decide_and_read();
   }
   static Ticks reference_ns() noexcept { return MonotonicClock::now(); }
+#if !defined(_WIN32)
+  static std::uint64_t thread_cpu_ns() noexcept { return MonotonicClock::thread_cpu_ns(); }
+#endif
   /// True when now() gives nanoseconds, which need no scale.
   bool counts_ns() const noexcept { return source_.load() == Source::monotonic; }
   const char* name() const noexcept { return counts_ns() ? MonotonicClock::name() : "cpu-counter"; }
@@ -128,10 +144,10 @@ class CounterClock {
  private:
   enum class Source : std::uint8_t { undecided, counter, monotonic };
 
-  FRAMELEDGER_COLD Ticks decide_and_read() noexcept {
+  FRAMELEDGER_NOINLINE Ticks decide_and_read() noexcept {
     if (source_.load() == Source::undecided) {
-      const char* wish = std::getenv("FRAMELEDGER_CLOCK");  // NOLINT(concurrency-mt-unsafe)
-      const bool forced = wish != nullptr && std::strcmp(wish, MonotonicClock::name()) == 0;
+      const char* wish = detail::environment("FRAMELEDGER_CLOCK");
+      const bool forced = std::strcmp(wish, MonotonicClock::name()) == 0;
       source_.store(!forced && Counter::trusted() ? Source::counter : Source::monotonic);
     }
     return counts_ns() ? MonotonicClock::now() : Counter::read();
@@ -145,7 +161,7 @@ using DefaultClock = CounterClock<CpuCounter>;
 namespace detail {
 
 template <class Reading>
-FRAMELEDGER_INLINE Ticks to_ticks(Reading reading) noexcept {
+Ticks to_ticks(Reading reading) noexcept {
   if constexpr (requires { reading.time_since_epoch(); }) {
     return to_ticks(reading.time_since_epoch());
   } else if constexpr (requires { reading.count(); }) {

@@ -23,6 +23,7 @@
 #include <string_view>
 #include <system_error>
 
+#include "frameledger/detail/environment.hpp"
 #include "frameledger/detail/frames/request.hpp"
 #include "frameledger/file.hpp"
 #include "frameledger/log.hpp"
@@ -61,11 +62,6 @@ inline ControlPaths paths_beside(const std::filesystem::path& control) {
 
 namespace detail {
 
-inline std::string_view environment(const char* name) noexcept {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
-  return value == nullptr ? "" : value;
-}
-
 inline std::string utf8(const std::filesystem::path& path) {
   const auto text = path.u8string();
   return {text.begin(), text.end()};
@@ -90,8 +86,8 @@ inline std::optional<std::uint32_t> parse_count(std::string_view text) noexcept 
 /// For a host: the paths beside FRAMELEDGER_CONTROL if that is set, or else beside `control`.
 inline ControlPaths control_paths(const std::filesystem::path& control = "frameledger.control") {
 #if defined(_WIN32)
-  const wchar_t* wish = _wgetenv(L"FRAMELEDGER_CONTROL");
-  if (wish != nullptr && *wish != 0) return paths_beside(wish);
+  const wchar_t* wish = detail::environment(L"FRAMELEDGER_CONTROL");
+  if (*wish != 0) return paths_beside(wish);
 #else
   const std::string_view wish = detail::environment(control_path_variable);
   if (!wish.empty()) return paths_beside(wish);

@@ -1,9 +1,9 @@
 // A flight recorder: freezes the frames around a hitch, and keeps recording.
 //
 //   static frameledger::Recorder<frameledger::DefaultClock, 1024, frameledger::Flight<>> recorder;
-//   recorder.arm_flight({.threshold_ms = 50});
+//   if (!recorder.arm_flight({.threshold_ms = 50})) complain();
 //   recorder.start({.when_full = frameledger::WhenFull::overwrite});
-//   if (recorder.flight_frozen()) frameledger::save_flight("hitch.tsv", recorder);  // any thread
+//   if (recorder.flight_frozen() && !frameledger::save_flight("hitch.tsv", recorder)) complain();
 //
 // save_flight is in flight_file.hpp, which brings in fmt.
 #pragma once
@@ -34,7 +34,8 @@ struct Flight {
   template <class RowType>
   struct Frozen {
     FlightTrigger trigger;
-    Counters counters;  ///< of these rows alone
+    Request request{0, 0, 0, {}};  ///< of their capture: another may start before they are saved
+    Counters counters;             ///< of these rows alone
     std::uint64_t spans_dropped;
     std::uint64_t frames_missing[max_queues];  ///< of these rows, and still in flight
     detail::Ring<RowType, Frames> rows;
@@ -45,8 +46,10 @@ struct Flight {
   class Part : public FeaturePart<Flight> {
    public:
     /// Call it where start() may be called. It holds for later captures too.
-    Result arm_flight(const FlightOptions& options) noexcept {
-      if (!(options.threshold_ms >= 0)) return {Error::bad_seconds};
+    [[nodiscard]] Result arm_flight(const FlightOptions& options) noexcept {
+      if (detail::is_nan(options.threshold_ms) || options.threshold_ms < 0) {
+        return {Error::bad_seconds};
+      }
       if (options.frames_after >= Frames) return {Error::over_capacity};
       threshold_ns_ = Request{options.threshold_ms / 1e3}.duration_ns();
       frames_after_ = options.frames_after;
@@ -78,26 +81,25 @@ struct Flight {
       rows_to_wait_ = 0;
       requested_.store(false);
       history_.clear();
-      troubles_ = 0;
+      changes_seen_ = 0;
       tally_.clear();
     }
 
     template <class Recorder>
-    FRAMELEDGER_INLINE void on_row(Recorder& recorder, const RowType& row, bool kept) noexcept {
+    void on_row(Recorder& recorder, const RowType& row, bool kept) noexcept {
       static_assert(Recorder::capacity >= Frames + gpu_lag_frames,
                     "the recorder must hold the frames that are to be frozen, and 8 more");
-      const Counters counters = recorder.counters();
-      if (kept && troubles_in(counters) != troubles_) [[unlikely]] {
-        troubles_ = troubles_in(counters);
+      if (kept && recorder.tally().changes() != changes_seen_) {
+        changes_seen_ = recorder.tally().changes();
         history_.make_room(1, true);
-        history_.push({recorder.rows().end() - 1, counters});
+        history_.push({recorder.rows().end() - 1, recorder.counters()});
       }
       if constexpr (requires { recorder.gpu(); }) {
         if (kept) tally_.add_row(recorder.rows().end() - 1);
         tally_.catch_up(recorder);
       }
       const bool slow = threshold_ns_ != 0 && row.interval_ns > threshold_ns_;
-      if (slow || requested_.load() || rows_to_wait_ != 0) [[unlikely]] {
+      if (slow || requested_.load() || rows_to_wait_ != 0) {
         advance(recorder, row, kept, slow);
       }
     }
@@ -134,10 +136,6 @@ struct Flight {
 #endif
     }
 
-    FRAMELEDGER_INLINE static std::uint64_t troubles_in(const Counters& counters) noexcept {
-      return counters.api_failures + counters.swapchain_changes + counters.dropped_frames;
-    }
-
     Counters counters_before(std::uint64_t row) const noexcept {
       for (std::uint64_t at = history_.end(); at-- > history_.begin();) {
         if (history_[at].row < row) return history_[at].counters;
@@ -157,15 +155,8 @@ struct Flight {
         freeze_spans(recorder.gpu(), rows[first].serial, rows[end - 1].serial);
         count_gpu_losses(recorder, first, end);
       }
-      const Counters from = counters_before(first);
-      const Counters to = counters_before(end);
-      frozen_.counters = {0,
-                          to.api_failures - from.api_failures,
-                          to.swapchain_changes - from.swapchain_changes,
-                          to.abandoned_frames - from.abandoned_frames,
-                          to.clock_faults - from.clock_faults,
-                          to.overrun_frames - from.overrun_frames,
-                          to.dropped_frames - from.dropped_frames};
+      frozen_.request = recorder.request();
+      frozen_.counters = detail::counted_between(counters_before(first), counters_before(end));
       rows_to_wait_ = 0;
       frozen_ready_.release(true);
     }
@@ -205,7 +196,7 @@ struct Flight {
     }
 
     std::uint64_t threshold_ns_ = 0;
-    std::uint64_t troubles_ = 0;
+    std::uint64_t changes_seen_ = 0;
     std::uint32_t rows_to_wait_ = 0;
     detail::Shared<bool> requested_{};
     std::uint32_t frames_after_ = 0;

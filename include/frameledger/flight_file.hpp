@@ -16,8 +16,9 @@ namespace frameledger {
 /// No hitch replaces another. The new one is always at `path`, and a file that was there is
 /// renamed, from `hitch.tsv` to `hitch.N.tsv`. `earlier` gets that name, or an empty path.
 template <detail::Records Recorder>
-Result save_flight(const std::filesystem::path& path, Recorder& recorder,
-                   const CaptureInfo& info = {}, std::filesystem::path* earlier = nullptr) {
+[[nodiscard]] Result save_flight(const std::filesystem::path& path, Recorder& recorder,
+                                 const CaptureInfo& info = {},
+                                 std::filesystem::path* earlier = nullptr) {
   static_assert(
       requires { recorder.flight_frozen(); },
       "add frameledger::Flight<> to the recorder's features");
@@ -29,7 +30,7 @@ Result save_flight(const std::filesystem::path& path, Recorder& recorder,
 
   detail::Header& header = source.text;
   detail::put_info(header.notes, info);
-  header.describe(recorder, frozen.counters, frozen.frames_missing);
+  header.describe(recorder, frozen.request, frozen.counters, frozen.frames_missing);
   header.spans_dropped = frozen.spans_dropped;
   detail::put_counter(header.counters, "missed_triggers", recorder.missed_triggers());
   std::uint64_t frame = 0;

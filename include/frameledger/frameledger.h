@@ -129,7 +129,7 @@ typedef struct frameledger_counter {
 } frameledger_counter;
 typedef struct frameledger_open_scope {
   uint16_t column;
-  uint64_t since;
+  uint64_t opaque[3];
 } frameledger_open_scope;
 
 FRAMELEDGER_API frameledger_scope frameledger_add_scope(frameledger_profiler* profiler,

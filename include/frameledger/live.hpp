@@ -94,6 +94,11 @@ class LivePasses {
   Shared<std::uint64_t> samples_[1 + LabelCount];
 };
 
+struct NoLiveFigures {
+  static constexpr RecentFrames<1> recent_frames() noexcept { return {}; }
+  static constexpr std::optional<Window> last_window() noexcept { return std::nullopt; }
+};
+
 /// The last closed window. A reader never waits for the writer, which fills the other copy.
 class LiveWindow {
  public:
@@ -141,11 +146,12 @@ struct Live {
       const std::uint64_t first = detail::larger(end - detail::smaller<std::uint64_t>(end, Frames),
                                                  detail::smaller(first_.acquire(), end));
       for (std::uint64_t at = first; at < end; ++at) {
-        recent.storage[at - first] = intervals_ns_[at % slots].acquire();
+        recent.storage[at - first] = intervals_ns_[at % ring_length].acquire();
       }
       // If this thread was held up, the oldest of them may have been overwritten since.
       const std::uint64_t reach = count_.acquire() + 1 - first;
-      const std::uint64_t stale = detail::smaller(reach > slots ? reach - slots : 0, end - first);
+      const std::uint64_t stale =
+          detail::smaller(reach > ring_length ? reach - ring_length : 0, end - first);
       recent.count = static_cast<std::size_t>(end - first - stale);
       std::memmove(recent.storage, recent.storage + stale, recent.count * sizeof(std::uint64_t));
       return recent;
@@ -165,20 +171,20 @@ struct Live {
     template <class Recorder>
     FRAMELEDGER_INLINE void on_row(Recorder& /*recorder*/, const RowType& row,
                                    bool /*kept*/) noexcept {
-      intervals_ns_[count_.load() % slots].release(row.interval_ns);
+      intervals_ns_[count_.load() % ring_length].release(row.interval_ns);
       count_.release(count_.load() + 1);
       windows_.add(row, [this](const Window& window) { window_.publish(window); });
       passes_.count_frame();
     }
 
    private:
-    static constexpr std::size_t slots = 2 * Frames;
+    static constexpr std::size_t ring_length = 2 * Frames;
 
     detail::Shared<std::uint64_t> count_{};
     detail::Shared<std::uint64_t> first_{};
     WindowAggregator windows_;
     detail::LiveWindow window_{};
-    detail::Shared<std::uint64_t> intervals_ns_[slots]{};
+    detail::Shared<std::uint64_t> intervals_ns_[ring_length]{};
     detail::LivePasses<LabelCount> passes_{};
   };
 };
@@ -204,6 +210,14 @@ class LivePassView {
 
  private:
   const Recorder& recorder_;
+};
+
+template <>
+class LivePassView<NullRecorder> {
+ public:
+  constexpr explicit LivePassView(const NullRecorder& /*of*/) noexcept {}
+  template <class Visit>
+  static constexpr void for_each_pass(Visit&& /*visit*/) noexcept {}
 };
 
 }  // namespace frameledger

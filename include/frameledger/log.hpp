@@ -104,25 +104,25 @@ class Log {
   /// Always written, so it is not for routine frames.
   template <class... Args>
   void info(fmt::format_string<Args...> format, Args&&... arguments) {
-    write(LogLevel::info, 1, format, fmt::make_format_args(arguments...));
+    write(LogLevel::info, 1, text_of(format), fmt::make_format_args(arguments...));
   }
 
   /// Written for the first `first_calls` calls with this format.
   template <class... Args>
   void probe(std::uint32_t first_calls, fmt::format_string<Args...> format, Args&&... arguments) {
-    if (repeats_.count(kind_of(LogLevel::info, format)) > first_calls) return;
-    write(LogLevel::info, 1, format, fmt::make_format_args(arguments...));
+    if (repeats_.count(kind_of(LogLevel::info, text_of(format))) > first_calls) return;
+    write(LogLevel::info, 1, text_of(format), fmt::make_format_args(arguments...));
   }
 
   /// Messages with one format are one kind, whatever their arguments.
   template <class... Args>
   void warning(fmt::format_string<Args...> format, Args&&... arguments) {
-    write_bounded(LogLevel::warning, kind_of(LogLevel::warning, format), format,
+    write_bounded(LogLevel::warning, kind_of(LogLevel::warning, text_of(format)), text_of(format),
                   fmt::make_format_args(arguments...));
   }
   template <class... Args>
   void error(fmt::format_string<Args...> format, Args&&... arguments) {
-    write_bounded(LogLevel::error, kind_of(LogLevel::error, format), format,
+    write_bounded(LogLevel::error, kind_of(LogLevel::error, text_of(format)), text_of(format),
                   fmt::make_format_args(arguments...));
   }
 
@@ -130,11 +130,20 @@ class Log {
   template <class... Args>
   void report(LogLevel level, std::string_view topic, int code, fmt::format_string<Args...> format,
               Args&&... arguments) {
-    write_bounded(level, kind_of(level, {topic.data(), topic.size()}, code), format,
+    write_bounded(level, kind_of(level, {topic.data(), topic.size()}, code), text_of(format),
                   fmt::make_format_args(arguments...));
   }
 
  private:
+  template <class Format>
+  static fmt::string_view text_of(const Format& format) noexcept {
+#if FMT_VERSION >= 100000
+    return format.get();
+#else
+    return format;
+#endif
+  }
+
   static std::uint64_t kind_of(LogLevel level, fmt::string_view text, int code = 0) noexcept {
     const std::uint64_t seed = std::uint64_t{static_cast<unsigned>(code)} << 2U;
     return detail::Repeats::kind({text.data(), text.size()}, seed | static_cast<unsigned>(level));

@@ -1,20 +1,48 @@
 // Compiles the instrumentation out.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
+#include "frameledger/detail/frames/counters.hpp"
 #include "frameledger/detail/frames/meter.hpp"
+#include "frameledger/detail/frames/request.hpp"
 
 namespace frameledger {
 
-/// Stands in for a Recorder. The host's calls on it leave no code.
-struct NullRecorder {
-  static constexpr Result start(const RequestArgument& /*request*/ = {}) noexcept { return {}; }
+namespace detail {
+struct NoLiveFigures;  // in live.hpp
+}  // namespace detail
+
+/// Stands in for a Recorder with any features. The host's calls on it leave no code.
+class NullRecorder {
+ public:
+  using RowType = NamedRow<0>;
+  static constexpr std::size_t capacity = 0;
+
+  /// Its capture is over as soon as it starts, so that a loop which waits for finished() ends.
+  constexpr Result start(const RequestArgument& /*request*/ = {}) noexcept {
+    started_ = true;
+    return {};
+  }
+  constexpr bool finished() const noexcept { return started_; }
   static constexpr void stop() noexcept {}
   static constexpr bool running() noexcept { return false; }
   static constexpr bool capturing() noexcept { return false; }
-  static constexpr bool finished() noexcept { return false; }
+  static constexpr Result start_result() noexcept { return {}; }
+  static constexpr Request request() noexcept { return {}; }
+  static constexpr std::uint32_t warmup_remaining() noexcept { return 0; }
+  static constexpr Counters counters() noexcept { return {}; }
+  static constexpr std::size_t row_count() noexcept { return 0; }
+  static constexpr RowType row(std::size_t /*index*/) noexcept { return {}; }
+  template <class Visit>
+  static constexpr void for_each_window(Visit&& /*visit*/) noexcept {}
+
+  static constexpr bool in_frame() noexcept { return false; }
+  static constexpr bool owns_frame() noexcept { return false; }
+  static constexpr void begin_frame_at_call() noexcept {}
+  static constexpr void end_frame_at_call() noexcept {}
   static constexpr void begin_frame() noexcept {}
   static constexpr void end_frame() noexcept {}
   static constexpr void begin_nested_frame() noexcept {}
@@ -25,7 +53,7 @@ struct NullRecorder {
   static constexpr void begin_sleep() noexcept {}
   static constexpr void end_sleep() noexcept {}
   static constexpr OpenCall begin_call(Call /*call*/) noexcept { return {}; }
-  static constexpr void end_call(OpenCall /*open*/, Outcome /*outcome*/ = {}) noexcept {}
+  static constexpr void end_call(OpenCall /*open*/, const Outcome& /*outcome*/ = {}) noexcept {}
   template <class Name>
   static constexpr ScopeId add_scope(const Name& /*name*/) noexcept {
     return {};
@@ -35,6 +63,8 @@ struct NullRecorder {
     return {};
   }
   static constexpr void count(CounterId /*counter*/, std::uint64_t /*amount*/ = 1) noexcept {}
+  static constexpr std::uint64_t columns_refused() noexcept { return 0; }
+
   static constexpr Result arm_flight(const FlightOptions& /*options*/) noexcept { return {}; }
   static constexpr void trigger_flight() noexcept {}
   static constexpr bool flight_frozen() noexcept { return false; }
@@ -42,11 +72,22 @@ struct NullRecorder {
   static constexpr std::uint64_t missed_triggers() noexcept { return 0; }
   static constexpr void freeze_waiting(const NullRecorder& /*recorder*/) noexcept {}
 
+  template <class Figures = detail::NoLiveFigures>
+  static constexpr auto recent_frames() noexcept {
+    return Figures::recent_frames();
+  }
+  template <class Figures = detail::NoLiveFigures>
+  static constexpr auto last_window() noexcept {
+    return Figures::last_window();
+  }
+
   template <class Function, class... Args>
-  FRAMELEDGER_INLINE static decltype(auto) timed(Call /*call*/, Function&& function,
-                                                 Args&&... arguments) {
+  static decltype(auto) timed(Call /*call*/, Function&& function, Args&&... arguments) {
     return function(static_cast<Args&&>(arguments)...);
   }
+
+ private:
+  bool started_ = false;
 };
 
 namespace detail {

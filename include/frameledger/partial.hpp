@@ -139,7 +139,15 @@ class PartialSource {
     } else if (kind == Record::header) {
       const std::size_t counters = text.rfind('\n') + 1;
       header_.notes.clear();
-      header_.notes.append(text.substr(0, counters));
+      header_.incidents.clear();
+      std::string_view notes = text.substr(0, counters);
+      const std::size_t last = notes.substr(0, counters - 1).rfind('\n') + 1;
+      if (notes.substr(last).starts_with(incidents_prefix)) {
+        const std::size_t first = last + incidents_prefix.size();
+        header_.incidents.append(notes.substr(first, counters - 1 - first));
+        notes = notes.substr(0, last);
+      }
+      header_.notes.append(notes);
       header_.counters.clear();
       header_.counters.append(text.substr(counters));
       header_.has_gpu = number != 0;

@@ -1,17 +1,24 @@
-// The recorder: composes the clock, the accountant, the warmup skipper and the windows.
+// The recorder: takes a host's marks and timed calls, and keeps a row for each frame.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
+#include "frameledger/detail/frames/counters.hpp"
+#include "frameledger/detail/frames/feature.hpp"
+#include "frameledger/detail/frames/hook_list.hpp"
 #include "frameledger/detail/frames/marks.hpp"
 #include "frameledger/detail/frames/meter.hpp"
+#include "frameledger/detail/frames/request.hpp"
 #include "frameledger/detail/frames/warmup.hpp"
 #include "frameledger/detail/ring.hpp"
 #include "frameledger/null_recorder.hpp"
 #include "frameledger/windows.hpp"
 
 namespace frameledger {
+
+enum class Stage : std::uint8_t { idle, warming_up, capturing, finished };
 
 /// Where the recorder stands, for placing other events beside its frames.
 struct Position {
@@ -21,42 +28,12 @@ struct Position {
   std::uint32_t axis = 0;            ///< changes when times taken earlier no longer line up
 };
 
-/// The base of an optional part of a recorder, such as gpu::Spans or Scopes. A feature's `Part`
-/// becomes a base class of the recorder, and hides the hooks that it needs. They run on the
-/// frame's thread.
-template <class Feature>
-struct FeaturePart {
- protected:
-  /// A capture starts.
-  void on_start() noexcept {}
-  /// A callback has completed, in warmup too. The part may fill its cells of the row.
-  template <class RowType>
-  FRAMELEDGER_INLINE void on_frame(RowType& /*row*/, TickScale /*scale*/) noexcept {}
-  /// The row is sound and part of the capture. `kept` is false if a full stream lost it.
-  template <class Recorder, class RowType>
-  FRAMELEDGER_INLINE void on_row(Recorder& /*recorder*/, const RowType& /*row*/,
-                                 bool /*kept*/) noexcept {}
-};
-
-namespace detail {
-
-template <class Feature>
-constexpr std::size_t named_columns_of() noexcept {
-  if constexpr (requires { Feature::named_columns; }) return Feature::named_columns;
-  return 0;
-}
-
-template <class... Features>
-using RowFor = NamedRow<(0 + ... + named_columns_of<Features>())>;
-
-}  // namespace detail
-
 /// Keeps up to `Capacity` rows. Make it static: it is large, and all zeros until it is started.
 ///
-/// start(), the frame marks and adopt_frame() may move between threads, but never overlap.
+/// start(), the frame marks and adopt_frame() may move between threads, but never overlap. The
+/// other marks and timed calls may come from any thread at any time.
 template <class Clock = DefaultClock, std::size_t Capacity = 8192, class... Features>
-class Recorder : public Meter<Clock>,
-                 public Features::template Part<detail::RowFor<Features...>>... {
+class Recorder : public Features::template Part<detail::RowFor<Features...>>... {
  public:
   using RowType = detail::RowFor<Features...>;
   static constexpr std::size_t capacity = Capacity;
@@ -64,17 +41,12 @@ class Recorder : public Meter<Clock>,
   /// Starts a new capture, and forgets the one before. A refused request changes no capture.
   Result start(const RequestArgument& asked = {}) noexcept {
     const Request request = asked;
-    start_status_ = request.check();
-    if (!start_status_) {
-      // A host that waits for finished() must not wait for ever.
-      if (this->stage_.load() == Stage::idle) this->stage_.release(Stage::finished);
-      return start_status_;
-    }
-    this->seats_.close();
-    this->stage_.release(Stage::warming_up);
-    this->captures_.add_alone(1);
-    this->spacing_.forget();
-    clear_counters();
+    if (const Result valid = request.validate(); !valid) return fail_start(valid);
+    start_result_ = {};
+    meter_.stop();
+    stage_.release(Stage::warming_up);
+    captures_.add_alone(1);
+    tally_.clear();
     request_ = request;
     remaining_ns_ = request.duration_ns();
     remaining_frames_ = request.frames;
@@ -84,20 +56,33 @@ class Recorder : public Meter<Clock>,
     ++position_.axis;
     rows_.clear();
     warmup_.restart(request.warmup_frames);
-    timebase_.restart(this->clock_);
+    timebase_.restart(clock());
     (PartOf<Features>::on_start(), ...);
-    this->seats_.open(this->now());
+    meter_.start();
     return {};
   }
 
+  /// Ends the capture. A callback that is still open leaves no row.
+  void stop() noexcept {
+    if (!running()) return;
+    meter_.stop();
+    stage_.release(Stage::finished);
+  }
+
+  /// True from start() until the capture ends, warmup included.
+  bool running() const noexcept { return meter_.running(); }
+  /// True while frames become rows.
+  bool capturing() const noexcept { return stage_.acquire() == Stage::capturing; }
+  bool finished() const noexcept { return stage_.acquire() == Stage::finished; }
+
   /// Begins a callback, and makes the calling thread the one that is charged.
-  FRAMELEDGER_INLINE void begin_frame() noexcept {
-    if (detail::Seat* seat = this->seats_.active()) open_frame(*seat);
+  void begin_frame() noexcept {
+    if (running()) open_frame();
   }
 
   /// Ends it, on any thread. Ignored if none is open.
-  FRAMELEDGER_INLINE void end_frame() noexcept {
-    if (detail::Seat* seat = this->seats_.active()) close_frame(*seat);
+  void end_frame() noexcept {
+    if (in_frame()) close_frame(/*at_last_call=*/false);
   }
 
   /// For a host that sees only calls, such as a layer. These two read no clock: the callback begins
@@ -105,32 +90,71 @@ class Recorder : public Meter<Clock>,
   ///
   /// The first does nothing if a callback is open, or on any thread but the frame's own. So unlike
   /// the other marks, it may overlap those of another thread.
-  FRAMELEDGER_INLINE void begin_frame_at_call() noexcept {
-    detail::Seat* seat = this->own_seat();
-    if (seat == nullptr || seat->accountant.in_frame()) return;
-    seat->accountant.begin_frame(seat->accountant.last_event());
+  void begin_frame_at_call() noexcept {
+    detail::ThreadAccount* const account = meter_.owner().mine();
+    if (account == nullptr || account->accountant.in_frame()) return;
+    account->accountant.begin_frame(account->accountant.last_event());
   }
-  FRAMELEDGER_INLINE void end_frame_at_call() noexcept {
-    if (detail::Seat* seat = this->seats_.active()) close_frame<true>(*seat);
+  void end_frame_at_call() noexcept {
+    if (in_frame()) close_frame(/*at_last_call=*/true);
   }
 
   /// For a callback that calls itself: only the outermost pair makes a row.
   void begin_nested_frame() noexcept {
-    detail::Seat* seat = adopt();
-    if (seat != nullptr && !seat->accountant.enter_inner_frame()) open_frame(*seat);
+    detail::ThreadAccount* const account = meter_.adopt();
+    if (account != nullptr && !account->accountant.enter_inner_frame()) open_frame();
   }
   void end_nested_frame() noexcept {
-    detail::Seat* seat = this->seats_.active();
-    if (seat != nullptr && !seat->accountant.leave_inner_frame()) close_frame(*seat);
+    detail::ThreadAccount* const account = meter_.owner().current();
+    if (account != nullptr && !account->accountant.leave_inner_frame()) end_frame();
   }
 
   /// Hands the frame to the calling thread: from now on its calls are charged.
-  void adopt_frame() noexcept { adopt(); }
+  void adopt_frame() noexcept { meter_.adopt(); }
+  /// True if the calling thread is the one that is charged.
+  bool owns_frame() const noexcept { return meter_.owner().mine() != nullptr; }
 
   /// True between begin_frame() and end_frame(). Ask only where a frame mark would be allowed.
   bool in_frame() const noexcept {
-    const detail::Seat* seat = this->seats_.active();
-    return seat != nullptr && seat->accountant.in_frame();
+    const detail::ThreadAccount* const account = meter_.owner().current();
+    return account != nullptr && account->accountant.in_frame();
+  }
+
+  /// Marks the host's texture upload. Marks may nest, and end on the thread where they began.
+  void begin_texture() noexcept {
+    if (running() && !meter_.begin_texture()) warn_of_unended({.texture = true});
+  }
+  void end_texture() noexcept {
+    if (running()) meter_.end_texture();
+  }
+
+  /// Marks a sleep of the host's own choice, such as a frame limiter's, on the frame's thread.
+  void begin_sleep() noexcept { meter_.begin_sleep(); }
+  void end_sleep() noexcept { meter_.end_sleep(); }
+
+  /// Calls `function(arguments...)`, charges the time to `call`, and returns the result unchanged.
+  template <class Function, class... Args>
+  decltype(auto) timed(Call call, Function&& function, Args&&... arguments) {
+    using Returned = decltype(function(static_cast<Args&&>(arguments)...));
+    CallScope scope{*this, begin_call(call)};
+    if constexpr (std::is_void_v<Returned>) {
+      function(static_cast<Args&&>(arguments)...);
+      scope.outcome = {};
+    } else {
+      Returned result = function(static_cast<Args&&>(arguments)...);
+      scope.outcome = ResultRules<std::remove_cvref_t<Returned>>::judge(result, arguments...);
+      return result;
+    }
+  }
+
+  /// timed() in two halves, for one thread. A call inside another is charged to the outer one.
+  OpenCall begin_call(Call call) noexcept { return meter_.begin_call(call); }
+  void end_call(OpenCall open, const Outcome& outcome = {}) noexcept {
+    if (open.kind == OpenCall::Kind::untimed) return;
+    meter_.end_call(open, outcome);
+    if ((outcome.failed || outcome.swapchain_changed) && capturing()) {
+      tally_.count_outcome(open.call, outcome);
+    }
   }
 
   /// Read rows on the frame's thread, or on any once finished().
@@ -147,136 +171,154 @@ class Recorder : public Meter<Clock>,
     windows.flush(visit);
   }
 
-  FRAMELEDGER_INLINE const Request& request() const noexcept { return request_; }
+  Counters counters() const noexcept { return tally_.counters(); }
+  const Request& request() const noexcept { return request_; }
   /// What the last start() returned.
-  Result start_status() const noexcept { return start_status_; }
+  Result start_result() const noexcept { return start_result_; }
   /// On the frame's thread.
   std::uint32_t warmup_remaining() const noexcept { return warmup_.remaining(); }
 
-  // The rest is for features and writers. All but the ring belongs to the frame's thread.
+  Clock& clock() noexcept { return meter_.clock(); }
+  const Clock& clock() const noexcept { return meter_.clock(); }
+  Ticks now() noexcept { return meter_.now(); }
+
+  // The rest is for features, hooks and writers.
+
+  /// In place of start(), when a capture cannot begin. A loop that waits for finished() then ends.
+  Result fail_start(Result why) noexcept {
+    start_result_ = why;
+    if (stage_.load() == Stage::idle) stage_.release(Stage::finished);
+    return why;
+  }
 
   detail::Ring<RowType, Capacity>& rows() noexcept { return rows_; }
   const detail::Ring<RowType, Capacity>& rows() const noexcept { return rows_; }
+  detail::Tally& tally() noexcept { return tally_; }
+  const detail::Tally& tally() const noexcept { return tally_; }
+  detail::HookList& hook_list() noexcept { return hook_list_; }
+  const detail::Shared<Stage>& stage() const noexcept { return stage_; }
+  /// How many captures have been started.
+  std::uint32_t captures() const noexcept { return captures_.load(); }
+
+  // These three belong to the frame's thread.
 
   const Position& position() const noexcept { return position_; }
 
   /// True if the callback with this serial is, or may yet be, a row of the capture.
-  FRAMELEDGER_INLINE bool covers(std::uint64_t serial) const noexcept {
-    return serial >= first_serial_ && (serial < position_.serial || this->capturing());
+  bool covers(std::uint64_t serial) const noexcept {
+    return serial >= first_serial_ && (serial < position_.serial || capturing());
   }
 
   /// The present time on the axis of start_ns. Needs running() and one completed callback.
   std::int64_t now_ns() noexcept {
-    const detail::Seat* seat = this->seats_.active();
-    const Ticks passed = seat == nullptr ? 0 : this->now() - seat->accountant.frame_start();
+    const detail::ThreadAccount* const account = meter_.owner().current();
+    const Ticks passed = account == nullptr ? 0 : now() - account->accountant.frame_start();
     return static_cast<std::int64_t>(timebase_.position_ns() + timebase_.scale().ns(passed));
   }
 
  private:
   template <class Feature>
   using PartOf = typename Feature::template Part<RowType>;
+  using Counts = BasicCounters<detail::Tally::Count>;
+  using FrameEnd = detail::FrameEnd;
+
+  /// Ends a call, also one that throws.
+  struct CallScope {
+    Recorder& recorder;
+    OpenCall open;
+    Outcome outcome{.succeeded = false};
+    ~CallScope() { recorder.end_call(open, outcome); }
+  };
 
   static constexpr std::uint64_t no_serial = ~std::uint64_t{0};
+  static constexpr bool outlives_hooks = (std::is_same_v<Features, detail::OutlivesHooks> || ...);
 
-  FRAMELEDGER_INLINE detail::Seat* adopt() noexcept { return adopt(this->seats_.active()); }
-
-  FRAMELEDGER_INLINE detail::Seat* adopt(detail::Seat* active) noexcept {
-    if (active == nullptr || FRAMELEDGER_LIKELY(active->is_mine())) return active;
-    return this->seats_.take_over(active, this->now());
-  }
-
-  FRAMELEDGER_HOT void open_frame(detail::Seat& active) noexcept {
-    detail::Seat* seat = adopt(&active);
-    if (seat == nullptr || seat->accountant.begin_frame(this->now())) [[likely]] {
-      return;
-    }
+  void open_frame() noexcept {
+    detail::ThreadAccount* const account = meter_.adopt();
+    if (account == nullptr || account->accountant.begin_frame(now())) return;
     ++position_.serial;
-    if (this->capturing()) drop(&this->counters_.abandoned_frames);
+    if (capturing()) drop(&Counts::abandoned_frames);
   }
 
-  template <bool AtLastEvent = false>
-  FRAMELEDGER_HOT void close_frame(detail::Seat& active) noexcept {
-    detail::Seat* seat =
-        FRAMELEDGER_LIKELY(active.accountant.in_frame()) ? adopt(&active) : nullptr;
-    if (seat == nullptr) [[unlikely]] {
-      return;
-    }
-    const Ticks began = seat->accountant.frame_start();
-    const Ticks ended = AtLastEvent ? seat->accountant.last_event() : this->now();
-    const bool steady = timebase_.check(began, ended, this->clock_);
+  void close_frame(bool at_last_call) noexcept {
+    detail::ThreadAccount* const account = meter_.adopt();
+    if (account == nullptr) return;
+    detail::Accountant& accountant = account->accountant;
+    const Ticks began = accountant.frame_start();
+    const Ticks ended = at_last_call ? accountant.last_event() : now();
+    const bool steady = timebase_.is_steady(began, ended, clock());
     const TickScale scale = timebase_.scale();
 
     RowType& row = rows_.next();
-    FrameEnd end = seat->accountant.end_frame(ended, row, scale);
-    this->other_threads_.settle(row, scale);
+    FrameEnd end = meter_.end_frame(accountant, ended, row, scale);
+    warn_of_unended(accountant.carry_marks());
     (PartOf<Features>::on_frame(row, scale), ...);
     row.start_ns = timebase_.position_ns();
     row.serial = position_.serial++;
 
-    if (!steady || end == FrameEnd::clock_fault) [[unlikely]] {
+    if (!steady || end == FrameEnd::clock_fault) {
       end = FrameEnd::clock_fault;
       timebase_.skip();
-      this->spacing_.forget();
+      meter_.forget_last_present();
       ++position_.axis;
     } else {
       timebase_.advance(ended - began);
     }
 
-    if (warmup_.skip()) [[unlikely]] {
+    if (warmup_.skip()) {
       if (warmup_.remaining() == 0) end_warmup();
-    } else if (end == FrameEnd::row) [[likely]] {
+    } else if (end == FrameEnd::row) {
       keep(row);
     } else {
-      drop(end == FrameEnd::clock_fault ? &this->counters_.clock_faults : nullptr);
+      drop(end == FrameEnd::clock_fault ? &Counts::clock_faults : nullptr);
     }
     position_.frame_start_ns = timebase_.position_ns();
   }
 
-  FRAMELEDGER_COLD void end_warmup() noexcept {
+  void warn_of_unended(detail::UnendedMarks marks) noexcept {
+    constexpr const char* effect = " by the next frame, so the mark was ended with its own frame";
+    if (marks.texture) tally_.warn("begin_texture() had no end_texture()", effect);
+    if (marks.sleep) tally_.warn("begin_sleep() had no end_sleep()", effect);
+  }
+
+  void end_warmup() noexcept {
     timebase_.rewind();
     first_serial_ = position_.serial;
     ++position_.capture;
     ++position_.axis;
     Stage expected = Stage::warming_up;  // unless another thread has just stopped it
-    this->stage_.replace(expected, Stage::capturing);
+    stage_.replace(expected, Stage::capturing);
   }
 
-  FRAMELEDGER_INLINE void keep(RowType& row) noexcept {
+  void keep(RowType& row) noexcept {
     const bool kept = rows_.make_room(1, request_.when_full == WhenFull::overwrite);
-    if (kept) [[likely]] {
+    if (kept) {
       row.dropped_before = dropped_before_;
       dropped_before_ = 0;
       rows_.step(1);
       rows_.publish(1);
     } else {
-      drop(&this->counters_.overrun_frames);
+      drop(&Counts::overrun_frames);
     }
     const bool complete = row.interval_ns >= remaining_ns_ || --remaining_frames_ == 0;
     remaining_ns_ -= row.interval_ns;
     const bool full = request_.when_full == WhenFull::stop && rows_.end() == Capacity;
     (PartOf<Features>::on_row(*this, row, kept), ...);
-    if (complete || full) [[unlikely]] {
-      this->counters_.capacity_reached.store(complete ? 0 : 1);
-      this->stop();
-    }
+    if (full && !complete) tally_.count(&Counts::capacity_reached);
+    if (full || complete) stop();
   }
 
-  FRAMELEDGER_COLD void drop(detail::Shared<std::uint64_t>* cause) noexcept {
-    if (cause != nullptr) cause->add_alone(1);
-    this->counters_.dropped_frames.add_alone(1);
+  void drop(detail::Tally::Counter cause) noexcept {
+    if (cause != nullptr) tally_.count(cause);
+    tally_.count(&Counts::dropped_frames);
     ++dropped_before_;
   }
 
-  void clear_counters() noexcept {
-    auto& all = this->counters_;
-    detail::Shared<std::uint64_t>* each[] = {
-        &all.capacity_reached, &all.api_failures,   &all.swapchain_changes, &all.abandoned_frames,
-        &all.clock_faults,     &all.overrun_frames, &all.dropped_frames};
-    for (auto* counter : each) counter->store(0);
-  }
-
+  detail::Meter<Clock> meter_;
+  detail::Shared<Stage> stage_{};
+  detail::Shared<std::uint32_t> captures_{};
   Request request_{0, 0, 0, {}};
-  Result start_status_;
+  Result start_result_;
   WarmupSkipper warmup_;
   Position position_;
   std::uint64_t first_serial_ = 0;
@@ -285,6 +327,8 @@ class Recorder : public Meter<Clock>,
   std::uint64_t dropped_before_ = 0;
   Timebase timebase_;
   detail::Ring<RowType, Capacity> rows_{};
+  detail::Tally tally_;
+  std::conditional_t<outlives_hooks, detail::HookList, detail::DetachingHookList> hook_list_;
 };
 
 }  // namespace frameledger

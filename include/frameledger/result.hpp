@@ -110,9 +110,9 @@ struct Result {
   Error error = Error::none;
   int system_error = 0;  ///< errno, where a file operation set it
 
-  /// To bool alone, so that `return status;` from main() does not compile.
-  template <class Bool, class = std::enable_if_t<std::is_same_v<Bool, bool>>>
-  constexpr operator Bool() const noexcept {  // NOLINT(google-explicit-constructor)
+  /// To bool alone, so that `return result;` from main() does not compile.
+  template <class To, class = std::enable_if_t<std::is_same_v<To, bool>>>
+  constexpr operator To() const noexcept {  // NOLINT(google-explicit-constructor)
     return error == Error::none;
   }
   constexpr const char* message() const noexcept { return frameledger::message(error); }

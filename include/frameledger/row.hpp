@@ -28,6 +28,7 @@ struct Row {
   std::uint64_t sleep_ns;
   std::uint64_t pipeline_ns;
   std::uint64_t allocate_ns;
+  std::uint64_t between_polls_ns;
 
   // Other threads.
   std::uint64_t other_texture_ns;
@@ -104,6 +105,7 @@ inline constexpr Column columns[] = {
     {"other_wait_ns", &Row::other_wait_ns},
     {"other_pipeline_ns", &Row::other_pipeline_ns},
     {"other_allocate_ns", &Row::other_allocate_ns},
+    {"between_polls_ns", &Row::between_polls_ns},
 };
 
 inline constexpr std::size_t column_count = sizeof columns / sizeof columns[0];

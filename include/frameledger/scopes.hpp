@@ -30,11 +30,11 @@ struct Scopes {
     CounterId add_counter(std::string_view name) noexcept { return {add(counter_kind, name)}; }
 
     /// Adds to the counter's cell in the frame that is being measured.
-    FRAMELEDGER_INLINE void count(CounterId counter, std::uint64_t amount = 1) noexcept {
+    void count(CounterId counter, std::uint64_t amount = 1) noexcept {
       totals_[counter.column].fetch_add(amount);
     }
 
-    FRAMELEDGER_INLINE void add_ticks(ScopeId scope, Ticks ticks) noexcept {
+    void add_ticks(ScopeId scope, Ticks ticks) noexcept {
       if (static_cast<std::int64_t>(ticks) > 0) totals_[scope.column].fetch_add(ticks);
     }
 
@@ -43,15 +43,18 @@ struct Scopes {
       bool is_scope;
       std::string_view name;
     };
-    NamedColumn named_column(LabelId column) const noexcept {
-      const std::string_view entry = names_[column];
-      return {entry.starts_with(scope_kind), entry.substr(entry.empty() ? 0 : 1)};
-    }
+    NamedColumn named_column(LabelId column) const noexcept { return column_of(names_[column]); }
     const Names& column_names() const noexcept { return names_; }
     std::uint64_t columns_refused() const noexcept { return refused_.load(); }
 
+    /// The names that found no column. If there are more than it holds, only the first.
+    const auto& refused_names() const noexcept { return refused_names_; }
+    static NamedColumn column_of(std::string_view entry) noexcept {
+      return {entry.starts_with(scope_kind), entry.substr(entry.empty() ? 0 : 1)};
+    }
+
    protected:
-    FRAMELEDGER_INLINE void on_frame(RowType& row, TickScale scale) noexcept {
+    void on_frame(RowType& row, TickScale scale) noexcept {
       // Cells of columns that come later stay 0, as the recorder's storage began.
       for (LabelId column = 1, last = names_.count(); column <= last; ++column) {
         const std::uint64_t total = totals_[column].load();
@@ -70,9 +73,12 @@ struct Scopes {
       char shortened[max_label_bytes];
       name = detail::shorten(name, shortened);
       char entry[1 + max_label_bytes] = {kind};
-      const LabelId column = names_.intern({entry, 1 + name.copy(entry + 1, name.size())});
-      if (column == 0) refused_.fetch_add(1);
-      return column;
+      const std::string_view whole(entry, 1 + name.copy(entry + 1, name.size()));
+      const LabelId column = names_.intern(whole);
+      if (column != 0) return column;
+      refused_.fetch_add(1);
+      refused_names_.intern(whole);
+      return 0;
     }
 
     // Totals only grow, so the frame's thread reads them with no atomic exchange. [0] is a bin.
@@ -80,6 +86,7 @@ struct Scopes {
     std::uint64_t settled_[1 + Columns]{};
     detail::Shared<std::uint64_t> refused_{};
     Names names_{};
+    Labels<32, 1 + max_label_bytes> refused_names_{};
   };
 };
 
@@ -87,49 +94,56 @@ struct Scopes {
 struct OpenScope {
   ScopeId id;
   Ticks since = 0;
+  Ticks counted_before = 0;  ///< by its thread, in its column
+  detail::ThreadId thread = 0;
 };
 
 namespace detail {
-/// For each column, the recorder for which this thread is inside that scope.
-template <std::size_t Columns>
-inline thread_local const void* open_scopes[1 + Columns]{};
-
+/// All that this thread has added to each column. No scope is marked as open, so one that never
+/// ends here has no effect on those after it.
 template <class Recorder>
-FRAMELEDGER_INLINE const void*& open_scope(ScopeId id) noexcept {
-  return open_scopes<sizeof(Recorder::RowType::named) / sizeof(std::uint64_t)>[id.column];
-}
+inline thread_local Ticks
+    counted_by_thread[1 + sizeof(Recorder::RowType::named) / sizeof(std::uint64_t)]{};
 }  // namespace detail
 
 /// The time goes to the frame in which the scope ends. A scope inside itself counts once.
 template <class Recorder>
-FRAMELEDGER_INLINE OpenScope begin_scope(Recorder& recorder, ScopeId id) noexcept {
+OpenScope begin_scope(Recorder& recorder, ScopeId id) noexcept {
   static_assert(
       requires { recorder.column_names(); },
       "CPU scopes need columns: add frameledger::Scopes<> to the recorder's features");
-  if (!recorder.running() || !id || detail::open_scope<Recorder>(id) == &recorder) return {};
-  detail::open_scope<Recorder>(id) = &recorder;
-  return {id, recorder.now()};
+  if (!recorder.running() || !id) return {};
+  return {id, recorder.now(), detail::counted_by_thread<Recorder>[id.column],
+          detail::this_thread()};
 }
 
 /// On the thread where it began.
 template <class Recorder>
-FRAMELEDGER_INLINE void end_scope(Recorder& recorder, OpenScope open) noexcept {
+void end_scope(Recorder& recorder, const OpenScope& open) noexcept {
   if (!open.id) return;
-  recorder.add_ticks(open.id, recorder.now() - open.since);
-  detail::open_scope<Recorder>(open.id) = nullptr;
+  Ticks ticks = recorder.now() - open.since;
+  if (open.thread == detail::this_thread()) {
+    Ticks& counted = detail::counted_by_thread<Recorder>[open.id.column];
+    ticks -= counted - open.counted_before;
+    if (static_cast<std::int64_t>(ticks) > 0) counted += ticks;
+  } else {
+    recorder.tally().warn("the CPU scope '", recorder.named_column(open.id.column).name.data(),
+                          "' ended on another thread than it began on, so it includes any time "
+                          "that it was suspended");
+  }
+  recorder.add_ticks(open.id, ticks);
 }
 
 constexpr OpenScope begin_scope(NullRecorder& /*recorder*/, ScopeId /*id*/) noexcept { return {}; }
-constexpr void end_scope(NullRecorder& /*recorder*/, OpenScope /*open*/) noexcept {}
+constexpr void end_scope(NullRecorder& /*recorder*/, const OpenScope& /*open*/) noexcept {}
 
 template <class Recorder>
 class [[nodiscard]] CpuScope {
  public:
-  FRAMELEDGER_INLINE CpuScope(Recorder& of, ScopeId id) noexcept
-      : recorder_(of), open_(begin_scope(of, id)) {}
+  CpuScope(Recorder& of, ScopeId id) noexcept : recorder_(of), open_(begin_scope(of, id)) {}
   CpuScope(const CpuScope&) = delete;
   CpuScope& operator=(const CpuScope&) = delete;
-  FRAMELEDGER_INLINE ~CpuScope() { end_scope(recorder_, open_); }
+  ~CpuScope() { end_scope(recorder_, open_); }
 
  private:
   Recorder& recorder_;

@@ -1,9 +1,9 @@
 // Captures of any length, in constant memory. A thread of the host's drains the recorder:
 //
 //   frameledger::Stream stream(recorder);
-//   stream.start("long.tsv", {.seconds = 3600});
-//   while (!recorder.finished()) { stream.drain();  sleep_for(100ms); }   // on that thread
-//   stream.finish();                                  // once the GPU timers have been collected
+//   if (!stream.start("long.tsv", {.seconds = 3600})) complain();
+//   while (!recorder.finished() && stream.drain()) sleep_for(100ms);  // on that thread
+//   if (!stream.finish()) complain();              // once the GPU timers have been collected
 #pragma once
 
 #include <cstdint>
@@ -32,12 +32,15 @@ class Stream {
 
   /// Creates `path`.partial, and starts the capture. A partial file that an earlier run left there
   /// is kept, as `path`.partial.N.
-  Result start(const std::filesystem::path& path, const RequestArgument& asked = {},
-               const CaptureInfo& info = {}) {
+  ///
+  /// After a failure, a recorder that was never started is finished(), so that no loop waits for it
+  /// for ever, and finish() gives the failure again.
+  [[nodiscard]] Result start(const std::filesystem::path& path, const RequestArgument& asked = {},
+                             const CaptureInfo& info = {}) {
     Request request = asked;
-    if (const Result valid = request.check(); !valid) return valid;
+    if (const Result valid = request.validate(); !valid) return fail_start(valid);
     if (file_) drain();  // an unfinished capture keeps its last rows
-    if (const Result opened = open(path); !opened) return opened;
+    if (const Result opened = open(path); !opened) return fail_start(opened);
     describe(info);
     request.when_full = WhenFull::drop;
     const Result started = recorder_.start(request);
@@ -65,6 +68,7 @@ class Stream {
     file_ = std::move(file);
     path_ = std::move(whole);
     has_partial_ = true;
+    failed_start_ = {};
     process_ = detail::process_id();
     capture_ = 0;
     static_cast<void>(chunk_.take());
@@ -112,7 +116,7 @@ class Stream {
 
   /// Stops the capture, drains it, and marks the partial file as whole, for finish_partial().
   Result close() {
-    if (!has_partial_) return {Error::not_started};
+    if (!has_partial_) return failed_start_ ? Result{Error::not_started} : failed_start_;
     if (!check_process() || !file_) return status_;
     if (check_capture()) recorder_.stop();
     if (drain()) add_text(detail::Record::end, 0, {});
@@ -123,7 +127,7 @@ class Stream {
 
   /// close(), then turns the partial file into the capture. On failure the partial file stays, for
   /// `frameledger analyze --partial`. If only that last step failed, it can be tried again.
-  Result finish() {
+  [[nodiscard]] Result finish() {
     if (const Result closed = close(); !closed) return closed;
     const Result status = finish_partial(partial_path(path_), path_);
     if (std::error_code ignored; status.error == Error::no_frames) {
@@ -137,6 +141,8 @@ class Stream {
   const std::filesystem::path& path() const noexcept { return path_; }
 
  private:
+  Result fail_start(Result why) noexcept { return failed_start_ = recorder_.fail_start(why); }
+
   bool has_other_writer(const std::filesystem::path& path) const {
     if (file_ && path == path_ && process_ == detail::process_id()) return false;
     const std::filesystem::path partial = partial_path(path);
@@ -180,7 +186,11 @@ class Stream {
 
   void add_header() {
     detail::Header header;
-    header.describe(recorder_, recorder_.counters());
+    header.describe(recorder_, recorder_.request(), recorder_.counters());
+    if (header.incidents.size() != 0) {
+      fmt::format_to(fmt::appender(header.notes), "{}{}\n", detail::incidents_prefix,
+                     detail::view(header.incidents));
+    }
     header.notes.append(detail::view(header.counters));
     add_text(detail::Record::header, header.has_gpu ? header.spans_dropped + 1 : 0,
              detail::view(header.notes));
@@ -236,6 +246,7 @@ class Stream {
   std::filesystem::path path_;
   detail::File file_;
   Result status_;
+  Result failed_start_;
   bool has_partial_ = false;  // the file beside path_ is this stream's own
   long process_ = 0;
   std::uint32_t capture_ = 0;  // 0 until it is known which one is being streamed
@@ -250,17 +261,27 @@ class Stream {
 template <>
 class Stream<NullRecorder> {
  public:
-  constexpr explicit Stream(NullRecorder& /*recorder*/) noexcept {}
+  constexpr explicit Stream(NullRecorder& of) noexcept : recorder_(of) {}
   template <class Path>
-  static constexpr Result start(const Path& /*path*/, const RequestArgument& /*request*/ = {},
-                                const CaptureInfo& /*info*/ = {}) noexcept {
+  constexpr Result start(const Path& /*path*/, const RequestArgument& /*request*/ = {},
+                         const CaptureInfo& /*info*/ = {}) noexcept {
+    return recorder_.start();
+  }
+  template <class Path>
+  static constexpr Result open(const Path& /*path*/, EarlierPartial /*earlier*/ = {}) noexcept {
     return {};
   }
   static constexpr void describe(const CaptureInfo& /*info*/) noexcept {}
   static constexpr void note(std::string_view /*key*/, std::string_view /*value*/) noexcept {}
   /// It fails, so that a loop which drains until finished() ends.
   static constexpr Result drain() noexcept { return {Error::not_started}; }
+  static constexpr Result close() noexcept { return {}; }
   static constexpr Result finish() noexcept { return {}; }
+  static constexpr std::uint64_t rows_written() noexcept { return 0; }
+  static std::filesystem::path path() { return {}; }
+
+ private:
+  NullRecorder& recorder_;
 };
 
 }  // namespace frameledger

@@ -1,5 +1,5 @@
-frameledger_add_test(core SOURCES always_on_test.cpp capture_test.cpp clock_test.cpp parts_test.cpp
-  phases_test.cpp recorder_test.cpp stream_test.cpp threads_test.cpp)
+frameledger_add_test(core SOURCES always_on_test.cpp capture_test.cpp clock_test.cpp mistakes_test.cpp
+  parts_test.cpp phases_test.cpp polling_test.cpp recorder_test.cpp stream_test.cpp threads_test.cpp)
 
 frameledger_add_test(core-files SOURCES files_test.cpp)
 
@@ -12,6 +12,11 @@ frameledger_add_test(core-thread-sanitizer SOURCES threads_test.cpp)
 target_compile_options(test-core-thread-sanitizer PRIVATE -fsanitize=thread -g1)
 target_link_options(test-core-thread-sanitizer PRIVATE -fsanitize=thread)
 set_target_properties(test-core-thread-sanitizer PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+add_executable(test-core-fast-math fast_math.cpp)
+target_compile_options(test-core-fast-math PRIVATE -O1 -ffast-math)
+target_link_libraries(test-core-fast-math PRIVATE frameledger)
+add_test(NAME core-fast-math COMMAND test-core-fast-math)
 
 add_executable(test-core-promises promises.cpp)
 target_compile_options(test-core-promises PRIVATE -O1 -fno-exceptions -fno-rtti)

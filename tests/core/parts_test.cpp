@@ -4,6 +4,9 @@
 #include "frameledger/labels.hpp"
 #include "scripted_host.hpp"
 
+using detail::Accountant;
+using detail::FrameEnd;
+
 TEST_CASE("the accountant splits an interval with no clock or recorder") {
   Accountant accountant;
   Row row{};

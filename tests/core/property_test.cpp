@@ -1,6 +1,7 @@
 // Any sequence of marks and calls, against a model that charges each nanosecond as it passes.
 #include <rapidcheck.h>
 
+#include <utility>
 #include <vector>
 
 #include "scripted_host.hpp"
@@ -18,33 +19,70 @@ enum Event {
   event_count = first_call + 6
 };
 
+/// A mark may end in the frame after its own. One that has not by then never counted there.
+struct Marks {
+  int open = 0;
+  int carried = 0;
+
+  /// True if it ends one from the frame before.
+  bool end() {
+    if (open == 0) return carried != 0 && carried-- != 0;
+    --open;
+    return false;
+  }
+  void carry() { carried = std::exchange(open, 0); }
+};
+
 struct Model {
+  struct Stretch {
+    std::uint64_t ns;
+    Call call;
+    bool in_frame;
+    bool in_texture;
+    bool in_sleep;
+  };
+
   std::vector<Row> rows;
-  Row open{};
+  std::vector<Stretch> stretches;
   bool in_frame = false;
   bool anchored = false;
-  int textures = 0;
-  int sleeps = 0;
+  Marks textures;
+  Marks sleeps;
 
-  void pass(std::uint64_t ns, Call call = {}) {
-    const bool own_phase = in_frame && textures == 0 && call != Call{} && call <= Call::wait;
-    const std::size_t phase = own_phase  ? 3 + static_cast<std::size_t>(call)
-                              : textures ? 2
-                              : in_frame ? 3
-                                         : 1;
-    open.*columns[phase].cell += ns;
-    open.interval_ns += ns;
-    if (call == Call{} && sleeps) open.sleep_ns += ns;
-    if ((call == Call::wait || call == Call::present) && !own_phase) open.outside_wait_ns += ns;
-    if (call == Call::pipeline) open.pipeline_ns += ns;
-    if (call == Call::allocate) open.allocate_ns += ns;
-    if (call == Call::present) ++open.present_calls;
+  void pass(std::uint64_t ns, Call call) {
+    stretches.push_back({ns, call, in_frame, textures.open != 0, sleeps.open != 0});
+  }
+
+  void end_mark(Marks& marks, bool Stretch::*in_mark) {
+    if (!marks.end()) return;
+    for (Stretch& stretch : stretches) stretch.*in_mark = true;
+  }
+
+  Row row() const {
+    Row row{};
+    for (const auto& [ns, call, framed, texture, sleep] : stretches) {
+      const bool own_phase = framed && !texture && call != Call{} && call <= Call::wait;
+      const std::size_t phase = own_phase ? 3 + static_cast<std::size_t>(call)
+                                : texture ? 2
+                                : framed  ? 3
+                                          : 1;
+      row.*columns[phase].cell += ns;
+      row.interval_ns += ns;
+      if (call == Call{} && sleep) row.sleep_ns += ns;
+      if ((call == Call::wait || call == Call::present) && !own_phase) row.outside_wait_ns += ns;
+      if (call == Call::pipeline) row.pipeline_ns += ns;
+      if (call == Call::allocate) row.allocate_ns += ns;
+      if (call == Call::present) ++row.present_calls;
+    }
+    return row;
   }
 
   void close() {
     if (!in_frame) return;
-    if (anchored) rows.push_back(open);
-    open = {};
+    if (anchored) rows.push_back(row());
+    stretches.clear();
+    textures.carry();
+    sleeps.carry();
     in_frame = false;
     anchored = true;
   }
@@ -74,12 +112,18 @@ Model play(Host& host, const Events& events) {
     } else if (event == end_frame) {
       host.recorder.end_frame();
       model.close();
-    } else if (event == begin_texture || event == end_texture) {
-      event == begin_texture ? host.recorder.begin_texture() : host.recorder.end_texture();
-      model.textures = std::max(0, model.textures + (event == begin_texture ? 1 : -1));
-    } else if (event == begin_sleep || event == end_sleep) {
-      event == begin_sleep ? host.recorder.begin_sleep() : host.recorder.end_sleep();
-      model.sleeps = std::max(0, model.sleeps + (event == begin_sleep ? 1 : -1));
+    } else if (event == begin_texture) {
+      host.recorder.begin_texture();
+      ++model.textures.open;
+    } else if (event == end_texture) {
+      host.recorder.end_texture();
+      model.end_mark(model.textures, &Model::Stretch::in_texture);
+    } else if (event == begin_sleep) {
+      host.recorder.begin_sleep();
+      ++model.sleeps.open;
+    } else if (event == end_sleep) {
+      host.recorder.end_sleep();
+      model.end_mark(model.sleeps, &Model::Stretch::in_sleep);
     }
   }
   return model;
@@ -112,6 +156,34 @@ TEST_CASE("they sum exactly at any tick rate, and no part outgrows its phases") 
       const Row& row = host.recorder.row(index);
       RC_ASSERT(sum_of_phases(row) == row.interval_ns);
       RC_ASSERT(row.outside_wait_ns + row.sleep_ns + row.pipeline_ns + row.allocate_ns <=
+                row.outside_ns + row.texture_ns + row.prepare_ns);
+    }
+  }));
+}
+
+TEST_CASE("with polls among the marks, the idle parts never overlap or outgrow the frame") {
+  CHECK(rc::check([] {
+    ScriptedHost<Recorder<FakeClock, 256>> host;
+    auto& recorder = host.recorder;
+    recorder.start({.warmup_frames = 0});
+    for (const auto& [event, ns] : random_events()) {
+      if (event == begin_frame) recorder.begin_frame();
+      if (event == end_frame) recorder.end_frame();
+      if (event == begin_texture) recorder.begin_texture();
+      if (event == end_texture) recorder.end_texture();
+      if (event == begin_sleep) recorder.begin_sleep();
+      if (event == end_sleep) recorder.end_sleep();
+      for (std::uint64_t turn = 0, bits = ns; turn < ns % 7; ++turn, bits /= 5) {
+        host.spend(bits % 3 == 0 ? ns : ns % 5000);
+        const auto answer = static_cast<Poll::Answer>(1 + bits % 3);
+        recorder.end_call(recorder.begin_call(Call::wait), {.poll = {answer, bits % 2, bits % 5}});
+      }
+    }
+    for (std::size_t index = 0; index < recorder.row_count(); ++index) {
+      const Row& row = recorder.row(index);
+      RC_ASSERT(sum_of_phases(row) == row.interval_ns);
+      RC_ASSERT(row.sleep_ns <= row.interval_ns);
+      RC_ASSERT(row.outside_wait_ns + row.sleep_ns + row.between_polls_ns <=
                 row.outside_ns + row.texture_ns + row.prepare_ns);
     }
   }));

@@ -176,7 +176,7 @@ TEST_CASE_METHOD(Streaming, "a stream never takes or finishes the file of anothe
   REQUIRE(stream->drain());
   CHECK_FALSE(other.stream->start(path));
   CHECK_FALSE(other.stream->open(path, EarlierPartial::refuse));
-  CHECK(other.stream->finish().error == Error::not_started);
+  CHECK(other.stream->finish().error == Error::path_in_use);
   REQUIRE(stream->finish());
   CHECK_THAT(read_file(path),
              contains("# frames=3 elapsed_ns=30 capacity_reached=0 api_failures=0\n"));

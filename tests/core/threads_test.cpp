@@ -68,7 +68,7 @@ TEST_CASE_METHOD(Host, "other threads' calls get columns of their own") {
   CHECK(row.other_present_ns == 600'000);
   CHECK(row.other_texture_ns == 7'000'000);
   CHECK(row.present_calls == 1);
-  CHECK(recorder.counters().api_failures == 1);
+  CHECK(recorder.counters().incidents[1] == 1);  // the allocation that failed
 
   frame_of([&] { call(Call::present, 2); });
   CHECK(last_row().present_interval_ns == 7'000'002);
@@ -182,6 +182,62 @@ TEST_CASE_METHOD(Host, "a thread that loses the frame during a call is charged u
   CHECK(last_row().other_wait_ns == 200);
 }
 
+TEST_CASE_METHOD(Host, "a wait is counted in full however often the frame changes hands") {
+  start();
+  recorder.begin_frame();
+  recorder.timed(Call::wait, [&] {
+    spend(1 * ms);
+    on_another_thread([&] {
+      recorder.adopt_frame();
+      spend(10 * ms);
+      on_another_thread([&] { recorder.adopt_frame(); });
+    });
+    spend(1 * ms);
+  });
+  recorder.end_frame();
+  CHECK(last_row().wait_ns == 1 * ms);
+  CHECK(last_row().other_wait_ns == 11 * ms);
+}
+
+TEST_CASE_METHOD(Host, "any number of threads may own the frame in turn, and go on calling") {
+  constexpr int threads = 40;
+  start();
+  std::mutex frame_marks;
+  std::atomic<int> finished = 0;
+  std::vector<std::thread> workers;
+  workers.reserve(threads);
+  for (int worker = 0; worker < threads; ++worker) {
+    workers.emplace_back([&] {
+      {
+        const std::lock_guard lock(frame_marks);
+        frame(10);
+      }
+      recorder.timed(Call::end, [] {});
+      // Relaxed, so that nothing orders that call before the next owner's marks.
+      finished.fetch_add(1, std::memory_order_relaxed);
+      while (finished.load(std::memory_order_relaxed) != threads) std::this_thread::yield();
+    });
+    while (finished.load(std::memory_order_relaxed) != worker + 1) std::this_thread::yield();
+  }
+  for (std::thread& worker : workers) worker.join();
+  REQUIRE(recorder.row_count() == threads);
+  for (int index = 0; index < threads; ++index) CHECK(recorder.row(index).prepare_ns == 10);
+}
+
+TEST_CASE("a hitch keeps its own request while the next capture starts") {
+  ScriptedHost<Recorder<FakeClock, 16, Flight<8>>> host;
+  const ScratchFolder folder;
+  REQUIRE(host.recorder.arm_flight({.threshold_ms = 5, .frames_after = 0}));
+  host.start({.seconds = 77});
+  host.frame(10 * ms);
+  Result saved;
+  std::thread saver([&] { saved = save_flight(folder / "hitch.tsv", host.recorder); });
+  host.start({.seconds = 5});
+  saver.join();
+  REQUIRE(saved);
+  CHECK_THAT(read_file(folder / "hitch.tsv"), contains("# request: seconds=77 "));
+}
+
 TEST_CASE("phases sum while workers race for the frame and keep calling") {
   constexpr std::size_t frames = 3000;
   const auto recorder = std::make_unique<Recorder<MonotonicClock, frames, Scopes<2>>>();
@@ -220,7 +276,7 @@ TEST_CASE("a stream, a flight recorder and an overlay read while frames run") {
   Everything& recorder = host.recorder;
   const ScratchFolder folder;
   const auto stream = std::make_unique<Stream<Everything>>(recorder);
-  recorder.arm_flight({.threshold_ms = 900, .frames_after = 2});
+  REQUIRE(recorder.arm_flight({.threshold_ms = 900, .frames_after = 2}));
   REQUIRE(stream->start(folder / "long.tsv", {.warmup_frames = 0}));
   std::atomic<int> faults = 0;
   std::atomic<int> saved = 0;

@@ -20,6 +20,7 @@ endforeach()
 target_include_directories(doc-snippets PRIVATE .)
 target_link_libraries(doc-snippets PRIVATE frameledger frameledger_volk)
 target_compile_options(doc-snippets PRIVATE -O0 -Werror -Wno-return-type -Wno-unused-value
+  -Wno-error=unused-result
   $<$<COMPILE_LANGUAGE:C>:-std=c99 -Wimplicit>)
 
 foreach(api d3d12 webgpu)

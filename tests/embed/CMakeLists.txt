@@ -24,6 +24,8 @@ add_test(NAME c-hook-refuses-functions COMMAND ${CMAKE_C_COMPILER} -fsyntax-only
 set_tests_properties(c-hook-refuses-functions PROPERTIES
   PASS_REGULAR_EXPRESSION "error: [^\n]*give_the_address_of_a_variable")
 
+frameledger_add_test(null-types SOURCES null_types_test.cpp LIBRARIES frameledger_vulkan_headers)
+
 frameledger_add_test(compile-out SOURCES compile_out_test.cpp)
 target_compile_definitions(test-compile-out PRIVATE OBJDUMP="${CMAKE_OBJDUMP}")
 foreach(kind PLAIN NULL REAL)

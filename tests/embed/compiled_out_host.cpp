@@ -74,19 +74,18 @@ void play(Table& table, const vulkan::Queue& description, VkQueue queue, VkComma
     }
   }
   PROFILE(timer.collect_all());
-  PROFILE(if (recorder.finished()) write_capture("frames.tsv", recorder));
+  PROFILE(if (recorder.finished() && !write_capture("frames.tsv", recorder)) nap());
 }
 
 void in_the_field([[maybe_unused]] const std::filesystem::path& path) {
   PROFILE(Stream stream(recorder));
-  PROFILE(recorder.arm_flight({.threshold_ms = 50, .frames_after = 2}));
-  PROFILE(stream.start(path, {.seconds = 10}));
+  PROFILE(if (!recorder.arm_flight({.threshold_ms = 50, .frames_after = 2})) return );
+  PROFILE(if (!stream.start(path, {.seconds = 10})) return );
   nap();
   PROFILE(recorder.trigger_flight());
-  PROFILE(if (recorder.flight_frozen()) save_flight(path, recorder));
+  PROFILE(if (recorder.flight_frozen() && !save_flight(path, recorder)) nap());
   PROFILE(stream.drain());
-  PROFILE(stream.finish());
-  PROFILE(write_capture(path, recorder));
+  PROFILE(if (!stream.finish() || !write_capture(path, recorder)) nap());
 }
 
 VkResult callback(const Table& table, VkQueue queue) {

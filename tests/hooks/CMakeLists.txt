@@ -1,10 +1,18 @@
-frameledger_add_test(hooks SOURCES hooks_test.cpp LIBRARIES frameledger_vulkan_headers)
+frameledger_add_test(hooks SOURCES hooks_test.cpp waits_test.cpp
+  LIBRARIES frameledger_vulkan_headers frameledger_null_driver)
 frameledger_add_test(hooks-volk SOURCES volk_test.cpp LIBRARIES frameledger_example_common VALIDATE)
 
 # The rest needs this machine's own Vulkan loader and sanitizer.
 if(CMAKE_CROSSCOMPILING)
   return()
 endif()
+
+add_executable(test-hooks-exit exit_program.cpp)
+target_link_libraries(test-hooks-exit PRIVATE frameledger frameledger_vulkan_headers Threads::Threads)
+target_compile_options(test-hooks-exit PRIVATE -O0 -fsanitize=thread)
+target_link_options(test-hooks-exit PRIVATE -fsanitize=thread)
+set_target_properties(test-hooks-exit PROPERTIES POSITION_INDEPENDENT_CODE ON)
+add_test(NAME hooks-exit COMMAND test-hooks-exit)
 
 find_package(Vulkan REQUIRED)
 frameledger_add_test(hooks-linked SOURCES linked_test.cpp

@@ -32,24 +32,28 @@ struct Host {
   Table table;
 };
 
-/// Gives each argument another value. A present's info is read, so it is real.
-template <class... Args>
-void check_passes_through(VkResult(VKAPI_PTR* function)(Args...)) {
-  static const VkPresentInfoKHR info{};
+/// Gives each argument another value. Some pointers are read, so all lead to zeros.
+template <class Returned, class... Args>
+void check_passes_through(Returned(VKAPI_PTR* function)(Args...)) {
+  static std::uint64_t zeros[32];
   std::vector<std::uint64_t> sent;
   const auto next = [&sent]<class Argument>(Argument*) {
     auto value = (Argument)(0xABCDEF0123456700U + sent.size());
-    if constexpr (std::is_same_v<Argument, const VkPresentInfoKHR*>) value = &info;
+    if constexpr (std::is_pointer_v<Argument>) value = (Argument)&zeros[sent.size()];
     sent.push_back((std::uint64_t)value);
     return value;
   };
   const std::tuple<Args...> arguments{next(static_cast<Args*>(nullptr))...};
-  CHECK(std::apply(function, arguments) == Driver::result);
+  if constexpr (std::is_void_v<Returned>) {
+    std::apply(function, arguments);
+  } else {
+    CHECK(std::apply(function, arguments) == Driver::result);
+  }
   CHECK(Driver::last_arguments == sent);
 }
 
-template <class... Args>
-void call_with_zeros(VkResult(VKAPI_PTR* function)(Args...)) {
+template <class Returned, class... Args>
+void call_with_zeros(Returned(VKAPI_PTR* function)(Args...)) {
   function(Args{}...);
 }
 
@@ -62,28 +66,37 @@ Pointer load(PFN_vkGetDeviceProcAddr loader, std::uintptr_t device, const char* 
 
 TEST_CASE_METHOD(Host, "each entry point goes to its own column") {
   std::map<std::string, std::uint64_t Row::*> columns = {
-    {"vkEndCommandBuffer", &Row::end_ns},
-    {"vkQueueSubmit", &Row::submit_ns},
-    {"vkQueueSubmit2", &Row::submit_ns},
-    {"vkQueueSubmit2KHR", &Row::submit_ns},
-    {"vkQueueBindSparse", &Row::submit_ns},
-    {"vkQueuePresentKHR", &Row::present_ns},
-    {"vkWaitForFences", &Row::wait_ns},
-    {"vkAcquireNextImageKHR", &Row::wait_ns},
-    {"vkAcquireNextImage2KHR", &Row::wait_ns},
-    {"vkWaitSemaphores", &Row::wait_ns},
-    {"vkWaitSemaphoresKHR", &Row::wait_ns},
-    {"vkQueueWaitIdle", &Row::wait_ns},
-    {"vkDeviceWaitIdle", &Row::wait_ns},
-    {"vkWaitForPresentKHR", &Row::wait_ns},
-#if defined(VK_KHR_present_wait2)
-    {"vkWaitForPresent2KHR", &Row::wait_ns},
-#endif
-    {"vkCreateGraphicsPipelines", &Row::pipeline_ns},
-    {"vkCreateComputePipelines", &Row::pipeline_ns},
-    {"vkCreateRayTracingPipelinesKHR", &Row::pipeline_ns},
-    {"vkAllocateMemory", &Row::allocate_ns}
-  };
+      {"vkEndCommandBuffer", &Row::end_ns},
+      {"vkQueueSubmit", &Row::submit_ns},
+      {"vkQueueSubmit2", &Row::submit_ns},
+      {"vkQueueSubmit2KHR", &Row::submit_ns},
+      {"vkQueueBindSparse", &Row::submit_ns},
+      {"vkQueuePresentKHR", &Row::present_ns},
+      {"vkWaitForFences", &Row::wait_ns},
+      {"vkAcquireNextImageKHR", &Row::wait_ns},
+      {"vkAcquireNextImage2KHR", &Row::wait_ns},
+      {"vkWaitSemaphores", &Row::wait_ns},
+      {"vkWaitSemaphoresKHR", &Row::wait_ns},
+      {"vkQueueWaitIdle", &Row::wait_ns},
+      {"vkDeviceWaitIdle", &Row::wait_ns},
+      {"vkWaitForPresentKHR", &Row::wait_ns},
+      {"vkWaitForPresent2KHR", &Row::wait_ns},
+      {"vkGetFenceStatus", &Row::wait_ns},
+      {"vkGetEventStatus", &Row::wait_ns},
+      {"vkGetQueryPoolResults", &Row::wait_ns},
+      {"vkGetSemaphoreCounterValue", &Row::wait_ns},
+      {"vkGetSemaphoreCounterValueKHR", &Row::wait_ns},
+      {"vkAntiLagUpdateAMD", &Row::wait_ns},
+      {"vkLatencySleepNV", &Row::wait_ns},
+      {"vkCreateShadersEXT", &Row::pipeline_ns},
+      {"vkCreatePipelineBinariesKHR", &Row::pipeline_ns},
+      {"vkCreateRayTracingPipelinesNV", &Row::pipeline_ns},
+      {"vkCompileDeferredNV", &Row::pipeline_ns},
+      {"vkCreateDataGraphPipelinesARM", &Row::pipeline_ns},
+      {"vkCreateGraphicsPipelines", &Row::pipeline_ns},
+      {"vkCreateComputePipelines", &Row::pipeline_ns},
+      {"vkCreateRayTracingPipelinesKHR", &Row::pipeline_ns},
+      {"vkAllocateMemory", &Row::allocate_ns}};
   CHECK(columns.size() == vulkan::entry_point_count);
 
   const auto hooks = instrument(table, recorder);
@@ -338,7 +351,8 @@ TEST_CASE_METHOD(Host, "a wrapping loader serves one device at a time") {
 TEST_CASE_METHOD(Host, "unhooking takes out all that the loader put in a table, aliases too") {
   auto hooks = instrument(table, recorder);
   REQUIRE(hooks.hook("vkGetDeviceProcAddr", &table.vkGetDeviceProcAddr));
-#define X(Name, ...) table.vk##Name = load<PFN_vk##Name>(table.vkGetDeviceProcAddr, 1, "vk" #Name);
+#define X(Name, ...) \
+  table.vk##Name = load<decltype(table.vk##Name)>(table.vkGetDeviceProcAddr, 1, "vk" #Name);
   FRAMELEDGER_VULKAN_CALLS(X)
   X(DestroyDevice)
 #undef X

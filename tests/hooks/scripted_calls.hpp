@@ -24,18 +24,19 @@ struct Script {
     calls = 0;
   }
 
-  template <frameledger::vulkan::EntryPoint Entry, class... Args>
-  static VKAPI_ATTR VkResult VKAPI_CALL call(Args... arguments) {
+  template <frameledger::vulkan::EntryPoint Entry, class Returned, class... Args>
+  static VKAPI_ATTR Returned VKAPI_CALL call(Args... arguments) {
     ++calls;
     last_entry = static_cast<int>(Entry);
     last_arguments = {(std::uint64_t)arguments...};
     if (clock != nullptr) clock->advance_ns(call_ns);
-    return result;
+    return static_cast<Returned>(result);
   }
 
   /// Like volkLoadDeviceTable.
   struct Table {
-#define X(Name, kind) PFN_vk##Name vk##Name = call<frameledger::vulkan::EntryPoint::Name>;
+#define X(Name, kind) \
+  frameledger::vulkan::pointers::Name vk##Name = call<frameledger::vulkan::EntryPoint::Name>;
     FRAMELEDGER_VULKAN_CALLS(X)
 #undef X
     PFN_vkDestroyDevice vkDestroyDevice = destroy_device;

@@ -38,3 +38,8 @@ add_dependencies(test-layer clashing-program)
 frameledger_add_test(layer-real-programs SOURCES real_programs.cpp LIBRARIES layer_test_harness
   VALIDATE DISPLAY)
 add_dependencies(test-layer-real-programs ahead-program pass-program)
+
+add_executable(waiting-program waiting_program.cpp)
+target_link_libraries(waiting-program PRIVATE frameledger frameledger_example_common)
+frameledger_add_test(layer-waits SOURCES waits.cpp LIBRARIES layer_test_harness LAVAPIPE)
+add_dependencies(test-layer-waits waiting-program)

@@ -1,7 +1,6 @@
 // All that the layer keeps for one VkDevice.
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -9,6 +8,7 @@
 #include "layer/dispatch.hpp"
 #include "layer/frames.hpp"
 #include "layer/gpu/timing.hpp"
+#include "layer/off_screen.hpp"
 #include "layer/settings.hpp"
 
 namespace frameledger::layer {
@@ -18,7 +18,7 @@ struct Device {
   /// Calls then go straight through.
   bool measured = false;
   FrameBoundary boundary = FrameBoundary::present;
-  std::atomic<bool> submitted_since_wait = false;
+  OffScreenFrames off_screen;
   DeviceTable next{};
   std::mutex mutex;
   std::optional<Frames> frames;

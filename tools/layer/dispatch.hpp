@@ -38,7 +38,7 @@
 /// Only called.
 #define FRAMELEDGER_LAYER_OWN_CALLS(X)                                                            \
   X(DestroyDevice) X(CreateQueryPool) X(DestroyQueryPool) X(CmdResetQueryPool)                    \
-  X(CmdWriteTimestamp) X(GetQueryPoolResults) X(ResetQueryPool) X(ResetQueryPoolEXT)              \
+  X(CmdWriteTimestamp) X(ResetQueryPool) X(ResetQueryPoolEXT)                                     \
   X(GetCalibratedTimestampsEXT) X(GetCalibratedTimestampsKHR)                                     \
   X(CreateBuffer) X(DestroyBuffer) X(GetBufferMemoryRequirements) X(BindBufferMemory)             \
   X(MapMemory) X(FreeMemory)
@@ -54,6 +54,9 @@
 namespace frameledger::layer {
 
 // Programs may use these though the headers that the layer is built with are older.
+#define FRAMELEDGER_X(Name, kind) using PFN_vk##Name = vulkan::pointers::Name;
+FRAMELEDGER_VULKAN_NEWER_CALLS(FRAMELEDGER_X)
+#undef FRAMELEDGER_X
 using PFN_vkCmdEndRendering2EXT = void(VKAPI_PTR*)(VkCommandBuffer, const void*);
 using PFN_vkCmdEndRendering2KHR = PFN_vkCmdEndRendering2EXT;
 using PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsKHR =

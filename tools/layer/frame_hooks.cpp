@@ -1,4 +1,6 @@
 // The timed calls, and those that tell which queues and swapchains exist.
+#include <type_traits>
+
 #include "layer/device.hpp"
 #include "layer/gpu_calls.hpp"
 #include "layer/hooks.hpp"
@@ -7,80 +9,64 @@
 namespace frameledger::layer {
 namespace {
 
-using Rules = ResultRules<VkResult>;
+using vulkan::EntryPoint;
 
-FRAMELEDGER_NOINLINE void lose_device(Device& device) {
+void lose_device(Device& device) {
   if (!device.gpu) return;
   const std::lock_guard lock(device.mutex);
   device.gpu->lose_device();
 }
 
 template <auto Next, class... Args>
-FRAMELEDGER_INLINE Returned call_and_judge(Device& device, Args... arguments) {
-  const VkResult result = call_next(device, device.next.*Next, arguments...);
-  if (FRAMELEDGER_LIKELY(result >= 0)) return {result, Rules::judge(VK_SUCCESS)};
-  if (result == VK_ERROR_DEVICE_LOST) lose_device(device);
-  return {result, Rules::judge(result)};
+VkResult call_below(Device& device, Args... arguments) {
+  if constexpr (std::is_void_v<decltype((device.next.*Next)(arguments...))>) {
+    return vulkan::result_of(device.next.*Next, arguments...);
+  } else {
+    return call_next(device, device.next.*Next, arguments...);
+  }
 }
 
-/// Off screen, a frame ends at each submit, or at the first wait that succeeds after a submit.
-bool may_end_frame(Device& device, Call kind) {
-  if (device.boundary == FrameBoundary::present) return false;
-  if (device.boundary == FrameBoundary::submit) return kind == Call::submit;
-  if (kind == Call::submit) device.submitted_since_wait = true;
-  return kind == Call::wait && device.submitted_since_wait;
-}
-
-template <auto Next, Call Kind, class... Args>
-FRAMELEDGER_NOINLINE VkResult timed_in_any_case(Device& device, Args... arguments) {
-  if (!device.measured) return (device.next.*Next)(arguments...);
+template <auto Next, EntryPoint Entry, Call Kind, class Handle, class... Args>
+VKAPI_ATTR auto VKAPI_CALL timed(Handle handle, Args... arguments)
+    -> decltype((DeviceTable{}.*Next)(handle, arguments...)) {
+  Device& device = devices.of(handle);
+  if (!device.measured) return (device.next.*Next)(handle, arguments...);
   Frames& frames = *device.frames;
-  const StreamSet ending = may_end_frame(device, Kind) ? frames.before_off_screen_end() : 0;
-  const VkResult result = frames.time_in_all(Kind, [&] {
-    if (Kind == Call::wait && device.gpu) device.gpu->close_spans(ending);
-    return call_and_judge<Next>(device, arguments...);
+  const bool off_screen = device.boundary != FrameBoundary::present;
+  const bool may_end = off_screen && device.off_screen.may_end(device.boundary, Entry, Kind);
+  const StreamSet ending = may_end ? frames.before_off_screen_end() : 0;
+  const Returned returned = frames.time(Kind, [&] {
+    if (Kind == Call::wait && ending != 0 && device.gpu) device.gpu->close_spans(ending);
+    const VkResult result = call_below<Next>(device, handle, arguments...);
+    return Returned{result, vulkan::judge_call<Entry>(result, handle, arguments...)};
   });
-  if (ending != 0 && result == VK_SUCCESS) {
-    device.submitted_since_wait = false;
+  if (returned.result == VK_ERROR_DEVICE_LOST) lose_device(device);
+  if (off_screen && device.off_screen.ends(may_end, returned.result, returned.outcome.poll)) {
     frames.end_frames(ending);
   }
-  return result;
-}
-
-template <auto Next, Call Kind, class Handle, class... Args>
-VKAPI_ATTR VkResult VKAPI_CALL timed(Handle handle, Args... arguments) {
-  Device& device = devices.of(handle);
-  const bool presents = device.measured && device.boundary == FrameBoundary::present;
-  LayerRecorder* sole = FRAMELEDGER_LIKELY(presents) ? device.frames->sole_recorder() : nullptr;
-  if (sole == nullptr) [[unlikely]] {
-    return timed_in_any_case<Next, Kind>(device, handle, arguments...);
-  }
-  return Frames::time_in(
-      *sole, Kind, [&]() __attribute__((always_inline)) {
-        return call_and_judge<Next>(device, handle, arguments...);
-      });
+  return static_cast<decltype((device.next.*Next)(handle, arguments...))>(returned.result);
 }
 
 template <>
-VKAPI_ATTR VkResult VKAPI_CALL
-timed<&DeviceTable::QueuePresentKHR, Call::present>(VkQueue queue, const VkPresentInfoKHR* info) {
+VKAPI_ATTR VkResult VKAPI_CALL timed<&DeviceTable::QueuePresentKHR, EntryPoint::QueuePresentKHR,
+                                     Call::present>(VkQueue queue, const VkPresentInfoKHR* info) {
   Device& device = devices.of(queue);
   if (!device.measured) return device.next.QueuePresentKHR(queue, info);
   Frames& frames = *device.frames;
   const bool ends_frames = device.boundary == FrameBoundary::present;
   const StreamSet ending = ends_frames ? frames.before_present(*info) : 0;
   if (info->pNext != nullptr) frames.note_present_modes(*info);
-  const VkResult result = frames.time(
-      Call::present, [ =, &device ]() __attribute__((always_inline)) {
-        if (device.gpu) device.gpu->before_present(queue, ending);
-        const VkResult given = device.next.QueuePresentKHR(queue, info);
-        StreamSet shown = ends_frames ? ending : 1;
-        if (given < 0 && (ending & (ending - 1)) != 0) shown = device.frames->shown_by(*info);
-        return Returned{given, Rules::judge(given, queue, info), shown};
-      });
-  if (result == VK_ERROR_DEVICE_LOST) lose_device(device);
+  const Returned returned = frames.time(Call::present, [&] {
+    if (device.gpu) device.gpu->before_present(queue, ending);
+    const VkResult result = device.next.QueuePresentKHR(queue, info);
+    StreamSet shown = ends_frames ? ending : 1;
+    if (result < 0 && (ending & (ending - 1)) != 0) shown = frames.shown_by(*info);
+    return Returned{result, vulkan::judge_call<EntryPoint::QueuePresentKHR>(result, queue, info),
+                    shown};
+  });
+  if (returned.result == VK_ERROR_DEVICE_LOST) lose_device(device);
   if (ending != 0) frames.end_frames(ending);
-  return result;
+  return returned.result;
 }
 
 void add_queue(Device& device, VkQueue queue, std::uint32_t family, std::uint32_t index) {
@@ -142,7 +128,8 @@ VKAPI_ATTR void VKAPI_CALL DestroySwapchainKHR(VkDevice handle, VkSwapchainKHR s
 
 PFN_vkVoidFunction find_frame_hook(std::string_view name) {
 #define FRAMELEDGER_X(Name, kind) \
-  if (name == "vk" #Name) return as_hook<PFN_vk##Name>(timed<&DeviceTable::Name, Call::kind>);
+  if (name == "vk" #Name)         \
+    return as_hook<PFN_vk##Name>(timed<&DeviceTable::Name, EntryPoint::Name, Call::kind>);
   FRAMELEDGER_VULKAN_CALLS(FRAMELEDGER_X)
 #undef FRAMELEDGER_X
 #define FRAMELEDGER_X(Name) \

@@ -1,7 +1,8 @@
 // A device's streams of frames: which swapchain belongs to which, and where frames begin and end.
 //
-// Every stream sees every timed call on the device. A frame begins at the first one that its
-// thread makes, and ends when a present of its swapchain returns.
+// Every stream sees every timed call on its device, and those that its own thread makes on other
+// devices. A frame begins at the first one that its thread makes, and ends when a present of its
+// swapchain returns.
 #pragma once
 
 #include <atomic>
@@ -32,42 +33,18 @@ class Frames {
         device_name_(std::move(device_name)),
         warning_(std::move(warning)) {}
 
-  /// Null unless there is exactly one stream, as in most programs.
-  FRAMELEDGER_INLINE LayerRecorder* sole_recorder() const noexcept { return sole_.acquire(); }
-
-  /// Times `work()`, which returns a Returned, in that stream.
+  /// Times `work()`, which returns a Returned, in every stream that sees it.
   template <class Work>
-  FRAMELEDGER_INLINE static VkResult time_in(LayerRecorder& sole, Call call, Work work) {
-    const OpenCall open = begin_call(sole, call);
-    const Returned returned = work();
-    end_call(sole, open, returned, 0);
-    return returned.result;
-  }
-
-  /// The same in every stream.
-  template <class Work>
-  FRAMELEDGER_NOINLINE VkResult time_in_all(Call call, Work work) {
-    const std::uint32_t count = count_.load(std::memory_order_acquire);
-    OpenCall open[max_streams];
-    for (std::uint32_t index = 0; index < count; ++index) {
-      open[index] = begin_call(streams_[index].capture->recorder, call);
-    }
-    const Returned returned = work();
-    for (std::uint32_t index = 0; index < count; ++index) {
-      end_call(streams_[index].capture->recorder, open[index], returned, index);
-    }
-    return returned.result;
-  }
-
-  template <class Work>
-  FRAMELEDGER_INLINE VkResult time(Call call, Work work) {
-    LayerRecorder* sole = sole_recorder();
-    return FRAMELEDGER_LIKELY(sole != nullptr) ? time_in(*sole, call, work)
-                                               : time_in_all(call, work);
+  Returned time(Call call, Work work) {
+    TimedCall timed;
+    begin_call(timed, call);
+    Returned returned = work();
+    end_call(timed, returned);
+    return returned;
   }
 
   /// Before a call that may end frames: hands their streams to this thread, and returns them.
-  FRAMELEDGER_INLINE StreamSet before_present(const VkPresentInfoKHR& info) noexcept {
+  StreamSet before_present(const VkPresentInfoKHR& info) noexcept {
     const std::uint32_t count =
         info.swapchainCount == 1 ? count_.load(std::memory_order_acquire) : 0;
     for (std::uint32_t index = 0; index < count; ++index) {
@@ -108,17 +85,21 @@ class Frames {
     Stream* stream = nullptr;
   };
 
-  FRAMELEDGER_INLINE static OpenCall begin_call(LayerRecorder& recorder, Call call) noexcept {
-    const OpenCall open = recorder.begin_call(call);
-    recorder.begin_frame_at_call();
-    return open;
-  }
+  /// A call in the streams of other devices. Those may be destroyed meanwhile.
+  struct CallElsewhere {
+    std::shared_ptr<Capture> captures[max_streams];
+    OpenCall open[max_streams];
+  };
 
-  FRAMELEDGER_INLINE static void end_call(LayerRecorder& recorder, OpenCall open, Returned returned,
-                                          std::uint32_t stream) noexcept {
-    returned.outcome.succeeded &= (returned.shown >> stream & 1U) != 0;
-    recorder.end_call(open, returned.outcome);
-  }
+  struct TimedCall {
+    std::uint32_t streams = 0;
+    OpenCall open[max_streams];
+    std::unique_ptr<CallElsewhere> elsewhere;
+  };
+
+  void begin_call(TimedCall& timed, Call call) noexcept;
+  void end_call(TimedCall& timed, Returned& returned) noexcept;
+  std::unique_ptr<CallElsewhere> begin_call_elsewhere(Call call) noexcept;
 
   StreamSet take_over_presented(const VkPresentInfoKHR& info) noexcept;
   void end_frame_locked(Stream& stream) noexcept;
@@ -130,7 +111,6 @@ class Frames {
   void join(Swapchain& swapchain, Stream* stream) noexcept;
   StreamSet bit_of(const Stream& stream) const noexcept { return 1U << (&stream - streams_); }
 
-  detail::Shared<LayerRecorder*> sole_{};
   std::atomic<std::uint32_t> count_ = 0;
   Stream streams_[max_streams];
   std::mutex& mutex_;

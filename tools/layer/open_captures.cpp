@@ -77,4 +77,17 @@ std::shared_ptr<Capture> start_capture(std::string device_name, std::string warn
   return nullptr;
 }
 
+std::size_t captures_of_this_thread(std::span<std::shared_ptr<Capture>> found) noexcept {
+  OpenCaptures* open = process_captures;
+  if (open == nullptr) return 0;
+  const std::lock_guard lock(open->mutex);
+  std::size_t count = 0;
+  for (const std::weak_ptr<Capture>& each : open->captures) {
+    std::shared_ptr<Capture> capture = each.lock();
+    if (capture == nullptr || !capture->recorder.owns_frame()) continue;
+    if (count < found.size()) found[count++] = std::move(capture);
+  }
+  return count;
+}
+
 }  // namespace frameledger::layer

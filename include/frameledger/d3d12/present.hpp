@@ -20,7 +20,8 @@ constexpr Outcome judge_present(std::int32_t result, std::uint32_t flags) noexce
   const bool queued = result >= 0 && code != occluded && code != mode_changing;
   return {.succeeded = queued && (flags & test_only) == 0,
           .failed = result < 0 && code != was_still_drawing,
-          .swapchain_changed = code == mode_changed || code == mode_changing};
+          .swapchain_changed = code == mode_changed || code == mode_changing,
+          .failure = {.code = result, .function = "IDXGISwapChain::Present"}};
 }
 
 /// Calls Present, or Present1 if its parameters follow, and returns the result unchanged.

@@ -114,6 +114,43 @@ class Shared {
   alignas(sizeof(T)) T value_;  // NOLINT(bugprone-sizeof-expression): T may be a pointer
 };
 
+/// A value that one thread uses like a plain one, while another may copy or overwrite it. It orders
+/// nothing, and starts as zero.
+template <class T>
+class Relaxed {
+ public:
+  constexpr Relaxed() = default;
+  Relaxed(T value) noexcept { value_.store(value); }  // NOLINT(google-explicit-constructor)
+  Relaxed(const Relaxed&) = default;                  // only for a value that is not shared
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment)
+  Relaxed& operator=(const Relaxed& other) noexcept { return *this = other.value_.load(); }
+  Relaxed& operator=(T value) noexcept {
+    value_.store(value);
+    return *this;
+  }
+  operator T() const noexcept { return value_.load(); }  // NOLINT(google-explicit-constructor)
+  void operator+=(T amount) noexcept { *this = value_.load() + amount; }
+  void operator-=(T amount) noexcept { *this = value_.load() - amount; }
+
+  /// Returns the value, and leaves zero.
+  T take() noexcept {
+    const T value = value_.load();
+    value_.store(T{});
+    return value;
+  }
+
+ private:
+  Shared<T> value_{};
+};
+
+/// These two read the bits, since -ffast-math lets a compiler assume that there is no NaN.
+constexpr bool is_nan(const double& number) noexcept {
+  return __builtin_bit_cast(std::uint64_t, number) << 1U > std::uint64_t{0x7FF} << 53U;
+}
+constexpr bool is_finite(const double& number) noexcept {
+  return __builtin_bit_cast(std::uint64_t, number) << 1U < std::uint64_t{0x7FF} << 53U;
+}
+
 /// Never 0, and the same in every shared library of a process.
 using ThreadId = std::uintptr_t;
 

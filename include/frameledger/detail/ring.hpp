@@ -20,22 +20,22 @@ class Ring {
     end_.release(0);
   }
 
-  FRAMELEDGER_INLINE std::uint64_t begin() const noexcept { return begin_.acquire(); }
-  FRAMELEDGER_INLINE std::uint64_t end() const noexcept { return end_.acquire(); }
-  const T& operator[](std::uint64_t number) const noexcept { return items_[number % slots]; }
+  std::uint64_t begin() const noexcept { return begin_.acquire(); }
+  std::uint64_t end() const noexcept { return end_.acquire(); }
+  const T& operator[](std::uint64_t number) const noexcept { return items_[number % length]; }
 
   /// How many items from this one on are adjacent in memory. The next is where item 0 was.
   static std::size_t adjacent_from(std::uint64_t number) noexcept {
-    return static_cast<std::size_t>(slots - number % slots);
+    return static_cast<std::size_t>(length - number % length);
   }
 
   /// For the writer: the oldest item that is still there, read or not.
   std::uint64_t oldest() const noexcept { return end() - smaller<std::uint64_t>(end(), Capacity); }
 
   /// For the writer. With `overwrite` there must be no reader, and the oldest items make way.
-  FRAMELEDGER_INLINE bool make_room(std::size_t count, bool overwrite) noexcept {
+  bool make_room(std::size_t count, bool overwrite) noexcept {
     const std::uint64_t new_end = end_.load() + count;
-    if (new_end - begin() <= Capacity) [[likely]] {
+    if (new_end - begin() <= Capacity) {
       return true;
     }
     if (!overwrite || count > Capacity) return false;
@@ -44,18 +44,16 @@ class Ring {
   }
 
   /// A spare item, so the writer may fill it before it knows whether there is room.
-  FRAMELEDGER_INLINE T& next() noexcept { return items_[next_]; }
+  T& next() noexcept { return items_[next_]; }
   /// How many items from next() on are adjacent in memory.
-  FRAMELEDGER_INLINE std::size_t adjacent() const noexcept { return slots - next_; }
+  std::size_t adjacent() const noexcept { return length - next_; }
   /// Moves next() past `count` filled items, at most adjacent().
-  FRAMELEDGER_INLINE void step(std::size_t count) noexcept {
-    next_ = count == adjacent() ? 0 : next_ + count;
-  }
+  void step(std::size_t count) noexcept { next_ = count == adjacent() ? 0 : next_ + count; }
   /// Shows the reader `count` items that were stepped over.
-  FRAMELEDGER_INLINE void publish(std::size_t count) noexcept { end_.release(end_.load() + count); }
+  void publish(std::size_t count) noexcept { end_.release(end_.load() + count); }
 
   /// Starts fetching the next items. Stores that miss the cache hold up all stores behind them.
-  FRAMELEDGER_INLINE void prefetch([[maybe_unused]] std::size_t count) const noexcept {
+  void prefetch([[maybe_unused]] std::size_t count) const noexcept {
 #if FRAMELEDGER_GNU
     constexpr std::size_t line_bytes = 64;
     const char* const first = reinterpret_cast<const char*>(items_ + next_);
@@ -76,12 +74,12 @@ class Ring {
   void consume_until(std::uint64_t number) noexcept { begin_.release(number); }
 
  private:
-  static constexpr std::size_t slots = Capacity + 1;
+  static constexpr std::size_t length = Capacity + 1;
 
   std::size_t next_;
   Shared<std::uint64_t> end_;
   Shared<std::uint64_t> begin_;
-  T items_[slots];
+  T items_[length];
 };
 
 }  // namespace frameledger::detail

@@ -4,9 +4,11 @@
 #include <vulkan/vulkan_core.h>
 
 #include <cstddef>
+#include <cstdint>
+#include <type_traits>
 
-#include "frameledger/detail/frames/call.hpp"
 #include "frameledger/detail/platform.hpp"
+#include "frameledger/detail/vulkan/polls.hpp"
 
 // clang-format off
 #if defined(VK_VERSION_1_2)
@@ -29,11 +31,6 @@
 #else
 #define FRAMELEDGER_IF_PRESENT_WAIT(...)
 #endif
-#if defined(VK_KHR_present_wait2)
-#define FRAMELEDGER_IF_PRESENT_WAIT2(...) __VA_ARGS__
-#else
-#define FRAMELEDGER_IF_PRESENT_WAIT2(...)
-#endif
 #if defined(VK_KHR_ray_tracing_pipeline)
 #define FRAMELEDGER_IF_RAY_TRACING(...) __VA_ARGS__
 #else
@@ -45,8 +42,11 @@
 #define FRAMELEDGER_IF_KHR_CALIBRATION(...)
 #endif
 
-/// X(name without "vk", kind of Call) for each timed call that the Vulkan headers declare.
-#define FRAMELEDGER_VULKAN_CALLS(X)                                     \
+/// X(name without "vk", kind of Call) for each timed call.
+#define FRAMELEDGER_VULKAN_CALLS(X) FRAMELEDGER_VULKAN_DECLARED_CALLS(X) FRAMELEDGER_VULKAN_NEWER_CALLS(X)
+
+/// These are timed where the Vulkan headers declare them.
+#define FRAMELEDGER_VULKAN_DECLARED_CALLS(X)                            \
   X(EndCommandBuffer, end)                                              \
   X(QueueSubmit, submit)                                                \
   FRAMELEDGER_IF_1_3(X(QueueSubmit2, submit))                           \
@@ -60,15 +60,31 @@
   X(QueueWaitIdle, wait)                                                \
   X(DeviceWaitIdle, wait)                                               \
   FRAMELEDGER_IF_PRESENT_WAIT(X(WaitForPresentKHR, wait))               \
-  FRAMELEDGER_IF_PRESENT_WAIT2(X(WaitForPresent2KHR, wait))             \
+  X(GetFenceStatus, wait)                                               \
+  X(GetEventStatus, wait)                                               \
+  X(GetQueryPoolResults, wait)                                          \
+  FRAMELEDGER_IF_1_2(X(GetSemaphoreCounterValue, wait))                 \
+  FRAMELEDGER_IF_1_2(X(GetSemaphoreCounterValueKHR, wait))              \
   X(CreateGraphicsPipelines, pipeline)                                  \
   X(CreateComputePipelines, pipeline)                                   \
   FRAMELEDGER_IF_RAY_TRACING(X(CreateRayTracingPipelinesKHR, pipeline)) \
+  X(CreateRayTracingPipelinesNV, pipeline)                              \
+  X(CompileDeferredNV, pipeline)                                        \
   X(AllocateMemory, allocate)
 
-/// X(name without "vk") for each further call that the GPU timer may take from a table.
-#define FRAMELEDGER_VULKAN_TIMER_CALLS(X)                               \
-  X(CreateQueryPool) X(DestroyQueryPool) X(GetQueryPoolResults)         \
+/// These are timed with any headers: `pointers` has their types.
+#define FRAMELEDGER_VULKAN_NEWER_CALLS(X)                               \
+  X(WaitForPresent2KHR, wait)                                           \
+  X(AntiLagUpdateAMD, wait)                                             \
+  X(LatencySleepNV, wait)                                               \
+  X(CreateShadersEXT, pipeline)                                         \
+  X(CreatePipelineBinariesKHR, pipeline)                                \
+  X(CreateDataGraphPipelinesARM, pipeline)
+
+/// X(name without "vk") for each call that the GPU timer may take from a table.
+#define FRAMELEDGER_VULKAN_TIMER_CALLS(X) X(GetQueryPoolResults) FRAMELEDGER_VULKAN_UNTIMED_TIMER_CALLS(X)
+#define FRAMELEDGER_VULKAN_UNTIMED_TIMER_CALLS(X)                       \
+  X(CreateQueryPool) X(DestroyQueryPool)                                \
   X(CmdResetQueryPool) X(ResetQueryPoolEXT)                             \
   FRAMELEDGER_IF_1_2(X(ResetQueryPool))                                 \
   X(CmdWriteTimestamp)                                                  \
@@ -88,41 +104,51 @@
   }(table)
 // clang-format on
 
-namespace frameledger {
+namespace frameledger::vulkan {
 
-template <>
-struct ResultRules<VkResult> {
-  template <class... Args>
-  FRAMELEDGER_INLINE static constexpr Outcome judge(VkResult result,
-                                                    const Args&... /*arguments*/) noexcept {
-    if (FRAMELEDGER_LIKELY(result >= 0)) return {};
-    const bool changed = result == VK_ERROR_OUT_OF_DATE_KHR ||
-                         result == VK_ERROR_FULL_SCREEN_EXCLUSIVE_MODE_LOST_EXT;
-    return {false, !changed, changed};
-  }
+/// The type of each timed call's pointer, by its name without "vk".
+namespace pointers {
 
-  /// A present to several swapchains may show some and fail for others.
-  template <class Info>
-  requires std::is_same_v<std::remove_const_t<Info>, VkPresentInfoKHR>
-      FRAMELEDGER_INLINE static constexpr Outcome judge(VkResult result, const VkQueue& /*queue*/,
-                                                        Info* const& info) noexcept {
-    Outcome outcome = judge(result);
-    // After any other failure, pResults may hold what the host left there.
-    const bool each_was_tried = !outcome.failed || result == VK_ERROR_SURFACE_LOST_KHR;
-    if (info == nullptr || info->pResults == nullptr || !each_was_tried) return outcome;
-    bool any_shown = info->swapchainCount == 0;
-    for (std::uint32_t index = 0; index < info->swapchainCount; ++index) {
-      const Outcome each = judge(info->pResults[index]);
-      any_shown |= each.succeeded;
-      outcome.failed |= each.failed;
-      outcome.swapchain_changed |= each.swapchain_changed;
-    }
-    outcome.succeeded = any_shown && (outcome.succeeded || info->swapchainCount > 1);
-    return outcome;
-  }
-};
+#define FRAMELEDGER_X(Name, kind) using Name = PFN_vk##Name;
+FRAMELEDGER_VULKAN_DECLARED_CALLS(FRAMELEDGER_X)
+#undef FRAMELEDGER_X
 
-namespace vulkan {
+#if defined(VK_KHR_present_wait2)
+using WaitForPresent2KHR = PFN_vkWaitForPresent2KHR;
+#else
+using WaitForPresent2KHR = VkResult(VKAPI_PTR*)(VkDevice, VkSwapchainKHR, const void*);
+#endif
+#if defined(VK_AMD_anti_lag)
+using AntiLagUpdateAMD = PFN_vkAntiLagUpdateAMD;
+#else
+using AntiLagUpdateAMD = void(VKAPI_PTR*)(VkDevice, const void*);
+#endif
+#if defined(VK_NV_low_latency2)
+using LatencySleepNV = PFN_vkLatencySleepNV;
+#else
+using LatencySleepNV = VkResult(VKAPI_PTR*)(VkDevice, VkSwapchainKHR, const void*);
+#endif
+#if defined(VK_EXT_shader_object)
+using CreateShadersEXT = PFN_vkCreateShadersEXT;
+#else
+using CreateShadersEXT = VkResult(VKAPI_PTR*)(VkDevice, std::uint32_t, const void*,
+                                              const VkAllocationCallbacks*, void*);
+#endif
+#if defined(VK_KHR_pipeline_binary)
+using CreatePipelineBinariesKHR = PFN_vkCreatePipelineBinariesKHR;
+#else
+using CreatePipelineBinariesKHR = VkResult(VKAPI_PTR*)(VkDevice, const void*,
+                                                       const VkAllocationCallbacks*, void*);
+#endif
+#if defined(VK_ARM_data_graph)
+using CreateDataGraphPipelinesARM = PFN_vkCreateDataGraphPipelinesARM;
+#else
+using CreateDataGraphPipelinesARM = VkResult(VKAPI_PTR*)(VkDevice, std::uint64_t, VkPipelineCache,
+                                                         std::uint32_t, const void*,
+                                                         const VkAllocationCallbacks*, VkPipeline*);
+#endif
+
+}  // namespace pointers
 
 /// Aliases share a pointer type, so everything is keyed by this instead.
 enum class EntryPoint : std::uint8_t {
@@ -140,5 +166,42 @@ inline constexpr const char* entry_point_names[] = {
 inline constexpr std::size_t entry_point_count =
     sizeof entry_point_names / sizeof entry_point_names[0];
 
-}  // namespace vulkan
-}  // namespace frameledger
+inline constexpr Call entry_point_kinds[] = {
+#define FRAMELEDGER_X(Name, kind) Call::kind,
+    FRAMELEDGER_VULKAN_CALLS(FRAMELEDGER_X)
+#undef FRAMELEDGER_X
+};
+
+/// Calls `function`. One that returns nothing has succeeded.
+template <class Function, class... Args>
+VkResult result_of(Function function, Args... arguments) {
+  if constexpr (std::is_void_v<decltype(function(arguments...))>) {
+    function(arguments...);
+    return VK_SUCCESS;
+  } else {
+    return function(arguments...);
+  }
+}
+
+/// What a timed call's result means.
+template <EntryPoint Entry, class... Args>
+Outcome judge_call(VkResult result, [[maybe_unused]] Args... arguments) noexcept {
+  constexpr auto entry = static_cast<std::size_t>(Entry);
+  constexpr Call kind = entry_point_kinds[entry];
+  constexpr bool paces =
+      Entry == EntryPoint::AntiLagUpdateAMD || Entry == EntryPoint::LatencySleepNV;
+  // A frame can go on without these, as it can without a pipeline or an allocation.
+  constexpr bool optional =
+      paces || Entry == EntryPoint::QueueBindSparse || Entry == EntryPoint::GetQueryPoolResults;
+  Outcome outcome;
+  if (result < 0 || kind == Call::present) {
+    outcome = ResultRules<VkResult>::judge(result, arguments...);
+    outcome.failure.function = entry_point_names[entry];
+    if (optional && result != VK_ERROR_DEVICE_LOST) outcome.failure.reach = Failure::Reach::call;
+  } else if constexpr (kind == Call::wait && !paces) {
+    outcome.poll = detail::poll_of(result, arguments...);
+  }
+  return outcome;
+}
+
+}  // namespace frameledger::vulkan

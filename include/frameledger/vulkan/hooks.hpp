@@ -26,7 +26,11 @@ class HookSet {
  public:
   HookSet() = default;
   HookSet(HookSet&& other) noexcept { *this = static_cast<HookSet&&>(other); }
-  ~HookSet() { reset(); }
+  /// At exit the pointers stay as they are, since other threads may still be calling through them.
+  ~HookSet() {
+    if (is_exiting) std::memset(slots_, 0, sizeof slots_);
+    reset();
+  }
 
   /// In `hooks = instrument(table, recorder)` the new hooks are refused while the old ones hold the
   /// tag. They get it here, once the old ones have let go.
@@ -73,7 +77,7 @@ class HookSet {
   }
 
   /// Wraps all hooked pointers again. Call it after a reload, which overwrites them.
-  FRAMELEDGER_NOINLINE void refresh() noexcept {
+  void refresh() noexcept {
     if (!attached_) return;
     for (std::size_t entry = 0; entry < entry_point_count; ++entry) wrap_slot(entry);
     if (chain_->wraps_lookups.load()) wrap_slot(loader_entry);
@@ -112,7 +116,7 @@ class HookSet {
   }
 
   /// Unhooks now, and frees the tag.
-  FRAMELEDGER_NOINLINE void reset() noexcept {
+  void reset() noexcept {
     for (void*& slot : slots_) {
       if (attached_ && slot != nullptr) store(slot, chain_->unwrap(load(slot)));
       slot = nullptr;
@@ -166,16 +170,16 @@ class HookSet {
     static_assert((!std::is_null_pointer_v<Members> || ...),
                   "this table has no function pointer named like vkQueueSubmit, fp_vkQueueSubmit "
                   "or QueueSubmit");
-    void* const slots[chain_length] = {members...};
-    return hook_slots(slots);
+    void* const addresses[chain_length] = {members...};
+    return hook_slots(addresses);
   }
 
-  FRAMELEDGER_NOINLINE bool hook_slots(void* const* slots) noexcept {
+  bool hook_slots(void* const* addresses) noexcept {
     for (std::size_t entry = 0; entry < chain_length; ++entry) {
-      if (is_taken(entry, slots[entry])) return false;
+      if (is_taken(entry, addresses[entry])) return false;
     }
     for (std::size_t entry = 0; entry < chain_length; ++entry) {
-      if (slots[entry] != nullptr) slots_[entry] = slots[entry];
+      if (addresses[entry] != nullptr) slots_[entry] = addresses[entry];
     }
     refresh();
     return attached_;

@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "frameledger/detail/vulkan/chain.hpp"
 #include "frameledger/gpu/timer.hpp"
 #include "frameledger/vulkan/entry_points.hpp"
 
@@ -90,6 +91,7 @@ class QueryPool {
       return {Error::device_failed};
     }
     pool_ = pool;
+    vk_.read = detail::unhooked(vk_.read);  // or the hooks would take it for a poll of the host's
     recycle({0, slots});
     return {};
   }

@@ -11,7 +11,8 @@ namespace {
 
 Request request_of(frameledger_request wish) noexcept {
   Request request{.warmup_frames = wish.warmup_frames};
-  if (wish.seconds != 0 || wish.frames == 0) request.seconds = wish.seconds;
+  const bool has_seconds = frameledger::detail::is_nan(wish.seconds) || wish.seconds != 0;
+  if (has_seconds || wish.frames == 0) request.seconds = wish.seconds;
   if (wish.frames != 0) request.frames = wish.frames;
   return request;
 }
@@ -31,7 +32,7 @@ frameledger_profiler* frameledger_open(frameledger_storage* storage, size_t size
 void frameledger_close(frameledger_profiler* profiler) {
   if (profiler == nullptr) return;
   c_interface::Recorder& recorder = profiler->recorder();
-  const bool used = recorder.running() || recorder.finished() ||
+  const bool used = recorder.running() || recorder.finished() || recorder.tally().changes() != 0 ||
                     recorder.column_names().count() != 0 || recorder.gpu().queue_names.count() != 0;
   displace(profiler);
   if (used) std::memset(static_cast<void*>(&recorder), 0, sizeof recorder);

@@ -29,11 +29,13 @@ frameledger_open_scope frameledger_begin_scope(frameledger_profiler* profiler,
                                                frameledger_scope scope) {
   if (profiler == nullptr) return {};
   const OpenScope open = begin_scope(profiler->recorder(), ScopeId{scope.column});
-  return {open.id.column, open.since};
+  return {open.id.column, {open.since, open.counted_before, open.thread}};
 }
 
 void frameledger_end_scope(frameledger_profiler* profiler, frameledger_open_scope open) {
-  if (profiler != nullptr) end_scope(profiler->recorder(), {{open.column}, open.since});
+  if (profiler == nullptr) return;
+  const auto thread = static_cast<frameledger::detail::ThreadId>(open.opaque[2]);
+  end_scope(profiler->recorder(), {{open.column}, open.opaque[0], open.opaque[1], thread});
 }
 
 frameledger_counter frameledger_add_counter(frameledger_profiler* profiler, const char* name) {

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <filesystem>
 #include <new>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 #include "frameledger/frameledger.h"
 #include "frameledger/gpu/spans.hpp"
@@ -18,8 +20,18 @@ namespace frameledger::c_interface {
 
 using Recorder =
     frameledger::Recorder<DefaultClock, FRAMELEDGER_ROWS, gpu::Spans<FRAMELEDGER_GPU_SPANS>,
-                          Scopes<FRAMELEDGER_COLUMNS>>;
+                          Scopes<FRAMELEDGER_COLUMNS>, detail::OutlivesHooks>;
 struct Tag {};
+
+/// An idle recorder is all zeros, as the host's storage is. To construct it would only make the
+/// system hand out megabytes that a normal launch never needs. Moving the bytes onto themselves
+/// begins its life and touches none of them: this is C++23's std::start_lifetime_as.
+inline Recorder& recorder_in(void* zeros) noexcept {
+  static_assert(std::is_trivially_copy_constructible_v<Recorder> &&
+                    std::is_trivially_destructible_v<Recorder>,
+                "only an implicit-lifetime type may begin its life without a constructor");
+  return *std::launder(static_cast<Recorder*>(std::memmove(zeros, zeros, sizeof(Recorder))));
+}
 
 // A stream has a large buffer, so it is made when it is first started.
 using Stream = std::optional<frameledger::Stream<Recorder>>;
@@ -55,14 +67,9 @@ frameledger_status attempt(const frameledger_profiler* profiler, Work&& work) no
 }  // namespace frameledger::c_interface
 
 struct alignas(frameledger::c_interface::Recorder) alignas(std::max_align_t) frameledger_profiler {
-  /// It lies right after this object. An idle recorder is all zeros, as the storage is, so to
-  /// construct it would only make the system hand out megabytes that a normal launch never needs.
-  frameledger::c_interface::Recorder& recorder() noexcept {
-    return *std::launder(reinterpret_cast<frameledger::c_interface::Recorder*>(this + 1));
-  }
-  const frameledger::c_interface::Recorder& recorder() const noexcept {
-    return *std::launder(reinterpret_cast<const frameledger::c_interface::Recorder*>(this + 1));
-  }
+  /// It lies right after this object.
+  frameledger::c_interface::Recorder& recorder() noexcept { return in_storage; }
+  const frameledger::c_interface::Recorder& recorder() const noexcept { return in_storage; }
 
   frameledger::vulkan::Hooks<frameledger::c_interface::Recorder, frameledger::c_interface::Tag>&
   attached_hooks() noexcept {
@@ -73,6 +80,7 @@ struct alignas(frameledger::c_interface::Recorder) alignas(std::max_align_t) fra
     return hooks;
   }
 
+  frameledger::c_interface::Recorder& in_storage = frameledger::c_interface::recorder_in(this + 1);
   frameledger::Log log;
   frameledger_sink sink = nullptr;
   void* sink_context = nullptr;

@@ -28,6 +28,9 @@ inline constexpr std::size_t max_text_bytes = 32768;
 inline constexpr std::size_t max_number_bytes = 10;
 inline constexpr std::size_t max_named_columns = 1024;
 
+/// A header record's last note has this start, if the recorder has anything to warn of.
+inline constexpr std::string_view incidents_prefix = "# warning: ";
+
 enum class Record : std::uint8_t { row = 1, span, label, column, note, header, end };
 
 /// Fills one chunk. The caller makes sure that each record fits.

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "frameledger/detail/capture/incidents.hpp"
 #include "frameledger/detail/capture/span.hpp"
 #include "frameledger/detail/frames/request.hpp"
 #include "frameledger/escape.hpp"
@@ -52,7 +53,7 @@ inline void put_info(Text& out, const CaptureInfo& info) {
   put_note(out, "build", info.build);
   put_note(out, "device", info.device);
   put_note(out, "present_mode", info.present_mode);
-  if (info.refresh_hz > 0 && std::isfinite(info.refresh_hz)) {
+  if (is_finite(info.refresh_hz) && info.refresh_hz > 0) {
     fmt::format_to(fmt::appender(out), "# refresh_hz: {}\n", info.refresh_hz);
   }
   if (info.width != 0) {
@@ -125,23 +126,27 @@ struct Header {
   Text notes;           ///< whole lines
   Text counters;        ///< " name=value" fields, from capacity_reached on
   std::string warning;  ///< joined to the last `warning` among the notes
+  Text incidents;       ///< more of that warning, escaped already
   std::uint64_t spans_dropped = 0;
   bool has_gpu = false;
 
   /// Appends. Safe while the capture runs. `frames_missing`, unless null, has a count for each
   /// queue in place of the frames that are in flight now.
   template <class Recorder>
-  void describe(const Recorder& recorder, const Counters& counted,
+  void describe(const Recorder& recorder, const Request& request, const Counters& counted,
                 [[maybe_unused]] const std::uint64_t* frames_missing = nullptr) {
     if constexpr (requires { recorder.clock().name(); }) {
       put_note(notes, "clock", recorder.clock().name());
     } else {
       put_note(notes, "clock", "custom");
     }
-    put_request(notes, recorder.request(), Recorder::capacity);
+    put_request(notes, request, Recorder::capacity);
+    put_note(notes, "api_failure", first_failure(recorder.tally(), counted));
+    put_incidents(incidents, recorder.tally(), counted);
     put_counters(counters, counted);
     if constexpr (HasNamedColumns<Recorder>) {
       put_counter(counters, "columns_refused", recorder.columns_refused());
+      put_refused_columns(incidents, recorder);
     }
     if constexpr (KeepsSpans<Recorder>) {
       const auto& gpu = recorder.gpu();

@@ -134,18 +134,19 @@ class Renderer {
       warning += warning.empty() ? "" : "; ";
       warning += no_calls_warning;
     }
-    if (warning.empty()) return;
-    Text note;
-    put_note(note, "warning", warning);
+    Text text;
+    put_escaped(text, warning);
+    if (header.incidents.size() != 0) begin_warning(text);
+    text.append(view(header.incidents));
+    if (text.size() == 0) return;
     // The last line of a key holds, so this one ends in what the host's said.
     constexpr std::string_view key = "\n# warning: ";
     const std::string notes = "\n" + std::string(view(header.notes));
     if (const std::size_t at = notes.rfind(key); at != std::string::npos) {
       const std::string_view rest = std::string_view(notes).substr(at + key.size());
-      note.resize(note.size() - 1);
-      fmt::format_to(fmt::appender(note), "; {}\n", rest.substr(0, rest.find('\n')));
+      fmt::format_to(fmt::appender(text), "; {}", rest.substr(0, rest.find('\n')));
     }
-    put_(view(note));
+    put_(fmt::format("# warning: {}\n", view(text)));
   }
 
   void write_rows() {

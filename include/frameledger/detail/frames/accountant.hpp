@@ -1,14 +1,15 @@
-// The frame-phase accountant. It has no clock: each event comes with its time, and the time since
-// the event before goes to exactly one phase. That is why the phases always sum to the interval.
+// The frame-phase accountant. Each event comes with its time, and the time since the event before
+// goes to exactly one phase. That is why the phases always sum to the interval.
 #pragma once
 
 #include <cstdint>
 
 #include "frameledger/detail/frames/call.hpp"
+#include "frameledger/detail/frames/polling.hpp"
 #include "frameledger/detail/frames/timebase.hpp"
 #include "frameledger/row.hpp"
 
-namespace frameledger {
+namespace frameledger::detail {
 
 /// What a completed callback is good for.
 enum class FrameEnd : std::uint8_t {
@@ -17,236 +18,283 @@ enum class FrameEnd : std::uint8_t {
   clock_fault,  ///< the same, because the clock stepped back
 };
 
-/// One thread drives it. The fields are Shared only so that continue_from() may read them while
-/// that thread is in a call.
+/// The kinds of mark that began a frame ago or more, and were given up.
+struct UnendedMarks {
+  bool texture = false;
+  bool sleep = false;
+};
+
+/// One thread drives it. Its fields are Relaxed only so that another thread may take over from it
+/// meanwhile.
 class Accountant {
  public:
+  static constexpr Call no_call{};
+
   void restart(Ticks now) noexcept {
-    continue_from(Accountant{}, 0);  // not an assignment: another thread may be reading
+    *this = Accountant{};
     frame_start_ = last_ = now;
   }
 
   /// Takes over another thread's open interval. That thread's calls and marks end here.
   void continue_from(const Accountant& other, Ticks now) noexcept {
+    interval_ = other.interval_;
     last_ = frame_start_ = other.frame_start_;
-    for (std::size_t phase = 0; phase < phase_count; ++phase) {
-      phase_ticks_[phase].store(other.phase_ticks_[phase].load());
-      last_ += phase_ticks_[phase].load();
-    }
-    for (std::size_t part = 0; part < part_count; ++part) {
-      part_ticks_[part].store(other.part_ticks_[part].load());
-    }
-    route_.store(other.route_.load());
-    stepped_back_.store(other.stepped_back_.load());
-    presents_.store(other.presents_.load());
-    present_gap_.store(other.present_gap_.load());
-    frame_depth_.store(other.frame_depth_.load());
+    for (const Relaxed<Ticks>& ticks : interval_.phases) last_ += ticks;
+    phase_ = other.phase_;
+    part_ = other.part_;
+    frame_depth_ = other.frame_depth_;
     anchored_ = other.anchored_;
-    texture_depth_ = sleep_depth_ = 0;
+    stepped_back_ = other.stepped_back_;
+    textures_ = sleeps_ = {};
+    polling_.close();
+    probe_ = {};
     // The other thread may have charged a later time since `now` was read.
-    leave(static_cast<std::int64_t>(now - last_) < 0 ? last_ : now);
+    leave(static_cast<std::int64_t>(now - last_) < 0 ? Ticks{last_} : now);
   }
 
   /// Returns false if the callback before never ended.
-  FRAMELEDGER_INLINE bool begin_frame(Ticks now) noexcept {
+  bool begin_frame(Ticks now) noexcept {
     const bool abandoned = in_frame();
-    if (abandoned) [[unlikely]] {
-      anchored_ = false;
-    }
-    frame_depth_.store(1);
-    switch_phase(outside, prepare, now);
+    if (abandoned) anchored_ = false;
+    end_polling();
+    frame_depth_ = 1;
+    enter(call_, now);
     return !abandoned;
   }
 
   /// Closes the interval, and fills the row's phases, parts and presents. Needs in_frame().
-  FRAMELEDGER_INLINE FrameEnd end_frame(Ticks now, Row& row, TickScale scale = {}) noexcept {
-    frame_depth_.store(0);
-    switch_phase(prepare, outside, now);
+  FrameEnd end_frame(Ticks now, Row& row, TickScale scale = {}) noexcept {
+    end_polling();
+    frame_depth_ = 0;
+    enter(call_, now);
     settle(row, scale);
     frame_start_ = now;
-    if (FRAMELEDGER_LIKELY(anchored_) && FRAMELEDGER_LIKELY(!stepped_back_.load()))
-      return FrameEnd::row;
-    const FrameEnd end = stepped_back_.load() ? FrameEnd::clock_fault : FrameEnd::anchor;
-    stepped_back_.store(false);
+    const FrameEnd good_for = stepped_back_ ? FrameEnd::clock_fault
+                              : anchored_   ? FrameEnd::row
+                                            : FrameEnd::anchor;
+    stepped_back_ = false;
     anchored_ = true;
-    return end;
+    return good_for;
+  }
+
+  /// Call it after end_frame(). A mark that is still open may span the end of the frame, or its
+  /// end may have been skipped. So it counts in the next frame only once its end has come.
+  UnendedMarks carry_marks() noexcept {
+    if ((textures_.open | textures_.carried | sleeps_.open | sleeps_.carried) == 0) return {};
+    const UnendedMarks unended{textures_.carried != 0, sleeps_.carried != 0};
+    textures_.carried = textures_.open.take();
+    sleeps_.carried = sleeps_.open.take();
+    route(call_);
+    return unended;
   }
 
   /// A callback that calls itself. Both return true if the mark was an inner one, and is done with.
   bool enter_inner_frame() noexcept {
     if (!in_frame()) return false;
-    frame_depth_.add_alone(1);
+    frame_depth_ += 1;
     return true;
   }
   bool leave_inner_frame() noexcept {
-    if (frame_depth_.load() <= 1) return false;
-    frame_depth_.store(frame_depth_.load() - 1);
+    if (frame_depth_ <= 1) return false;
+    frame_depth_ -= 1;
     return true;
   }
 
-  FRAMELEDGER_INLINE void begin_texture(Ticks now) noexcept { open(texture_depth_, now); }
-  FRAMELEDGER_INLINE void end_texture(Ticks now) noexcept { close(texture_depth_, now); }
-  FRAMELEDGER_INLINE void begin_sleep(Ticks now) noexcept { open(sleep_depth_, now); }
-  FRAMELEDGER_INLINE void end_sleep(Ticks now) noexcept { close(sleep_depth_, now); }
+  void begin_texture(Ticks now) noexcept {
+    end_polling();
+    textures_.open += 1;
+    enter(call_, now);
+  }
+  void end_texture(Ticks now) noexcept {
+    end_polling();
+    charge(now);
+    if (textures_.end()) give_interval_to_texture();
+    route(call_);
+  }
+
+  void begin_sleep(Ticks now) noexcept {
+    sleeps_.open += 1;
+    enter(call_, now);
+  }
+  void end_sleep(Ticks now) noexcept {
+    charge(now);
+    if (sleeps_.end()) interval_.parts[sleep] += interval_.parts[carried_sleep].take();
+    route(call_);
+  }
 
   /// Calls do not nest: leave a call made inside another to the outer one.
-  FRAMELEDGER_INLINE void enter(Call call, Ticks now) noexcept {
+  void enter(Call call, Ticks now) noexcept {
     charge(now);
-    route(call_ = call);
+    call_ = call;
+    route(call);
   }
-  FRAMELEDGER_INLINE void leave(Ticks now) noexcept {
-    const std::uint32_t phase = route_.load();
-    const bool was_phase = phase - (prepare + 1) < phase_count - (prepare + 1);
-    if (FRAMELEDGER_UNLIKELY(!was_phase) || FRAMELEDGER_UNLIKELY(sleep_depth_ != 0)) {
-      return enter(no_call, now);
-    }
-    charge_phase(phase, now);
-    call_ = no_call;
-    route_.store(prepare);
+  void leave(Ticks now) noexcept {
+    end_polling();
+    enter(no_call, now);
   }
 
-  /// enter() in fewer steps, for a call that is a phase, made from `prepare` with no mark open.
-  FRAMELEDGER_INLINE bool can_enter_phase(Call call) const noexcept {
-    return FRAMELEDGER_LIKELY(call <= Call::wait) && FRAMELEDGER_LIKELY(route_.load() == prepare);
+  /// True if a wait with this answer must be left through leave_poll().
+  bool follows(const Poll& poll) const noexcept {
+    if (poll.answer == Poll::Answer::none) return false;
+    return (poll.answer != Poll::Answer::done || polling_.is_open()) && sleeps_.carried == 0;
   }
-  FRAMELEDGER_INLINE void enter_phase(Call call, Ticks now) noexcept {
-    charge_phase(prepare, now);
-    route_.store(prepare + static_cast<std::uint32_t>(call_ = call));
+
+  template <class Clock>
+  void leave_poll(const Poll& poll, Ticks now, double ns_per_tick, Clock& clock) noexcept {
+    const GapTime gap{last_ - polled_at_, interval_.parts[sleep] - slept_at_poll_};
+    enter(no_call, now);
+    book(polling_.add(poll, gap, probe_.judge(gap, now, ns_per_tick, clock)));
+    polled_at_ = now;
+    slept_at_poll_ = interval_.parts[sleep];
   }
 
   /// `gap` is the time since the present before, or 0 if there was none.
-  FRAMELEDGER_INLINE void count_present(Ticks gap) noexcept {
-    presents_.add_alone(1);
-    present_gap_.store(detail::larger(present_gap_.load(), gap));
+  void count_present(Ticks gap) noexcept {
+    interval_.presents += 1;
+    interval_.present_gap = larger<Ticks>(interval_.present_gap, gap);
   }
 
-  FRAMELEDGER_INLINE bool in_frame() const noexcept { return frame_depth_.load() != 0; }
-  FRAMELEDGER_INLINE bool in_texture() const noexcept { return texture_depth_ != 0; }
-  FRAMELEDGER_INLINE Call call() const noexcept { return call_; }
-  FRAMELEDGER_INLINE Ticks frame_start() const noexcept { return frame_start_; }
-  FRAMELEDGER_INLINE Ticks last_event() const noexcept { return last_; }
-
-  static constexpr Call no_call{};
+  bool in_frame() const noexcept { return frame_depth_ != 0; }
+  bool has_texture_mark() const noexcept { return (textures_.open | textures_.carried) != 0; }
+  Call call() const noexcept { return call_; }
+  Ticks frame_start() const noexcept { return frame_start_; }
+  Ticks last_event() const noexcept { return last_; }
 
  private:
-  enum Phase : std::uint32_t { outside, texture, prepare };  // then the four Calls, in order
-  enum Part : std::uint32_t { no_part, outside_wait, sleep, pipeline, allocate, part_count };
+  enum Phase : std::uint8_t { outside, texture, prepare, end, submit, present, wait };
+  enum Part : std::uint8_t {
+    no_part,
+    outside_wait,
+    sleep,
+    carried_sleep,  // in a sleep mark from the frame before, whose end has not come yet
+    pipeline,
+    allocate,
+    between_polls,
+    polling_in_prepare,  // moves to `wait` when the interval is settled
+    part_count
+  };
 
-  static constexpr std::uint32_t part_unit = 256;
+  struct Interval {
+    Relaxed<Ticks> phases[phase_count];
+    Relaxed<std::uint64_t> presents;
+    Relaxed<Ticks> present_gap;
+    Relaxed<Ticks> parts[part_count];
+  };
 
-  FRAMELEDGER_INLINE Ticks charge_phase(std::uint32_t phase, Ticks now) noexcept {
+  /// How deep the marks of one kind are nested.
+  struct MarkDepth {
+    Relaxed<std::uint32_t> open;
+    Relaxed<std::uint32_t> carried;  ///< those that began in the frame before
+
+    /// Ends the innermost, if there is one. True if it was carried.
+    bool end() noexcept {
+      const bool was_carried = open == 0 && carried != 0;
+      if (was_carried) carried -= 1;
+      if (open != 0) open -= 1;
+      return was_carried;
+    }
+  };
+
+  void charge(Ticks now) noexcept {
     const Ticks passed = now - last_;
     last_ = now;
-    phase_ticks_[phase].add_alone(passed);
-    if (static_cast<std::int64_t>(passed) < 0) [[unlikely]] {
-      stepped_back_.store(true);
-    }
-    return passed;
-  }
-
-  FRAMELEDGER_INLINE void charge(Ticks now) noexcept {
-    const std::uint32_t route = route_.load();
-    const Ticks passed = charge_phase(route % part_unit, now);
-    if (route >= part_unit) [[unlikely]] {
-      part_ticks_[route / part_unit].add_alone(passed);
-    }
+    interval_.phases[phase_] += passed;
+    if (part_ != no_part) interval_.parts[part_] += passed;
+    if (static_cast<std::int64_t>(passed) < 0) stepped_back_ = true;
   }
 
   /// Decides where the time from now on goes.
-  FRAMELEDGER_INLINE void route(Call call) noexcept {
-    std::uint32_t phase = in_frame() ? prepare : outside;
-    if (in_texture()) [[unlikely]] {
-      phase = texture;
-    }
-    std::uint32_t part = no_part;
-    if (FRAMELEDGER_LIKELY(call == no_call)) {
-      if (FRAMELEDGER_UNLIKELY(sleep_depth_ != 0)) part = sleep;
+  void route(Call call) noexcept {
+    Phase phase = textures_.open != 0 ? texture : in_frame() ? prepare : outside;
+    Part part = no_part;
+    if (call == no_call) {
+      part = sleeps_.open != 0 ? sleep : sleeps_.carried != 0 ? carried_sleep : no_part;
     } else if (call > Call::wait) {
       part = call == Call::pipeline ? pipeline : allocate;
-    } else if (FRAMELEDGER_LIKELY(phase == prepare)) {
-      phase += static_cast<std::uint32_t>(call);
+    } else if (phase == prepare) {
+      phase = static_cast<Phase>(prepare + static_cast<int>(call));
     } else if (call >= Call::present) {
       part = outside_wait;
     }
-    route_.store(phase + part * part_unit);
+    phase_ = phase;
+    part_ = part;
   }
 
-  FRAMELEDGER_INLINE void move_on(Ticks now) noexcept { enter(call_, now); }
-
-  /// move_on() for a frame mark, in fewer steps if no call or other mark is open.
-  FRAMELEDGER_INLINE void switch_phase(Phase from, Phase to, Ticks now) noexcept {
-    if (FRAMELEDGER_UNLIKELY(route_.load() != from || call_ != no_call)) return move_on(now);
-    charge_phase(from, now);
-    route_.store(to);
+  void give_interval_to_texture() noexcept {
+    auto& phases = interval_.phases;
+    auto& parts = interval_.parts;
+    parts[outside_wait] += phases[present] + phases[wait] + parts[polling_in_prepare].take();
+    Ticks all = 0;
+    for (Relaxed<Ticks>& ticks : phases) all += ticks.take();
+    phases[texture] = all;
   }
 
-  FRAMELEDGER_INLINE void open(std::uint32_t& depth, Ticks now) noexcept {
-    ++depth;
-    move_on(now);
+  void end_polling() noexcept {
+    if (polling_.is_open()) book(polling_.close());
   }
 
-  FRAMELEDGER_INLINE void close(std::uint32_t& depth, Ticks now) noexcept {
-    if (depth == 0) return;
-    --depth;
-    move_on(now);
+  /// Marks that change the phase end a polling loop, so all of its gaps lie in the present one.
+  void book(const JudgedGaps& gaps) noexcept {
+    auto& parts = interval_.parts;
+    parts[phase_ == prepare ? polling_in_prepare : outside_wait] += gaps.wait.ticks;
+    parts[sleep] -= gaps.wait.marked_sleep;
+    parts[between_polls] += gaps.unknown;
   }
 
-  FRAMELEDGER_INLINE static Ticks take(detail::Shared<Ticks>& total) noexcept {
-    const Ticks taken = total.load();
-    total.store(0);
-    return taken;
+  /// Converts the running sum and takes differences, so that rounding cannot break the total.
+  void settle(Row& row, TickScale scale) noexcept {
+    auto& phases = interval_.phases;
+    auto& parts = interval_.parts;
+    const Ticks polling = smaller<Ticks>(parts[polling_in_prepare].take(), phases[prepare]);
+    phases[prepare] -= polling;
+    phases[wait] += polling;
+
+    Ticks sum = 0;
+    std::uint64_t sum_ns = 0;
+    const auto phase_ns = [&](Phase phase) {
+      const std::uint64_t before_ns = sum_ns;
+      sum += phases[phase].take();
+      sum_ns = scale.running_ns(sum);
+      return sum_ns - before_ns;
+    };
+    row.outside_ns = phase_ns(outside);
+    row.texture_ns = phase_ns(texture);
+    row.prepare_ns = phase_ns(prepare);
+    row.end_ns = phase_ns(end);
+    row.submit_ns = phase_ns(submit);
+    row.present_ns = phase_ns(present);
+    row.wait_ns = phase_ns(wait);
+    row.interval_ns = sum_ns;
+
+    row.present_calls = interval_.presents.take();
+    row.present_interval_ns = scale.ns(interval_.present_gap.take());
+    const auto part_ns = [&](Part part) {
+      return parts[part] != 0 ? scale.ns(parts[part].take()) : 0;
+    };
+    row.outside_wait_ns = part_ns(outside_wait);
+    row.sleep_ns = part_ns(sleep);
+    row.pipeline_ns = part_ns(pipeline);
+    row.allocate_ns = part_ns(allocate);
+    row.between_polls_ns = part_ns(between_polls);
+    parts[carried_sleep] = 0;
   }
 
-  struct Sum {
-    std::size_t phases;
-    Ticks ticks;
-    std::uint64_t ns;
-  };
+  Relaxed<Ticks> last_;
+  Relaxed<Phase> phase_;
+  Relaxed<Part> part_;
+  Relaxed<Call> call_;
+  Relaxed<bool> anchored_;
+  Relaxed<bool> stepped_back_;
+  Relaxed<std::uint32_t> frame_depth_;
+  MarkDepth textures_;
+  MarkDepth sleeps_;
+  Relaxed<Ticks> frame_start_;
+  Interval interval_;
 
-  /// Returns the nanoseconds by which the sum grew.
-  FRAMELEDGER_INLINE std::uint64_t add_next_phase(Sum& sum, TickScale scale) noexcept {
-    const std::uint64_t before_ns = sum.ns;
-    sum.ticks += take(phase_ticks_[sum.phases++]);
-    sum.ns = scale.running_ns(sum.ticks);
-    return sum.ns - before_ns;
-  }
-
-  FRAMELEDGER_INLINE void settle(Row& row, TickScale scale) noexcept {
-    Sum sum{};
-    row.outside_ns = add_next_phase(sum, scale);
-    row.texture_ns = add_next_phase(sum, scale);
-    row.prepare_ns = add_next_phase(sum, scale);
-    row.end_ns = add_next_phase(sum, scale);
-    row.submit_ns = add_next_phase(sum, scale);
-    row.present_ns = add_next_phase(sum, scale);
-    row.wait_ns = add_next_phase(sum, scale);
-    row.interval_ns = sum.ns;
-
-    row.present_calls = take(presents_);
-    row.present_interval_ns = scale.ns(take(present_gap_));
-    row.outside_wait_ns = row.sleep_ns = row.pipeline_ns = row.allocate_ns = 0;
-    if ((part_ticks_[outside_wait].load() | part_ticks_[sleep].load() |
-         part_ticks_[pipeline].load() | part_ticks_[allocate].load()) != 0) [[unlikely]] {
-      row.outside_wait_ns = scale.ns(take(part_ticks_[outside_wait]));
-      row.sleep_ns = scale.ns(take(part_ticks_[sleep]));
-      row.pipeline_ns = scale.ns(take(part_ticks_[pipeline]));
-      row.allocate_ns = scale.ns(take(part_ticks_[allocate]));
-    }
-  }
-
-  Ticks last_ = 0;
-  detail::Shared<std::uint32_t> route_{};  // the phase and the part that time now goes to
-  detail::Shared<std::uint32_t> frame_depth_{};
-  std::uint32_t texture_depth_ = 0;
-  std::uint32_t sleep_depth_ = 0;
-  Call call_{};
-  bool anchored_ = false;
-  detail::Shared<bool> stepped_back_{};
-  detail::Shared<Ticks> phase_ticks_[phase_count]{};
-  detail::Shared<Ticks> part_ticks_[part_count]{};
-  detail::Shared<std::uint64_t> presents_{};
-  detail::Shared<Ticks> present_gap_{};
-  Ticks frame_start_ = 0;
+  PollingLoop polling_;
+  ActivityProbe probe_;
+  Relaxed<Ticks> polled_at_;
+  Relaxed<Ticks> slept_at_poll_;
 };
 
-}  // namespace frameledger
+}  // namespace frameledger::detail

@@ -1,21 +1,19 @@
 // Scoped forms of the marks, for any recorder: `frameledger::FrameScope frame(recorder);`
 #pragma once
 
-#include "frameledger/detail/platform.hpp"
-
 namespace frameledger {
 
-#define FRAMELEDGER_SCOPED_MARK(Name, begin, end)                                      \
-  template <class Recorder>                                                            \
-  class [[nodiscard]] Name {                                                           \
-   public:                                                                             \
-    FRAMELEDGER_INLINE explicit Name(Recorder& of) noexcept : of_(of) { of_.begin(); } \
-    Name(const Name&) = delete;                                                        \
-    void operator=(const Name&) = delete;                                              \
-    FRAMELEDGER_INLINE ~Name() { of_.end(); }                                          \
-                                                                                       \
-   private:                                                                            \
-    Recorder& of_;                                                                     \
+#define FRAMELEDGER_SCOPED_MARK(Name, begin, end)                   \
+  template <class Recorder>                                         \
+  class [[nodiscard]] Name {                                        \
+   public:                                                          \
+    explicit Name(Recorder& of) noexcept : of_(of) { of_.begin(); } \
+    Name(const Name&) = delete;                                     \
+    void operator=(const Name&) = delete;                           \
+    ~Name() { of_.end(); }                                          \
+                                                                    \
+   private:                                                         \
+    Recorder& of_;                                                  \
   }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names

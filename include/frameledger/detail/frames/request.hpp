@@ -1,4 +1,4 @@
-// What a capture is asked for, and what it counts on the way.
+// What a capture is asked for.
 #pragma once
 
 #include <cstdint>
@@ -59,8 +59,9 @@ struct BasicRequest {
     return {seconds, warmup_frames, frames, when_full};
   }
 
-  constexpr Result check() const noexcept {
-    if (!(seconds > 0)) return {Error::bad_seconds};
+  constexpr Result validate() const noexcept {
+    const double asked = seconds;
+    if (detail::is_nan(asked) || asked <= 0) return {Error::bad_seconds};
     if (frames == 0) return {Error::bad_frames};
     return {};
   }
@@ -83,19 +84,5 @@ struct FlightOptions {
   /// Frames to keep after the trigger. The rest of the frozen frames come before it.
   std::uint32_t frames_after = 60;
 };
-
-/// docs/capture-format.md describes each. They count from the end of warmup.
-template <class Count>
-struct BasicCounters {
-  Count capacity_reached;
-  Count api_failures;
-  Count swapchain_changes;
-  Count abandoned_frames;
-  Count clock_faults;
-  Count overrun_frames;
-  Count dropped_frames;
-};
-
-using Counters = BasicCounters<std::uint64_t>;
 
 }  // namespace frameledger

@@ -12,14 +12,14 @@ struct TickScale {
   double ns_per_tick = 1;
   double carry_ns = 0;  ///< the fraction of a nanosecond that earlier frames left over
 
-  FRAMELEDGER_INLINE double exact_ns(Ticks sum) const noexcept {
+  double exact_ns(Ticks sum) const noexcept {
     return carry_ns + static_cast<double>(static_cast<std::int64_t>(sum)) * ns_per_tick;
   }
-  FRAMELEDGER_INLINE std::uint64_t running_ns(Ticks sum) const noexcept {
+  std::uint64_t running_ns(Ticks sum) const noexcept {
     return static_cast<std::uint64_t>(static_cast<std::int64_t>(exact_ns(sum)));
   }
   /// For an amount that is no part of the sum. It rounds down, so it fits in its phase.
-  FRAMELEDGER_INLINE std::uint64_t ns(Ticks amount) const noexcept {
+  std::uint64_t ns(Ticks amount) const noexcept {
     return TickScale{ns_per_tick, -0.0}.running_ns(amount);  // adding -0.0 takes no instruction
   }
 };
@@ -46,19 +46,19 @@ class Timebase {
 
   /// Call at the end of a frame, before scale(). False if the ticks jumped in that frame.
   template <class Clock>
-  FRAMELEDGER_INLINE bool check(Ticks frame_start, Ticks now, Clock& clock) noexcept {
+  bool is_steady(Ticks frame_start, Ticks now, Clock& clock) noexcept {
     if constexpr (requires { clock.reference_ns(); }) {
-      if (now - checked_.ticks >= next_check_ticks_) [[unlikely]] {
-        return refine(frame_start, sample(clock));
+      if (now - checked_.ticks >= next_check_ticks_) {
+        return refine(frame_start, clock);
       }
     }
     return true;
   }
 
-  FRAMELEDGER_INLINE TickScale scale() const noexcept { return {ns_per_tick_, carry_ns_}; }
+  TickScale scale() const noexcept { return {ns_per_tick_, carry_ns_}; }
 
   /// Moves the axis over one frame.
-  FRAMELEDGER_INLINE void advance(Ticks interval) noexcept {
+  void advance(Ticks interval) noexcept {
     const std::uint64_t whole_ns = scale().running_ns(interval);
     carry_ns_ =
         scale().exact_ns(interval) - static_cast<double>(static_cast<std::int64_t>(whole_ns));
@@ -72,7 +72,7 @@ class Timebase {
   }
 
   /// Where the last frame ended.
-  FRAMELEDGER_INLINE std::uint64_t position_ns() const noexcept { return position_ns_; }
+  std::uint64_t position_ns() const noexcept { return position_ns_; }
   void rewind() noexcept { position_ns_ = 0; }
 
  private:
@@ -93,7 +93,7 @@ class Timebase {
 
   /// The best of three, since the thread can be preempted between the reads.
   template <class Clock>
-  FRAMELEDGER_NOINLINE static Sample sample(Clock& clock) noexcept {
+  static Sample sample(Clock& clock) noexcept {
     Sample best{0, ~Ticks{0}, 0};
     for (int attempt = 0; attempt < 3; ++attempt) {
       const Ticks before = detail::to_ticks(clock.now());
@@ -104,7 +104,9 @@ class Timebase {
     return best;
   }
 
-  FRAMELEDGER_COLD bool refine(Ticks frame_start, const Sample& now) noexcept {
+  template <class Clock>
+  FRAMELEDGER_NOINLINE bool refine(Ticks frame_start, Clock& clock) noexcept {
+    const Sample now = sample(clock);
     const bool jumped = has_jumped(now);
     if (jumped) {
       const double rest_ns =

@@ -3,8 +3,6 @@
 
 #include <cstdint>
 
-#include "frameledger/detail/platform.hpp"
-
 namespace frameledger {
 
 class WarmupSkipper {
@@ -15,10 +13,8 @@ class WarmupSkipper {
   }
 
   /// Call once for each completed callback. True if it belongs to the warmup.
-  FRAMELEDGER_INLINE constexpr bool skip() noexcept {
-    if (remaining_ == 0) [[likely]] {
-      return false;
-    }
+  constexpr bool skip() noexcept {
+    if (remaining_ == 0) return false;
     --remaining_;
     return true;
   }

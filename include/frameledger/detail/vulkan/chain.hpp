@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "frameledger/detail/frames/tether.hpp"
+#include "frameledger/detail/frames/hook_list.hpp"
 #include "frameledger/detail/platform.hpp"
 #include "frameledger/vulkan/entry_points.hpp"
 
@@ -39,8 +39,8 @@ struct Chain {
   PFN_vkVoidFunction thunks[chain_length];
 
   Chain* next_chain;
-  Chain* const* first_chain;                  ///< of this library
-  const frameledger::detail::Tethers* peers;  ///< the recorder's, from any library
+  Chain* const* first_chain;                   ///< of this library
+  const frameledger::detail::HookList* peers;  ///< the recorder's, from any library
 
   Shared<bool> wraps_lookups;
   Shared<VkDevice> device;
@@ -76,8 +76,8 @@ struct Chain {
   void for_each_known(Visit&& visit) const noexcept {
     for (Chain* chain = *first_chain; chain != nullptr; chain = chain->next_chain) visit(*chain);
     if (peers == nullptr) return;
-    for (const auto* tether = peers->first(); tether != nullptr; tether = tether->next) {
-      if (tether->chain != nullptr) visit(*static_cast<Chain*>(tether->chain));
+    for (const auto* peer = peers->first(); peer != nullptr; peer = peer->next) {
+      if (peer->chain != nullptr) visit(*static_cast<Chain*>(peer->chain));
     }
   }
 
@@ -95,6 +95,18 @@ struct Chain {
 };
 
 inline Chain* chains = nullptr;
+
+/// The function below all of this library's thunks, for calls that are not the host's.
+template <class Pointer>
+Pointer unhooked(Pointer pointer) noexcept {
+  auto function = reinterpret_cast<PFN_vkVoidFunction>(pointer);
+  for (const Chain* chain = chains; chain != nullptr;) {
+    const PFN_vkVoidFunction below = chain->unwrap(function);
+    chain = below != function ? chains : chain->next_chain;
+    function = below;
+  }
+  return reinterpret_cast<Pointer>(function);
+}
 
 }  // namespace detail
 }  // namespace frameledger::vulkan

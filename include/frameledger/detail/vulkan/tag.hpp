@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "frameledger/detail/vulkan/exit.hpp"
 #include "frameledger/detail/vulkan/thunks.hpp"
 
 namespace frameledger::vulkan::detail {
@@ -19,8 +20,8 @@ class TagOf {
     Recorder& recorder = *static_cast<Recorder*>(to);
     if (chain().release == nullptr) enlist();
     chain().lookups_refused.store(0);
-    chain().peers = &recorder.tethers();
-    recorder.tethers().add(tether);
+    chain().peers = &recorder.hook_list();
+    recorder.hook_list().add(entry_in_recorder);
     Timed::recorder.release(&recorder);
     return &chain();
   }
@@ -31,6 +32,7 @@ class TagOf {
   static Chain& chain() noexcept { return Timed::chain; }
 
   static void enlist() noexcept {
+    static_cast<void>(watches_for_exit<Tag>);
     Timed::list_thunks();
     chain().thunks[loader_entry] = reinterpret_cast<PFN_vkVoidFunction>(&get_device_proc_addr);
     chain().thunks[destroy_entry] = reinterpret_cast<PFN_vkVoidFunction>(&destroy_device);
@@ -41,15 +43,16 @@ class TagOf {
     chains = &chain();
   }
 
-  static void cut() noexcept {
+  static void detach() noexcept {
     Timed::recorder.release(nullptr);
     chain().peers = nullptr;
   }
 
   static void release() noexcept {
     chain().step_out();
-    if (Recorder* recorder = Timed::recorder.load()) recorder->tethers().remove(tether);
-    cut();
+    if (Recorder* recorder = Timed::recorder.load())
+      recorder->hook_list().remove(entry_in_recorder);
+    detach();
     Timed::observed.store(false);
     chain().wraps_lookups.store(false);
     chain().device.store(nullptr);
@@ -87,7 +90,7 @@ class TagOf {
     return entry == loader_entry ? chain().thunks[entry] : chain().wrap(entry, function);
   }
 
-  static inline frameledger::detail::Tether tether{cut, nullptr, &Timed::chain};
+  static inline frameledger::detail::HookEntry entry_in_recorder{detach, nullptr, &Timed::chain};
 };
 
 }  // namespace frameledger::vulkan::detail

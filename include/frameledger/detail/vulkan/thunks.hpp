@@ -29,73 +29,66 @@ struct Thunks {
   static inline CallObserver observer{};
   static inline Shared<std::uint32_t> calls_seen[entry_point_count]{};
 
-  static constexpr std::size_t no_entry = entry_point_count;
-
   /// A call in progress. One that a throw leaves is ended too.
-  struct Watch {
-    Recorder* attached;
-    OpenCall open;
-    bool returned;
-    FRAMELEDGER_INLINE ~Watch() {
-      if (!returned) finish(attached, open, no_entry, VK_SUCCESS, {false, false, false});
+  class TimedCall {
+   public:
+    explicit TimedCall(Call kind) noexcept
+        : recorder_(recorder.acquire()), open_(begin(recorder_, kind)) {}
+    TimedCall(const TimedCall&) = delete;
+    TimedCall& operator=(const TimedCall&) = delete;
+    ~TimedCall() {
+      if (recorder_ != nullptr) finish({.succeeded = false});
     }
+
+    void finish(const Outcome& outcome) noexcept {
+      end(recorder_, open_, outcome);
+      recorder_ = nullptr;
+    }
+
+   private:
+    Recorder* recorder_;
+    OpenCall open_;
   };
 
   template <EntryPoint Entry, Call Kind, class Pointer>
   struct Thunk;
 
-  template <EntryPoint Entry, Call Kind, class... Args>
-  struct Thunk<Entry, Kind, VkResult(VKAPI_PTR*)(Args...)> {
+  template <EntryPoint Entry, Call Kind, class Returned, class... Args>
+  struct Thunk<Entry, Kind, Returned(VKAPI_PTR*)(Args...)> {
     static constexpr auto entry = static_cast<std::size_t>(Entry);
 
-    FRAMELEDGER_INLINE static auto next() noexcept {
-      return reinterpret_cast<VkResult(VKAPI_PTR*)(Args...)>(chain.next[entry].load());
+    static auto next() noexcept {
+      return reinterpret_cast<Returned(VKAPI_PTR*)(Args...)>(chain.next[entry].load());
     }
 
-    FRAMELEDGER_HOT static VKAPI_ATTR VkResult VKAPI_CALL call(Args... arguments) {
+    static VKAPI_ATTR Returned VKAPI_CALL call(Args... arguments) {
       Recorder* attached = recorder.acquire();
       if ((attached != nullptr && attached->running()) || observed.load()) {
-        return watched(arguments...);
+        return static_cast<Returned>(watched(arguments...));
       }
       return next()(arguments...);
     }
 
-    // Out of line, so that with no capture the thunk is a test and a jump. It is kept small: there
-    // are many, and in a real frame their code is out of the cache.
-    FRAMELEDGER_HOT static VkResult watched(Args... arguments) {
-      Recorder* const attached = recorder.acquire();
-      Watch watch{attached, begin(attached, Kind), false};
-      const VkResult result = next()(arguments...);
-      watch.returned = true;
-      if constexpr (Kind == Call::present) {
-        const Outcome outcome = ResultRules<VkResult>::judge(result, arguments...);
-        if (FRAMELEDGER_UNLIKELY(result < 0 || !outcome.succeeded || outcome.failed ||
-                                 outcome.swapchain_changed)) {
-          return finish(attached, watch.open, entry, result, outcome);
-        }
-      }
-      return finish(attached, watch.open, entry, result);
+    // Out of line, so that with no capture the thunk is a test and a jump.
+    FRAMELEDGER_NOINLINE static VkResult watched(Args... arguments) {
+      TimedCall timed(Kind);
+      const VkResult result = result_of(next(), arguments...);
+      timed.finish(judge_call<Entry>(result, arguments...));
+      if (observed.acquire()) report(entry, result);
+      return result;
     }
   };
 
-  FRAMELEDGER_HOT static OpenCall begin(Recorder* attached, Call kind) noexcept {
-    return FRAMELEDGER_LIKELY(attached != nullptr) ? attached->begin_call(kind) : OpenCall{};
+  // One copy of each serves every thunk. In a real frame this code is out of the cache, and its
+  // size is what it costs.
+
+  FRAMELEDGER_NOINLINE static OpenCall begin(Recorder* attached, Call kind) noexcept {
+    return attached != nullptr ? attached->begin_call(kind) : OpenCall{};
   }
 
-  FRAMELEDGER_HOT static VkResult finish(Recorder* attached, OpenCall open, std::size_t entry,
-                                         VkResult result) {
-    if (FRAMELEDGER_UNLIKELY(result < 0 || attached == nullptr || observed.load())) {
-      return finish(attached, open, entry, result, ResultRules<VkResult>::judge(result));
-    }
-    attached->end_call(open);
-    return result;
-  }
-
-  FRAMELEDGER_HOT static VkResult finish(Recorder* attached, OpenCall open, std::size_t entry,
-                                         VkResult result, Outcome outcome) {
+  FRAMELEDGER_NOINLINE static void end(Recorder* attached, OpenCall open,
+                                       const Outcome& outcome) noexcept {
     if (attached != nullptr) attached->end_call(open, outcome);
-    if (observed.acquire() && entry != no_entry) report(entry, result);
-    return result;
   }
 
   FRAMELEDGER_NOINLINE static void report(std::size_t entry, VkResult result) {
@@ -110,7 +103,7 @@ struct Thunks {
     std::size_t entry = 0;
 #define FRAMELEDGER_X(Name, kind)                               \
   chain.thunks[entry++] = reinterpret_cast<PFN_vkVoidFunction>( \
-      &Thunk<EntryPoint::Name, Call::kind, PFN_vk##Name>::call);
+      &Thunk<EntryPoint::Name, Call::kind, pointers::Name>::call);
     FRAMELEDGER_VULKAN_CALLS(FRAMELEDGER_X)
 #undef FRAMELEDGER_X
   }
