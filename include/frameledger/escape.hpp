@@ -23,8 +23,11 @@ constexpr std::size_t printable_length(std::string_view text) noexcept {
   }
   const unsigned lowest = length == 2 ? 0xA0 : length == 3 ? 0x800 : 0x10000;  // C1 is control
   const bool line_break = code == 0x2028 || code == 0x2029;
+  // These would turn the text after them around.
+  const bool direction = code == 0x61C || code == 0x200E || code == 0x200F ||
+                         (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x206F);
   const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  return code < lowest || code > 0x10FFFF || line_break || surrogate ? 0 : length;
+  return code < lowest || code > 0x10FFFF || line_break || direction || surrogate ? 0 : length;
 }
 
 }  // namespace detail

@@ -4,7 +4,8 @@ endif()
 find_package(nlohmann_json REQUIRED)
 
 frameledger_add_test(analysis
-  SOURCES capture_reader.cpp compare.cpp figures.cpp hitches.cpp outputs.cpp
+  SOURCES account.cpp advice.cpp capture_reader.cpp compare.cpp figures.cpp gates.cpp hitches.cpp
+          outputs.cpp passes.cpp refresh.cpp
           recorded.cpp verdict.cpp
   LIBRARIES frameledger_analysis nlohmann_json::nlohmann_json)
 

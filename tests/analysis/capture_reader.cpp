@@ -36,12 +36,12 @@ TEST_CASE("a capture's rows, notes and spans are read") {
   const Capture capture = sample().read();
   CHECK(capture.frames() == 3);
   CHECK(capture.interval_ns()[2] == 30'000'000);
-  CHECK(capture.cpu_work_ns[1] == 18'000'000);
+  CHECK(capture.account.work_ns[1] == 18'000'000);
   CHECK(capture.start_ns[2] == 30'000'000);
   CHECK((*capture.times("scope_AI"))[0] == 500'000);
   CHECK(capture.note("build") == "abc");
   CHECK(capture.gpu_busy_ns[1] == 10'000'000);
-  CHECK(capture.passes.at(1).name == "Shadow, far");
+  CHECK(capture.passes.zones.at(1).name == "Shadow, far");
 }
 
 TEST_CASE("a file with only windows, counters and eleven columns is read") {
@@ -237,10 +237,9 @@ TEST_CASE("a capture cut at any byte is refused, and its partial read has no wro
         REQUIRE(part.columns.at(column).values[row] == whole.columns[column].values[row]);
       }
     }
-    part.spans.for_each([&](const Span& span) {
-      REQUIRE(part.passes[span.pass].duration_ns[span.sample] ==
-              whole.passes[span.pass].duration_ns[span.sample]);
-    });
+    for (std::size_t i = 0; i < part.passes.spans.size(); ++i) {
+      REQUIRE(part.passes.spans[i].duration_ns == whole.passes.spans.at(i).duration_ns);
+    }
   }
   CHECK(most_frames >= 2);
 }

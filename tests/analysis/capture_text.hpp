@@ -99,6 +99,25 @@ inline frameledger::analysis::Capture read_text(
 
 inline frameledger::analysis::Capture CaptureText::read() const { return read_text(text()); }
 
+/// The layer's note for the frames' thread, or another, over `frames` rows. Shares are of the time.
+struct TestThread {
+  double running = 0;
+  double runnable = 0;
+  double asleep = 0;
+  bool presenting = true;
+  std::string name = "game";
+  int first_frame = 0;
+  int frames = 100'000;
+
+  std::string note() const {
+    return fmt::format(
+        "thread_cpu: first_frame={} frames={} wall_ns=1000000 cpu_ns={:.0f} queued_ns={:.0f} "
+        "looks=100 asleep={:.0f} presenting={:d} tid={} name={}",
+        first_frame, frames, running * 1e6, runnable * 1e6, asleep * 100, presenting,
+        presenting ? 7 : 8, name);
+  }
+};
+
 /// The message that refuses `text`, or "accepted".
 inline std::string refusal(const std::string& text,
                            const frameledger::analysis::ReadOptions& options = {}) {

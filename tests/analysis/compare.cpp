@@ -9,12 +9,12 @@ using namespace frameledger::analysis;
 
 namespace {
 
-std::vector<Run> run_of(const TestFrame& frame, std::vector<std::string> notes = {}) {
-  return {profile_run(CaptureText{std::move(notes)}.add(frame, 300).read())};
+Runs run_of(const TestFrame& frame, std::vector<std::string> notes = {}) {
+  return Runs(CaptureText{std::move(notes)}.add(frame, 300).read());
 }
 
 std::string cause_of(const Comparison& result) {
-  return result.cause ? result.cause->name : "none";
+  return result.cause ? result.cause->name() : "none";
 }
 
 }  // namespace
@@ -24,10 +24,10 @@ TEST_CASE("a gate trips only past its limit, and never for a gain") {
   const auto slower = run_of({.outside = 4, .prepare = 6.5});
   const Comparison result = compare(base, slower, 4);
   CHECK(result.changes.front().percent(result.changes.front().growth()).value() == Approx(5));
-  CHECK(result.gate_tripped);
+  CHECK(result.gate == Gate::tripped);
   CHECK(cause_of(result) == "prepare");
   CHECK(compare(base, slower, 6).regressed());
-  CHECK_FALSE(compare(base, slower, 6).gate_tripped);
+  CHECK(compare(base, slower, 6).gate != Gate::tripped);
   CHECK_FALSE(compare(slower, base, 0).regressed());
   CHECK_FALSE(compare(base, base, 0).regressed());
 }
@@ -41,7 +41,7 @@ TEST_CASE("work that grows under vsync is a regression, though the interval stan
           {.prepare = 5, .wait = 11, .more = {{"scope_cull", 2}}, .gpu = 5, .spans = {{"a", 5}}}));
   CHECK(cpu.regressions == std::vector<std::string>{"cpu_work"});
   CHECK(cause_of(cpu) == "prepare");
-  CHECK(cpu.detail.value().name == "scope_cull");
+  CHECK(cpu.detail.value().name() == "scope_cull");
   const Comparison gpu =
       compare(base, run_of({.prepare = 4, .wait = 12, .gpu = 6, .spans = {{"a", 6}}}));
   CHECK(gpu.regressions == std::vector<std::string>{"gpu_busy"});
@@ -78,7 +78,7 @@ TEST_CASE("a pass that runs more often, and no slower, is said to") {
   };
   const Comparison more = compare(cascades(2), cascades(4));
   CHECK_THAT(describe_comparison(more).at(1),
-             contains("shadow, from 2.00 to 2.00 ms, and from 2.0 to 4.0 times a frame"));
+             contains("shadow, from 4.00 to 8.00 ms a frame, and from 2.0 to 4.0 runs a frame"));
   CHECK_THAT(to_json(more), contains("\"new_times_a_frame\": 4.0"));
 }
 
@@ -87,7 +87,7 @@ TEST_CASE("a scene that both runs share is no noise, whether a change adds to it
     CaptureText text;
     for (int i = 0; i < 600; ++i)
       text.add({.prepare = scale * (10 + 5 * std::sin(i / 100.0)) + added});
-    return std::vector{profile_run(text.read())};
+    return Runs(text.read());
   };
   for (const auto& changed : {flight(1.03, 0), flight(1, 0.3)}) {
     const Comparison result = compare(flight(1, 0), changed);
@@ -103,12 +103,12 @@ TEST_CASE("more hitches are a regression of the p99, at the same mean") {
     even.add({.prepare = 10});
     stuttering.add({.prepare = i % 25 == 0 ? 22 : 9.5});
   }
-  CHECK(compare({profile_run(even.read())}, {profile_run(stuttering.read())}).regressions ==
+  CHECK(compare(Runs(even.read()), Runs(stuttering.read())).regressions ==
         std::vector<std::string>{"interval_p99"});
 }
 
-TEST_CASE("runs that are not alike, or not conclusive, get a warning") {
-  const auto warnings = [](const std::vector<Run>& base, const std::vector<Run>& changed) {
+TEST_CASE("runs that are not alike get a warning") {
+  const auto warnings = [](const Runs& base, const Runs& changed) {
     std::string all;
     for (const std::string& warning : compare(base, changed).warnings) all += warning + "\n";
     return all;
@@ -121,20 +121,15 @@ TEST_CASE("runs that are not alike, or not conclusive, get a warning") {
       contains("device differs") && contains("present mode differs") &&
           contains("'640x480' against '800x600'"));
   CHECK_THAT(warnings(base, run_of({.prepare = 10, .gpu = 1})),
-             contains("gpu_busy is not checked"));
-  CHECK_THAT(warnings(base, {profile_run(CaptureText().add(frame, 2).read())}),
-             contains("too few frames"));
-  CHECK_THAT(
-      warnings(base, {profile_run(CaptureText().add(frame, 200).add({.prepare = 14}, 100).read())}),
-      contains("interval is up by 13%, but the load varies too much"));
+             contains("GPU busy time is not checked"));
 }
 
 TEST_CASE("a few frames show a plain regression, but not one within their noise") {
   const auto run = [](double ms, double noise) {
     CaptureText text;
     text.add({.prepare = ms - noise}).add({.prepare = ms + noise}).add({.prepare = ms});
-    return std::vector{profile_run(text.read())};
+    return Runs(text.read());
   };
-  CHECK(compare(run(10, 0.1), run(15, -0.1), 10).gate_tripped);
-  CHECK_FALSE(compare(run(10, 0.5), run(11, -0.5), 0).gate_tripped);
+  CHECK(compare(run(10, 0.1), run(15, -0.1), 10).gate == Gate::tripped);
+  CHECK(compare(run(10, 0.5), run(11, -0.5), 0).gate != Gate::tripped);
 }

@@ -54,28 +54,6 @@ TEST_CASE("percentiles are exact for each short length, and leave out what is be
   }
 }
 
-TEST_CASE("a column keeps values of every width, through a copy and a drop") {
-  std::mt19937_64 random(7);
-  std::vector<std::int64_t> values;
-  Column column;
-  for (unsigned bits = 0; bits <= 64; ++bits) {
-    for (std::size_t i = 0; i < Column::block_rows + (bits == 64 ? 9 : 0); ++i) {
-      values.push_back(static_cast<std::int64_t>((bits == 0 ? 0 : random() >> (64 - bits)) - 1));
-      column.push_back(values.back());
-    }
-  }
-  Column rest = column;
-  rest.drop_first(300);
-  rest.push_back(7);
-  REQUIRE(column.size() == values.size());
-  for (std::size_t row = 0; row < values.size(); ++row) REQUIRE(column[row] == values[row]);
-  values.erase(values.begin(), values.begin() + 300);
-  values.push_back(7);
-  std::size_t row = 100;
-  rest.for_each(row, rest.size(), [&](std::int64_t value) { REQUIRE(value == values.at(row++)); });
-  CHECK(row == values.size());
-}
-
 TEST_CASE("Student's t agrees with its tables") {
   CHECK(student_t_above(0.025, 1) == Approx(12.706).epsilon(2e-3));
   CHECK(student_t_above(0.01, 4) == Approx(3.747).epsilon(2e-3));
@@ -158,7 +136,7 @@ TEST_CASE("late presents are strictly over their limits, and frames with no pres
   CHECK(found.at_60hz.over_1_2_refreshes == 4);
   CHECK(found.at_60hz.over_1_5_refreshes == 2);
   CHECK(found.at_60hz.extra_refreshes == 1 + 1 + 2);
-  CHECK(found.at_declared_rate.value().extra_refreshes == 1 + 1 + 2 + 2 + 5);
+  CHECK(found.at_refresh.extra_refreshes == 1 + 1 + 2 + 2 + 5);
   CHECK(found.measured_hz.value() == Approx(9 / 0.08));
   CHECK(summary.phases.back().name == "present_interval");
   CHECK(summary.phases.back().statistics.samples == 7);
@@ -251,7 +229,7 @@ TEST_CASE("a budget trips when its figure is over the limit") {
       .add({.prepare = 50});
   const Capture capture = text.read();
   const auto tripped = [summary = summarize(capture)](const char* budget) {
-    return check_budgets(summary, {parse_budget(budget)}).at(0).tripped();
+    return check_budgets(summary, {parse_budget(budget)}).at(0).outcome == Gate::tripped;
   };
   CHECK_FALSE(tripped("prepare=10"));
   CHECK(tripped("prepare=9.9"));

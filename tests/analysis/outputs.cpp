@@ -76,8 +76,7 @@ TEST_CASE("the JSON has the keys that other programs rely on") {
   const Capture base = CaptureText().add({.prepare = 10}, 50).read();
   CHECK_FALSE(json::parse(to_json(summarize(base))).contains("gpu"));
   const json change = json::parse(
-      to_json(compare({profile_run(base)},
-                      {profile_run(CaptureText().add({.prepare = 10, .end = 1}, 50).read())})));
+      to_json(compare(Runs(base), Runs(CaptureText().add({.prepare = 10, .end = 1}, 50).read()))));
   CHECK(change.at("change_percent").get<double>() == Approx(10));
   CHECK(change.at("regressed") == true);
   CHECK(change.at("cause") == "end");
@@ -100,7 +99,7 @@ TEST_CASE("awkward names stay text in JSON and in a trace") {
 TEST_CASE("awkward names stay text on a terminal and on a page") {
   const Capture base = awkward_capture();
   const Capture changed = awkward_capture(12);
-  const Comparison comparison = compare({profile_run(base)}, {profile_run(changed)});
+  const Comparison comparison = compare(Runs(base), Runs(changed));
   for (const std::string& text :
        {to_text(summarize(base), {}, false), to_text(comparison, false)}) {
     CHECK_THAT(text,
@@ -174,7 +173,7 @@ TEST_CASE("a table on a terminal lines up under names of double width") {
           .add({.prepare = 2, .gpu = 2, .spans = {{"影影影影", 1}, {"abcdefgh", 1}}})
           .read();
   CHECK_THAT(to_text(summarize(capture), {}, false),
-             contains("影影影影  1.000") && contains("abcdefgh  1.000"));
+             contains("影影影影      1.000") && contains("abcdefgh      1.000"));
 }
 
 TEST_CASE("a distortion that is no number is unknown") {

@@ -67,15 +67,15 @@ TEST_CASE("waiting is not CPU work, on the frame's thread or beside it") {
     recorder.end_frame();
   });
   const Summary summary = summarize(capture);
-  CHECK(summary.cpu_work.value().mean == 5e6);
-  CHECK(summary.verdict.load.wait_ns == 14e6);
+  CHECK(summary.account.value().work.mean == 5e6);
+  CHECK(summary.verdict.load.wait_ns == 15e6);
   CHECK(summary.details.at(0).name == "other_wait");
 
   const Capture parallel =
       CaptureText()
           .add({.prepare = 5, .present = 1, .wait = 14, .more = {{"other_wait", 20}}})
           .read();
-  CHECK(parallel.cpu_work_ns[0] == 5'000'000);
+  CHECK(parallel.account.work_ns[0] == 5'000'000);
 }
 
 TEST_CASE("a clock that starts at a long uptime adds no frame") {

@@ -141,8 +141,9 @@ TEST_CASE("time between callbacks is work or sleep only on evidence") {
 }
 
 TEST_CASE("a player that paces itself at 60 Hz is not taken for the display") {
+  const std::string asleep = replaced(thread_note(0.12), "tid=", "looks=40 asleep=21 tid=");
   CHECK(limit_of({.outside = 8.667, .prepare = 1, .present = 7, .gpu = 6},
-                 {"present_mode: fifo", thread_note(0.12)}) == "pacing");
+                 {"present_mode: fifo", asleep}) == "pacing");
 }
 
 TEST_CASE(
@@ -164,6 +165,8 @@ TEST_CASE(
   starved.notes = {replaced(thread_note(0.1), "tid=", "queued_ns=880000 tid=")};
   CHECK(verdict_of(starved).limited_by == Limit::cpu);
   starved.notes = {replaced(thread_note(0.3), "tid=", "queued_ns=1000 tid=")};
+  CHECK(verdict_of(starved).limited_by == Limit::unknown);  // Blocked is not asleep.
+  starved.notes = {replaced(thread_note(0.3), "tid=", "queued_ns=1000 looks=40 asleep=27 tid=")};
   CHECK(verdict_of(starved).limited_by == Limit::pacing);
 }
 
@@ -172,12 +175,11 @@ TEST_CASE("one long stall does not decide the verdict, but a regular wait does")
   const Verdict stalled =
       verdict_of(CaptureText().add(usual, 100).add({.prepare = 3000}).add(usual, 20));
   CHECK(stalled.limited_by == Limit::display);
-  CHECK(stalled.load.hitches_left_out);
   CaptureText batches;
   for (int i = 0; i < 30; ++i)
     batches.add({.prepare = 1, .gpu = 7}, 7).add({.prepare = 1, .wait = 50, .gpu = 7});
   CHECK(verdict_of(batches).limited_by == Limit::gpu);
-  CHECK_FALSE(verdict_of(batches).load.hitches_left_out);
+  CHECK(verdict_of(batches).load.frames == 240);
 }
 
 TEST_CASE("a limit that changes is given for each window") {
@@ -186,7 +188,7 @@ TEST_CASE("a limit that changes is given for each window") {
   const Capture capture = text.read();
   const Summary summary = summarize(capture);
   CHECK(summary.verdict.limited_by == Limit::gpu);
-  CHECK(summary.windows.at(0).verdict.limited_by == Limit::cpu);
+  CHECK(summary.windows.at(0).limited_by == Limit::cpu);
   REQUIRE(summary.limit_changes.size() == 2);
   CHECK(summary.limit_changes[1].rows.first == 200);
   CHECK(summary.limit_changes[1].rows.last == 452);

@@ -19,6 +19,10 @@ else()
   message(STATUS "The verdict's tests on a real driver are left out: they need the examples and layer")
 endif()
 
+if(TARGET frameledger_layer)
+  add_subdirectory(vsync)
+endif()
+
 # The report in a real browser, and the trace in a real parser. Their packages go in the build tree.
 set(viewers ${CMAKE_CURRENT_BINARY_DIR}/viewers)
 foreach(file IN ITEMS package.json package-lock.json fixture.mjs report.mjs trace.mjs)

@@ -39,7 +39,7 @@ std::string written(const Capture& capture, Write write) {
 
 void exercise(const Capture& capture) {
   const Summary summary = summarize(capture);
-  const std::vector<Run> run = {profile_run(capture)};
+  const Runs run(capture);
   const Comparison comparison = compare(run, run, 0.0);
   require(!comparison.regressed(), "a capture is no worse than itself");
   require_printable(to_text(summary, {}, false) + to_text(comparison, false));
@@ -49,7 +49,7 @@ void exercise(const Capture& capture) {
 
   const std::string csv = written(capture, write_frames_csv) + written(capture, write_spans_csv);
   require(static_cast<std::size_t>(std::count(csv.begin(), csv.end(), '\n')) ==
-              2 + capture.frames() + capture.spans.size(),
+              2 + capture.frames() + capture.passes.spans.size(),
           "a CSV has one line for each row");
 }
 

@@ -11,10 +11,10 @@ std::string queue_field(const Capture& capture, const char* name) {
 
 /// Of the scenario "growing". Returns how many frames have GPU time.
 std::size_t check_growing_work(const Capture& capture) {
-  const Pass& graphics = pass_of(capture, "frame");
+  const Zone& graphics = pass_of(capture, "frame");
   for (std::size_t sample = 0; sample < graphics.row.size(); ++sample) {
-    REQUIRE(graphics.busy_ns[sample] == (graphics.row[sample] + 200) * 1000);
-    REQUIRE(graphics.duration_ns[sample] == graphics.busy_ns[sample] + 100'000);
+    REQUIRE(graphics.own_ns[sample] == (graphics.row[sample] + 200) * 1000);
+    REQUIRE(graphics.duration_ns[sample] == graphics.own_ns[sample] + 100'000);
   }
   return graphics.row.size();
 }
@@ -23,8 +23,8 @@ std::size_t check_growing_work(const Capture& capture) {
 std::size_t check_passes(const Capture& capture, int passes, std::int64_t stamp_ns = 0) {
   std::size_t samples = 0;
   for (int number = 0; number < passes; ++number) {
-    const Pass& pass = pass_of(capture, "pass " + std::to_string(number));
-    for (std::size_t sample = 0; sample < pass.row.size(); ++sample, ++samples) {
+    const Zone& pass = pass_of(capture, "pass " + std::to_string(number));
+    for (std::size_t sample = 0; sample < pass.duration_ns.size(); ++sample, ++samples) {
       REQUIRE(pass.duration_ns[sample] == (10 + number) * 1000 + stamp_ns);
     }
   }
@@ -41,9 +41,9 @@ TEST_CASE("each queue has its busy time and span, across a wrap and with the GPU
   CHECK(check_growing_work(capture) == 300);
   CHECK(queue_field(capture, "name") == "graphics 0.0");
   CHECK(queue_field(capture, "frames_missing").empty());
-  const Pass& transfer = pass_of(capture, "frame", 1);
+  const Zone& transfer = pass_of(capture, "frame", 1);
   CHECK(transfer.row.size() == 300);
-  CHECK(transfer.busy_ns[299] == 7000);
+  CHECK(transfer.own_ns[299] == 7000);
 }
 
 TEST_CASE("a GPU that is far behind costs counted frames, and never a wrong time") {
@@ -59,7 +59,7 @@ TEST_CASE("with GPU timing off, no query is made") {
   const Workplace place;
   place.play("growing", 10, {"FRAMELEDGER_LAYER_GPU=off", "NULL_DRIVER_NO_QUERIES=1"});
   CHECK(place.read().frames() == 10);
-  CHECK(place.read().passes.empty());
+  CHECK(place.read().passes.zones.empty());
 }
 
 TEST_CASE("a device that cannot be timed still gives its CPU phases, and the reason") {
@@ -93,11 +93,11 @@ TEST_CASE("200 submits a frame are timed, and more than the limit lose the frame
   place.play("submits", submits);
   const Capture capture = place.read();
   if (submits > 2048) {
-    CHECK(capture.passes.empty());
+    CHECK(capture.passes.zones.empty());
     CHECK(queue_field(capture, "frames_lost") == "40");
   } else {
     REQUIRE(pass_of(capture, "frame").row.size() == 40);
-    CHECK(pass_of(capture, "frame").busy_ns[0] == submits * std::int64_t{1'000'000});
+    CHECK(pass_of(capture, "frame").own_ns[0] == submits * std::int64_t{1'000'000});
   }
 }
 
@@ -156,7 +156,7 @@ TEST_CASE("costly stamps rotate within the budget, and every pass is still sampl
   const double added_ns = 2000.0 * double(samples) / double(capture.frames());
   CHECK(added_ns <= work_ns / 100);
   CHECK(std::stod(queue_field(capture, "distortion_ns")) == Approx(added_ns).epsilon(0.25));
-  for (const Pass& pass : capture.passes) CHECK(pass.row.size() >= capture.frames() / 128);
+  for (const Zone& pass : capture.passes.zones) CHECK(pass.row.size() >= capture.frames() / 128);
 }
 
 TEST_CASE("passes that eight threads record at once are all timed, or rotate within the budget") {

@@ -8,7 +8,7 @@
 #include "support/process.hpp"
 
 using frameledger::analysis::Capture;
-using frameledger::analysis::Pass;
+using frameledger::analysis::Zone;
 using Words = std::vector<std::string>;
 
 inline const std::string tool = BUILD_FOLDER "/bin/frameledger";
@@ -95,14 +95,14 @@ class Workplace {
 };
 
 /// Null if the capture has no sample of it.
-inline const Pass* find_pass(const Capture& capture, const std::string& name, int queue = 0) {
-  for (const Pass& pass : capture.passes) {
-    if (pass.name == name && pass.queue == queue) return &pass;
+inline const Zone* find_pass(const Capture& capture, const std::string& name, int queue = 0) {
+  for (const Zone& pass : capture.passes.zones) {
+    if (pass.name == name && pass.track == queue) return &pass;
   }
   return nullptr;
 }
 
-inline const Pass& pass_of(const Capture& capture, const std::string& name, int queue = 0) {
+inline const Zone& pass_of(const Capture& capture, const std::string& name, int queue = 0) {
   INFO(name);
   REQUIRE(find_pass(capture, name, queue) != nullptr);
   return *find_pass(capture, name, queue);

@@ -13,11 +13,11 @@ Capture capture_of(const Words& arguments, const Words& environment = {}) {
   CHECK_THAT(result.out, contains("40 frames"));
   Capture capture = place.read();
   CHECK(capture.note("device").starts_with("llvmpipe"));
-  const Pass& frames = pass_of(capture, "frame");
+  const Zone& frames = pass_of(capture, "frame");
   REQUIRE(frames.row.size() == 40);
   for (std::size_t frame = 0; frame < 40; ++frame) {
-    CHECK(frames.busy_ns[frame] > 0);
-    CHECK(frames.busy_ns[frame] <= frames.duration_ns[frame]);
+    CHECK(frames.own_ns[frame] > 0);
+    CHECK(frames.own_ns[frame] <= frames.duration_ns[frame]);
   }
   CHECK(capture.is_calibrated(0));
   return capture;
@@ -26,7 +26,7 @@ Capture capture_of(const Words& arguments, const Words& environment = {}) {
 /// Of the most often timed pass that is named for the size that it draws to.
 std::size_t samples_of_sized_passes(const Capture& capture, const std::string& size) {
   std::size_t samples = 0;
-  for (const Pass& pass : capture.passes) {
+  for (const Zone& pass : capture.passes.zones) {
     if (pass.name.starts_with(size + " ")) samples = std::max(samples, pass.row.size());
   }
   return samples;
@@ -45,7 +45,7 @@ std::string lavapipe_name() {
 TEST_CASE("vkcube, whose command buffers are pre-recorded") {
   const Words cube = {"--", "vkcube", "--width", "128", "--height", "128"};
   const Capture plain = capture_of(cube);
-  CHECK(plain.passes.size() == 1);
+  CHECK(plain.passes.zones.size() == 1);
   CHECK(plain.note("present_mode") == "fifo");
   CHECK(sum_of(plain, "end_ns") == 0);
   CHECK(pass_of(capture_of(Words{"--passes"} + cube), "128x128 BGRA8+D16").row.size() == 40);
@@ -89,7 +89,7 @@ TEST_CASE("labels, secondaries, multiview and suspended passes") {
 
 TEST_CASE("a program whose device is never idle runs on, and has all of its GPU time") {
   const Words ahead = {"--frame-end", "submit", "--", BUILD_FOLDER "/bin/ahead-program"};
-  CHECK(capture_of(ahead).passes.size() == 1);
+  CHECK(capture_of(ahead).passes.zones.size() == 1);
   const Capture capture = capture_of(Words{"--passes", "--pass-budget", "0"} + ahead);
   CHECK(pass_of(capture, "64x64 RGBA8").row.size() == 40);
 }
@@ -102,12 +102,12 @@ TEST_CASE("a program with many submits has a span in every frame, and a busy tim
   INFO(result.err);
   REQUIRE(result.status == 0);
   const Capture capture = place.read();
-  const Pass& frames = pass_of(capture, "frame");
+  const Zone& frames = pass_of(capture, "frame");
   REQUIRE(frames.row.size() == 64);
   int with_busy_time = 0;
   for (std::size_t frame = 0; frame < 64; ++frame) {
     CHECK(frames.duration_ns[frame] > 0);
-    with_busy_time += frames.busy_ns[frame] > 0 ? 1 : 0;
+    with_busy_time += frames.own_ns[frame] > 0 ? 1 : 0;
   }
   CHECK(with_busy_time == Approx(2).margin(1));
 }

@@ -17,7 +17,7 @@ std::int64_t busy_ns_of(std::int64_t row, int batches) {
 /// Checks each frame of a scenario whose frames have `batches_of(row)` batches. Returns how many
 /// were ended by a submit of the layer's own, before which the null driver idles once more.
 template <class Count>
-int check_spans(const Pass& frames, Count batches_of) {
+int check_spans(const Zone& frames, Count batches_of) {
   int closed = 0;
   for (std::size_t sample = 0; sample < frames.row.size(); ++sample) {
     const std::int64_t row = frames.row[sample];
@@ -27,15 +27,15 @@ int check_spans(const Pass& frames, Count batches_of) {
     const bool was_closed = frames.duration_ns[sample] == span_ns + idle_ns;
     closed += was_closed ? 1 : 0;
     REQUIRE((was_closed || frames.duration_ns[sample] == span_ns));
-    REQUIRE((frames.busy_ns[sample] == absent || frames.busy_ns[sample] == busy_ns));
+    REQUIRE((frames.own_ns[sample] == absent || frames.own_ns[sample] == busy_ns));
   }
   return closed;
 }
 
-std::vector<std::int64_t> rows_with_busy_time(const Pass& frames) {
+std::vector<std::int64_t> rows_with_busy_time(const Zone& frames) {
   std::vector<std::int64_t> rows;
   for (std::size_t sample = 0; sample < frames.row.size(); ++sample) {
-    if (frames.busy_ns[sample] != absent) rows.push_back(frames.row[sample]);
+    if (frames.own_ns[sample] != absent) rows.push_back(frames.row[sample]);
   }
   return rows;
 }
@@ -50,7 +50,7 @@ TEST_CASE("with many submits every frame has its span, and a fair sample has its
   place.play("steady-submits", submits,
              after_warmup + Words{GENERATE("NULL_DRIVER_LAG=0", "NULL_DRIVER_LAG=20")});
   const Capture capture = place.read();
-  const Pass& frames = pass_of(capture, "frame");
+  const Zone& frames = pass_of(capture, "frame");
   REQUIRE(frames.row.size() == many_submits::frames);
   CHECK(check_spans(frames, [submits](int) { return submits; }) == 0);
 
@@ -76,7 +76,7 @@ TEST_CASE("a frame of 200 submits takes few stamps, also where their number vari
     std::filesystem::remove(place / "game.tsv");
     place.play(scenario, 200, after_warmup + Words{"NULL_DRIVER_STAMP_NS=" + stamp_ns});
     const Capture capture = place.read();
-    const Pass& frames = pass_of(capture, "frame");
+    const Zone& frames = pass_of(capture, "frame");
     std::int64_t total_ns = 0;
     for (std::size_t at = 0; at < frames.row.size(); ++at) total_ns += frames.duration_ns[at];
     return total_ns;
@@ -104,7 +104,7 @@ TEST_CASE("a frame whose end could not be stamped is counted, and never cut shor
   const Workplace place;
   place.play("varying-on-a-thread", 200, after_warmup);
   const Capture capture = place.read();
-  const Pass& frames = pass_of(capture, "frame");
+  const Zone& frames = pass_of(capture, "frame");
   CHECK(check_spans(frames, [](int row) { return many_submits::varying_batches(200, row); }) == 0);
   const std::string lost(frameledger::analysis::note_field(capture.queue_note(0), "frames_lost"));
   CHECK(frames.row.size() + std::atoi(lost.c_str()) == many_submits::frames);
@@ -116,7 +116,7 @@ TEST_CASE("the layer never submits while another thread uses the queue") {
   place.play("shared-queue", 300,
              {"FRAMELEDGER_LAYER_FRAME_END=wait", "NULL_DRIVER_SLOW_SUBMITS=1"});
   const Capture capture = place.read();
-  const Pass& frames = pass_of(capture, "frame");
+  const Zone& frames = pass_of(capture, "frame");
   CHECK(rows_with_busy_time(frames).size() < frames.row.size());
 }
 
@@ -136,21 +136,21 @@ TEST_CASE("sampled frames have their right times, follow no rhythm, and the rest
   place.play("uneven-submits", 200,
              {"FRAMELEDGER_LAYER_WARMUP=40", "FRAMELEDGER_LAYER_GPU_ONE_IN=32"});
   const Capture capture = place.read();
-  const Pass& frames = pass_of(capture, "frame");
+  const Zone& frames = pass_of(capture, "frame");
   REQUIRE(frames.row.size() == 50);
   int odd = 0;
   for (std::size_t sample = 0; sample < 50; ++sample) {
     const bool is_odd = frames.row[sample] % 2 == 1;
     odd += is_odd ? 1 : 0;
     CHECK(frames.row[sample] / 32 == std::int64_t(sample));
-    CHECK(frames.busy_ns[sample] == (is_odd ? 600'000 : 200'000));
-    CHECK(frames.duration_ns[sample] == frames.busy_ns[sample] + 199 * std::int64_t{100'000});
+    CHECK(frames.own_ns[sample] == (is_odd ? 600'000 : 200'000));
+    CHECK(frames.duration_ns[sample] == frames.own_ns[sample] + 199 * std::int64_t{100'000});
   }
   CHECK(odd == Approx(25).margin(4));
   const std::string_view note = capture.note("gpu_sampling");
   CHECK(note.starts_with("one_in=32 frames_skipped=1550 "));
   std::int64_t timed_ns = 0;
-  frames.row.for_each([&](std::int64_t row) { timed_ns += capture.interval_ns()[row]; });
+  for (const std::int64_t row : frames.row) timed_ns += capture.interval_ns()[row];
   using frameledger::analysis::note_field;
   CHECK(note_field(note, "timed_interval_ns") == std::to_string(timed_ns / 50));
   CHECK(note_field(note, "skipped_interval_ns") ==
@@ -172,12 +172,11 @@ TEST_CASE("a sampled capture says so under run, and compares as equal to a whole
   };
   const Capture whole = capture_with("1");
   CHECK(pass_of(whole, "frame").row.size() == 1600);
-  const analysis::Run runs[] = {analysis::profile_run(whole),
-                                analysis::profile_run(capture_with("32"))};
+  const analysis::Runs runs[] = {analysis::Runs(whole), analysis::Runs(capture_with("32"))};
   for (const int base : {0, 1}) {
-    const analysis::Comparison result = analysis::compare({runs[base]}, {runs[1 - base]}, {});
+    const analysis::Comparison result = analysis::compare(runs[base], runs[1 - base], {});
     const auto busy = std::find_if(result.changes.begin(), result.changes.end(),
-                                   [](const auto& change) { return change.name == "gpu_busy"; });
+                                   [](const auto& change) { return change.name() == "gpu_busy"; });
     REQUIRE(busy != result.changes.end());
     CHECK(busy->interval.has_value());
     CHECK_FALSE(busy->grew());

@@ -56,7 +56,7 @@ TEST_CASE("two windows are two streams") {
     CHECK(sum_of(capture, "present_calls") == std::int64_t(capture.frames()));
   }
   // Each has all that the GPU did during its frame.
-  CHECK(pass_of(captures[0], "frame").busy_ns[5] == 3'000'000);
+  CHECK(pass_of(captures[0], "frame").own_ns[5] == 3'000'000);
 }
 
 TEST_CASE("swapchains that were created in one call are streams like any other") {
@@ -153,7 +153,7 @@ TEST_CASE("off screen, frames end at a submit, or at the first wait after one") 
              {std::string("FRAMELEDGER_LAYER_FRAME_END=") + (at_submit ? "submit" : "wait")});
   const Capture capture = place.read();
   CHECK(capture.frames() == (at_submit ? 41 : 20));
-  CHECK(pass_of(capture, "frame").busy_ns[7] == (at_submit ? 300'000 : 600'000));
+  CHECK(pass_of(capture, "frame").own_ns[7] == (at_submit ? 300'000 : 600'000));
 }
 
 TEST_CASE("a program that has the library's hooks too gets each frame once in each capture") {

@@ -8,7 +8,7 @@ const Words every_pass = {"FRAMELEDGER_LAYER_GPU=passes", "FRAMELEDGER_LAYER_BUD
 void check_pass(const Capture& capture, const std::string& name, std::size_t samples,
                 std::int64_t us) {
   INFO(name);
-  const Pass& pass = pass_of(capture, name);
+  const Zone& pass = pass_of(capture, name);
   REQUIRE(pass.row.size() == samples);
   for (std::size_t at = 0; at < samples; ++at) REQUIRE(pass.duration_ns[at] == us * 1000);
 }
@@ -24,7 +24,7 @@ TEST_CASE("a pass keeps its name when its draws change or another pass appears b
   const int further_from = GENERATE(100, 40, -1);
   place.play("changing-frames", further_from, every_pass);
   const Capture capture = place.read();
-  const Pass& scene = pass_of(capture, "1920x1080 RGBA16F+D32");
+  const Zone& scene = pass_of(capture, "1920x1080 RGBA16F+D32");
   REQUIRE(scene.row.size() == 100);
   for (std::int64_t row = 0; row < 100; ++row)
     CHECK(scene.duration_ns[row] == (400 + row % 25) * 1000);
@@ -36,7 +36,7 @@ TEST_CASE("a pass keeps its name when its draws change or another pass appears b
   if (further_from < 100)
     check_pass(capture, "960x540 RGBA8 #4", 100 - std::max(further_from, 0), 7);
   if (further_from == 40) check_pass(capture, "compute #3", 60, 10);
-  CHECK(capture.passes.size() == (further_from == 100 ? 7 : further_from == 40 ? 9 : 8));
+  CHECK(capture.passes.zones.size() == (further_from == 100 ? 7 : further_from == 40 ? 9 : 8));
 }
 
 TEST_CASE("the capture says how much each unlabelled pass does, also while the passes rotate") {

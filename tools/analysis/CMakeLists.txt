@@ -2,19 +2,27 @@ find_package(nlohmann_json 3.9 REQUIRED)
 
 # Reads captures and answers questions about them. It has no command-line code.
 add_library(frameledger_analysis STATIC
+  account.cpp
+  blame.cpp
   budget.cpp
+  cadence.cpp
   capture.cpp
-  column.cpp
   compare.cpp
+  compare_cause.cpp
   confidence.cpp
+  coverage.cpp
   derive.cpp
   hitches.cpp
   load.cpp
+  refresh.cpp
+  runs.cpp
   statistics.cpp
   summary.cpp
   text.cpp
+  threads.cpp
   verdict.cpp
   warnings.cpp
+  zones.cpp
   read/capframex.cpp
   read/capture_notes.cpp
   read/cells.cpp
@@ -24,17 +32,21 @@ add_library(frameledger_analysis STATIC
   read/lines.cpp
   read/mangohud.cpp
   read/numbers.cpp
-  read/pass_index.cpp
   read/presentmon.cpp
   read/presents.cpp
   read/read.cpp
   read/runs.cpp
+  read/span_tables.cpp
+  read/table_rows.cpp
   read/utf16.cpp
+  read/zone_index.cpp
+  write/comparison_json.cpp
   write/comparison_tables.cpp
   write/csv.cpp
   write/frame_charts.cpp
   write/json.cpp
   write/report.cpp
+  write/sentences.cpp
   write/summary_tables.cpp
   write/svg.cpp
   write/terminal_text.cpp

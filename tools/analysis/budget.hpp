@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/gate.hpp"
 #include "analysis/summary.hpp"
 
 namespace frameledger::analysis {
@@ -21,8 +22,10 @@ Budget parse_budget(std::string_view text);
 struct BudgetResult {
   Budget budget;
   double measured_ms = 0;
-  bool tripped() const { return measured_ms > budget.limit_ms; }
+  Gate outcome = Gate::passed;
+  std::string doubt;  ///< Why it cannot be told. Printable.
 };
+Gate outcome_of(const std::vector<BudgetResult>& results);
 
 /// Throws `Error` for a budget that the capture has no figure for: such a gate must not pass.
 std::vector<BudgetResult> check_budgets(const Summary& summary, const std::vector<Budget>& budgets);

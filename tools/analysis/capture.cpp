@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <frameledger/windows.hpp>
 
 #include "analysis/statistics.hpp"
 #include "analysis/text.hpp"
@@ -17,25 +17,29 @@ std::string_view name_of(Format format) {
   return names[static_cast<std::size_t>(format)];
 }
 
-void sort_by_start(std::vector<Span>& spans) {
-  if (std::is_sorted(spans.begin(), spans.end(), starts_before)) return;
-  std::stable_sort(spans.begin(), spans.end(),
-                   [](const Span& a, const Span& b) { return starts_before(a, b); });
-}
-
-double Pass::times_a_frame() const {
-  // A frame's spans stand together, so each change of row is another frame.
-  double frames = 0;
-  std::int64_t last_row = absent;
-  row.for_each([&](std::int64_t each) { frames += std::exchange(last_row, each) != each ? 1 : 0; });
-  return share(static_cast<double>(row.size()), frames);
-}
-
 double Capture::elapsed_ns() const {
   if (!sampled) return totals(interval_ns()).sum;
   // Each sample stands for one step.
   const auto count = static_cast<double>(frames());
   return share(static_cast<double>(start_ns[frames() - 1] - start_ns[0]) * count, count - 1);
+}
+
+RowSet Capture::windows() const {
+  RowSet found;
+  const auto closed = [&found](const frameledger::Window& window) {
+    found.push_back({static_cast<std::size_t>(window.first_frame),
+                     static_cast<std::size_t>(window.first_frame + window.frames)});
+  };
+  WindowAggregator aggregator;
+  Row row{};
+  for (std::size_t i = 0; i < frames(); ++i) {
+    const bool stands_for_step = sampled && i + 1 < frames();
+    row.interval_ns = static_cast<std::uint64_t>(stands_for_step ? start_ns[i + 1] - start_ns[i]
+                                                                 : interval_ns()[i]);
+    aggregator.add(row, closed);
+  }
+  aggregator.flush(closed);
+  return found;
 }
 
 const Column* Capture::column(std::string_view name) const {
@@ -66,7 +70,7 @@ std::vector<TimeColumn> Capture::details() const {
     const bool is_known = name.starts_with("scope_") || name.starts_with("other_") ||
                           (name.starts_with("cpu_") && format != Format::frameledger) ||
                           name == "outside_wait" || name == "sleep" || name == "pipeline" ||
-                          name == "allocate";
+                          name == "allocate" || name == "between_polls";
     if (is_known) found.push_back({name, &each.values});
   }
   return found;
@@ -102,6 +106,10 @@ std::optional<double> Capture::declared_refresh_hz() const {
   return hz && *hz >= 1 && *hz <= 10'000 ? hz : std::nullopt;
 }
 
+bool Capture::may_wait_for_display() const {
+  return note("present_mode") != "immediate" && note("present_mode") != "mailbox";
+}
+
 std::string_view Capture::queue_note(std::int64_t queue) const {
   return note(fmt::format("gpu_queue_{}", queue));
 }
@@ -113,6 +121,16 @@ std::string Capture::queue_name(std::int64_t queue) const {
 
 bool Capture::is_calibrated(std::int64_t queue) const {
   return note_field(queue_note(queue), "placement") == "calibrated";
+}
+
+PassWork Capture::work_of(const Zone& pass) const {
+  const auto found = pass_work.find({pass.track, pass.name});
+  return found != pass_work.end() ? found->second : PassWork();
+}
+
+bool Capture::rotates_passes(std::int64_t queue) const {
+  const std::string_view note = queue_note(queue);
+  return to_integer(note_field(note, "window")) < to_integer(note_field(note, "passes"));
 }
 
 bool Capture::is_over_budget(std::int64_t queue) const {

@@ -10,7 +10,9 @@
 #include <utility>
 #include <vector>
 
+#include "analysis/account.hpp"
 #include "analysis/column.hpp"
+#include "analysis/zones.hpp"
 
 namespace frameledger::analysis {
 
@@ -19,6 +21,9 @@ inline constexpr std::array<std::string_view, 7> phase_names = {
 
 /// Whether the CPU is blocked, not working, in this phase.
 constexpr bool is_blocking(std::string_view phase) { return phase == "present" || phase == "wait"; }
+
+/// Busy for this share of the frame, a processor is taken to have no time to spare.
+inline constexpr double saturated = 0.85;
 
 enum class Format { frameledger, presentmon, mangohud, capframex };
 std::string_view name_of(Format format);
@@ -34,62 +39,16 @@ struct TimeColumn {
   const Column* values = nullptr;
 };
 
-/// The samples of one label on one queue, or of that queue's whole frames.
-struct Pass {
-  std::string name;
-  std::int64_t queue = 0;
-  int depth = 0;  ///< The least that it was seen at. 0 for whole frames.
-  Column row;
-  Column duration_ns;
-  Column self_ns;  ///< Empty if the file has no such column.
-  Column busy_ns;  ///< Likewise, and for whole frames only.
-
-  /// Samples in a frame that has any: a label may be used several times.
-  double times_a_frame() const;
-};
-
-struct Span {
-  std::int64_t start_ns = 0;
-  std::uint32_t sample = 0;  ///< Into the columns of its pass.
-  std::uint16_t pass = 0;
-  std::uint8_t depth = 0;
-};
-
-/// Earliest first, and the outer of two that start together. Otherwise their order is kept.
-void sort_by_start(std::vector<Span>& spans);
-inline bool starts_before(const Span& a, const Span& b) {
-  return std::pair(a.start_ns, a.depth) < std::pair(b.start_ns, b.depth);
-}
-
-/// Spans, in under half the memory of a vector.
-class SpanList {
- public:
-  std::size_t size() const { return start_ns_.size(); }
-  bool empty() const { return size() == 0; }
-
-  void push_back(const Span& span) {
-    start_ns_.push_back(span.start_ns);
-    sample_.push_back(span.sample);
-    pass_.push_back(span.pass);
-    depth_.push_back(span.depth);
-  }
-
-  template <class Visit>
-  void for_each(Visit visit) const {
-    for (std::size_t i = 0; i < size(); ++i) {
-      visit(Span{start_ns_[i], static_cast<std::uint32_t>(sample_[i]),
-                 static_cast<std::uint16_t>(pass_[i]), static_cast<std::uint8_t>(depth_[i])});
-    }
-  }
-
- private:
-  Column start_ns_, sample_, pass_, depth_;
-};
-
 /// GPU time that timing its passes added to a queue's mean frame.
 struct Distortion {
   double ns = 0;
   std::optional<double> error_ns;
+};
+
+/// How much an unlabelled pass does in one run, on average.
+struct PassWork {
+  std::int64_t draws = 0;
+  std::int64_t dispatches = 0;
 };
 
 /// CPU time of one thread over some rows. Rows are numbered as in the file.
@@ -99,6 +58,8 @@ struct ThreadSample {
   std::int64_t wall_ns = 0;
   std::int64_t cpu_ns = 0;
   std::int64_t queued_ns = absent;  ///< Ready to run, but waiting for a CPU.
+  std::int64_t looks = 0;           ///< How often the layer looked at what the thread was doing,
+  std::int64_t looks_asleep = 0;    ///< and found it in a call to sleep.
   std::int64_t tid = 0;
   bool presenting = false;
   std::string name;
@@ -120,8 +81,8 @@ struct Capture {
   std::map<std::string, std::string, std::less<>> notes;
   std::map<std::string, std::int64_t, std::less<>> counters;
   std::vector<ThreadSample> thread_samples;
-  std::vector<Pass> passes;
-  SpanList spans;  ///< In the file's order.
+  Zones passes;  ///< And the queues' whole frames.
+  std::map<std::pair<std::int64_t, std::string>, PassWork> pass_work;  ///< By queue and label.
   std::optional<DisplayLog> display;
   bool sampled = false;  ///< The rows are samples, not consecutive frames.
   std::vector<std::string> partial_because;
@@ -129,15 +90,19 @@ struct Capture {
 
   // One value for each row, or empty where the format or the file has none.
   Column start_ns;
-  Column cpu_work_ns;
   Column gpu_frame_ns;
   Column gpu_busy_ns;
+  Account account;
+  /// The busy time is a whole frame's, with any gaps between its submissions.
+  bool gpu_busy_has_gaps = false;
 
   std::size_t frames() const { return interval_ns().size(); }
   const Column& interval_ns() const { return columns.front().values; }
   /// The sum of the intervals, or for a sampled log the time that it covers.
   double elapsed_ns() const;
   double start_seconds(std::size_t row) const { return static_cast<double>(start_ns[row]) / 1e9; }
+  /// The rows of each five seconds.
+  RowSet windows() const;
 
   /// Null if the capture has no such column.
   const Column* column(std::string_view name) const;
@@ -156,12 +121,18 @@ struct Capture {
   std::string_view note(std::string_view key) const;
   std::int64_t counter(std::string_view name) const;
   std::optional<double> declared_refresh_hz() const;
+  bool is_fifo() const { return note("present_mode").starts_with("fifo"); }
+  bool may_wait_for_display() const;
   /// The `gpu_queue_N` note.
   std::string_view queue_note(std::int64_t queue) const;
   /// The host's name for a queue, or else its number. Printable.
   std::string queue_name(std::int64_t queue) const;
   /// Whether a queue's spans lie where they ran, beside the CPU's frames.
   bool is_calibrated(std::int64_t queue) const;
+  /// Zeros where the file does not say.
+  PassWork work_of(const Zone& pass) const;
+  /// Whether the overhead budget let each frame time only some of a queue's passes.
+  bool rotates_passes(std::int64_t queue) const;
   /// Whether the timer could not keep to its overhead budget on a queue.
   bool is_over_budget(std::int64_t queue) const;
   /// Nothing where the timer has not measured it.

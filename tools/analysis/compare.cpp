@@ -3,137 +3,182 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
-#include <utility>
+#include <cmath>
 
-#include "analysis/statistics.hpp"
 #include "analysis/text.hpp"
-#include "analysis/warnings.hpp"
 
 namespace frameledger::analysis {
 namespace {
 
-/// The chance of false growth: for each of the four checks, and for all other rows together.
+/// The chance of false growth: for each of the four main checks, for hitches, and for
+/// all other rows together.
 constexpr double check_tail = 0.01;
+constexpr double hitches_tail = 0.005;
 constexpr double other_rows_tail = 0.005;
-/// Growth of this size that is within the noise gets a warning.
+/// A mean that grew by this much is not passed, even within its noise.
 constexpr double doubtful_percent = 5;
 
-/// One series, with its estimate from each run that has it.
-struct Gathered {
-  const Run::Series* series = nullptr;
-  std::array<std::vector<Estimate>, 2> estimates;
-  std::array<Moments, 2> times_a_frame;
+/// One series, on the sides that have it.
+struct Paired {
+  const SeriesName* name = nullptr;
+  const Series* base = nullptr;
+  const Series* changed = nullptr;
+
+  std::size_t order() const { return (changed != nullptr ? changed : base)->order; }
 };
 
-std::vector<Gathered> gather(const std::vector<Run>& base, const std::vector<Run>& changed) {
-  std::vector<Gathered> all;
-  std::map<std::tuple<Measure, std::string_view, std::int64_t>, std::size_t> places;
-  for (const std::size_t side : {0U, 1U}) {
-    for (const Run& run : side == 0 ? base : changed) {
-      for (const Run::Series& series : run.series) {
-        const auto place =
-            places.try_emplace({series.measure, series.name, series.queue}, all.size());
-        if (place.second) all.push_back({&series});
-        all[place.first->second].estimates[side].push_back(series.estimate);
-        all[place.first->second].times_a_frame[side].add(series.times_a_frame);
-      }
-    }
+std::vector<Paired> pair_up(const Runs& base, const Runs& changed) {
+  std::vector<Paired> all;
+  for (const auto& [name, series] : base.series()) {
+    const auto other = changed.series().find(name);
+    all.push_back({&name, &series, other != changed.series().end() ? &other->second : nullptr});
   }
-  std::stable_sort(all.begin(), all.end(), [](const Gathered& a, const Gathered& b) {
-    return a.series->measure < b.series->measure;
+  for (const auto& [name, series] : changed.series()) {
+    if (!base.series().contains(name)) all.push_back({&name, nullptr, &series});
+  }
+  std::stable_sort(all.begin(), all.end(), [](const Paired& a, const Paired& b) {
+    return std::tuple(a.name->measure, a.changed == nullptr, a.order()) <
+           std::tuple(b.name->measure, b.changed == nullptr, b.order());
   });
   return all;
 }
 
-Change change_of(const Gathered& gathered, double tail) {
-  const Run::Series& series = *gathered.series;
-  Change change{series.measure, series.name, series.depth, series.queue};
-  const auto& [base, changed] = gathered.estimates;
-  // A side that lacks the series has no figure, and there is no interval.
-  const Difference found =
-      difference(base.empty() ? changed : base, changed.empty() ? base : changed, tail);
-  if (!base.empty()) change.base = found.base;
-  if (!changed.empty()) change.changed = found.changed;
-  if (change.base && change.changed) change.interval = found.interval;
-  change.base_times_a_frame = gathered.times_a_frame[0].mean();
-  change.changed_times_a_frame = gathered.times_a_frame[1].mean();
+Change change_of(const Paired& paired, double tail) {
+  Change change{*paired.name};
+  const auto& [name, base, changed] = paired;
+  const auto per_run = [](const Series* series) -> const Pooled& {
+    return series->per_run ? *series->per_run : series->per_frame;
+  };
+  if (base != nullptr) {
+    change.base = base->per_frame.runs().mean();
+    change.per_run.base = per_run(base).runs().mean();
+    change.base_runs_a_frame = base->runs_a_frame.mean();
+  }
+  if (changed != nullptr) {
+    change.changed = changed->per_frame.runs().mean();
+    change.per_run.changed = per_run(changed).runs().mean();
+    change.changed_runs_a_frame = changed->runs_a_frame.mean();
+  }
+  if (base == nullptr || changed == nullptr) return change;
+  const Difference found = difference(base->per_frame, changed->per_frame, tail);
+  change.interval = found.interval;
+  change.stretch = found.stretch;
+  change.per_run.interval = base->per_run || changed->per_run
+                                ? difference(per_run(base), per_run(changed), tail).interval
+                                : found.interval;
   return change;
 }
 
-/// Of the changes that `accept` takes, the one that added most to a frame. Growth that may be noise
-/// counts half, and a pass beats the one around it, which grows as much.
-template <class Accept>
-const Change* grown_most(const std::vector<Change>& changes, Accept accept) {
-  const Change* best = nullptr;
-  double best_score = 0;
-  for (const Change& change : changes) {
-    if (!accept(change)) continue;
-    const double score = change.growth_a_frame() * (change.grew() || !change.base ? 1 : 0.5);
-    const bool both_passes = best != nullptr && best->depth > 0 && change.depth > 0;
-    const double bias = !both_passes || change.depth == best->depth ? 1
-                        : change.depth > best->depth                ? 0.8
-                                                                    : 1 / 0.8;
-    if (score <= best_score * bias) continue;
-    best = &change;
-    best_score = score;
-  }
-  return best;
-}
+/// Decides the checks, one by one.
+class Checker {
+ public:
+  Checker(const Runs& base, const Runs& changed, Comparison& result)
+      : base_(base),
+        changed_(changed),
+        result_(result),
+        limit_(result.fail_over_percent.value_or(least_regression_percent)) {}
 
-const Change* find_cause(const std::vector<Change>& changes, bool only_gpu_grew,
-                         bool base_has_passes) {
-  const Change* work = grown_most(changes, [&](const Change& change) {
-    if (change.measure == Measure::pass) return change.base || base_has_passes;
-    return change.measure == Measure::phase && change.base && !is_blocking(change.name) &&
-           !only_gpu_grew;
-  });
-  // A wait grows because something else did. It is the cause only if nothing else explains it,
-  // and the same holds for the GPU as a whole against its passes.
-  const auto unless_explained = [&work](const Change* symptom) {
-    if (symptom != nullptr &&
-        (work == nullptr || work->growth_a_frame() < 0.4 * symptom->growth())) {
-      work = symptom;
+  void check(const Paired& paired, const Change& change) {
+    const bool is_mean = change.name() != "interval_p99" && change.name() != "hitches";
+    if (const std::optional<std::string> why = why_not_checked(paired, is_mean)) {
+      const std::string text = fmt::format("the {} is not checked: {}", display_name(change), *why);
+      // The base says what there is to check.
+      const bool base_has_it =
+          paired.base != nullptr && (is_mean || paired.base->per_frame.has_blocks());
+      if (change.name() == "hitches") return;  // The p99 has said the same.
+      base_has_it ? doubt(text) : result_.warnings.push_back(text);
+      return;
     }
-  };
-  unless_explained(grown_most(changes, [&work](const Change& change) {
-    return change.measure == Measure::check && change.name == "gpu_busy" && change.grew() &&
-           (work == nullptr || work->measure != Measure::pass || !work->grew());
-  }));
-  unless_explained(grown_most(changes, [&](const Change& change) {
-    return change.measure == Measure::phase && is_blocking(change.name) && change.grew() &&
-           !only_gpu_grew;
-  }));
-  return work;
-}
+    const bool has_stretch = is_mean && is_located(change);
+    const auto exceeds = [&](double limit) {
+      // As if their time fell on the slowest 1% of frames, where the p99 would show it.
+      const double hitch_percent = 100 * 100 * share(change.growth(), mean_interval_ns());
+      if (change.name() == "hitches" && hitch_percent <= limit) return false;
+      return (change.grew() && change.is_over(limit)) ||
+             (has_stretch && 100 * (change.stretch->least_ratio - 1) > limit);
+    };
+    if (exceeds(limit_)) result_.gate = Gate::tripped;
+    if (exceeds(std::min(limit_, least_regression_percent))) {
+      add_regression(change, has_stretch);
+    }
+    if (is_mean && !change.grew() && !exceeds(limit_) &&
+        change.is_over(std::max(limit_, doubtful_percent))) {
+      doubt(fmt::format(
+          "the {} is up by {:.0f}%, but the load varies too much to be sure of it. Capture the "
+          "same scene on both sides, for longer or several times",
+          display_name(change), change.percent(change.growth()).value_or(100)));
+    }
+  }
 
-void name_cause(Comparison& result, const std::vector<Run>& base) {
-  const bool base_has_passes =
-      std::any_of(base.front().series.begin(), base.front().series.end(),
-                  [](const Run::Series& series) { return series.measure == Measure::pass; });
-  const bool only_gpu_grew = result.regressions == std::vector<std::string>{"gpu_busy"};
-  const Change* cause = find_cause(result.changes, only_gpu_grew, base_has_passes);
-  if (cause != nullptr) result.cause = *cause;
-  if (cause != nullptr && cause->measure != Measure::phase) return;
-  const Change* detail = grown_most(result.changes, [cause](const Change& change) {
-    return change.measure == Measure::detail && (change.grew() || !change.base) &&
-           (cause == nullptr || change.growth() >= 0.4 * cause->growth());
-  });
-  if (detail != nullptr) result.detail = *detail;
-}
+ private:
+  double mean_interval_ns() const { return result_.changes.front().base.value_or(0); }
 
-void warn_of_differences(const std::vector<Run>& base, const std::vector<Run>& changed,
-                         Comparison& result) {
-  std::map<std::string, std::vector<std::string>> seen;
-  for (const std::vector<Run>* side : {&base, &changed}) {
-    for (const Run& run : *side) {
-      result.partial = result.partial || run.partial;
-      for (const std::string& warning : run.warnings) {
-        result.warnings.push_back(fmt::format("{}: {}", run.path, warning));
+  std::optional<std::string> why_not_checked(const Paired& paired, bool is_mean) const {
+    if (paired.base == nullptr) return "only the new side has it";
+    if (paired.changed == nullptr) return "only the base has it";
+    for (const auto& [series, runs] :
+         {std::pair(paired.base, &base_), std::pair(paired.changed, &changed_)}) {
+      if (is_mean && series->per_frame.runs().count() < static_cast<double>(runs->count())) {
+        return fmt::format("some of the runs beside {} lack it", runs->first_path());
       }
-      for (const auto& [key, value] : run.settings) {
-        std::vector<std::string>& values = seen[key];
-        if (std::find(values.begin(), values.end(), value) == values.end()) values.push_back(value);
+      if (series->gap) return series->gap;
+      if (!series->per_frame.has_blocks()) {
+        return "there are too few frames to tell its noise. Capture for longer";
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// Where a scene runs by the clock, a part that got quicker has more frames, and moves the others
+  /// against their pairs. That cannot make the whole grow.
+  bool is_located(const Change& change) const {
+    if (!change.stretch) return false;
+    const GrownStretch& stretch = *change.stretch;
+    const auto mean_frames = [](const Runs& runs) {
+      return static_cast<double>(runs.frames()) / static_cast<double>(runs.count());
+    };
+    return std::abs(mean_frames(changed_) / mean_frames(base_) - 1) <= 0.01 ||
+           change.growth() >= 0.5 * (stretch.to - stretch.from) * (stretch.changed - stretch.base);
+  }
+
+  void add_regression(const Change& change, bool has_stretch) {
+    std::vector<std::string>& names = result_.regressions;
+    // This check is there for hitches that are too rare to move the p99.
+    if (change.name() == "hitches" &&
+        std::find(names.begin(), names.end(), "interval_p99") != names.end()) {
+      return;
+    }
+    names.push_back(change.name());
+    if (!has_stretch) return;
+    // Under vsync the work shows a stretch clearly, and the interval only where it misses
+    // refreshes.
+    if (result_.stretch &&
+        change.stretch->least_ratio < 1.1 * result_.stretch->growth.least_ratio) {
+      return;
+    }
+    result_.stretch = {change.name(), *change.stretch, changed_.place_of(change.stretch->from),
+                       changed_.place_of(change.stretch->to)};
+  }
+
+  void doubt(std::string text) {
+    result_.gate = std::max(result_.gate, Gate::cannot_tell);
+    result_.doubts.push_back(std::move(text));
+  }
+
+  const Runs& base_;
+  const Runs& changed_;
+  Comparison& result_;
+  double limit_;
+};
+
+void warn_of_differences(const Runs& base, const Runs& changed, Comparison& result) {
+  std::map<std::string, std::vector<std::string>> seen;
+  for (const Runs* side : {&base, &changed}) {
+    for (std::string& warning : side->warnings()) result.warnings.push_back(std::move(warning));
+    for (const auto& [key, values] : side->settings()) {
+      std::vector<std::string>& all = seen[key];
+      for (const std::string& value : values) {
+        if (all.empty() || all[0] != value) all.push_back(value);
       }
     }
   }
@@ -143,92 +188,49 @@ void warn_of_differences(const std::vector<Run>& base, const std::vector<Run>& c
         "the {} differs between the runs, {} against {}, so the change may come from that", key,
         quote_cell(values[0]), quote_cell(values[1])));
   }
-  for (const Change& change : result.changes) {
-    if (change.measure != Measure::check) continue;
-    if (change.interval && !change.grew() && change.percent(change.growth()) > doubtful_percent) {
-      result.warnings.push_back(fmt::format(
-          "{} is up by {:.0f}%, but the load varies too much to be sure of it. Capture the same "
-          "scene on both sides, for longer or several times",
-          change.name, change.percent(change.growth()).value_or(0)));
-    }
-    if (change.interval) continue;
-    result.warnings.push_back(
-        fmt::format("{} is not checked: {}", change.name,
-                    change.base && change.changed
-                        ? "there are too few frames to tell its noise. Capture for longer"
-                        : "only one side has it"));
-  }
 }
 
-Comparison::Side side_of(const std::vector<Run>& runs) {
-  Comparison::Side side{runs.front().path, runs.size()};
-  for (const Run& run : runs) side.frames += run.frames;
-  return side;
+Comparison::Side side_of(const Runs& runs) {
+  return {runs.first_path(), runs.count(), runs.frames()};
 }
 
 }  // namespace
 
-Run profile_run(const Capture& capture) {
-  Run run{capture.path, capture.frames(), !capture.partial_because.empty()};
-  run.warnings = warnings_of(capture);
-  run.settings["format"] = name_of(capture.format);
-  for (const auto& [note, setting] :
-       {std::pair("device", "device"), std::pair("present_mode", "present mode"),
-        std::pair("resolution", "resolution"), std::pair("refresh_hz", "refresh rate")}) {
-    if (!capture.note(note).empty()) run.settings[setting] = capture.note(note);
-  }
-
-  const auto add = [&run](Measure measure, std::string_view name,
-                          std::optional<Estimate> estimate) {
-    if (estimate) run.series.push_back({measure, std::string(name), *estimate});
-  };
-  add(Measure::check, "interval", estimate_mean(capture.interval_ns()));
-  add(Measure::check, "interval_p99", estimate_p99(capture.interval_ns()));
-  add(Measure::check, "cpu_work", estimate_mean(capture.cpu_work_ns));
-  add(Measure::check, "gpu_busy", estimate_mean(capture.gpu_busy_ns));
-  for (const TimeColumn& phase : capture.phases()) {
-    add(Measure::phase, phase.name, estimate_mean(*phase.values));
-  }
-  for (const TimeColumn& detail : capture.details()) {
-    add(Measure::detail, detail.name, estimate_mean(*detail.values));
-  }
-  for (const Pass& pass : capture.passes) {
-    const std::optional<Estimate> estimate = estimate_mean(pass.duration_ns);
-    if (pass.depth == 0 || !estimate) continue;
-    run.series.push_back(
-        {Measure::pass, pass.name, *estimate, pass.depth, pass.queue, pass.times_a_frame()});
-  }
-  return run;
-}
-
-std::optional<double> Change::percent(double ns) const {
+std::optional<double> Growth::percent(double ns) const {
   return base > 0 && changed ? std::optional(100 * ns / *base) : std::nullopt;
 }
 
-bool Change::grew_over(double limit_percent) const {
-  return grew() && 100 * growth() > limit_percent * base.value_or(0);
+std::string display_name(const SeriesName& series) {
+  if (series.measure != Measure::check) {
+    return printable_nesting(series.path) +
+           (series.queue > 0 ? fmt::format(" (queue {})", series.queue) : "");
+  }
+  if (series.name() == "interval") return "mean interval";
+  if (series.name() == "interval_p99") return "p99 interval";
+  if (series.name() == "hitches") return "time in hitches";
+  return series.name() == "cpu_work" ? "CPU work" : "GPU busy time";
 }
 
-Comparison compare(const std::vector<Run>& base, const std::vector<Run>& changed,
-                   std::optional<double> fail_over_percent) {
+Comparison compare(const Runs& base, const Runs& changed, std::optional<double> fail_over_percent) {
   Comparison result{side_of(base), side_of(changed)};
   result.fail_over_percent = fail_over_percent;
-  const std::vector<Gathered> all = gather(base, changed);
-  const auto other_rows = std::count_if(all.begin(), all.end(), [](const Gathered& gathered) {
-    return gathered.series->measure != Measure::check;
-  });
-  for (const Gathered& gathered : all) {
-    const bool is_check = gathered.series->measure == Measure::check;
-    const Change& change = result.changes.emplace_back(change_of(
-        gathered, is_check ? check_tail : other_rows_tail / static_cast<double>(other_rows)));
-    if (!is_check) continue;
-    const bool trips = fail_over_percent && change.grew_over(*fail_over_percent);
-    if (trips || change.grew_over(least_regression_percent))
-      result.regressions.push_back(change.name);
-    result.gate_tripped = result.gate_tripped || trips;
-  }
-  if (result.regressed()) name_cause(result, base);
+  result.partial = base.is_partial() || changed.is_partial();
   warn_of_differences(base, changed, result);
+  const std::vector<Paired> all = pair_up(base, changed);
+  const auto other_rows = std::count_if(all.begin(), all.end(), [](const Paired& paired) {
+    return paired.name->measure != Measure::check;
+  });
+  Checker checker(base, changed, result);
+  result.changes.reserve(all.size());
+  for (const Paired& paired : all) {
+    const bool is_check = paired.name->measure == Measure::check;
+    const double tail = !is_check ? other_rows_tail / static_cast<double>(other_rows)
+                        : paired.name->name() == "hitches" ? hitches_tail
+                                                           : check_tail;
+    const Change& change = result.changes.emplace_back(change_of(paired, tail));
+    if (is_check) checker.check(paired, change);
+  }
+  name_cause(result);
   return result;
 }
 

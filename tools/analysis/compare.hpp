@@ -1,63 +1,48 @@
 // Did a change make the frames worse? docs/analysis.md gives the method and its error rates.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "analysis/capture.hpp"
-#include "analysis/confidence.hpp"
+#include "analysis/gate.hpp"
+#include "analysis/runs.hpp"
 
 namespace frameledger::analysis {
 
 /// Growth below this is no regression, however sure it is, unless a gate asks for less.
 inline constexpr double least_regression_percent = 0.5;
 
-/// `check`s decide whether there is a regression. The others explain it.
-enum class Measure { check, phase, detail, pass };
-
-/// What a comparison keeps of one capture, so that a folder of runs needs the memory of one.
-struct Run {
-  struct Series {
-    Measure measure = Measure::check;
-    std::string name;
-    Estimate estimate;
-    int depth = 0;  ///< Passes only, like the next two.
-    std::int64_t queue = 0;
-    double times_a_frame = 1;
-  };
-  std::string path;
-  std::size_t frames = 0;
-  bool partial = false;
-  std::map<std::string, std::string> settings;  ///< What should be the same in a fair comparison.
-  std::vector<Series> series;
-  std::vector<std::string> warnings;
-};
-Run profile_run(const Capture& capture);
-
-/// Times are in nanoseconds, for one frame or one sample of a pass.
-struct Change {
-  Measure measure = Measure::check;
-  std::string name;
-  int depth = 0;
-  std::int64_t queue = 0;
+/// One figure on both sides, in nanoseconds.
+struct Growth {
   std::optional<double> base;  ///< Nothing on a side that lacks it.
   std::optional<double> changed;
-  std::optional<Difference::Interval> interval;  ///< Of the growth.
-  double base_times_a_frame = 0;                 ///< A pass may be timed several times in a frame.
-  double changed_times_a_frame = 0;
+  std::optional<Interval> interval;  ///< Of the growth.
 
   double growth() const { return changed.value_or(0) - base.value_or(0); }
-  double growth_a_frame() const {
-    return changed.value_or(0) * changed_times_a_frame - base.value_or(0) * base_times_a_frame;
-  }
   /// `ns` as a percentage of the base. Nothing if that is 0, or a side is missing.
   std::optional<double> percent(double ns) const;
   bool grew() const { return interval && interval->low > 0; }
   bool shrank() const { return interval && interval->high < 0; }
-  /// Both beyond its noise and by more than this.
-  bool grew_over(double limit_percent) const;
+  bool is_over(double limit_percent) const {
+    return 100 * growth() > limit_percent * base.value_or(0);
+  }
+};
+
+/// The time in a frame.
+struct Change : SeriesName, Growth {
+  Growth per_run;  ///< A pass may run several times in a frame.
+  double base_runs_a_frame = 0;
+  double changed_runs_a_frame = 0;
+  std::optional<GrownStretch> stretch;
+};
+
+/// Where a check grew, by the first of the new runs.
+struct LocatedStretch {
+  std::string check;
+  GrownStretch growth;
+  Runs::Place from;
+  Runs::Place to;
 };
 
 struct Comparison {
@@ -70,17 +55,29 @@ struct Comparison {
   Side changed;
   std::vector<Change> changes;           ///< The mean interval first.
   std::vector<std::string> regressions;  ///< The checks that grew.
-  std::optional<Change> cause;           ///< Only of a regression.
-  std::optional<Change> detail;          ///< The scope or call behind a CPU cause.
+  std::vector<std::string> doubts;       ///< Why a regression cannot be ruled out. Printable.
+  std::optional<LocatedStretch> stretch;
+  std::optional<Change> cause;   ///< Only of a regression.
+  std::optional<Change> detail;  ///< The scope or call behind a CPU cause.
+  bool all_alike = false;        ///< The cause is a check, because all its parts grew by one share.
+  std::optional<Change>
+      grown_part;  ///< With no regression: a scope or pass that grew all the same.
   std::optional<double> fail_over_percent;
-  bool gate_tripped = false;
+  Gate gate = Gate::passed;  ///< With no limit, as if that were `least_regression_percent`.
   bool partial = false;
   std::vector<std::string> warnings;  ///< Printable.
 
   bool regressed() const { return !regressions.empty(); }
 };
 
-Comparison compare(const std::vector<Run>& base, const std::vector<Run>& changed,
+/// Each side has at least one run.
+Comparison compare(const Runs& base, const Runs& changed,
                    std::optional<double> fail_over_percent = std::nullopt);
+
+/// "mean interval", or a pass's path. Printable.
+std::string display_name(const SeriesName& series);
+
+/// Fills in what lies behind a regression, or else the part that grew.
+void name_cause(Comparison& comparison);
 
 }  // namespace frameledger::analysis

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <frameledger/gpu/intervals.hpp>
-#include <frameledger/row.hpp>
-#include <utility>
 
 #include "analysis/error.hpp"
 #include "analysis/limits.hpp"
@@ -20,131 +18,125 @@ void derive_starts(Capture& capture) {
     return;
   }
   std::int64_t start_ns = 0;
-  capture.interval_ns().for_each([&](std::int64_t interval_ns) {
+  capture.start_ns.reserve(capture.frames());
+  for (const std::int64_t interval_ns : capture.interval_ns()) {
     capture.start_ns.push_back(start_ns);
     start_ns += interval_ns;
-    if (start_ns <= limits::time_ns) return;
+    if (start_ns <= limits::time_ns) continue;
     throw Error(fmt::format("{}: it is longer than the limit of {} ns. Split it.", capture.path,
                             limits::time_ns));
-  });
-}
-
-void derive_cpu_work(Capture& capture) {
-  if (capture.format != Format::frameledger) return;
-  const Column* const present = capture.times("present");
-  const Column* const wait = capture.times("wait");
-  const Column* const outside_wait = capture.times("outside_wait");
-  const Column* const sleep = capture.times("sleep");
-  for (std::size_t index = 0; index < capture.frames(); ++index) {
-    const auto cell = [index](const Column* values) {
-      return values != nullptr ? static_cast<std::uint64_t>((*values)[index]) : 0;
-    };
-    const Row row{.interval_ns = cell(&capture.interval_ns()),
-                  .present_ns = cell(present),
-                  .wait_ns = cell(wait),
-                  .outside_wait_ns = cell(outside_wait),
-                  .sleep_ns = cell(sleep)};
-    capture.cpu_work_ns.push_back(static_cast<std::int64_t>(row.cpu_work_ns()));
   }
-}
-
-/// Of one row, while its queues' times are gathered.
-struct GpuTimes {
-  std::int64_t frame_ns = absent;
-  std::int64_t busy_ns = absent;
-};
-
-std::int64_t measured_busy_ns(const Pass& frames, std::size_t sample) {
-  return frames.busy_ns.empty() ? absent : frames.busy_ns[sample];
 }
 
 /// The whole frames of the queues that share the CPU's timeline, in the order of their starts.
 /// Empty unless there are several such queues.
 std::vector<Span> frames_on_timeline(const Capture& capture) {
   std::vector<bool> is_on_timeline;
-  std::size_t count = 0;
-  for (const Pass& pass : capture.passes) {
-    is_on_timeline.push_back(pass.depth == 0 && capture.is_calibrated(pass.queue));
-    count += is_on_timeline.back() ? pass.row.size() : 0;
+  for (const Zone& zone : capture.passes.zones) {
+    is_on_timeline.push_back(zone.depth == 0 && capture.is_calibrated(zone.track));
   }
   std::vector<Span> frames;
   if (std::count(is_on_timeline.begin(), is_on_timeline.end(), true) < 2) return frames;
-  frames.reserve(count);
-  capture.spans.for_each([&](const Span& span) {
-    if (is_on_timeline[span.pass]) frames.push_back(span);
-  });
-  sort_by_start(frames);
+  std::copy_if(capture.passes.spans.begin(), capture.passes.spans.end(), std::back_inserter(frames),
+               [&](const Span& span) { return is_on_timeline[span.zone]; });
+  std::stable_sort(frames.begin(), frames.end(),
+                   [](const Span& a, const Span& b) { return a.start_ns < b.start_ns; });
   return frames;
 }
 
+/// Whether the queue's submissions were timed one by one, in some frames at least.
+bool has_busy_times(const Zone& frames) { return !frames.own_ns.empty(); }
+
 /// A queue may run frames ahead of another, so the timeline is united across frames: each instant
 /// goes to the span that covers it first.
-void share_timeline(const Capture& capture, std::vector<GpuTimes>& rows) {
+void share_timeline(Capture& capture) {
   gpu::IntervalUnion spans;
   gpu::IntervalUnion gapless_spans;
   for (const Span& span : frames_on_timeline(capture)) {
-    const Pass& frames = capture.passes[span.pass];
-    const auto add_own_part = [&](gpu::IntervalUnion& covered, std::int64_t& sum_ns) {
+    const auto add_own_part = [&span](gpu::IntervalUnion& covered, std::int64_t& sum_ns) {
       const std::uint64_t before_ns = covered.busy_ns();
-      covered.add(span.start_ns, span.start_ns + frames.duration_ns[span.sample]);
+      covered.add(span.start_ns, span.end_ns());
       sum_ns = std::max<std::int64_t>(sum_ns, 0) +
                static_cast<std::int64_t>(covered.busy_ns() - before_ns);
     };
-    GpuTimes& row = rows[static_cast<std::size_t>(frames.row[span.sample])];
-    add_own_part(spans, row.frame_ns);
-    if (measured_busy_ns(frames, span.sample) == absent) add_own_part(gapless_spans, row.busy_ns);
+    std::int64_t& frame_ns = capture.gpu_frame_ns[span.row];
+    std::int64_t& busy_ns = capture.gpu_busy_ns[span.row];
+    add_own_part(spans, frame_ns);
+    if (!has_busy_times(capture.passes.zone_of(span))) add_own_part(gapless_spans, busy_ns);
+    frame_ns = std::max(frame_ns, busy_ns);
   }
-  for (GpuTimes& row : rows) row.frame_ns = std::max(row.frame_ns, row.busy_ns);
 }
 
 /// Queues overlap, so their times are never added. Those on one timeline are united, and any queue
 /// counts if it is longer by itself.
 void derive_gpu_times(Capture& capture) {
-  const auto is_frames = [](const Pass& pass) { return pass.depth == 0; };
-  if (std::none_of(capture.passes.begin(), capture.passes.end(), is_frames)) return;
-  std::vector<GpuTimes> rows(capture.frames());
-  share_timeline(capture, rows);
-  for (const Pass& frames : capture.passes) {
-    for (std::size_t sample = 0; is_frames(frames) && sample < frames.row.size(); ++sample) {
-      GpuTimes& row = rows[static_cast<std::size_t>(frames.row[sample])];
-      const std::int64_t duration_ns = frames.duration_ns[sample];
-      const std::int64_t busy_ns = measured_busy_ns(frames, sample);
-      row.frame_ns = std::max(row.frame_ns, duration_ns);
-      row.busy_ns = std::max(row.busy_ns, busy_ns == absent ? duration_ns : busy_ns);
-    }
+  const std::vector<Zone>& zones = capture.passes.zones;
+  const auto is_frames = [](const Zone& zone) { return zone.depth == 0; };
+  if (std::none_of(zones.begin(), zones.end(), is_frames)) return;
+  capture.gpu_frame_ns.assign(capture.frames(), absent);
+  capture.gpu_busy_ns = capture.gpu_frame_ns;
+  share_timeline(capture);
+  std::vector<std::uint32_t> not_sampled;
+  for (const Span& span : capture.passes.spans) {
+    const Zone& zone = zones[span.zone];
+    if (!is_frames(zone)) continue;
+    std::int64_t& frame_ns = capture.gpu_frame_ns[span.row];
+    std::int64_t& busy_ns = capture.gpu_busy_ns[span.row];
+    frame_ns = std::max(frame_ns, span.duration_ns);
+    busy_ns = std::max(busy_ns, has_busy_times(zone) ? span.own_ns : span.duration_ns);
+    if (!has_busy_times(zone)) capture.gpu_busy_has_gaps = true;
+    if (has_busy_times(zone) && span.own_ns == absent) not_sampled.push_back(span.row);
   }
-  for (const GpuTimes& row : rows) {
-    capture.gpu_frame_ns.push_back(row.frame_ns);
-    capture.gpu_busy_ns.push_back(row.busy_ns);
-  }
+  for (const std::uint32_t row : not_sampled) capture.gpu_busy_ns[row] = absent;
 }
 
-void skip_spans(Capture& capture, std::int64_t rows) {
-  std::vector<Pass> kept;
-  kept.reserve(capture.passes.size());
-  for (const Pass& pass : capture.passes) kept.push_back({pass.name, pass.queue, pass.depth});
-  SpanList spans;
-  capture.spans.for_each([&](Span span) {
-    const Pass& from = capture.passes[span.pass];
-    Pass& to = kept[span.pass];
-    if (from.row[span.sample] < rows) return;
-    to.row.push_back(from.row[span.sample] - rows);
-    to.duration_ns.push_back(from.duration_ns[span.sample]);
-    if (!from.self_ns.empty()) to.self_ns.push_back(from.self_ns[span.sample]);
-    if (!from.busy_ns.empty()) to.busy_ns.push_back(from.busy_ns[span.sample]);
-    span.sample = static_cast<std::uint32_t>(to.row.size() - 1);
-    spans.push_back(span);
-  });
-  capture.passes = std::move(kept);
-  capture.spans = std::move(spans);
+/// Does nothing to an empty column.
+template <class Values>
+void keep(Values& values, Rows rows) {
+  if (values.empty()) return;
+  values.resize(rows.last);
+  values.erase(values.begin(), values.begin() + static_cast<std::ptrdiff_t>(rows.first));
+}
+
+void keep_account(Account& account, Rows rows) {
+  for (Column* column : {&account.work_ns, &account.unproven_ns, &account.wait_ns,
+                         &account.sleep_ns, &account.unknown_ns}) {
+    keep(*column, rows);
+  }
+  keep(account.idle, rows);
+  for (Rows& untimed : account.untimed) {
+    untimed = {std::clamp(untimed.first, rows.first, rows.last) - rows.first,
+               std::clamp(untimed.last, rows.first, rows.last) - rows.first};
+  }
+  std::erase_if(account.untimed, [](Rows untimed) { return untimed.size() == 0; });
+}
+
+void keep_rows(Capture& capture, Rows rows) {
+  for (NamedColumn& column : capture.columns) keep(column.values, rows);
+  for (Column* derived : {&capture.start_ns, &capture.gpu_frame_ns, &capture.gpu_busy_ns}) {
+    keep(*derived, rows);
+  }
+  keep_account(capture.account, rows);
+  capture.passes.keep(rows);
+  capture.first_frame += rows.first;
+  if (!capture.display) return;
+  DisplayLog& log = *capture.display;
+  const auto first_present_of = [&log](std::size_t frame) {
+    const auto found = std::lower_bound(log.row.begin(), log.row.end(), std::int64_t(frame));
+    return static_cast<std::size_t>(found - log.row.begin());
+  };
+  const Rows presents{first_present_of(capture.first_frame),
+                      first_present_of(capture.first_frame + rows.size())};
+  for (Column* column : {&log.row, &log.shown, &log.interval_ns}) keep(*column, presents);
 }
 
 }  // namespace
 
 void derive_columns(Capture& capture) {
   derive_starts(capture);
-  derive_cpu_work(capture);
+  capture.passes.gather_samples();
   derive_gpu_times(capture);
+  capture.account = account_for(capture);
 }
 
 void skip_start(Capture& capture, double seconds) {
@@ -156,18 +148,7 @@ void skip_start(Capture& capture, double seconds) {
         fmt::format("{}: it lasts {:.3f} s, so --skip {:g} leaves no frames. Skip less.",
                     capture.path, capture.elapsed_ns() / 1e9, seconds));
   }
-  for (NamedColumn& column : capture.columns) column.values.drop_first(rows);
-  for (Column* derived :
-       {&capture.start_ns, &capture.cpu_work_ns, &capture.gpu_frame_ns, &capture.gpu_busy_ns}) {
-    derived->drop_first(rows);
-  }
-  skip_spans(capture, static_cast<std::int64_t>(rows));
-  capture.first_frame += rows;
-  if (!capture.display) return;
-  DisplayLog& log = *capture.display;
-  std::size_t presents = 0;
-  while (log.row[presents] < static_cast<std::int64_t>(capture.first_frame)) ++presents;
-  for (Column* column : {&log.row, &log.shown, &log.interval_ns}) column->drop_first(presents);
+  keep_rows(capture, {rows, capture.frames()});
 }
 
 }  // namespace frameledger::analysis

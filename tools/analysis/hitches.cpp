@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
-#include <span>
 #include <tuple>
 
+#include "analysis/blame.hpp"
 #include "analysis/statistics.hpp"
 
 namespace frameledger::analysis {
@@ -13,10 +14,6 @@ namespace {
 
 constexpr std::size_t neighbours = 32;
 constexpr std::int64_t least_excess_ns = 2'000'000;
-/// A cause is named if it accounts for this much of the excess.
-constexpr double least_share_of_excess = 0.4;
-/// The CPU may wait for a frame's GPU work this many frames later.
-constexpr std::size_t most_frames_in_flight = 4;
 
 Rows around(std::size_t row, std::size_t frames) {
   const std::size_t last = std::min(frames, std::max(row, neighbours / 2) + neighbours / 2 + 1);
@@ -39,7 +36,7 @@ bool is_hitch(const Column& intervals, std::size_t row) {
   return others >= 2 && 2 * far_shorter >= others;
 }
 
-std::vector<Hitch> detect(const Column& intervals) {
+std::vector<Hitch> far_over_neighbours(const Column& intervals) {
   std::vector<Hitch> hitches;
   for (std::size_t first = 0; first < intervals.size(); first += 4 * neighbours) {
     // Most frames are not far over even the shortest one near them.
@@ -56,117 +53,10 @@ std::vector<Hitch> detect(const Column& intervals) {
   return hitches;
 }
 
-/// The nearest frames to a hitch that are no hitches themselves.
-class UsualFrames {
- public:
-  UsualFrames(std::size_t row, const std::vector<bool>& is_hitch) : row_(row) {
-    for (std::size_t step = 1; step <= neighbours && count_ + 2 <= rows_.size(); ++step) {
-      if (step <= row && !is_hitch[row - step]) rows_[count_++] = row - step;
-      if (row + step < is_hitch.size() && !is_hitch[row + step]) rows_[count_++] = row + step;
-    }
-  }
-
-  /// How far the hitch's value lies over theirs. 0 where either is unknown.
-  double growth(const Column& values) const {
-    if (values[row_] == absent) return 0;
-    double sum = 0;
-    double known = 0;
-    for (const std::size_t row : std::span(rows_.data(), count_)) {
-      if (values[row] == absent) continue;
-      sum += static_cast<double>(values[row]);
-      known += 1;
-    }
-    return known > 0 ? static_cast<double>(values[row_]) - sum / known : 0;
-  }
-
- private:
-  std::size_t row_;
-  std::array<std::size_t, 8> rows_{};
-  std::size_t count_ = 0;
-};
-
-double excess_ns(const Hitch& hitch) {
-  return static_cast<double>(hitch.interval_ns) - hitch.usual_ns;
-}
-
-void blame_cpu(Hitch& hitch, const UsualFrames& usual, const std::vector<TimeColumn>& phases,
-               const std::vector<TimeColumn>& details) {
-  const double least_ns = least_share_of_excess * excess_ns(hitch);
-  // Without all the phases, the one that grew most may be among the missing.
-  double most_ns = phases.size() == phase_names.size() ? 0 : least_ns;
-  for (const TimeColumn& phase : phases) {
-    if (const double growth = usual.growth(*phase.values); growth > most_ns) {
-      hitch.phase = phase.name;
-      hitch.phase_growth_ns = most_ns = growth;
-    }
-  }
-
-  double best_score = 0;
-  for (const TimeColumn& detail : details) {
-    // A thread that waits for the frame is held up by the hitch, and is not its cause.
-    if (detail.name == "other_wait") continue;
-    const double growth = usual.growth(*detail.values);
-    // A call says more than the scope around it, which grows as much.
-    const bool is_scope = detail.name.starts_with("scope_");
-    const double score = std::min(growth, excess_ns(hitch)) * (is_scope ? 0.8 : 1);
-    if (growth < least_ns || score <= best_score) continue;
-    best_score = score;
-    hitch.cause = is_scope ? Cause{Cause::Kind::scope, detail.name.substr(6), growth}
-                           : Cause{Cause::Kind::call, detail.name, growth};
-  }
-}
-
-/// Whether the time went where a wait for the GPU would show.
-bool may_be_gpu(const Hitch& hitch) {
-  if (hitch.cause) {
-    const std::string_view name = hitch.cause->name;
-    return hitch.cause->kind == Cause::Kind::call &&
-           (name == "outside_wait" || name.starts_with("cpu_") || name == "other_present");
-  }
-  return hitch.phase != "prepare" && hitch.phase != "end";
-}
-
-/// Tries each sample that is far over its series' median on the hitches that could have waited for
-/// it.
-void blame_gpu(const Capture& capture, std::vector<Hitch>& hitches) {
-  std::vector<Hitch*> open;
-  for (Hitch& hitch : hitches) {
-    if (may_be_gpu(hitch)) open.push_back(&hitch);
-  }
-  if (open.empty()) return;
-  std::vector<int> blamed_depth(open.size(), -1);
-
-  const auto try_series = [&](const Column& durations, const Pass* pass) {
-    const Totals all = totals(durations);
-    if (all.samples == 0) return;
-    const std::int64_t usual = percentile(durations, all, 50);
-    const int depth = pass != nullptr ? pass->depth : 0;
-    for (std::size_t sample = 0; sample < durations.size(); ++sample) {
-      const auto growth = static_cast<double>(durations[sample] - usual);
-      if (growth < least_share_of_excess * least_excess_ns) continue;
-      const std::size_t row =
-          pass != nullptr ? static_cast<std::size_t>(pass->row[sample]) : sample;
-      auto next = std::partition_point(open.begin(), open.end(),
-                                       [row](const Hitch* hitch) { return hitch->row < row; });
-      for (; next != open.end() && (*next)->row <= row + most_frames_in_flight; ++next) {
-        Hitch& hitch = **next;
-        int& blamed = blamed_depth[static_cast<std::size_t>(next - open.begin())];
-        if (growth < least_share_of_excess * excess_ns(hitch)) continue;
-        // A pass says more than what encloses it, which grows as much. And growth past the excess
-        // explains nothing more, so an earlier frame that explains it all keeps the blame.
-        const double to_beat = blamed < 0 ? 0 : hitch.cause->growth_ns;
-        if (growth <= to_beat * (depth > blamed ? 0.5 : depth < blamed ? 2 : 1)) continue;
-        if (depth == blamed && to_beat >= 0.8 * excess_ns(hitch)) continue;
-        blamed = depth;
-        hitch.cause = pass != nullptr ? Cause{Cause::Kind::gpu_pass, pass->name, growth}
-                                      : Cause{Cause::Kind::gpu, "frame", growth};
-      }
-    }
-  };
-  try_series(capture.gpu_busy_ns, nullptr);
-  for (const Pass& pass : capture.passes) {
-    if (pass.depth > 0) try_series(pass.duration_ns, &pass);
-  }
+std::vector<bool> mark_rows(const std::vector<Hitch>& hitches, std::size_t frames) {
+  std::vector<bool> is_hitch(frames);
+  for (const Hitch& hitch : hitches) is_hitch[hitch.row] = true;
+  return is_hitch;
 }
 
 /// The step at which most of these sorted places have a successor, and how many are in that chain.
@@ -197,19 +87,64 @@ std::string_view name_of(Cause::Kind kind) {
   return names[static_cast<std::size_t>(kind)];
 }
 
-std::vector<Hitch> find_hitches(const Capture& capture) {
-  std::vector<Hitch> hitches = detect(capture.interval_ns());
-  std::vector<bool> is_hitch(capture.frames());
-  for (const Hitch& hitch : hitches) is_hitch[hitch.row] = true;
-  const std::vector<TimeColumn> phases = capture.phases();
-  const std::vector<TimeColumn> details = capture.details();
+std::vector<Hitch> detect_hitches(const Column& intervals) {
+  std::vector<Hitch> hitches = far_over_neighbours(intervals);
+  const std::vector<bool> is_hitch = mark_rows(hitches, intervals.size());
   for (Hitch& hitch : hitches) {
-    const UsualFrames usual(hitch.row, is_hitch);
-    hitch.usual_ns = static_cast<double>(hitch.interval_ns) - usual.growth(capture.interval_ns());
-    blame_cpu(hitch, usual, phases, details);
+    hitch.usual_ns = UsualFrames(hitch.row, is_hitch).mean(intervals).value_or(0);
   }
-  blame_gpu(capture, hitches);
+  // At the edge of a slow stretch, the nearest frames are longer than most of the 32.
+  std::erase_if(hitches, [](const Hitch& hitch) {
+    return hitch.excess_ns() < std::max(0.75 * hitch.usual_ns, double{least_excess_ns});
+  });
   return hitches;
+}
+
+std::vector<Hitch> find_hitches(const Capture& capture) {
+  std::vector<Hitch> hitches = detect_hitches(capture.interval_ns());
+  blame(capture, mark_rows(hitches, capture.frames()), hitches);
+  return hitches;
+}
+
+std::vector<SlowStretch> find_slow_stretches(const Capture& capture, std::int64_t median_ns,
+                                             const std::vector<Hitch>& hitches) {
+  constexpr std::size_t least_frames = 5;
+  const Column& intervals = capture.interval_ns();
+  const std::int64_t slow_ns = std::max(2 * median_ns, median_ns + least_excess_ns);
+  const auto is_slow = [&](std::size_t row) { return intervals[row] >= slow_ns; };
+  RowSet runs;
+  for (const Rows rows : rows_where({0, capture.frames()}, is_slow)) {
+    if (rows.size() < least_frames) continue;
+    const bool continues = !runs.empty() && rows.first < runs.back().last + least_frames;
+    extend(runs, {continues ? runs.back().last : rows.first, rows.last});
+  }
+  if (runs.empty() || capture.sampled) return {};
+
+  const std::vector<bool> is_hitch = mark_rows(hitches, capture.frames());
+  const RowSet others = rows_where({0, capture.frames()}, std::not_fn(is_slow));
+  const std::vector<TimeColumn> phases = capture.phases();
+  std::vector<double> usual_ns;
+  for (const TimeColumn& phase : phases)
+    usual_ns.push_back(mean_of(phase.values, others).value_or(0));
+  std::vector<SlowStretch> stretches;
+  for (const Rows rows : runs) {
+    const Totals all = totals(intervals, rows);
+    const auto is_ordinary = [&is_hitch](std::size_t row) { return !is_hitch[row]; };
+    if (all.sum < 1e9 && rows_where(rows, is_ordinary).empty()) continue;
+    SlowStretch& stretch = stretches.emplace_back(SlowStretch{rows, all.sum});
+    const auto mean = [&rows](const Column& values) { return mean_of(&values, {&rows, 1}); };
+    double most_ns = least_share_of_excess * (all.mean() - static_cast<double>(median_ns));
+    for (std::size_t i = 0; i < phases.size(); ++i) {
+      const double growth = mean(*phases[i].values).value_or(0) - usual_ns[i];
+      if (growth <= most_ns) continue;
+      most_ns = growth;
+      stretch.phase = phases[i].name;
+    }
+    const std::optional<double> work_ns = mean(capture.account.work_ns);
+    stretch.is_idle =
+        work_ns && *work_ns + mean(capture.gpu_busy_ns).value_or(0) < 0.2 * all.mean();
+  }
+  return stretches;
 }
 
 std::vector<Hitch> longest_hitches(const std::vector<Hitch>& hitches, std::size_t count) {

@@ -10,15 +10,15 @@
 namespace frameledger::analysis {
 
 inline constexpr std::string_view hitch_definition =
-    "at least 1.75 times the median of the 32 nearest frames, 2 ms over it, and 1.5 times three "
-    "quarters of them";
+    "at least 1.75 times the usual frame around it and 2 ms over that, and 1.5 times three "
+    "quarters of the 32 nearest frames";
 
 /// What lies behind the phase that grew.
 struct Cause {
   enum class Kind { scope, call, gpu_pass, gpu };
   Kind kind = Kind::call;
   std::string_view name;  ///< A scope, a pass, or a column such as `pipeline`.
-  double growth_ns = 0;
+  double growth_ns = 0;   ///< The part of the hitch's excess that it accounts for.
 };
 std::string_view name_of(Cause::Kind kind);
 
@@ -26,16 +26,30 @@ std::string_view name_of(Cause::Kind kind);
 struct Hitch {
   std::size_t row = 0;
   std::int64_t interval_ns = 0;
-  double usual_ns = 0;     ///< The mean interval of the nearest frames that are no hitches.
-  std::string_view phase;  ///< The one that grew most. Empty if the format cannot tell.
-  double phase_growth_ns = 0;
+  double usual_ns = 0;         ///< The mean interval of the nearest frames that are no hitches.
+  std::string_view phase;      ///< The one that grew most. Empty if the format cannot tell.
+  double phase_growth_ns = 0;  ///< Never more than the excess, like the cause's.
   std::optional<Cause> cause;
+
+  double excess_ns() const { return static_cast<double>(interval_ns) - usual_ns; }
 };
 
-/// In the order of their rows.
+/// In the order of their rows, with nothing blamed yet.
+std::vector<Hitch> detect_hitches(const Column& intervals);
+/// The same, with their phases and causes.
 std::vector<Hitch> find_hitches(const Capture& capture);
 /// The `count` longest, longest first.
 std::vector<Hitch> longest_hitches(const std::vector<Hitch>& hitches, std::size_t count);
+
+/// Frames in a row that are each far over the capture's median: too many to be hitches.
+struct SlowStretch {
+  Rows rows;
+  double ns = 0;
+  std::string_view phase;  ///< The one that grew most. Empty if the format cannot tell.
+  bool is_idle = false;    ///< Neither the CPU nor the GPU had much to do, as in a hidden window.
+};
+std::vector<SlowStretch> find_slow_stretches(const Capture& capture, std::int64_t median_ns,
+                                             const std::vector<Hitch>& hitches);
 
 /// Hitches with the same blame that come at even steps.
 struct Repeat {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -29,28 +28,42 @@ struct Totals {
 /// Values below `least` are left out, as absent ones are.
 Totals totals(const Column& values, Rows rows, std::int64_t least = 0);
 inline Totals totals(const Column& values) { return totals(values, {0, values.size()}); }
+/// Nothing if the column is missing, or has no value in these rows.
+std::optional<double> mean_of(const Column* values, std::span<const Rows> rows);
 
+/// A copy of the values that are at least `least`.
+Column known_values(const Column& values, std::int64_t least = 0);
 /// The nearest rank of a percentile, from 1.
 std::size_t rank_of(std::uint32_t percent, std::size_t samples);
-/// The values of two ranks, from 1, among those that `all` counted. Takes linear time.
-std::array<std::int64_t, 2> order_statistics(const Column& values, const Totals& all,
-                                             std::size_t first_rank, std::size_t second_rank);
-/// By nearest rank: of the values that `all` counted, the smallest with at least `percent` of them
-/// at or below it.
-std::int64_t percentile(const Column& values, const Totals& all, std::uint32_t percent);
-/// The mean of the `count` largest values.
-double mean_of_largest(const Column& values, const Totals& all, std::size_t count);
+
+/// The value of this rank, from 1. It moves the smaller ones before that place, and the larger ones
+/// behind it.
+template <class Values>
+auto value_of_rank(Values&& values, std::size_t rank) {
+  const auto place = values.begin() + static_cast<std::ptrdiff_t>(rank - 1);
+  std::nth_element(values.begin(), place, values.end());
+  return *place;
+}
+/// By nearest rank. Reorders `values`, which must not be empty.
+template <class Values>
+auto median(Values&& values) {
+  return value_of_rank(values, rank_of(50, values.size()));
+}
+/// The median distance of `values` from their median: a spread that outliers do not move.
+double median_deviation(std::vector<double> values);
+
+/// The mean of the `count` largest values. Reorders `values`.
+double mean_of_largest(Column& values, std::size_t count);
 /// The rows of the `count` largest values, largest first, and the earlier first among equals.
 std::vector<std::size_t> rows_of_largest(const Column& values, std::size_t count);
 /// The mean absolute difference between neighbours. Nothing for fewer than two values.
 std::optional<double> mean_successive_difference(const Column& values, std::int64_t least = 0);
-/// By nearest rank. Reorders `values`, which must not be empty.
-double median(std::span<double> values);
 
 /// The `count` items that `size` rates highest, in their own order.
 template <class Item, class Size>
 std::vector<const Item*> largest(const std::vector<Item>& items, std::size_t count, Size size) {
   Column sizes;
+  sizes.reserve(items.size());
   for (const Item& item : items) sizes.push_back(static_cast<std::int64_t>(size(item)));
   std::vector<std::size_t> places = rows_of_largest(sizes, count);
   std::sort(places.begin(), places.end());

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <frameledger/windows.hpp>
 
 #include "analysis/warnings.hpp"
 
@@ -25,38 +24,17 @@ void add_figures(Summary& summary) {
     add_figure(summary.phases, phase.name, phase.values);
   add_figure(summary.phases, "present_interval", capture.times("present_interval"),
              least_present_interval_ns);
-  summary.cpu_work = describe(capture.cpu_work_ns);
+  if (const Account& account = capture.account; !account.work_ns.empty()) {
+    summary.account = {describe(account.work_ns).value(), totals(account.unproven_ns).mean(),
+                       totals(account.wait_ns).mean(), totals(account.sleep_ns).mean(),
+                       totals(account.unknown_ns).mean()};
+  }
   for (const TimeColumn& detail : capture.details()) {
     add_figure(summary.details, detail.name, detail.values);
   }
   for (const TimeColumn& counter : capture.frame_counters()) {
     add_figure(summary.counters, counter.name, counter.values);
   }
-}
-
-LatePresents late_presents(const Column& gaps, double refresh_hz) {
-  LatePresents late{refresh_hz};
-  gaps.for_each([&](std::int64_t gap_ns) {
-    const double billionths = static_cast<double>(gap_ns) * refresh_hz;  // Of a refresh: exact.
-    if (billionths <= 1.2e9) return;
-    ++late.over_1_2_refreshes;
-    late.over_1_5_refreshes += billionths > 1.5e9 ? 1 : 0;
-    late.extra_refreshes += std::round(billionths / 1e9) - 1;
-  });
-  return late;
-}
-
-std::optional<Presentation> presentation_of(const Summary& summary,
-                                            std::optional<double> refresh_hz) {
-  const Capture& capture = summary.capture;
-  const Column* gaps = capture.times("present_interval");
-  if (gaps == nullptr) return std::nullopt;
-  Presentation presentation{late_presents(*gaps, 60)};
-  if (refresh_hz) presentation.at_declared_rate = late_presents(*gaps, *refresh_hz);
-  const Column* calls = capture.column("present_calls");
-  const double presents = calls != nullptr ? totals(*calls).sum : static_cast<double>(gaps->size());
-  if (presents > 0 && summary.seconds > 0) presentation.measured_hz = presents / summary.seconds;
-  return presentation;
 }
 
 std::optional<Display> display_of(const Summary& summary) {
@@ -71,10 +49,13 @@ std::optional<Display> display_of(const Summary& summary) {
 }
 
 Pacing pacing_of(const Capture& capture) {
-  const Totals all = totals(capture.interval_ns());
+  Column slowest = capture.interval_ns();
   const auto low_fps = [&](std::size_t one_in) -> std::optional<double> {
-    if (all.samples < one_in || all.max == 0) return std::nullopt;
-    return 1e9 / mean_of_largest(capture.interval_ns(), all, (all.samples + one_in - 1) / one_in);
+    if (capture.frames() < one_in) return std::nullopt;
+    const std::size_t count = (capture.frames() + one_in - 1) / one_in;
+    const double mean_ns = mean_of_largest(slowest, count);
+    slowest.erase(slowest.begin(), slowest.end() - static_cast<std::ptrdiff_t>(count));
+    return mean_ns > 0 ? std::optional(1e9 / mean_ns) : std::nullopt;
   };
   Pacing pacing{.low_1_percent_fps = low_fps(100), .low_01_percent_fps = low_fps(1000)};
   if (capture.sampled) return pacing;  // Its rows are not successive frames.
@@ -88,91 +69,162 @@ Pacing pacing_of(const Capture& capture) {
   return pacing;
 }
 
+std::optional<ZoneSummary> summary_of(const Zone& zone) {
+  const std::optional<Statistics> duration = describe(zone.duration_ns);
+  if (!duration) return std::nullopt;
+  ZoneSummary summary{&zone, *duration,
+                      zone.runs_a_frame == 1 ? *duration : describe(zone.frame_ns).value()};
+  summary.duration.max = zone.longest_run_ns;
+  summary.per_frame.max = zone.longest_frame_ns;
+  // Self time is known only in the runs whose children were all timed, which may be longer ones.
+  if (const std::optional<Statistics> own = describe(zone.own_ns); own && zone.depth > 0) {
+    summary.self = {own->samples, zone.own_share * duration->mean,
+                    std::min(own->p50, duration->p50), std::min(own->p99, duration->p99), own->max};
+  }
+  return summary;
+}
+
 std::optional<GpuSummary> gpu_of(const Capture& capture) {
   GpuSummary gpu{describe(capture.gpu_frame_ns), describe(capture.gpu_busy_ns)};
   if (!gpu.frame) gpu.frame = gpu.busy;
-  gpu.passes.reserve(capture.passes.size());
-  for (const Pass& pass : capture.passes) {
-    if (const auto duration = describe(pass.duration_ns)) {
-      (pass.depth == 0 ? gpu.queues : gpu.passes)
-          .push_back({&pass, *duration, describe(pass.self_ns)});
+  gpu.passes.reserve(capture.passes.zones.size());
+  for (const Zone* zone : capture.passes.in_tree_order()) {
+    if (const auto summary = summary_of(*zone)) {
+      (zone->depth == 0 ? gpu.queues : gpu.passes).push_back(*summary);
     }
   }
   if (!gpu.frame && gpu.passes.empty()) return std::nullopt;
   return gpu;
 }
 
-std::vector<Rows> window_rows(const Capture& capture) {
-  std::vector<Rows> windows;
-  const auto closed = [&windows](const frameledger::Window& window) {
-    windows.push_back({static_cast<std::size_t>(window.first_frame),
-                       static_cast<std::size_t>(window.first_frame + window.frames)});
-  };
-  WindowAggregator aggregator;
-  Row row{};
-  for (std::size_t i = 0; i < capture.frames(); ++i) {
-    const bool stands_for_step = capture.sampled && i + 1 < capture.frames();
-    row.interval_ns = static_cast<std::uint64_t>(
-        stands_for_step ? capture.start_ns[i + 1] - capture.start_ns[i] : capture.interval_ns()[i]);
-    aggregator.add(row, closed);
+void add_slow_stretches(Summary& summary) {
+  const Capture& capture = summary.capture;
+  summary.slow_stretches =
+      find_slow_stretches(capture, summary.phases.front().statistics.p50, summary.hitches);
+  if (summary.slow_stretches.empty()) return;
+  Column others = capture.interval_ns();
+  for (const SlowStretch& stretch : summary.slow_stretches) {
+    std::fill_n(&others[stretch.rows.first], stretch.rows.size(), absent);
   }
-  aggregator.flush(closed);
-  return windows;
+  summary.other_intervals = describe(others);
+}
+
+/// The frames that have causes of their own: idle stretches, and rare hitches with the short frames
+/// that catch up after them. Where more than one frame in twenty is a hitch, they are how the
+/// program runs.
+std::vector<bool> unusual_frames(const Summary& summary, const RowSet& windows) {
+  const Column& intervals = summary.capture.interval_ns();
+  std::vector<bool> is_unusual(intervals.size());
+  auto hitch = summary.hitches.begin();
+  for (const Rows rows : windows) {
+    const auto end = std::find_if(hitch, summary.hitches.end(),
+                                  [rows](const Hitch& each) { return each.row >= rows.last; });
+    const bool are_rare = 20 * static_cast<std::size_t>(end - hitch) <= rows.size();
+    for (; hitch != end; ++hitch) {
+      const std::size_t last = are_rare ? std::min(intervals.size(), hitch->row + 4) : hitch->row;
+      for (std::size_t row = hitch->row; row < last; ++row) {
+        if (row > hitch->row && static_cast<double>(intervals[row]) > 0.8 * hitch->usual_ns) break;
+        is_unusual[row] = true;
+      }
+    }
+  }
+  for (const SlowStretch& stretch : summary.slow_stretches) {
+    for (std::size_t row = stretch.rows.first; stretch.is_idle && row < stretch.rows.last; ++row) {
+      is_unusual[row] = true;
+    }
+  }
+  return is_unusual;
+}
+
+Window window_of(const Capture& capture, Rows rows) {
+  Window window{rows, totals(capture.interval_ns(), rows)};
+  for (const TimeColumn& phase : capture.phases()) {
+    window.phases.push_back(totals(*phase.values, rows));
+  }
+  window.work_ns = mean_of(&capture.account.work_ns, {&rows, 1});
+  window.gpu_busy_ns = mean_of(&capture.gpu_busy_ns, {&rows, 1});
+  return window;
 }
 
 /// The verdict is that of the windows whose limit holds for longest. A mean over windows with
 /// different limits would describe frames that never were.
-void add_verdicts(Summary& summary, std::optional<double> refresh_hz) {
+void add_verdicts(Summary& summary, const LoadMeter& meter, const std::optional<Refresh>& refresh) {
   const Capture& capture = summary.capture;
-  const DisplaySettings display{capture.note("present_mode"), refresh_hz};
-  const LoadMeter meter(capture, summary.hitches);
-  const std::vector<TimeColumn> phases = capture.phases();
-  std::array<std::vector<Rows>, limit_count> rows_by_limit;
-  std::array<double, limit_count> time_by_limit{};
+  const auto verdict_on = [&](std::span<const Rows> rows) {
+    return judge(meter.measure(rows), capture, refresh);
+  };
+  const RowSet windows = capture.windows();
+  const std::vector<bool> is_unusual = unusual_frames(summary, windows);
+  struct Share {
+    double ns = 0;
+    RowSet rows;
+    Verdict longest_window;
+  };
+  std::array<Share, limit_count> by_limit;
   std::vector<Stretch>& stretches = summary.limit_changes;
-  const std::vector<Rows> windows = window_rows(capture);
   summary.windows.reserve(windows.size());
   for (const Rows rows : windows) {
-    Window& window =
-        summary.windows.emplace_back(Window{rows, totals(capture.interval_ns(), rows)});
-    window.phases.reserve(phases.size());
-    for (const TimeColumn& phase : phases) window.phases.push_back(totals(*phase.values, rows));
-    window.verdict = judge(meter.measure({&rows, 1}), display);
+    const RowSet usual = rows_where(rows, [&](std::size_t row) { return !is_unusual[row]; });
+    Verdict verdict = verdict_on(usual.empty() ? RowSet{rows} : usual);
+    Window& window = summary.windows.emplace_back(window_of(capture, rows));
+    window.limited_by = verdict.limited_by;
+    window.reason = verdict.reason;
 
-    // A scrap of a window at the end is too short to show a change.
-    const bool is_scrap = !stretches.empty() && rows.last == capture.frames() &&
-                          (window.interval.sum < 1e9 || rows.size() < 10);
-    const Limit limit = is_scrap ? stretches.back().limited_by : window.verdict.limited_by;
-    if (stretches.empty() || stretches.back().limited_by != limit)
+    // A scrap of a window is too short to show a change.
+    const double ns = usual.empty() ? 0 : verdict.load.interval_ns * double(verdict.load.frames);
+    const bool is_scrap = !stretches.empty() && window.interval.sum < 5e9
+                              ? ns < 1e9 || rows.size() < 10
+                              : !stretches.empty() && ns < 1e9;
+    const Limit limit = is_scrap ? stretches.back().limited_by : verdict.limited_by;
+    if (stretches.empty() || stretches.back().limited_by != limit) {
       stretches.push_back({rows, limit});
+    }
     stretches.back().rows.last = rows.last;
-    rows_by_limit[static_cast<std::size_t>(limit)].push_back(rows);
-    time_by_limit[static_cast<std::size_t>(limit)] += 1 + window.interval.sum;
+    Share& share = by_limit[static_cast<std::size_t>(limit)];
+    share.ns += 1 + ns;
+    for (const Rows part : usual) extend(share.rows, part);
+    if (!is_scrap && verdict.load.frames >= share.longest_window.load.frames) {
+      share.longest_window = std::move(verdict);
+    }
   }
   if (stretches.size() == 1) stretches.clear();
-  const auto longest = std::max_element(time_by_limit.begin(), time_by_limit.end());
-  summary.verdict =
-      judge(meter.measure(rows_by_limit[static_cast<std::size_t>(longest - time_by_limit.begin())]),
-            display);
+
+  // Figures over all frames agree with the tables, so those are given wherever they bear it out.
+  const Share& most = *std::max_element(by_limit.begin(), by_limit.end(),
+                                        [](const Share& a, const Share& b) { return a.ns < b.ns; });
+  const Limit limit = most.longest_window.limited_by;
+  const auto is_idle = [](const SlowStretch& stretch) { return stretch.is_idle; };
+  if (stretches.empty() &&
+      std::none_of(summary.slow_stretches.begin(), summary.slow_stretches.end(), is_idle)) {
+    summary.verdict = verdict_on(RowSet{{0, capture.frames()}});
+    if (summary.verdict.limited_by == limit) return;
+  }
+  summary.verdict_leaves_out_frames = true;
+  if (!most.rows.empty()) summary.verdict = verdict_on(most.rows);
+  if (most.rows.empty() || summary.verdict.limited_by != limit) {
+    summary.verdict = most.longest_window;
+  }
 }
 
 }  // namespace
 
 Summary summarize(const Capture& capture, std::optional<double> refresh_hz) {
-  if (!refresh_hz) refresh_hz = capture.declared_refresh_hz();
+  const LoadMeter meter(capture);
+  const std::optional<Refresh> refresh = find_refresh(meter, refresh_hz);
   Summary summary{capture, capture.elapsed_ns() / 1e9};
   add_figures(summary);
   if (const double mean_ns = summary.phases.front().statistics.mean; mean_ns > 0) {
     summary.fps = 1e9 / mean_ns;
   }
-  summary.presentation = presentation_of(summary, refresh_hz);
+  summary.presentation = presentation_of(capture, refresh);
   summary.display = display_of(summary);
   summary.pacing = pacing_of(capture);
   summary.slowest_rows = rows_of_largest(capture.interval_ns(), 10);
   summary.gpu = gpu_of(capture);
   summary.hitches = find_hitches(capture);
   summary.repeats = find_repeats(capture, summary.hitches);
-  add_verdicts(summary, refresh_hz);
+  add_slow_stretches(summary);
+  add_verdicts(summary, meter, refresh);
   summary.warnings = warnings_of(capture);
   return summary;
 }

@@ -24,31 +24,27 @@ struct Figure {
   Statistics statistics;
 };
 
-struct PassSummary {
-  const Pass* pass = nullptr;
-  Statistics duration;
-  std::optional<Statistics> self;
+struct ZoneSummary {
+  const Zone* zone = nullptr;
+  Statistics duration;             ///< Of one run.
+  Statistics per_frame;            ///< Of the sum of its runs, in the frames where it ran.
+  std::optional<Statistics> self;  ///< Of one run.
 };
 
 struct GpuSummary {
   std::optional<Statistics> frame;
   std::optional<Statistics> busy;
-  std::vector<PassSummary> queues;  ///< Whole frames.
-  std::vector<PassSummary> passes;  ///< In the order that they first appear.
+  std::vector<ZoneSummary> queues;  ///< Whole frames.
+  std::vector<ZoneSummary> passes;  ///< Each is followed by its children.
 };
 
-/// Gaps between presents, held against one refresh rate.
-struct LatePresents {
-  double refresh_hz = 0;
-  std::int64_t over_1_2_refreshes = 0;  ///< 20 ms at 60 Hz.
-  std::int64_t over_1_5_refreshes = 0;  ///< 25 ms at 60 Hz.
-  double extra_refreshes = 0;
-};
-
-struct Presentation {
-  LatePresents at_60hz;
-  std::optional<LatePresents> at_declared_rate;
-  std::optional<double> measured_hz;  ///< Presents in a second.
+/// The account of the frames, as means.
+struct AccountSummary {
+  Statistics work;
+  double unproven_ns = 0;
+  double wait_ns = 0;
+  double sleep_ns = 0;
+  double unknown_ns = 0;
 };
 
 /// What reached the screen, where an import knows.
@@ -71,8 +67,11 @@ struct Pacing {
 struct Window {
   Rows rows;
   Totals interval;
-  std::vector<Totals> phases;  ///< As `Capture::phases` lists them.
-  Verdict verdict;
+  std::vector<Totals> phases;     ///< As `Capture::phases` lists them.
+  std::optional<double> work_ns;  ///< Means, over all of its frames.
+  std::optional<double> gpu_busy_ns;
+  Limit limited_by = Limit::unknown;
+  std::string reason;
 
   double fps() const { return share(1e9, interval.mean()); }
 };
@@ -89,7 +88,7 @@ struct Summary {
   double seconds = 0;
   std::optional<double> fps;
   std::vector<Figure> phases;  ///< With `interval` first and `present_interval` last.
-  std::optional<Statistics> cpu_work;
+  std::optional<AccountSummary> account;
   std::vector<Figure> details;
   std::vector<Figure> counters;  ///< The host's, for each frame. Not times.
   std::optional<Display> display;
@@ -99,8 +98,12 @@ struct Summary {
   std::optional<GpuSummary> gpu;
   std::vector<Hitch> hitches;
   std::vector<Repeat> repeats;
+  std::vector<SlowStretch> slow_stretches;
+  std::optional<Statistics> other_intervals;  ///< Of the frames in none of those, if there are any.
   std::vector<Window> windows;
   Verdict verdict;
+  bool verdict_leaves_out_frames =
+      false;                           ///< Hitches, idle stretches or windows with other limits.
   std::vector<Stretch> limit_changes;  ///< Empty if one limit holds throughout.
   std::vector<std::string> warnings;   ///< Printable.
 };

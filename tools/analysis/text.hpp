@@ -17,6 +17,13 @@ std::string unescaped(std::string_view cell);
 /// Any bytes as one line of valid UTF-8 that a terminal takes for plain text.
 std::string printable(std::string_view bytes);
 std::string printable_path(const std::filesystem::path& path);
+/// Names, outermost first, as `bloom > blur`.
+template <class Names>
+std::string printable_nesting(const Names& names) {
+  std::string text;
+  for (const auto& name : names) text += (&name == &*names.begin() ? "" : " > ") + printable(name);
+  return text;
+}
 /// Text as it stands in a message: quoted, printable and cut short.
 std::string quote_cell(std::string_view cell);
 

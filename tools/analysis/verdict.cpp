@@ -12,21 +12,14 @@
 namespace frameledger::analysis {
 namespace {
 
-/// Busy for this share of the frame, a processor is taken to have no time to spare.
-constexpr double saturated = 0.85;
 /// A GPU with less of the frame than this is not what holds frames at a display's rate.
 constexpr double full = 0.95;
-constexpr std::array<double, 19> common_refresh_hz = {
-    48, 50, 60, 72, 75, 85, 90, 100, 120, 144, 160, 165, 170, 175, 180, 200, 240, 360, 480};
+/// It is a close call if the less busy processor has this share of the other's time.
+constexpr double close_behind = 0.75;
+/// A compositor's callback may come this seldom, though no display is slower than twice that.
+constexpr double least_callback_hz = 35;
 
 std::string ms(double ns) { return format_ms(ns) + " ms"; }
-
-/// A refresh rate that the frames keep step with.
-struct Refresh {
-  double hz = 0;
-  double refreshes_per_frame = 1;
-  bool is_declared = false;
-};
 
 struct Finding {
   Limit limit;
@@ -36,79 +29,69 @@ struct Finding {
 /// The rules, each of which may settle the matter or pass.
 class Judge {
  public:
-  Judge(const Load& load, const DisplaySettings& display)
+  Judge(const Load& load, const Capture& capture, const std::optional<Refresh>& refresh)
       : load_(load),
-        display_(display),
+        capture_(capture),
+        refresh_(refresh),
         frame_(load.interval_ns),
+        work_(load.work_ns.value_or(0)),
+        waits_(load.wait_ns),
         gpu_(load.gpu_busy_ns),
-        work_(load.cpu_work_ns.value_or(0)),
-        blocked_(load.blocked_ns()),
-        asleep_(load.sleep_ns),
-        doubtful_(load.unmarked_ns) {
-    if (!load.cpu_work_ns) return;
-    tell_work_from_sleep();
-    tell_work_from_blocked_submits();
+        skipped_(skipped_refreshes()) {
     tell_gpu_work_from_waiting();
   }
 
   Verdict verdict() const {
     Finding finding = find();
-    if (finding.limit == Limit::cpu && load_.calls_untimed && !load_.thread_cpu_ns) {
-      finding = {Limit::unknown,
-                 "No graphics call was timed, so work cannot be told from waiting. Hook the "
-                 "pointers that the program calls."};
+    Verdict verdict{finding.limit, std::move(finding.reason)};
+    const double cpu = finding.limit == Limit::cpu && worker() ? worker()->awake() * frame_ : work_;
+    // A time that may hold waiting or gaps gives no headroom where it would outweigh the limit's.
+    const bool gpu_is_busier = gpu_ > cpu;
+    if (load_.work_ns && (finding.limit != Limit::gpu || gpu_ >= cpu)) {
+      verdict.cpu_headroom_ns = std::max(0.0, frame_ - cpu);
     }
-    Verdict verdict{finding.limit, std::move(finding.reason), load_};
-    if (load_.cpu_work_ns) verdict.cpu_headroom_ns = std::max(0.0, frame_ - work_);
-    if (gpu_) verdict.gpu_headroom_ns = std::max(0.0, frame_ - *gpu_);
+    if (gpu_ && (finding.limit != Limit::cpu || !gpu_is_busier)) {
+      verdict.gpu_headroom_ns = std::max(0.0, frame_ - *gpu_);
+    }
+    const bool work_is_sure = sure_work() >= 0.5 * work_;
+    const double other = finding.limit == Limit::cpu ? gpu_.value_or(0) : work_;
+    verdict.is_close_call = work_is_sure &&
+                            (finding.limit == Limit::cpu || finding.limit == Limit::gpu) &&
+                            verdict.cpu_headroom_ns && verdict.gpu_headroom_ns &&
+                            other >= close_behind * std::max(cpu, *gpu_);
+    if (verdict.is_close_call) {
+      verdict.reason += fmt::format(" It is a close call: the {} is nearly as busy.",
+                                    finding.limit == Limit::cpu ? "GPU" : "CPU");
+    }
     return verdict;
   }
 
  private:
-  /// "CPU work" is only time outside the known waits. Move what is known not to be work out of it.
-  void tell_work_from_sleep() {
-    double idle = load_.outside_absorbs_changes ? doubtful_ : 0;
-    if (load_.thread_cpu_ns) {
-      const double awake = *load_.thread_cpu_ns + load_.thread_queued_ns.value_or(0);
-      doubtful_ = awake >= 0.6 * work_ ? 0 : work_ - awake;
-      waits_for_worker_ = doubtful_ > 0 && load_.busiest_other_thread_ns >= saturated * frame_;
-      // Where its time in the run queue is unknown, a busy machine may have kept the thread from
-      // running. But hardly for nearly all of the time, or at an even pace.
-      const bool sleeps =
-          load_.thread_queued_ns || awake <= 0.15 * work_ || load_.locked_interval_ns || idle > 0;
-      idle = sleeps && !waits_for_worker_ ? doubtful_ : 0;
-    }
-    work_ -= idle;
-    doubtful_ -= idle;
-    // Some drivers block in a submit. Some programs leave their waiting to another thread.
-    const bool is_blocked = std::max(load_.submit_ns, load_.other_threads_blocked_ns) >= 0.5 * idle;
-    (is_blocked ? blocked_ : asleep_) += idle;
-  }
-
-  /// Without the thread's CPU time, long submits count as a wait where there is something to wait
-  /// for: a display that the frames keep step with, or a GPU that is full.
-  void tell_work_from_blocked_submits() {
-    if (load_.thread_cpu_ns || load_.submit_ns < 0.5 * frame_) return;
-    if (!likely_refresh() && gpu_.value_or(0) < saturated * frame_) return;
-    const double waited = std::min(load_.submit_ns, sure_work());
-    work_ -= waited;
-    blocked_ += waited;
+  /// The refreshes that pass with no present in each frame, if the frames keep step with them.
+  std::optional<double> skipped_refreshes() const {
+    if (!refresh_ || !load_.cadence || !capture_.may_wait_for_display()) return std::nullopt;
+    const double presents = std::round(load_.presents.value_or(1));
+    const double refreshes = refresh_->exact_hz * load_.cadence->interval_ns / 1e9;
+    const double whole = std::max(1.0, std::round(refreshes));
+    const double tolerance = refresh_->is_stated() ? 0.015 : 0.005;
+    if (presents == 0 || std::abs(refreshes / whole - 1) > tolerance) return std::nullopt;
+    return std::max(0.0, whole - presents);
   }
 
   /// Under vsync, GPU work may wait for its swapchain image between two timestamps, and so fill
   /// the frame however short it is. Such a time is set aside, unless passes show it to be work.
   void tell_gpu_work_from_waiting() {
-    const std::optional<Refresh> rate = likely_refresh();
-    if (!rate || gpu_.value_or(0) < saturated * frame_ || blocked_ < 0.15 * frame_) return;
+    if (!load_.work_ns || !skipped_ || gpu_.value_or(0) < saturated * frame_) return;
+    if (waits_ < 0.15 * frame_) return;
     const std::optional<double> passes = load_.gpu_passes_ns;
-    if (skipped_refreshes(*rate) >= 1) {
-      if (!passes || *passes > 0.6 * (frame_ - 1e9 / rate->hz)) return;
+    if (*skipped_ >= 1) {
+      if (!passes || *passes > 0.6 * one_refresh_sooner()) return;
     } else {
       const bool passes_fill_it = passes && *passes >= 0.6 * *gpu_;
-      vsync_is_sure_ = rate->is_declared || (is_fifo() && rate->hz == 60) ||
+      vsync_is_sure_ = refresh_->is_stated() || (capture_.is_fifo() && refresh_->is_plain) ||
                        *gpu_ < full * frame_ || (passes && !passes_fill_it);
       // The wait may lie inside a pass too.
-      if (passes_fill_it && !vsync_is_sure_ && !is_fifo()) return;
+      if (passes_fill_it && !vsync_is_sure_ && !capture_.is_fifo()) return;
     }
     gpu_or_wait_ = std::exchange(gpu_, std::nullopt);
   }
@@ -117,146 +100,180 @@ class Judge {
     if (load_.frames < 3 || frame_ <= 0) {
       return {Limit::unknown, "There are too few frames to tell. Capture for longer."};
     }
+    if (load_.calls_untimed && !load_.threads.own && load_.sleep_ns < work_) {
+      return {Limit::unknown,
+              "No submit, present or wait was timed in these frames, so work cannot be told from "
+              "waiting. Hook the pointers that the program calls, and again after each reload."};
+    }
     for (const auto rule : {&Judge::held_by_display, &Judge::held_by_limiter, &Judge::gpu_is_full,
-                            &Judge::largest_part}) {
+                            &Judge::busier_processor}) {
       if (std::optional<Finding> finding = (this->*rule)()) return std::move(*finding);
     }
-    return {Limit::unknown, load_.cpu_work_ns ? unexplained() : without_phases()};
+    return {Limit::unknown, load_.work_ns ? unexplained() : without_phases()};
   }
 
-  bool may_wait_for_display() const {
-    return display_.present_mode != "immediate" && display_.present_mode != "mailbox" &&
-           load_.presents.value_or(1) > 0;
+  double sure_work() const { return work_ - load_.unproven_ns; }
+  double one_refresh_sooner() const { return frame_ - 1e9 / refresh_->exact_hz; }
+  bool gpu_explains_waits() const { return gpu_ && *gpu_ >= 0.6 * waits_; }
+  /// Sleep that the program is known to have asked for.
+  double own_sleep() const {
+    return load_.idle == Idle::seen_asleep ? load_.sleep_ns : load_.marked_sleep_ns;
   }
-  bool is_fifo() const { return display_.present_mode.starts_with("fifo"); }
-  bool gpu_explains_blocking() const { return gpu_ && *gpu_ >= 0.6 * blocked_; }
-  double sure_work() const { return work_ - doubtful_; }
-
-  std::optional<Refresh> refresh() const {
-    if (!load_.locked_interval_ns) return std::nullopt;
-    const double frame_hz = 1e9 / *load_.locked_interval_ns;
-    if (display_.refresh_hz) {
-      const double refreshes = *display_.refresh_hz / frame_hz;
-      const double whole = std::max(1.0, std::round(refreshes));
-      if (std::abs(refreshes / whole - 1) > 0.015) return std::nullopt;
-      return Refresh{*display_.refresh_hz, whole, true};
-    }
-    const double presents = std::max(1.0, std::round(load_.presents.value_or(1)));
-    for (const double hz : common_refresh_hz) {
-      if (std::abs(frame_hz * presents / hz - 1) <= 0.005) return Refresh{hz, presents};
-    }
-    if (std::abs(frame_hz / 30 - 1) <= 0.005) return Refresh{60, 2};
-    return std::nullopt;
+  /// Time in which its thread was blocked on something that we do not see.
+  double idle() const {
+    return load_.idle == Idle::limiter ? 0 : load_.sleep_ns + load_.unknown_ns - own_sleep();
+  }
+  double paced() const {
+    return load_.sleep_ns + (load_.idle == Idle::limiter ? load_.unknown_ns : 0);
   }
 
-  bool is_likely(const Refresh& rate) const {
-    return rate.is_declared || is_fifo() || rate.hz == 60;
+  /// A thread that has no time to spare, while the frame's own has nothing to do.
+  const ThreadUse* worker() const {
+    const std::vector<ThreadUse>& others = load_.threads.others;
+    const bool is_limit = load_.idle == Idle::unexplained && load_.unknown_ns >= 0.15 * frame_ &&
+                          !others.empty() && others[0].awake() >= saturated;
+    return is_limit ? others.data() : nullptr;
   }
 
-  std::optional<Refresh> likely_refresh() const {
-    const std::optional<Refresh> rate = refresh();
-    return rate && may_wait_for_display() && is_likely(*rate) ? rate : std::nullopt;
-  }
-
-  double skipped_refreshes(const Refresh& rate) const {
-    return rate.refreshes_per_frame - std::round(load_.presents.value_or(1));
-  }
-
-  /// Whether keeping step with a rate that nobody declared could be chance.
-  bool could_be_chance(const Refresh& rate) const {
-    if (rate.is_declared) return false;
-    if (!load_.cpu_work_ns) return !is_fifo() || !gpu_ || *gpu_ >= 0.97 * frame_;
-    if (blocked_ < 0.15 * frame_) return true;
-    if (!gpu_) return !is_likely(rate);
-    const bool waits_just_for_gpu = std::abs(*gpu_ - blocked_) <= 0.1 * blocked_;
-    return *gpu_ >= saturated * frame_ || (waits_just_for_gpu && !is_likely(rate));
+  /// Under FIFO, toolkits wait for the compositor's callback before they draw, in no graphics call.
+  bool may_wait_for_compositor() const {
+    if (!capture_.is_fifo() || refresh_ || !load_.cadence || !load_.cadence->is_even) return false;
+    return idle() > own_sleep() && 1e9 / load_.cadence->interval_ns >= least_callback_hz;
   }
 
   std::optional<Finding> held_by_display() const {
-    const std::optional<Refresh> rate = refresh();
-    if (!rate || !may_wait_for_display() || could_be_chance(*rate)) return std::nullopt;
-    if (load_.cpu_work_ns) {
-      const bool hardly_blocks = blocked_ < 0.03 * frame_ || blocked_ < 0.2 * doubtful_;
-      const bool limiter =
-          asleep_ >= blocked_ || (asleep_ >= 0.1 * frame_ && gpu_explains_blocking());
-      if (hardly_blocks || limiter) return std::nullopt;
+    if (!skipped_) return std::nullopt;
+    const double held = waits_ + (capture_.is_fifo() && *skipped_ == 0 ? idle() : 0);
+    if (load_.work_ns) {
+      const double asleep = paced() - (held > waits_ ? load_.sleep_ns - own_sleep() : 0);
+      const bool hardly_waits = held < (refresh_->is_stated() ? 0.03 : least_held()) * frame_ ||
+                                held < 0.2 * (load_.unproven_ns + idle());
+      const bool limiter = asleep >= held || (asleep >= 0.1 * frame_ && gpu_explains_waits());
+      if (hardly_waits || limiter) return std::nullopt;
     }
-    const std::string step =
-        fmt::format("Frames keep step with a {:g} Hz display{} at {} each", rate->hz,
-                    rate->is_declared ? "" : " (going by their cadence)", ms(frame_));
-
-    const double skipped = skipped_refreshes(*rate);
-    const double one_refresh_sooner = frame_ - 1e9 / rate->hz;
-    if (skipped >= 1 && gpu_ && *gpu_ > std::max(one_refresh_sooner, sure_work())) {
+    const std::string step = fmt::format(
+        "Frames keep step with a {:g} Hz display{} at {} each", refresh_->hz,
+        refresh_->is_stated() ? "" : " (going by their cadence)", ms(load_.cadence->interval_ns));
+    if (*skipped_ >= 1 && gpu_ && *gpu_ > std::max(one_refresh_sooner(), sure_work())) {
       return Finding{Limit::gpu, fmt::format("{}, because the GPU's {} miss the refresh at {}.",
-                                             step, ms(*gpu_), ms(one_refresh_sooner))};
+                                             step, ms(*gpu_), ms(one_refresh_sooner()))};
     }
-    if (skipped >= 1 && sure_work() > one_refresh_sooner) {
+    if (*skipped_ >= 1 && sure_work() > one_refresh_sooner()) {
       return Finding{Limit::cpu, fmt::format("{}, because {} of CPU work miss the refresh at {}.",
-                                             step, ms(work_), ms(one_refresh_sooner))};
+                                             step, ms(work_), ms(one_refresh_sooner()))};
     }
     // Drivers block for the display in a fence wait too, where it looks just like a slow GPU.
-    const bool blocks_in_present = load_.cpu_work_ns && load_.present_ns >= 0.5 * blocked_;
-    const bool gpu_is_ruled_out = gpu_or_wait_ ? vsync_is_sure_ : gpu_ || blocks_in_present;
-    if (!gpu_is_ruled_out || (!gpu_ && skipped >= 1)) return std::nullopt;
-    if (skipped >= 1 && (!load_.cpu_work_ns || work_ > one_refresh_sooner)) return std::nullopt;
+    const bool waits_in_present = load_.work_ns && load_.present_ns >= 0.5 * held;
+    const bool gpu_has_time = gpu_ && (load_.work_ns || *gpu_ < 0.97 * frame_);
+    const bool gpu_is_ruled_out = gpu_or_wait_ ? vsync_is_sure_
+                                  : gpu_       ? gpu_has_time
+                                               : waits_in_present || held > 2 * waits_;
+    if (!gpu_is_ruled_out || (gpu_ >= full * frame_ && load_.work_ns)) return std::nullopt;
+    if (*skipped_ >= 1 && (!gpu_ || !load_.work_ns || work_ > one_refresh_sooner())) {
+      return std::nullopt;
+    }
     return Finding{Limit::display, fmt::format("{}: {}.", step, processors())};
   }
 
+  /// Work that nearly fills a frame could have a display's rate by chance.
+  double least_held() const { return capture_.is_fifo() ? 0.1 : 0.15; }
+
   std::optional<Finding> held_by_limiter() const {
-    if (asleep_ <= 0 || (gpu_ && *gpu_ >= 0.97 * frame_)) return std::nullopt;
-    const bool sleeps_most = asleep_ >= work_ && asleep_ >= blocked_;
-    const bool holds_a_rate = load_.locked_interval_ns &&
-                              asleep_ >= (refresh() ? 0.03 : 0.15) * frame_ &&
-                              (asleep_ >= blocked_ || gpu_explains_blocking());
+    if (paced() <= 0 || gpu_ >= 0.97 * frame_ || may_wait_for_compositor()) return std::nullopt;
+    const bool sleeps_most =
+        paced() >= std::max({work_, waits_, frame_ - paced() - work_ - waits_});
+    const bool is_round = load_.cadence && is_common_frame_rate(1e9 / load_.cadence->interval_ns);
+    const bool holds_a_rate = load_.cadence && paced() >= (is_round ? 0.03 : 0.15) * frame_ &&
+                              (paced() >= waits_ || gpu_explains_waits());
     if (!sleeps_most && !holds_a_rate) return std::nullopt;
-    const char* evidence = asleep_ == load_.sleep_ns ? "by its own marks"
-                           : load_.thread_cpu_ns     ? "going by its thread's CPU time"
-                                                     : "between callbacks, which start evenly";
-    return Finding{Limit::pacing, fmt::format("The program sleeps for {} of each {} frame, {}: {}.",
-                                              ms(asleep_), ms(frame_), evidence, processors())};
+    const std::string part = fmt::format("{} of each {} frame", ms(paced()), ms(frame_));
+    const std::string evidence =
+        2 * own_sleep() >= paced()
+            ? fmt::format("The program sleeps for {}{}", part,
+                          load_.idle == Idle::seen_asleep ? "" : ", by its own marks")
+        : load_.idle == Idle::limiter
+            ? fmt::format("Callbacks start evenly, as under a limiter, and {} pass between them",
+                          part)
+            : fmt::format("The frame's thread is idle for {}, and frames keep to a timer", part);
+    return Finding{Limit::pacing, fmt::format("{}: {}.", evidence, processors())};
   }
 
   std::optional<Finding> gpu_is_full() const {
-    // Beside a CPU that never waits, a long GPU frame holds the gaps between its submissions.
-    if (!gpu_ || *gpu_ < saturated * frame_ || sure_work() >= 0.9 * frame_) return std::nullopt;
+    if (!gpu_ || *gpu_ < saturated * frame_ || *gpu_ < sure_work()) return std::nullopt;
+    // Beside a CPU that never waits, a long GPU frame may be the gaps between its submissions.
+    if (capture_.gpu_busy_has_gaps && sure_work() >= 0.9 * frame_) return std::nullopt;
     std::string reason =
         fmt::format("The GPU is busy for {} of each {} frame", ms(*gpu_), ms(frame_));
-    if (load_.cpu_work_ns) {
-      reason +=
-          fmt::format(", while the CPU works for {} and waits for {}", ms(work_), ms(blocked_));
-    }
+    if (load_.work_ns)
+      reason += fmt::format(", while {}, and waits take {}", cpu_time(), ms(waits_));
     return Finding{Limit::gpu, reason + "."};
   }
 
-  std::optional<Finding> largest_part() const {
-    if (!load_.cpu_work_ns) return std::nullopt;
-    if (blocked_ > work_) {
-      if (!gpu_explains_blocking()) return std::nullopt;
-      return Finding{Limit::gpu,
-                     fmt::format("The CPU waits {} of each {} frame for {} of GPU work. Its own {} "
-                                 "of work hardly overlap that: more frames in flight would help.",
-                                 ms(blocked_), ms(frame_), ms(*gpu_), ms(work_))};
+  /// Neither is full, so they take turns, or the CPU has the frame to itself.
+  std::optional<Finding> busier_processor() const {
+    if (!load_.work_ns) return std::nullopt;
+    const double rest = work_ + load_.unknown_ns;
+    const bool waits_matter = waits_ > rest || (gpu_ > rest && waits_ >= 0.25 * frame_);
+    if (waits_matter && gpu_explains_waits() && gpu_ > work_) {
+      return Finding{Limit::gpu, takes_turns()};
     }
     const bool waits_are_minor =
-        blocked_ <= 0.25 * frame_ || gpu_explains_blocking() || (gpu_ && work_ >= 1.5 * blocked_);
-    if (!waits_are_minor) return std::nullopt;
-    if (waits_for_worker_) {
+        waits_ <= 0.25 * frame_ || gpu_explains_waits() || (gpu_ && rest >= 1.5 * waits_);
+    if (!waits_are_minor || (waits_ > rest && !gpu_explains_waits())) return std::nullopt;
+    if (const ThreadUse* busy = worker()) {
       return Finding{
           Limit::cpu,
-          fmt::format("Thread '{}' is busy for {} of each {} frame, while the frame's own "
-                      "thread runs for {}.",
-                      printable(load_.busiest_other_thread), ms(load_.busiest_other_thread_ns),
-                      ms(frame_), ms(load_.thread_cpu_ns.value_or(0)))};
+          fmt::format("Thread '{}' is busy for {} of each {} frame, while the frame's own thread "
+                      "works for {} and is idle for {}.",
+                      printable(busy->name), ms(busy->awake() * frame_), ms(frame_), ms(work_),
+                      ms(load_.unknown_ns))};
     }
-    if (doubtful_ > 0.5 * work_) return std::nullopt;
-    return Finding{
-        Limit::cpu,
-        fmt::format("CPU work takes {} of each {} frame, and waits take {}{}.", ms(work_),
-                    ms(frame_), ms(blocked_), gpu_ || gpu_or_wait_ ? "; " + gpu_time() : "")};
+    if (sure_work() < 0.5 * rest) return std::nullopt;
+    return Finding{Limit::cpu,
+                   fmt::format("CPU work takes {} of each {} frame, and waits take {}{}.{}",
+                               ms(work_), ms(frame_), ms(waits_),
+                               gpu_ || gpu_or_wait_ ? "; " + gpu_time() : "", about_the_thread())};
+  }
+
+  std::string takes_turns() const {
+    const std::string facts = fmt::format("The CPU waits {} of each {} frame for {} of GPU work",
+                                          ms(waits_), ms(frame_), ms(*gpu_));
+    if (load_.present_ns >= 0.5 * waits_) {
+      return fmt::format("{}, mostly inside the present call, and {}.", facts, cpu_time());
+    }
+    const bool could_overlap = load_.wait_call_ns >= 0.8 * waits_ && sure_work() >= 0.1 * frame_ &&
+                               work_ + *gpu_ <= 1.1 * frame_;
+    if (!could_overlap) return fmt::format("{}, and {}.", facts, cpu_time());
+    return fmt::format(
+        "{}. Its own {} of work hardly overlap that: more frames in flight would help.", facts,
+        ms(work_));
+  }
+
+  std::string about_the_thread() const {
+    const std::optional<ThreadUse>& own = load_.threads.own;
+    if (!own) return "";
+    std::string text = fmt::format(" The busy thread is '{}'", printable(own->name));
+    if (own->runnable.value_or(0) >= 0.25 * own->awake()) {
+      text += fmt::format(", which waits for a free core for {:.0f}% of that time",
+                          100 * share(*own->runnable, own->awake()));
+    }
+    const std::optional<std::int64_t> pid = to_integer(note_field(capture_.note("process"), "pid"));
+    if (!pid || *pid == own->tid) return text + ".";
+    return text +
+           ". It is not the program's main thread, and it would look the same if it spun while "
+           "waiting for another.";
+  }
+
+  std::string cpu_time() const {
+    const std::string text = "CPU work takes " + ms(work_);
+    if (load_.unproven_ns < 0.25 * frame_) return text;
+    return fmt::format("{}, of which {} may be waiting or sleep", text, ms(load_.unproven_ns));
   }
 
   std::string gpu_time() const {
+    if (gpu_ > work_ && capture_.gpu_busy_has_gaps && sure_work() >= 0.9 * frame_) {
+      return fmt::format("the GPU's {} may include gaps between submissions", ms(*gpu_));
+    }
     if (gpu_) return "the GPU is busy for " + ms(*gpu_);
     if (!gpu_or_wait_) return "GPU time was not measured";
     return fmt::format("the GPU's {} may include a wait for the swapchain image",
@@ -264,65 +281,83 @@ class Judge {
   }
 
   std::string processors() const {
-    if (!load_.cpu_work_ns) return gpu_time();
-    return fmt::format("CPU work takes {}, waits take {}, and {}", ms(work_), ms(blocked_),
-                       gpu_time());
+    if (!load_.work_ns) return gpu_time();
+    return fmt::format("{}, waits take {}, and {}", cpu_time(), ms(waits_), gpu_time());
+  }
+
+  /// Only where frames have a steady rate that a stated one could match.
+  bool rate_would_help() const {
+    return load_.cadence && capture_.may_wait_for_display() && load_.presents.value_or(1) > 0 &&
+           !(refresh_ && refresh_->is_stated());
   }
 
   std::string unexplained() const {
-    if (doubtful_ >= blocked_ && load_.thread_cpu_ns) {
-      return fmt::format(
-          "For {} of each {} frame the thread neither runs nor waits in a graphics call: it may "
-          "sleep, wait for a lock, or be kept from running. Capture again on an idle machine.",
-          ms(doubtful_), ms(frame_));
+    const char* give_rate = " To settle it, give the display's rate with --refresh-hz.";
+    if (idle() >= std::max(waits_, load_.unproven_ns)) {
+      const std::string facts = fmt::format(
+          "For {} of each {} frame, the frame's thread neither runs nor waits in a graphics call.",
+          ms(idle()), ms(frame_));
+      if (may_wait_for_compositor()) {
+        return facts + " It may wait for the compositor, or for a timer." + give_rate;
+      }
+      return facts + " It may wait for another thread, a file, a timer or another device" +
+             (load_.threads.own && !load_.threads.own->runnable ? ", or be kept from running."
+                                                                : ".");
     }
-    if (doubtful_ >= blocked_) {
+    if (load_.unproven_ns >= waits_ && 2 * load_.between_polls_ns >= load_.unproven_ns) {
+      return fmt::format(
+          "{} of each {} frame pass between polls of the GPU, which may be work or waiting, and "
+          "{}.",
+          ms(load_.between_polls_ns), ms(frame_), gpu_time());
+    }
+    if (load_.unproven_ns >= waits_) {
+      const bool is_from_layer = !capture_.note("process").empty();
       return fmt::format(
           "{} of each {} frame pass between callbacks, which may be work or sleep. To settle it, "
-          "mark the sleep, put a CPU scope around the work, or capture with `frameledger run`, "
-          "which records the threads' CPU time.",
-          ms(doubtful_), ms(frame_));
+          "{}.",
+          ms(load_.unproven_ns), ms(frame_),
+          is_from_layer ? "capture for longer, so that the threads' CPU time is recorded"
+                        : "mark the sleep, or put a CPU scope around the work");
     }
     if (gpu_or_wait_) {
       return fmt::format(
           "Frames of {} keep step with a rate that a display may have, and {}. To settle it, "
           "capture without vsync{}.",
           ms(frame_), gpu_time(),
-          display_.refresh_hz ? "" : ", or give the display's rate with --refresh-hz");
+          rate_would_help() && skipped_ == 0 ? ", or give the display's rate with --refresh-hz"
+                                             : "");
     }
     if (!gpu_) {
       return fmt::format(
           "The CPU works for {} and waits for {} of each {} frame, and the same calls wait for the "
           "GPU and for the display. Capture with GPU timing to settle it.",
-          ms(work_), ms(blocked_), ms(frame_));
+          ms(work_), ms(waits_), ms(frame_));
     }
     return fmt::format(
-        "The CPU waits for {} of each {} frame, which neither the GPU's {} nor a refresh rate "
-        "explains: it may be the compositor, the driver, or a queue that is not timed. Time every "
-        "queue, and give the display's rate with --refresh-hz, to settle it.",
-        ms(blocked_), ms(frame_), ms(*gpu_));
+        "The CPU waits for {} of each {} frame, which {} explains: it may wait for the "
+        "compositor, the driver, or GPU work that is not timed.{}",
+        ms(waits_), ms(frame_), fmt::format("neither the GPU's {} nor a refresh rate", ms(*gpu_)),
+        rate_would_help() ? give_rate : "");
   }
 
   std::string without_phases() const {
     return fmt::format(
-        "Frames take {}, and {}. This format does not tell CPU work from sleep or fence waits: "
-        "capture with frameledger to settle it.",
+        "Frames take {}, and {}. This format does not tell CPU work from sleep or fence waits.",
         ms(frame_),
         gpu_ ? "the GPU is not the limit: it is busy for " + ms(*gpu_) : "there is no GPU time");
   }
 
   const Load& load_;
-  const DisplaySettings& display_;
-  // For one frame, in nanoseconds. Work, blocked and asleep add up to the frame.
+  const Capture& capture_;
+  const std::optional<Refresh>& refresh_;
+  // For one frame, in nanoseconds.
   double frame_;
-  std::optional<double> gpu_;
   double work_;
-  double blocked_;
-  double asleep_;
-  double doubtful_;  ///< The part of the work that may be sleep.
-  bool waits_for_worker_ = false;
+  double waits_;
+  std::optional<double> gpu_;
   std::optional<double> gpu_or_wait_;  ///< In place of `gpu_`, where that may hold a wait.
-  bool vsync_is_sure_ = false;         ///< The display sets the rate, whatever that time holds.
+  std::optional<double> skipped_;      ///< Nothing unless the frames keep step with the display.
+  bool vsync_is_sure_ = false;  ///< The display sets the rate, whatever the GPU's time holds.
 };
 
 }  // namespace
@@ -333,8 +368,10 @@ std::string_view name_of(Limit limit) {
   return names[static_cast<std::size_t>(limit)];
 }
 
-Verdict judge(const Load& load, const DisplaySettings& display) {
-  return Judge(load, display).verdict();
+Verdict judge(Load load, const Capture& capture, const std::optional<Refresh>& refresh) {
+  Verdict verdict = Judge(load, capture, refresh).verdict();
+  verdict.load = std::move(load);
+  return verdict;
 }
 
 }  // namespace frameledger::analysis

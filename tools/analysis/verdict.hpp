@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "analysis/load.hpp"
+#include "analysis/refresh.hpp"
 
 namespace frameledger::analysis {
 
@@ -13,21 +14,16 @@ enum class Limit { cpu, gpu, display, pacing, unknown };
 inline constexpr std::size_t limit_count = 5;
 std::string_view name_of(Limit limit);
 
-/// What the capture or the user says about the display.
-struct DisplaySettings {
-  std::string_view present_mode;
-  std::optional<double> refresh_hz;
-};
-
 struct Verdict {
   Limit limited_by = Limit::unknown;
   std::string reason;  ///< With the figures, and for `unknown` what would settle it. Printable.
   Load load;
+  bool is_close_call = false;  ///< Between the CPU and the GPU.
   /// How much each could grow before it fills the frame.
   std::optional<double> cpu_headroom_ns;
   std::optional<double> gpu_headroom_ns;
 };
 
-Verdict judge(const Load& load, const DisplaySettings& display);
+Verdict judge(Load load, const Capture& capture, const std::optional<Refresh>& refresh);
 
 }  // namespace frameledger::analysis

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <frameledger/row.hpp>
+
 #include "analysis/statistics.hpp"
 #include "analysis/text.hpp"
 
@@ -10,6 +12,8 @@ namespace {
 
 /// Pass timing that surely adds more than this share of the interval gets a warning.
 constexpr double distortion_that_matters = 0.02;
+/// With fewer passes than this, nobody could do without enough of them.
+constexpr std::int64_t many_passes = 8;
 
 void add_queue_warnings(const Capture& capture, std::int64_t queue, double interval_ns,
                         std::vector<std::string>& warnings) {
@@ -27,9 +31,31 @@ void add_queue_warnings(const Capture& capture, std::int64_t queue, double inter
   if (!distortion) return;
   const double sure_ns = distortion->ns - 2 * distortion->error_ns.value_or(0);
   if (share(sure_ns, interval_ns) <= distortion_that_matters) return;
+  const bool has_budget = !note_field(capture.queue_note(queue), "budget_percent").empty();
+  const bool has_many = to_integer(note_field(capture.queue_note(queue), "passes")) >= many_passes;
+  warnings.push_back(
+      fmt::format("timing the passes of {} added {} ms of GPU time to frames of {} ms{}",
+                  capture.queue_name(queue), format_ms(distortion->ns), format_ms(interval_ns),
+                  !has_many    ? ""
+                  : has_budget ? ". Time fewer passes"
+                               : ". Set an overhead budget"));
+}
+
+void add_untimed_warning(const Capture& capture, std::vector<std::string>& warnings) {
+  const RowSet& untimed = capture.account.untimed;
+  // Where no call was ever timed, the capture has its own warning.
+  if (untimed.empty() || capture.note("warning").find(no_calls_warning) != std::string_view::npos) {
+    return;
+  }
+  const Rows rows = *std::max_element(untimed.begin(), untimed.end(),
+                                      [](Rows a, Rows b) { return a.size() < b.size(); });
   warnings.push_back(fmt::format(
-      "timing the passes of {} added {} ms of GPU time to frames of {} ms. Time fewer passes",
-      capture.queue_name(queue), format_ms(distortion->ns), format_ms(interval_ns)));
+      "calls stopped being timed from frame {} {}, so any waiting there counts as CPU work. If the "
+      "program went on drawing, it reloaded its function pointers: call refresh() on the hooks "
+      "after that",
+      capture.first_frame + rows.first,
+      rows.last == capture.frames() ? "on"
+                                    : fmt::format("to {}", capture.first_frame + rows.last - 1)));
 }
 
 }  // namespace
@@ -41,6 +67,7 @@ std::vector<std::string> warnings_of(const Capture& capture) {
   }
   warnings.insert(warnings.end(), capture.warnings.begin(), capture.warnings.end());
   if (!capture.note("warning").empty()) warnings.push_back(printable(capture.note("warning")));
+  add_untimed_warning(capture, warnings);
   for (const auto& [name, meaning] : {
            std::pair("dropped_frames", "callbacks left no row"),
            std::pair("abandoned_frames", "callbacks began and never ended"),

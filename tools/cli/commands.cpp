@@ -34,16 +34,16 @@ Capture load(const fs::path& file, analysis::ReadOptions options) {
   return read(file, options);
 }
 
-std::vector<analysis::Run> load_runs(const std::vector<fs::path>& files,
-                                     analysis::ReadOptions options) {
-  std::vector<analysis::Run> runs;
-  runs.reserve(files.size());
+analysis::Runs load_runs(const analysis::RunFiles& folder, analysis::ReadOptions options) {
+  const std::vector<fs::path>& files = folder.files;
+  analysis::Runs runs;
+  for (const std::string& note : folder.notes) runs.warn(note);
   ProgressLine line("Reading");
   options.progress = [&](double done) {
-    line.show((static_cast<double>(runs.size()) + done) / static_cast<double>(files.size()));
+    line.show((static_cast<double>(runs.count()) + done) / static_cast<double>(files.size()));
   };
   for (const fs::path& file : files) {
-    runs.push_back(analysis::profile_run(read(file, options)));
+    runs.add(read(file, options));
   }
   return runs;
 }
@@ -61,6 +61,14 @@ void refuse_partial(const Capture& capture, const analysis::ReadOptions& options
                                     capture.path, found.front().cause, found.front().remedy));
 }
 
+int exit_status(analysis::Gate outcome) {
+  if (outcome != analysis::Gate::cannot_tell) {
+    return outcome == analysis::Gate::tripped ? exit_gate_tripped : exit_done;
+  }
+  print_error("cannot tell whether the gate holds. The output says why.");
+  return exit_failed;
+}
+
 }  // namespace
 
 int analyze(const AnalyzeOptions& options) {
@@ -75,24 +83,17 @@ int analyze(const AnalyzeOptions& options) {
   print(options.json ? analysis::to_json(summary, results)
                      : analysis::to_text(summary, results, wants_colour(stdout)));
   refuse_partial(capture, options.read);
-  const bool tripped = std::any_of(results.begin(), results.end(),
-                                   [](const auto& result) { return result.tripped(); });
-  return tripped ? exit_gate_tripped : exit_done;
+  return exit_status(analysis::outcome_of(results));
 }
 
 int compare(const CompareOptions& options) {
   const analysis::RunFiles base = analysis::files_of_runs(options.base, options.read.process);
   const analysis::RunFiles changed = analysis::files_of_runs(options.changed, options.read.process);
-  const std::vector<analysis::Run> base_runs = load_runs(base.files, options.read);
-  analysis::Comparison result = analysis::compare(base_runs, load_runs(changed.files, options.read),
-                                                  options.fail_over_percent);
-  result.warnings.insert(result.warnings.end(), base.notes.begin(), base.notes.end());
-  result.warnings.insert(result.warnings.end(), changed.notes.begin(), changed.notes.end());
+  const analysis::Runs base_runs = load_runs(base, options.read);
+  const analysis::Comparison result =
+      analysis::compare(base_runs, load_runs(changed, options.read), options.fail_over_percent);
   print(options.json ? analysis::to_json(result) : analysis::to_text(result, wants_colour(stdout)));
-  if (options.fail_over_percent && !result.changes.front().interval) {
-    throw analysis::Error("there are too few frames for --fail-over to judge. Capture for longer.");
-  }
-  return result.gate_tripped ? exit_gate_tripped : exit_done;
+  return options.fail_over_percent ? exit_status(result.gate) : exit_done;
 }
 
 int report(const ReportOptions& options) {
@@ -108,9 +109,8 @@ int report(const ReportOptions& options) {
   } else {
     const Capture changed = load(options.changed, options.read);
     print_warnings(changed);
-    html = analysis::to_html(
-        analysis::compare({analysis::profile_run(capture)}, {analysis::profile_run(changed)}),
-        summary, analysis::summarize(changed, options.refresh_hz));
+    html = analysis::to_html(analysis::compare(analysis::Runs(capture), analysis::Runs(changed)),
+                             summary, analysis::summarize(changed, options.refresh_hz));
   }
   write_output(options.output, [&html](const analysis::Sink& put) { put(html); });
   return exit_done;
@@ -125,7 +125,7 @@ int export_capture(const ExportOptions& options) {
   refuse_another_kind(options.output,
                       options.format == "csv" ? OutputKind::csv : OutputKind::trace);
   const Capture capture = load(options.file, options.read);
-  if (wants_spans && capture.spans.empty()) {
+  if (wants_spans && capture.passes.spans.empty()) {
     throw analysis::Error(
         fmt::format("{}: it has no GPU spans. Leave out --table to get its frames.", capture.path));
   }

@@ -2,9 +2,11 @@
 
 #include <dirent.h>
 #include <fmt/core.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <memory>
 
 #include "frameledger/clock.hpp"
@@ -33,6 +35,23 @@ std::uint64_t queued_ns_of(pid_t thread) {
   return std::strtoull(fields.c_str() + std::min(fields.size(), fields.find(' ')), nullptr, 10);
 }
 
+/// Whether the thread is in a call that does nothing but let time pass.
+bool is_asleep(pid_t thread) {
+  const std::string fields = read_task_file(thread, "syscall");
+  long call = 0;
+  unsigned long first = 0;
+  unsigned long second = 0;
+  if (std::sscanf(fields.c_str(), "%ld %lx %lx", &call, &first, &second) != 3) return false;
+#ifdef SYS_clock_nanosleep_time64
+  if (call == SYS_clock_nanosleep_time64) return true;
+#endif
+#ifdef SYS_poll
+  if (call == SYS_poll && second == 0) return true;
+#endif
+  return call == SYS_nanosleep || call == SYS_clock_nanosleep ||
+         (call == SYS_pselect6 && first == 0) || (call == SYS_ppoll && second == 0);
+}
+
 std::map<pid_t, ThreadCpu::Times> read_times() {
   std::map<pid_t, ThreadCpu::Times> times;
   const auto close_folder = [](DIR* folder) { closedir(folder); };
@@ -57,6 +76,8 @@ std::string name_of(pid_t thread) {
 }  // namespace
 
 std::vector<std::string> ThreadCpu::sample(Position position, pid_t presenting, bool last) {
+  ++looks_;
+  looks_asleep_ += is_asleep(presenting) ? 1 : 0;
   const std::uint64_t now_ns = MonotonicClock::now();
   const std::uint64_t wall_ns = now_ns - sampled_at_ns_;
   const bool first = sampled_at_ns_ == 0;
@@ -89,12 +110,14 @@ std::vector<std::string> ThreadCpu::sample(Position position, pid_t presenting, 
     const std::uint64_t total_ns = totals[use.thread].queued_ns;
     const std::uint64_t queued_ns = total_ns - std::min(times_[use.thread].queued_ns, total_ns);
     notes.push_back(fmt::format(
-        "first_frame={} frames={} wall_ns={} cpu_ns={}{} presenting={:d} tid={} name={}",
+        "first_frame={} frames={} wall_ns={} cpu_ns={}{}{} presenting={:d} tid={} name={}",
         position_.rows, position.rows - position_.rows, wall_ns, use.cpu_ns,
-        total_ns != 0 ? fmt::format(" queued_ns={}", queued_ns) : "", use.presenting, use.thread,
-        name_of(use.thread)));
+        total_ns != 0 ? fmt::format(" queued_ns={}", queued_ns) : "",
+        use.presenting ? fmt::format(" looks={} asleep={}", looks_, looks_asleep_) : "",
+        use.presenting, use.thread, name_of(use.thread)));
   }
   times_ = std::move(totals);
+  looks_ = looks_asleep_ = 0;
   position_ = position;
   sampled_at_ns_ = now_ns;
   return notes;

@@ -31,6 +31,8 @@ class ThreadCpu {
   std::map<pid_t, Times> times_;
   Position position_;
   std::uint64_t sampled_at_ns_ = 0;
+  unsigned looks_ = 0;         ///< At the presenting thread, one in each call of `sample`,
+  unsigned looks_asleep_ = 0;  ///< and those that found it sleeping, not merely blocked.
 };
 
 }  // namespace frameledger::layer

@@ -106,6 +106,8 @@ void add_thread_sample(std::string_view note, Capture& capture) {
                       .wall_ns = field("wall_ns"),
                       .cpu_ns = field("cpu_ns"),
                       .queued_ns = field("queued_ns"),
+                      .looks = std::max<std::int64_t>(0, field("looks")),
+                      .looks_asleep = std::max<std::int64_t>(0, field("asleep")),
                       .tid = field("tid"),
                       .presenting = field("presenting") == 1,
                       .name = std::string(note_field(note, "name"))};
@@ -122,6 +124,12 @@ void read_note(std::string_view text, Capture& capture) {
   std::string value = unescaped(Cells::trim(text.substr(colon + 1)));
   if (key == "thread_cpu") {
     add_thread_sample(value, capture);
+  } else if (key == "gpu_pass_work") {
+    const auto field = [&value](std::string_view name) {
+      return to_integer(note_field(value, name)).value_or(0);
+    };
+    capture.pass_work[{field("queue"), std::string(note_field(value, "name"))}] = {
+        field("draws"), field("dispatches")};
   } else {
     capture.notes[key] = std::move(value);
   }

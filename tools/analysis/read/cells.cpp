@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/column.hpp"
 #include "analysis/limits.hpp"
 #include "analysis/text.hpp"
 
@@ -35,27 +34,13 @@ void Cells::split_row(const Lines& lines, char separator) {
 }
 
 void Cells::split_plain(std::string_view line, char separator) {
-  // Eight bytes at a time: other tools' rows are long, and most of their cells are not wanted.
-  constexpr std::uint64_t each_byte = 0x0101'0101'0101'0101;
-  constexpr std::uint64_t low_bits = 0x7f * each_byte;
-  std::size_t start = 0;
-  const auto end_cell = [&](std::size_t end) {
-    cells_.emplace_back(line.data() + start, end - start);
-    start = end + 1;
-  };
-  std::size_t at = 0;
-  for (; at + 8 <= line.size(); at += 8) {
-    const std::uint64_t word =
-        load_word(line.data() + at) ^ (static_cast<unsigned char>(separator) * each_byte);
-    for (std::uint64_t found = ~(((word & low_bits) + low_bits) | word | low_bits); found != 0;
-         found &= found - 1) {
-      end_cell(at + static_cast<std::size_t>(std::countr_zero(found)) / 8);
-    }
+  const char* const end = line.data() + line.size();
+  for (const char* start = line.data();;) {
+    const char* const stop = std::find(start, end, separator);
+    cells_.emplace_back(start, stop);
+    if (stop == end) return;
+    start = stop + 1;
   }
-  for (; at < line.size(); ++at) {
-    if (line[at] == separator) end_cell(at);
-  }
-  end_cell(line.size());
 }
 
 void Cells::split_quoted(std::string_view line, char separator) {

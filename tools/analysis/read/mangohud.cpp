@@ -66,7 +66,7 @@ void mark_if_sampled(const Column& ends_ns, Capture& capture) {
   if (2 * rows_with_gap <= ends_ns.size()) return;
 
   capture.sampled = true;
-  ends_ns.for_each([&](std::int64_t end_ns) { capture.start_ns.push_back(end_ns - ends_ns[0]); });
+  for (const std::int64_t end_ns : ends_ns) capture.start_ns.push_back(end_ns - ends_ns[0]);
   capture.warnings.push_back(fmt::format(
       "this log is sampled: about {:.0f}% of the frames are present, so it misses most hitches. "
       "Log with log_interval=0 to get every frame",

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,16 +10,6 @@
 namespace frameledger::analysis {
 namespace {
 
-std::string display_name(const Change& change) {
-  if (change.measure != Measure::check) {
-    return printable(change.name) +
-           (change.queue > 0 ? fmt::format(" (queue {})", change.queue) : "");
-  }
-  if (change.name == "interval") return "mean interval";
-  if (change.name == "interval_p99") return "p99 interval";
-  return change.name == "cpu_work" ? "CPU work" : "GPU busy time";
-}
-
 std::string percent_or_dash(std::optional<double> percent) {
   return percent ? fmt::format("{:+.1f}%", std::abs(*percent) < 0.05 ? 0 : *percent) : "-";
 }
@@ -27,11 +18,11 @@ std::string describe_growth(const Change& change) {
   if (!change.base)
     return fmt::format("{}, which is new and takes {} ms", display_name(change),
                        format_ms(change.growth()));
-  std::string text = fmt::format("{}, from {} to {} ms", display_name(change),
+  std::string text = fmt::format("{}, from {} to {} ms a frame", display_name(change),
                                  format_ms(*change.base), format_ms(change.changed.value_or(0)));
-  if (std::abs(change.changed_times_a_frame - change.base_times_a_frame) >= 0.1) {
-    text += fmt::format(", and from {:.1f} to {:.1f} times a frame", change.base_times_a_frame,
-                        change.changed_times_a_frame);
+  if (std::abs(change.changed_runs_a_frame - change.base_runs_a_frame) >= 0.1) {
+    text += fmt::format(", and from {:.1f} to {:.1f} runs a frame", change.base_runs_a_frame,
+                        change.changed_runs_a_frame);
   }
   return text;
 }
@@ -49,25 +40,53 @@ Table::Row change_row(const Change& change) {
                      : change.interval ? "within noise"
                                        : "too few frames";
   // Less waiting is no gain in itself, and more is no loss.
-  const bool is_judged = change.measure != Measure::phase || !is_blocking(change.name);
-  return {{display_name(change), ms_cell(change.base), ms_cell(change.changed),
+  const bool is_judged = change.measure != Measure::phase || !is_blocking(change.name());
+  const std::string own_name = display_name({change.measure, change.queue, {change.name()}});
+  return {{own_name, ms_cell(change.base), ms_cell(change.changed),
            percent_or_dash(change.percent(change.growth())), word,
            change.interval ? fmt::format("{:+.3f} to {:+.3f}", to_ms(change.interval->low),
                                          to_ms(change.interval->high))
                            : "-"},
-          std::clamp(change.depth - 1, 0, 8),
+          std::min(static_cast<int>(change.path.size()) - 1, 8),
           !is_judged        ? Tone::plain
           : change.grew()   ? Tone::bad
           : change.shrank() ? Tone::good
                             : Tone::plain};
 }
 
+std::string describe_stretch(const Comparison& comparison) {
+  const auto& [check, growth, from, to] = *comparison.stretch;
+  return fmt::format(
+      "The stretch that grew is from {:.0f}% to {:.0f}% of the run: frames {} to {}, or {:.1f} to "
+      "{:.1f} s, of {}. There the {} went from {} to {} ms.",
+      100 * growth.from, 100 * growth.to, from.frame, to.frame, from.seconds, to.seconds,
+      comparison.changed.path, display_name({Measure::check, 0, {check}}), format_ms(growth.base),
+      format_ms(growth.changed));
+}
+
+std::string describe_cause(const Comparison& comparison) {
+  const Change& cause = *comparison.cause;
+  if (!comparison.all_alike) {
+    return fmt::format("What grew most: {}{}.", cause.measure == Measure::pass ? "GPU pass " : "",
+                       describe_growth(cause));
+  }
+  const bool is_gpu = cause.name() == "gpu_busy";
+  return fmt::format("All {} changed alike, by about {}, as they would with another {} clock.",
+                     is_gpu ? "passes" : "phases of work",
+                     percent_or_dash(cause.percent(cause.growth())), is_gpu ? "GPU" : "CPU");
+}
+
 }  // namespace
 
-std::string_view describe_outcome(const Comparison& comparison) {
+std::string describe_outcome(const Comparison& comparison) {
   if (comparison.regressed()) return "Regressed";
-  return comparison.changes.front().interval ? "No regression beyond the noise"
-                                             : "Too few frames to tell";
+  const bool is_sure = comparison.doubts.empty();
+  const std::optional<Change>& part = comparison.grown_part;
+  if (!part) return is_sure ? "No regression beyond the noise" : "Cannot tell";
+  return fmt::format("{}, but {}{} grew by {:.0f}%",
+                     is_sure ? "The frame did not grow" : "Cannot tell for the frame",
+                     part->measure == Measure::pass ? "GPU pass " : "", display_name(*part),
+                     part->percent(part->growth()).value_or(0));
 }
 
 std::vector<std::string> describe_comparison(const Comparison& comparison) {
@@ -76,7 +95,7 @@ std::vector<std::string> describe_comparison(const Comparison& comparison) {
   for (const Change& change : comparison.changes) {
     const auto& names = comparison.regressions;
     if (change.measure == Measure::check &&
-        std::count(names.begin(), names.end(), change.name) > 0) {
+        std::count(names.begin(), names.end(), change.name()) > 0) {
       grown.push_back(display_name(change) + " " +
                       percent_or_dash(change.percent(change.growth())));
     }
@@ -90,16 +109,20 @@ std::vector<std::string> describe_comparison(const Comparison& comparison) {
                                 percent_or_dash(interval.percent(interval.interval->low)),
                                 percent_or_dash(interval.percent(interval.interval->high))));
   }
-  if (comparison.cause) {
-    lines.push_back(fmt::format("What grew most: {}{}.",
-                                comparison.cause->measure == Measure::pass ? "GPU pass " : "",
-                                describe_growth(*comparison.cause)));
+  if (comparison.stretch) lines.push_back(describe_stretch(comparison));
+  if (comparison.cause) lines.push_back(describe_cause(comparison));
+  if (comparison.grown_part) {
+    lines.push_back(fmt::format("Beyond its noise: {}.", describe_growth(*comparison.grown_part)));
   }
   if (comparison.detail)
     lines.push_back(fmt::format("Behind it: {}.", describe_growth(*comparison.detail)));
+  for (const std::string& doubt : comparison.doubts) {
+    lines.push_back(fmt::format("T{}.", doubt.substr(1)));  // Each starts with "the".
+  }
   if (comparison.fail_over_percent) {
+    constexpr std::array outcomes = {"passed", "cannot tell", "tripped"};
     lines.push_back(fmt::format("The gate of {:g}% {}.", *comparison.fail_over_percent,
-                                comparison.gate_tripped ? "tripped" : "did not trip"));
+                                outcomes[static_cast<std::size_t>(comparison.gate)]));
   }
   lines.push_back("Base: " + describe_side(comparison.base) + ".");
   lines.push_back("New: " + describe_side(comparison.changed) + ".");

@@ -41,9 +41,9 @@ std::string lane_label(std::size_t lane, std::string_view text) {
 /// For each row, its own spans, and those of other frames that are known to run during it.
 std::vector<std::vector<Span>> spans_during(const Capture& capture,
                                             const std::vector<std::size_t>& rows) {
-  std::vector<bool> is_calibrated(capture.passes.size());
-  for (std::size_t i = 0; i < capture.passes.size(); ++i) {
-    is_calibrated[i] = capture.is_calibrated(capture.passes[i].queue);
+  std::vector<bool> is_calibrated;
+  for (const Zone& pass : capture.passes.zones) {
+    is_calibrated.push_back(capture.is_calibrated(pass.track));
   }
   struct Frame {
     std::int64_t row, start_ns, end_ns;
@@ -54,16 +54,13 @@ std::vector<std::vector<Span>> spans_during(const Capture& capture,
                  capture.start_ns[row] + capture.interval_ns()[row]};
   });
   std::vector<std::vector<Span>> found(rows.size());
-  capture.spans.for_each([&](const Span& span) {
-    const Pass& pass = capture.passes[span.pass];
-    const std::int64_t row = pass.row[span.sample];
-    const std::int64_t end_ns = span.start_ns + pass.duration_ns[span.sample];
+  for (const Span& span : capture.passes.spans) {
     for (std::size_t i = 0; i < frames.size(); ++i) {
-      const bool overlaps = end_ns > frames[i].start_ns && span.start_ns < frames[i].end_ns &&
-                            is_calibrated[span.pass];
-      if (row == frames[i].row || overlaps) found[i].push_back(span);
+      const bool overlaps = span.end_ns() > frames[i].start_ns &&
+                            span.start_ns < frames[i].end_ns && is_calibrated[span.zone];
+      if (span.row == frames[i].row || overlaps) found[i].push_back(span);
     }
-  });
+  }
   return found;
 }
 
@@ -77,24 +74,23 @@ struct GpuBar {
 
 std::vector<GpuBar> gpu_bars(const Capture& capture, std::size_t row,
                              const std::vector<Span>& spans) {
-  const auto duration_of = [&capture](const Span& span) {
-    return capture.passes[span.pass].duration_ns[span.sample];
-  };
+  const auto duration_of = [](const Span& span) { return span.duration_ns; };
   // A queue that is not calibrated is drawn from the start of the frame.
   std::map<std::int64_t, std::int64_t> origins_ns;
   for (const Span& span : spans) {
-    const auto entry = origins_ns.try_emplace(capture.passes[span.pass].queue, span.start_ns).first;
+    const auto entry =
+        origins_ns.try_emplace(capture.passes.zone_of(span).track, span.start_ns).first;
     entry->second = std::min(entry->second, span.start_ns);
   }
   std::vector<GpuBar> bars;
   for (const Span* span : largest(spans, most_spans_a_frame, duration_of)) {
-    const Pass& pass = capture.passes[span->pass];
-    const auto its_row = static_cast<std::size_t>(pass.row[span->sample]);
+    const Zone& pass = capture.passes.zone_of(*span);
+    const std::size_t its_row = span->row;
     const std::int64_t origin_ns =
-        capture.is_calibrated(pass.queue) ? capture.start_ns[row] : origins_ns[pass.queue];
+        capture.is_calibrated(pass.track) ? capture.start_ns[row] : origins_ns[pass.track];
     bars.push_back(
-        {{pass.queue, span->depth},
-         span->depth == 0 ? fmt::format("frame {}", capture.first_frame + its_row) : pass.name,
+        {{pass.track, pass.depth},
+         pass.depth == 0 ? fmt::format("frame {}", capture.first_frame + its_row) : pass.name,
          static_cast<double>(span->start_ns - origin_ns),
          static_cast<double>(duration_of(*span)),
          its_row == row});
@@ -152,21 +148,21 @@ std::string frame_chart(const Summary& summary, std::size_t row, const std::vect
 
 std::string pass_chart(const GpuSummary& gpu) {
   const auto shown =
-      largest(gpu.passes, 16, [](const PassSummary& pass) { return pass.duration.mean; });
+      largest(gpu.passes, 16, [](const ZoneSummary& pass) { return pass.per_frame.mean; });
   double longest_ns = 1;
-  for (const PassSummary* pass : shown) {
+  for (const ZoneSummary* pass : shown) {
     longest_ns =
-        std::max({longest_ns, pass->duration.mean, static_cast<double>(pass->duration.p99)});
+        std::max({longest_ns, pass->per_frame.mean, static_cast<double>(pass->per_frame.p99)});
   }
   std::string html = R"(<figure><div class="bars">)";
-  for (const PassSummary* pass : shown) {
+  for (const ZoneSummary* pass : shown) {
     html += fmt::format(
         R"(<span>{0}</span><svg role="img" aria-label="mean {1} ms" height="14">)"
         R"(<rect class="other" width="{2:.2f}%" height="14"/><rect class="gpu" width="{3:.2f}%" height="14"/></svg>)"
         R"(<span>{1} ms</span>)",
-        html_text(printable(pass->pass->name)), format_ms(pass->duration.mean),
-        100 * static_cast<double>(pass->duration.p99) / longest_ns,
-        100 * pass->duration.mean / longest_ns);
+        html_text(printable(pass->zone->name)), format_ms(pass->per_frame.mean),
+        100 * static_cast<double>(pass->per_frame.p99) / longest_ns,
+        100 * pass->per_frame.mean / longest_ns);
   }
   return html + R"(</div><p class="legend">)" + legend_entry("gpu", "mean") +
          legend_entry("other", "p99") + "</p></figure>";
@@ -184,8 +180,8 @@ std::string worst_frame_charts(const Summary& summary) {
   if (summary.gpu) {
     const auto& queues = summary.gpu->queues;
     const bool is_calibrated =
-        !queues.empty() && std::all_of(queues.begin(), queues.end(), [&](const PassSummary& queue) {
-          return capture.is_calibrated(queue.pass->queue);
+        !queues.empty() && std::all_of(queues.begin(), queues.end(), [&](const ZoneSummary& queue) {
+          return capture.is_calibrated(queue.zone->track);
         });
     note += is_calibrated
                 ? " GPU work lies where it ran, and that of other frames is paler."

@@ -1,66 +1,14 @@
 #include "analysis/write/json.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
+
+#include "analysis/write/json_object.hpp"
 
 namespace frameledger::analysis {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 /// More would make the output as long as the capture. `hitch_count` says how many there are.
 constexpr std::size_t most_hitches = 10'000;
-
-std::string dump(const Json& json, int indent) {
-  // As ASCII, so that no control character of a name reaches a terminal.
-  return json.dump(indent, ' ', true, Json::error_handler_t::replace);
-}
-
-/// An object. Members are appended, not looked up first, so any number of them takes linear time.
-class Object {
- public:
-  Object() { members().reserve(8); }
-  Object& add(std::string_view key, Json value) {
-    // Growing would copy each member whole, since its key is const. Move them by hand.
-    if (members().size() == members().capacity()) {
-      Members grown;
-      grown.reserve(2 * members().size());
-      for (auto& member : members()) grown.emplace_back(member.first, std::move(member.second));
-      members().swap(grown);
-    }
-    members().emplace_back(key, std::move(value));
-    return *this;
-  }
-  Object& add_known(std::string_view key, std::optional<double> value) {
-    return value ? add(key, *value) : *this;
-  }
-  Object& add_ms(std::string_view key, std::optional<double> ns) {
-    return ns ? add(key, to_ms(*ns)) : *this;
-  }
-  Object& add_times(const Statistics& times) {
-    return add("samples", times.samples)
-        .add("mean_ms", to_ms(times.mean))
-        .add("p50_ms", to_ms(times.p50))
-        .add("p99_ms", to_ms(times.p99))
-        .add("max_ms", to_ms(times.max));
-  }
-  Object& add_times(std::string_view key, const std::optional<Statistics>& times) {
-    return times ? add(key, Object().add_times(*times).take()) : *this;
-  }
-  Json take() { return std::move(json_); }
-
- private:
-  using Members = Json::object_t::Container;
-  Members& members() { return json_.get_ref<Json::object_t&>(); }
-  Json json_ = Json::object();
-};
-
-template <class Items, class Convert>
-Json list(const Items& items, Convert convert) {
-  Json json = Json::array();
-  for (const auto& item : items) json.push_back(convert(item));
-  return json;
-}
 
 template <class Map>
 Json members_of(const Map& map) {
@@ -95,11 +43,16 @@ Json presentation_json(const Presentation& presentation) {
       .add("completion_intervals_over_25ms", presentation.at_60hz.over_1_5_refreshes)
       .add("estimated_extra_60hz_intervals", whole(presentation.at_60hz.extra_refreshes))
       .add_known("measured_cadence_hz", presentation.measured_hz);
-  if (const auto& late = presentation.at_declared_rate) {
-    object.add("refresh_hz", late->refresh_hz)
-        .add("completion_intervals_over_1_2_refreshes", late->over_1_2_refreshes)
-        .add("completion_intervals_over_1_5_refreshes", late->over_1_5_refreshes)
-        .add("estimated_extra_refresh_intervals", whole(late->extra_refreshes));
+  if (const auto& refresh = presentation.refresh) {
+    const LatePresents& late = presentation.at_refresh;
+    object.add("refresh_hz", refresh->hz)
+        .add("refresh_source", name_of(refresh->source))
+        .add("completion_intervals_over_1_2_refreshes", late.over_1_2_refreshes)
+        .add("completion_intervals_over_1_5_refreshes", late.over_1_5_refreshes)
+        .add("estimated_extra_refresh_intervals", whole(late.extra_refreshes));
+  }
+  if (const auto missed = presentation.missed_refreshes) {
+    object.add("missed_refreshes", whole(*missed));
   }
   return object.add("limitation", presentation_limitation).take();
 }
@@ -121,24 +74,30 @@ Json pacing_json(const Pacing& pacing) {
 }
 
 Json gpu_json(const Capture& capture, const GpuSummary& gpu) {
-  const auto pass_json = [](const PassSummary& pass) {
-    return Object()
-        .add("name", pass.pass->name)
-        .add("queue", pass.pass->queue)
-        .add("depth", pass.pass->depth)
+  const auto pass_json = [&capture](const ZoneSummary& pass) {
+    Object object;
+    object.add("name", pass.zone->name)
+        .add("path", capture.passes.path_of(*pass.zone))
+        .add("queue", pass.zone->track)
+        .add("depth", pass.zone->depth)
         .add_times(pass.duration)
         .add_times("self", pass.self)
-        .take();
+        .add_times("per_frame", pass.per_frame)
+        .add("runs_per_frame", pass.zone->runs_a_frame);
+    const PassWork work = capture.work_of(*pass.zone);
+    if (work.draws > 0) object.add("draws", work.draws);
+    if (work.dispatches > 0) object.add("dispatches", work.dispatches);
+    return object.take();
   };
-  const auto queue_json = [&capture](const PassSummary& queue) {
-    const std::string_view note = capture.queue_note(queue.pass->queue);
+  const auto queue_json = [&capture](const ZoneSummary& queue) {
+    const std::string_view note = capture.queue_note(queue.zone->track);
     Object object;
-    object.add("queue", queue.pass->queue);
+    object.add("queue", queue.zone->track);
     if (!note_field(note, "name").empty()) object.add("name", note_field(note, "name"));
     object.add_times(queue.duration)
-        .add("calibrated", capture.is_calibrated(queue.pass->queue))
-        .add("over_budget", capture.is_over_budget(queue.pass->queue));
-    if (const auto distortion = capture.distortion(queue.pass->queue)) {
+        .add("calibrated", capture.is_calibrated(queue.zone->track))
+        .add("over_budget", capture.is_over_budget(queue.zone->track));
+    if (const auto distortion = capture.distortion(queue.zone->track)) {
       object.add_ms("distortion_ms", distortion->ns)
           .add_ms("distortion_error_ms", distortion->error_ns);
     }
@@ -197,11 +156,15 @@ Json verdict_json(const Summary& summary) {
   object.add("limited_by", name_of(verdict.limited_by))
       .add("reason", verdict.reason)
       .add_ms("interval_ms", load.interval_ns)
-      .add_ms("cpu_work_ms", load.cpu_work_ns)
+      .add_ms("cpu_work_ms", load.work_ns)
       .add_ms("gpu_busy_ms", load.gpu_busy_ns)
-      .add_ms("thread_cpu_ms", load.thread_cpu_ns);
-  if (load.cpu_work_ns) object.add_ms("blocked_ms", load.blocked_ns());
+      .add("close_call", verdict.is_close_call);
+  if (const auto& own = load.threads.own) {
+    object.add("thread", own->name).add_ms("thread_cpu_ms", own->running * load.interval_ns);
+  }
+  if (load.work_ns) object.add_ms("blocked_ms", load.wait_ns);
   if (load.sleep_ns > 0) object.add_ms("sleep_ms", load.sleep_ns);
+  if (load.unknown_ns > 0) object.add_ms("unknown_ms", load.unknown_ns);
   const auto stretch_json = [&summary](const Stretch& stretch) {
     return Object()
         .add("first_frame", summary.capture.first_frame + stretch.rows.first)
@@ -233,10 +196,12 @@ Json windows_json(const Summary& summary) {
         .add("frames", window.rows.size())
         .add("seconds", window.interval.sum / 1e9);
     if (window.interval.max > 0) object.add("fps", window.fps());
-    return object.add("mean_ms", means.take())
+    return object.add_ms("cpu_work_ms", window.work_ns)
+        .add_ms("gpu_busy_ms", window.gpu_busy_ns)
+        .add("mean_ms", means.take())
         .add("max_ms", maxima.take())
-        .add("limited_by", name_of(window.verdict.limited_by))
-        .add("reason", window.verdict.reason)
+        .add("limited_by", name_of(window.limited_by))
+        .add("reason", window.reason)
         .take();
   });
 }
@@ -251,34 +216,46 @@ Json row_json(const Capture& capture, std::size_t row) {
 }
 
 Json budget_json(const BudgetResult& result) {
-  return Object()
-      .add("name", result.budget.name)
+  Object object;
+  object.add("name", result.budget.name)
       .add("statistic", result.budget.statistic)
       .add("limit_ms", result.budget.limit_ms)
       .add("measured_ms", result.measured_ms)
-      .add("tripped", result.tripped())
+      .add("tripped", result.outcome == Gate::tripped)
+      .add("outcome", name_of(result.outcome));
+  if (!result.doubt.empty()) object.add("doubt", result.doubt);
+  return object.take();
+}
+
+Json account_json(const AccountSummary& account) {
+  return Object()
+      .add_ms("work_ms", account.work.mean)
+      .add_ms("unproven_work_ms", account.unproven_ns)
+      .add_ms("wait_ms", account.wait_ns)
+      .add_ms("sleep_ms", account.sleep_ns)
+      .add_ms("unknown_ms", account.unknown_ns)
       .take();
 }
 
-Json change_json(const Change& change) {
-  Object object;
-  object.add("name", change.name);
-  if (change.measure == Measure::pass) object.add("queue", change.queue);
-  object.add_ms("base_ms", change.base).add_ms("new_ms", change.changed);
-  if (change.base && change.changed) object.add_ms("change_ms", change.growth());
-  if (change.measure == Measure::pass && change.base && change.changed) {
-    object.add("base_times_a_frame", change.base_times_a_frame)
-        .add("new_times_a_frame", change.changed_times_a_frame);
+void add_slow_stretches(Object& object, const Summary& summary) {
+  const Capture& capture = summary.capture;
+  const auto stretch_json = [&capture](const SlowStretch* stretch) {
+    return Object()
+        .add("first_frame", capture.first_frame + stretch->rows.first)
+        .add("frames", stretch->rows.size())
+        .add("start_seconds", capture.start_seconds(stretch->rows.first))
+        .add("seconds", stretch->ns / 1e9)
+        .add("phase", stretch->phase.empty() ? Json() : Json(stretch->phase))
+        .add("idle", stretch->is_idle)
+        .take();
+  };
+  const auto longest =
+      largest(summary.slow_stretches, 100, [](const SlowStretch& each) { return each.ns; });
+  object.add("slow_stretches", list(longest, stretch_json));
+  if (const auto& others = summary.other_intervals; others && others->mean > 0) {
+    object.add("without_slow_stretches",
+               Object().add("fps", 1e9 / others->mean).add_times(*others).take());
   }
-  object.add_known("change_percent", change.percent(change.growth()));
-  if (change.interval) {
-    object.add_ms("change_low_ms", change.interval->low)
-        .add_ms("change_high_ms", change.interval->high)
-        .add_known("change_low_percent", change.percent(change.interval->low))
-        .add_known("change_high_percent", change.percent(change.interval->high))
-        .add("beyond_noise", change.grew() || change.shrank());
-  }
-  return object.take();
 }
 
 }  // namespace
@@ -296,8 +273,10 @@ std::string to_json(const Summary& summary, const std::vector<BudgetResult>& bud
       .add("seconds", summary.seconds)
       .add_known("fps", summary.fps)
       .add("verdict", verdict_json(summary))
-      .add("phases", figures_json(summary.phases))
-      .add_times("cpu_work", summary.cpu_work);
+      .add("phases", figures_json(summary.phases));
+  if (const auto& account = summary.account) {
+    object.add_times("cpu_work", account->work).add("account", account_json(*account));
+  }
   if (!summary.details.empty()) object.add("details", figures_json(summary.details));
   if (!summary.counters.empty()) object.add("frame_counters", counters_json(summary.counters));
   if (summary.gpu) object.add("gpu", gpu_json(capture, *summary.gpu));
@@ -313,45 +292,11 @@ std::string to_json(const Summary& summary, const std::vector<BudgetResult>& bud
   }
   object.add("pacing", pacing_json(summary.pacing));
   add_hitches(object, summary);
+  add_slow_stretches(object, summary);
   object.add("slowest_frames",
              list(summary.slowest_rows, [&](std::size_t row) { return row_json(capture, row); }));
   object.add("windows", windows_json(summary));
   if (!budgets.empty()) object.add("budgets", list(budgets, budget_json));
-  return dump(object.take(), 2) + '\n';
-}
-
-std::string to_json(const Comparison& comparison) {
-  const auto side_json = [](const Comparison::Side& side) {
-    return Object().add("runs", side.runs).add("frames", side.frames).take();
-  };
-  const Change& interval = comparison.changes.front();
-  Object object;
-  object.add_known("change_percent", interval.percent(interval.growth()))
-      .add("regressed", comparison.regressed())
-      .add("regressions", comparison.regressions)
-      .add("cause", comparison.cause ? Json(comparison.cause->name) : Json());
-  constexpr std::array<const char*, 4> kinds = {"gpu", "phase", "detail", "pass"};
-  if (comparison.cause) {
-    object.add("cause_kind", kinds[static_cast<std::size_t>(comparison.cause->measure)]);
-  }
-  if (comparison.detail) object.add("cause_detail", comparison.detail->name);
-  if (comparison.fail_over_percent) {
-    object.add("fail_over_percent", *comparison.fail_over_percent)
-        .add("tripped", comparison.gate_tripped);
-  }
-  object.add("partial", comparison.partial)
-      .add("warnings", comparison.warnings)
-      .add("base", side_json(comparison.base))
-      .add("new", side_json(comparison.changed));
-  for (const auto& [key, measure] :
-       {std::pair("checks", Measure::check), std::pair("phases", Measure::phase),
-        std::pair("details", Measure::detail), std::pair("passes", Measure::pass)}) {
-    Json changes = Json::array();
-    for (const Change& change : comparison.changes) {
-      if (change.measure == measure) changes.push_back(change_json(change));
-    }
-    object.add(key, std::move(changes));
-  }
   return dump(object.take(), 2) + '\n';
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/write/report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -72,7 +73,7 @@ std::string tiles(const Summary& summary) {
   if (const auto low = summary.pacing.low_1_percent_fps)
     tile("1% low", fmt::format("{:.1f}", *low), "fps");
   tile("p99 frame", format_ms(static_cast<double>(summary.phases.front().statistics.p99)), "ms");
-  if (summary.cpu_work) tile("CPU work", format_ms(summary.cpu_work->mean), "ms");
+  if (summary.account) tile("CPU work", format_ms(summary.account->work.mean), "ms");
   if (summary.gpu && summary.gpu->busy) tile("GPU busy", format_ms(summary.gpu->busy->mean), "ms");
   tile("Hitches", std::to_string(summary.hitches.size()), "");
   return R"(<dl class="tiles">)" + html + "</dl>";
@@ -112,6 +113,7 @@ std::string to_html(const Summary& summary) {
       describe_limit(summary.verdict.limited_by), !summary.capture.partial_because.empty(), false,
       each_as("p", describe_verdict(summary)) + tiles(summary) + source_line(summary));
   body += warnings_section(summary.warnings);
+  body += table_section(slow_stretch_table(summary));
   body += table_section(phase_table(summary), timeline_chart(summary, timeline_top_ns(summary)));
   body += section("Frame times", distribution_chart({&summary}));
   const bool has_passes = summary.gpu && !summary.gpu->passes.empty();
@@ -126,9 +128,9 @@ std::string to_html(const Summary& summary) {
 }
 
 std::string to_html(const Comparison& comparison, const Summary& base, const Summary& changed) {
-  std::string body =
-      headline(describe_outcome(comparison), comparison.partial, comparison.regressed(),
-               each_as("p", describe_comparison(comparison)));
+  std::string body = headline(describe_outcome(comparison), comparison.partial,
+                              comparison.regressed() || comparison.gate != Gate::passed,
+                              each_as("p", describe_comparison(comparison)));
   body += warnings_section(comparison.warnings);
   for (const Measure measure : {Measure::check, Measure::phase, Measure::pass, Measure::detail}) {
     body += table_section(change_table(comparison, measure, most_rows));

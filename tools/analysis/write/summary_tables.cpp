@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -22,62 +23,30 @@ std::string start_seconds(const Capture& capture, std::size_t row) {
   return fmt::format("{:.2f}", capture.start_seconds(row));
 }
 
-std::string describe_cause(const Cause& cause) {
-  const std::string name = printable(cause.name);
-  if (cause.kind == Cause::Kind::scope) return "scope " + name;
-  if (cause.kind == Cause::Kind::gpu_pass) return "GPU pass " + name;
-  if (cause.kind == Cause::Kind::gpu) return "GPU work";
-  if (name == "pipeline") return "pipeline creation";
-  return name == "allocate" ? "memory allocation" : name;
-}
-
-std::string describe_repeat(const Repeat& repeat) {
-  std::string blame = repeat.first.phase.empty() ? "" : fmt::format(" in {}", repeat.first.phase);
-  if (repeat.first.cause) blame += fmt::format(" ({})", describe_cause(*repeat.first.cause));
-  return fmt::format("{} hitches{} repeat every {:.3g} s, or {:.0f} frames.", repeat.hitches, blame,
-                     repeat.period_ns / 1e9, repeat.period_frames);
-}
-
-std::string describe_changes(const Summary& summary) {
-  constexpr std::size_t most_stretches = 8;
-  std::string text = "The limit changes:";
-  for (std::size_t i = 0; i < std::min(most_stretches, summary.limit_changes.size()); ++i) {
-    const Stretch& stretch = summary.limit_changes[i];
-    text += fmt::format("{} {} from {} s", i == 0 ? "" : ",", name_of(stretch.limited_by),
-                        start_seconds(summary.capture, stretch.rows.first));
-  }
-  if (summary.limit_changes.size() > most_stretches) {
-    text += fmt::format(", and {} more times", summary.limit_changes.size() - most_stretches);
-  }
-  return text + ". The verdict is the one that holds for longest.";
+/// ", 412 draws"
+std::string describe_work(const PassWork& work) {
+  std::string text;
+  if (work.draws > 0) text += fmt::format(", {} draw{}", work.draws, work.draws == 1 ? "" : "s");
+  if (work.dispatches <= 0) return text;
+  return text + fmt::format(", {} dispatch{}", work.dispatches, work.dispatches == 1 ? "" : "es");
 }
 
 void add_queue_notes(const Summary& summary, Table& table) {
   const Capture& capture = summary.capture;
-  for (const PassSummary& queue : summary.gpu->queues) {
+  for (const ZoneSummary& queue : summary.gpu->queues) {
     std::vector<std::string> facts;
-    if (const auto distortion = capture.distortion(queue.pass->queue)) {
+    if (const auto distortion = capture.distortion(queue.zone->track)) {
       facts.push_back(fmt::format(
           "added {:.1f}{} us to its mean frame ({:.2f}%)", distortion->ns / 1e3,
           distortion->error_ns ? fmt::format(" +- {:.1f}", *distortion->error_ns / 1e3) : "",
           100 * share(distortion->ns, queue.duration.mean)));
     }
-    if (capture.is_over_budget(queue.pass->queue)) facts.emplace_back("cost more than its budget");
+    if (capture.is_over_budget(queue.zone->track)) facts.emplace_back("cost more than its budget");
     if (facts.empty()) continue;
     table.notes.push_back(fmt::format("Timing the passes of {} {}.",
-                                      capture.queue_name(queue.pass->queue),
+                                      capture.queue_name(queue.zone->track),
                                       fmt::join(facts, ", and ")));
   }
-}
-
-void add_late_presents(const LatePresents& late, Table& table) {
-  const double refresh_ms = 1000 / late.refresh_hz;
-  table.rows.push_back({{fmt::format("present gaps over {:.4g} ms", 1.2 * refresh_ms),
-                         std::to_string(late.over_1_2_refreshes)}});
-  table.rows.push_back({{fmt::format("present gaps over {:.4g} ms", 1.5 * refresh_ms),
-                         std::to_string(late.over_1_5_refreshes)}});
-  table.rows.push_back({{fmt::format("estimated extra {:g} Hz intervals", late.refresh_hz),
-                         fmt::format("{:.0f}", late.extra_refreshes)}});
 }
 
 }  // namespace
@@ -87,65 +56,6 @@ std::string ms_cell(std::optional<double> ns) {
 }
 std::string ms_cell(std::int64_t ns) {
   return ns == absent ? "-" : ms_cell(static_cast<double>(ns));
-}
-
-std::string describe_length(const Summary& summary) {
-  const Capture& capture = summary.capture;
-  std::string text = fmt::format("{} {}{} in {:.2f} s", capture.frames(),
-                                 capture.sampled ? "sampled frame" : "frame",
-                                 capture.frames() == 1 ? "" : "s", summary.seconds);
-  if (summary.fps) text += fmt::format(", {:.2f} fps", *summary.fps);
-  if (summary.display)
-    text += fmt::format(" rendered, {:.2f} fps shown", summary.display->shown_fps);
-  return text;
-}
-
-std::vector<std::string> describe_source(const Capture& capture) {
-  std::vector<std::string> lines;
-  if (capture.format != Format::frameledger) {
-    lines.push_back(fmt::format("format: {}", name_of(capture.format)));
-  }
-  for (const char* key :
-       {"build", "process", "device", "resolution", "present_mode", "refresh_hz", "trigger"}) {
-    if (capture.note(key).empty()) continue;
-    lines.push_back(fmt::format("{}: {}", key, printable(capture.note(key))));
-  }
-  return lines;
-}
-
-std::string_view describe_limit(Limit limit) {
-  constexpr std::array<std::string_view, limit_count> words = {
-      "Limited by the CPU", "Limited by the GPU", "Limited by the display",
-      "Limited by the program's own pacing", "The limit is unknown"};
-  return words[static_cast<std::size_t>(limit)];
-}
-
-std::vector<std::string> describe_verdict(const Summary& summary) {
-  const Verdict& verdict = summary.verdict;
-  std::vector<std::string> lines = {verdict.reason};
-  std::vector<std::string> headroom;
-  for (const auto& [name, ns] :
-       {std::pair("CPU", verdict.cpu_headroom_ns), std::pair("GPU", verdict.gpu_headroom_ns)}) {
-    if (!ns) continue;
-    headroom.push_back(fmt::format("{} {} ms ({:.0f}%)", name, format_ms(*ns),
-                                   100 * share(*ns, verdict.load.interval_ns)));
-  }
-  if (!headroom.empty()) lines.push_back(fmt::format("Headroom: {}.", fmt::join(headroom, ", ")));
-  if (verdict.load.hitches_left_out) lines.emplace_back("These figures leave out rare hitches.");
-  if (!summary.limit_changes.empty()) lines.push_back(describe_changes(summary));
-  return lines;
-}
-
-std::string describe_blame(const Hitch& hitch) {
-  std::vector<std::string> parts;
-  if (!hitch.phase.empty()) {
-    parts.push_back(fmt::format("{} +{} ms", hitch.phase, format_ms(hitch.phase_growth_ns)));
-  }
-  if (hitch.cause) {
-    parts.push_back(
-        fmt::format("{} +{} ms", describe_cause(*hitch.cause), format_ms(hitch.cause->growth_ns)));
-  }
-  return parts.empty() ? "the file does not show why" : fmt::to_string(fmt::join(parts, ", "));
 }
 
 Table phase_table(const Summary& summary) {
@@ -163,7 +73,18 @@ Table phase_table(const Summary& summary) {
   if (summary.display && summary.display->interval) {
     add("display_interval", *summary.display->interval, false, 0);
   }
-  if (summary.cpu_work) add("CPU work", *summary.cpu_work, true, 0);
+  if (const auto& account = summary.account) {
+    add("CPU work", account->work, true, 0);
+    for (const auto& [name, ns, indent] :
+         {std::tuple("may be sleep or waiting", account->unproven_ns, 1),
+          std::tuple("known waits", account->wait_ns, 0), std::tuple("sleep", account->sleep_ns, 0),
+          std::tuple("not known", account->unknown_ns, 0)}) {
+      if (ns < 0.001 * interval_ns) continue;
+      table.rows.push_back(
+          {{name, ms_cell(ns), "", "", "", fmt::format("{:.1f}%", 100 * share(ns, interval_ns))},
+           indent});
+    }
+  }
   if (summary.gpu && summary.gpu->busy) add("GPU busy", *summary.gpu->busy, true, 0);
   table.notes.emplace_back(
       "Phases are elapsed times seen by the CPU, not utilisation or scan-out times.");
@@ -212,21 +133,31 @@ Table pacing_table(const Summary& summary) {
   if (const auto& presentation = summary.presentation; presentation && presentation->measured_hz) {
     table.rows.push_back(
         {{"measured cadence", fmt::format("{:.2f} Hz", *presentation->measured_hz)}});
-    add_late_presents(presentation->at_60hz, table);
-    const auto& declared = presentation->at_declared_rate;
-    if (declared && declared->refresh_hz != 60) add_late_presents(*declared, table);
-    table.notes.push_back(fmt::format("Present gaps: {}", presentation_limitation));
+    if (const auto& refresh = presentation->refresh) {
+      table.rows.push_back(
+          {{fmt::format("refresh rate ({})",
+                        refresh->is_stated() ? name_of(refresh->source) : "going by the frames"),
+            fmt::format("{:g} Hz", refresh->hz)}});
+    }
+    if (counts_refreshes(summary)) {
+      table.rows.push_back(
+          {{"missed refreshes", fmt::format("{:.0f}", *presentation->missed_refreshes)}});
+    }
   }
   return table;
 }
 
 Table pass_table(const Summary& summary, std::size_t most_rows) {
-  Table table{"Passes", {"GPU ms", "mean", "p50", "p99", "max", "samples"}};
+  Table table{"Passes", {"GPU ms a frame", "mean", "p50", "p99", "max", "frames"}};
   if (!summary.gpu) return table;
   const GpuSummary& gpu = *summary.gpu;
   const auto shown =
-      largest(gpu.passes, most_rows, [](const PassSummary& pass) { return pass.duration.mean; });
-  if (std::any_of(shown.begin(), shown.end(), [](const PassSummary* pass) { return pass->self; })) {
+      largest(gpu.passes, most_rows, [](const ZoneSummary& pass) { return pass.per_frame.mean; });
+  const bool has_runs = std::any_of(shown.begin(), shown.end(), [](const ZoneSummary* pass) {
+    return pass->zone->runs_a_frame != 1;
+  });
+  if (has_runs) table.head.emplace_back("runs a frame");
+  if (std::any_of(shown.begin(), shown.end(), [](const ZoneSummary* pass) { return pass->self; })) {
     table.head.emplace_back("mean self");
   }
   const auto add = [&table](std::string_view name, const Statistics& times, int depth) {
@@ -234,18 +165,23 @@ Table pass_table(const Summary& summary, std::size_t most_rows) {
     table.rows.back().cells.push_back(std::to_string(times.samples));
   };
   if (gpu.frame) add("frame", *gpu.frame, 0);
-  std::map<std::int64_t, const PassSummary*> queues;
-  for (const PassSummary* pass : shown) queues[pass->pass->queue] = nullptr;
-  for (const PassSummary& queue : gpu.queues) queues[queue.pass->queue] = &queue;
+  std::map<std::int64_t, const ZoneSummary*> queues;
+  for (const ZoneSummary* pass : shown) queues[pass->zone->track] = nullptr;
+  for (const ZoneSummary& queue : gpu.queues) queues[queue.zone->track] = &queue;
   for (const auto& [queue, whole_frames] : queues) {
     if (queues.size() > 1 && whole_frames != nullptr) {
       add("", whole_frames->duration, 0);
       table.rows.back().cells.front() = "frame on " + summary.capture.queue_name(queue);
     }
-    for (const PassSummary* pass : shown) {
-      if (pass->pass->queue != queue) continue;
-      add(pass->pass->name, pass->duration, std::min(pass->pass->depth, 8));
-      if (pass->self) table.rows.back().cells.push_back(ms_cell(pass->self->mean));
+    for (const ZoneSummary* pass : shown) {
+      const Zone& zone = *pass->zone;
+      if (zone.track != queue) continue;
+      // One whose parent is not known must not seem to lie in the row above.
+      add(zone.name + describe_work(summary.capture.work_of(zone)), pass->per_frame,
+          zone.parent ? std::min(zone.depth, 8) : 1);
+      std::vector<std::string>& cells = table.rows.back().cells;
+      if (has_runs) cells.push_back(fmt::format("{:.1f}", zone.runs_a_frame));
+      if (pass->self) cells.push_back(ms_cell(zone.own_share * pass->per_frame.mean));
     }
   }
   if (shown.size() < gpu.passes.size()) {
@@ -260,6 +196,10 @@ Table pass_table(const Summary& summary, std::size_t most_rows) {
   return table;
 }
 
+Table slow_stretch_table(const Summary& summary) {
+  return {.title = "Slow stretches", .notes = describe_slow_stretches(summary)};
+}
+
 Table hitch_table(const Summary& summary, std::size_t most_rows) {
   Table table{"Hitches", {"frame", "at s", "ms", "usual", "what grew"}, 1};
   const Capture& capture = summary.capture;
@@ -268,8 +208,11 @@ Table hitch_table(const Summary& summary, std::size_t most_rows) {
         {{frame_number(capture, hitch.row), start_seconds(capture, hitch.row),
           ms_cell(hitch.interval_ns), ms_cell(hitch.usual_ns), describe_blame(hitch)}});
   }
-  if (summary.hitches.empty())
-    table.notes.emplace_back("None: no frame is far over its neighbours.");
+  if (summary.hitches.empty()) {
+    table.notes.emplace_back(summary.slow_stretches.empty()
+                                 ? "None: no frame is far over its neighbours."
+                                 : "There are no single slow frames, but see the slow stretches.");
+  }
   if (summary.hitches.size() > most_rows) {
     table.notes.push_back(
         fmt::format("These are the {} longest of {} hitches.", most_rows, summary.hitches.size()));
@@ -300,13 +243,11 @@ Table window_table(const Summary& summary, std::size_t most_rows) {
   const auto shown = largest(summary.windows, most_rows,
                              [](const Window& window) { return window.interval.mean(); });
   for (const Window* window : shown) {
-    const Load& load = window->verdict.load;
     table.rows.push_back(
         {{start_seconds(summary.capture, window->rows.first), std::to_string(window->rows.size()),
           window->interval.max > 0 ? fmt::format("{:.2f}", window->fps()) : "-",
-          ms_cell(window->interval.mean()), ms_cell(window->interval.max),
-          ms_cell(load.cpu_work_ns), ms_cell(load.gpu_busy_ns),
-          std::string(name_of(window->verdict.limited_by))}});
+          ms_cell(window->interval.mean()), ms_cell(window->interval.max), ms_cell(window->work_ns),
+          ms_cell(window->gpu_busy_ns), std::string(name_of(window->limited_by))}});
   }
   if (shown.size() < summary.windows.size()) {
     table.notes.push_back(
@@ -319,12 +260,15 @@ Table window_table(const Summary& summary, std::size_t most_rows) {
 Table budget_table(const std::vector<BudgetResult>& results) {
   Table table{"Budgets", {"ms", "measured", "limit", ""}, 1};
   for (const BudgetResult& result : results) {
-    table.rows.push_back(
-        {{printable(result.budget.name) + " " + result.budget.statistic,
-          fmt::format("{:.3f}", result.measured_ms), fmt::format("{:.3f}", result.budget.limit_ms),
-          result.tripped() ? "OVER BUDGET" : "within budget"},
-         0,
-         result.tripped() ? Tone::bad : Tone::good});
+    const auto outcome = static_cast<std::size_t>(result.outcome);
+    const std::string name = printable(result.budget.name) + " " + result.budget.statistic;
+    table.rows.push_back({{name, fmt::format("{:.3f}", result.measured_ms),
+                           fmt::format("{:.3f}", result.budget.limit_ms),
+                           std::array{"within budget", "CANNOT TELL", "OVER BUDGET"}[outcome]},
+                          0,
+                          result.outcome == Gate::passed ? Tone::good : Tone::bad});
+    if (result.doubt.empty()) continue;
+    table.notes.push_back(fmt::format("Cannot tell for {}: {}.", name, result.doubt));
   }
   return table;
 }

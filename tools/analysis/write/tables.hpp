@@ -46,12 +46,18 @@ std::string_view describe_limit(Limit limit);
 std::vector<std::string> describe_verdict(const Summary& summary);
 /// "prepare +38.2 ms, pipeline +37.9 ms"
 std::string describe_blame(const Hitch& hitch);
+std::string describe_repeat(const Repeat& repeat);
+/// The longest of them, and the figures without them.
+std::vector<std::string> describe_slow_stretches(const Summary& summary);
+/// Whether missed refreshes mean something: a program that paces itself skips them on purpose.
+bool counts_refreshes(const Summary& summary);
 
 Table phase_table(const Summary& summary);
 Table detail_table(const Summary& summary);
 Table counter_table(const Summary& summary);
 Table pacing_table(const Summary& summary);
 Table pass_table(const Summary& summary, std::size_t most_rows);
+Table slow_stretch_table(const Summary& summary);
 Table hitch_table(const Summary& summary, std::size_t most_rows);
 Table slowest_table(const Summary& summary);
 /// The slowest windows, if there are more than `most_rows`.
@@ -59,7 +65,7 @@ Table window_table(const Summary& summary, std::size_t most_rows);
 Table budget_table(const std::vector<BudgetResult>& results);
 
 /// The headline, such as "Regressed".
-std::string_view describe_outcome(const Comparison& comparison);
+std::string describe_outcome(const Comparison& comparison);
 std::vector<std::string> describe_comparison(const Comparison& comparison);
 /// The largest changes, if there are more than `most_rows`.
 Table change_table(const Comparison& comparison, Measure measure, std::size_t most_rows);

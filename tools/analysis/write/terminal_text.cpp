@@ -100,6 +100,7 @@ std::string to_text(const Summary& summary, const std::vector<BudgetResult>& bud
   page.warnings(summary.warnings);
   page.heading(fmt::format("VERDICT: {}", describe_limit(summary.verdict.limited_by)), "1;36");
   for (const std::string& sentence : describe_verdict(summary)) page.paragraph(sentence);
+  page.table(slow_stretch_table(summary));
   page.table(phase_table(summary));
   page.table(detail_table(summary));
   page.table(counter_table(summary));
@@ -116,7 +117,7 @@ std::string to_text(const Comparison& comparison, bool colour) {
   Page page(colour);
   page.line(
       fmt::format("{}{}", describe_outcome(comparison), comparison.partial ? " (PARTIAL)" : ""),
-      comparison.regressed() ? colour_of(Tone::bad) : bold);
+      comparison.regressed() || comparison.gate != Gate::passed ? colour_of(Tone::bad) : bold);
   for (const std::string& sentence : describe_comparison(comparison)) page.paragraph(sentence);
   page.warnings(comparison.warnings);
   for (const Measure measure : {Measure::check, Measure::phase, Measure::detail, Measure::pass}) {

@@ -206,10 +206,10 @@ std::string distribution_chart(const std::vector<const Summary*>& summaries) {
   std::string shapes;
   for (const Summary* summary : summaries) {
     std::vector<double> counts(bins);
-    summary->capture.interval_ns().for_each([&](std::int64_t ns) {
+    for (const std::int64_t ns : summary->capture.interval_ns()) {
       counts[std::min(bins - 1,
                       static_cast<std::size_t>(x_of(static_cast<double>(ns)) * bins / 100))] += 1;
-    });
+    }
     const std::string outline = steps(slices, [&](std::size_t bin) {
       return counts[bin] > 0
                  ? height_of(counts[bin] / static_cast<double>(summary->capture.frames()))

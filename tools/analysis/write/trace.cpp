@@ -146,28 +146,29 @@ std::string lane_name(const Capture& capture, std::int64_t queue, std::size_t la
                      capture.is_calibrated(queue) ? "" : " (start times are a guess)");
 }
 
-/// Calls `visit(span)`, for each queue in the order of the starts. Most files have that order.
-template <class Visit>
-void for_each_by_start(const Capture& capture, Visit visit) {
-  std::map<std::int64_t, Span> last_of_queue;
-  bool is_sorted = true;
-  capture.spans.for_each([&](const Span& span) {
-    Span& last = last_of_queue.try_emplace(capture.passes[span.pass].queue, span).first->second;
-    is_sorted = is_sorted && !starts_before(span, std::exchange(last, span));
+/// For each track in the order of the starts, and the outer of two that start together first.
+std::vector<const Span*> by_start(const Zones& table) {
+  std::vector<const Span*> spans;
+  spans.reserve(table.spans.size());
+  for (const Span& span : table.spans) spans.push_back(&span);
+  const auto before = [&table](const Span* a, const Span* b) {
+    return a->start_ns != b->start_ns ? a->start_ns < b->start_ns
+                                      : table.zone_of(*a).depth < table.zone_of(*b).depth;
+  };
+  std::map<std::int64_t, const Span*> last_of_track;
+  const bool is_sorted = std::all_of(spans.begin(), spans.end(), [&](const Span* span) {
+    const Span*& last = last_of_track.try_emplace(table.zone_of(*span).track, span).first->second;
+    return !before(span, std::exchange(last, span));
   });
-  if (is_sorted) return capture.spans.for_each(visit);
-  std::vector<Span> sorted;
-  sorted.reserve(capture.spans.size());
-  capture.spans.for_each([&sorted](const Span& span) { sorted.push_back(span); });
-  sort_by_start(sorted);
-  std::for_each(sorted.begin(), sorted.end(), visit);
+  if (!is_sorted) std::stable_sort(spans.begin(), spans.end(), before);
+  return spans;
 }
 
 void write_spans(const Capture& capture, TextBuffer& text) {
   std::map<std::int64_t, QueueLanes> queues;
   std::vector<std::pair<std::string, QueueLanes*>> passes;
-  for (const Pass& pass : capture.passes) {
-    QueueLanes& lanes = queues[pass.queue];
+  for (const Zone& pass : capture.passes.zones) {
+    QueueLanes& lanes = queues[pass.track];
     if (lanes.first_thread == 0)
       lanes.first_thread = 100 * static_cast<std::int64_t>(queues.size());
     passes.emplace_back(fmt::format(R"(,{}{{"name":{},"cat":"gpu","ph":"X","pid":2,"tid":)", '\n',
@@ -176,30 +177,28 @@ void write_spans(const Capture& capture, TextBuffer& text) {
   }
 
   text << ",\n" << name_event("process", gpu_process, 0, "GPU");
-  for_each_by_start(capture, [&](const Span& span) {
-    const Pass& pass = capture.passes[span.pass];
-    const auto& [start, lanes] = passes[span.pass];
-    const std::int64_t duration_ns = pass.duration_ns[span.sample];
-    const std::int64_t row = pass.row[span.sample];
-    const auto [lane, drawn_ns] =
-        lanes->place(span.start_ns, {span.start_ns + duration_ns, row, span.depth});
+  for (const Span* span : by_start(capture.passes)) {
+    const Zone& pass = capture.passes.zone_of(*span);
+    const auto& [start, lanes] = passes[span->zone];
+    const std::int64_t row = span->row;
+    const auto [lane, drawn_ns] = lanes->place(span->start_ns, {span->end_ns(), row, pass.depth});
     const std::int64_t thread = lanes->first_thread + static_cast<std::int64_t>(lane);
     if (lane == lanes->named_lanes) {
       ++lanes->named_lanes;
       text << ",\n"
-           << name_event("thread", gpu_process, thread, lane_name(capture, pass.queue, lane));
+           << name_event("thread", gpu_process, thread, lane_name(capture, pass.track, lane));
     }
-    text << start << thread << R"(,"ts":)" << Thousandths{span.start_ns} << R"(,"dur":)"
+    text << start << thread << R"(,"ts":)" << Thousandths{span->start_ns} << R"(,"dur":)"
          << Thousandths{drawn_ns} << R"(,"args":{"frame":)"
          << static_cast<std::int64_t>(capture.first_frame) + row << "}}";
     text.end_item();
-  });
+  }
 }
 
 }  // namespace
 
 void write_trace(const Capture& capture, const Sink& output, const Progress& progress) {
-  TextBuffer text(output, progress, capture.frames() + capture.spans.size());
+  TextBuffer text(output, progress, capture.frames() + capture.passes.spans.size());
   text << R"({"displayTimeUnit":"ms","traceEvents":[)"
           "\n"
        << name_event("process", cpu_process, 0,
@@ -207,7 +206,7 @@ void write_trace(const Capture& capture, const Sink& output, const Progress& pro
        << ",\n"
        << name_event("thread", cpu_process, 1, capture.sampled ? "sampled frames" : "frames");
   write_frames(capture, text);
-  if (!capture.spans.empty()) write_spans(capture, text);
+  if (!capture.passes.spans.empty()) write_spans(capture, text);
   text << "\n]}\n";
   text.flush();
 }

@@ -1,0 +1,126 @@
+// What lies behind a change between two sets of runs.
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/compare.hpp"
+
+namespace frameledger::analysis {
+namespace {
+
+/// A part must account for this much of the growth of what it is said to explain.
+constexpr double least_share = 0.4;
+/// Where the frame did not grow, a part is mentioned if it grew by this much.
+constexpr double notable_percent = 5;
+
+/// Of the changes that `accept` takes, the one that added most to a frame. Growth that may be noise
+/// counts half, and a pass beats the one around it, which grows as much.
+template <class Accept>
+const Change* grown_most(const std::vector<Change>& changes, Accept accept) {
+  const Change* best = nullptr;
+  double best_score = 0;
+  for (const Change& change : changes) {
+    if (!accept(change)) continue;
+    const double score = change.growth() * (change.grew() || !change.base ? 1 : 0.5);
+    const bool is_alike = best != nullptr && best->measure == change.measure;
+    const double bias = !is_alike || change.path.size() == best->path.size() ? 1
+                        : change.path.size() > best->path.size()             ? 0.8
+                                                                             : 1 / 0.8;
+    if (score <= best_score * bias) continue;
+    best = &change;
+    best_score = score;
+  }
+  return best;
+}
+
+const Change* check_called(const std::vector<Change>& changes, std::string_view name) {
+  const auto found = std::find_if(changes.begin(), changes.end(), [name](const Change& change) {
+    return change.measure == Measure::check && change.name() == name;
+  });
+  return found != changes.end() ? &*found : nullptr;
+}
+
+/// Whether all parts of `whole` that matter grew by about its share, so that none stands out.
+bool grew_alike(const std::vector<Change>& changes, const Change* whole, Measure parts) {
+  if (whole == nullptr || !whole->grew() || whole->base <= 0) return false;
+  const double ratio = whole->growth() / *whole->base;
+  std::size_t count = 0;
+  for (const Change& part : changes) {
+    if (part.measure != parts || (parts == Measure::phase && is_blocking(part.name()))) continue;
+    if (std::max(part.base, part.changed) < 0.03 * *whole->base) continue;
+    const double expected = ratio * part.base.value_or(0);
+    if (!part.base || std::abs(part.growth() - expected) > 0.35 * expected) return false;
+    count += part.path.size() == 1 ? 1 : 0;
+  }
+  return count >= (parts == Measure::pass ? 2 : 3);
+}
+
+const Change* find_cause(const Comparison& comparison) {
+  const std::vector<Change>& changes = comparison.changes;
+  const bool only_gpu_grew = comparison.regressions == std::vector<std::string>{"gpu_busy"};
+  const bool base_has_passes = std::any_of(changes.begin(), changes.end(), [](const Change& each) {
+    return each.measure == Measure::pass && each.base;
+  });
+  const Change* cpu_work = check_called(changes, "cpu_work");
+  const Change* work = grown_most(changes, [&](const Change& change) {
+    if (change.measure == Measure::pass) return change.base || base_has_passes;
+    return change.measure == Measure::phase && change.base && !is_blocking(change.name()) &&
+           !only_gpu_grew;
+  });
+  // A wait grows because something else did. It is the cause only if nothing else explains it,
+  // and the same holds for the CPU or the GPU as a whole against its parts.
+  const auto unless_explained = [&work](const Change* symptom) {
+    if (symptom != nullptr &&
+        (work == nullptr || work->growth() < least_share * symptom->growth())) {
+      work = symptom;
+    }
+  };
+  // A limiter's sleep makes up for more work in the same phase.
+  if (cpu_work != nullptr && cpu_work->grew() && (work == nullptr || !work->grew())) {
+    unless_explained(cpu_work);
+  }
+  unless_explained(grown_most(changes, [&work](const Change& change) {
+    return change.measure == Measure::check && change.name() == "gpu_busy" && change.grew() &&
+           (work == nullptr || work->measure != Measure::pass || !work->grew());
+  }));
+  unless_explained(grown_most(changes, [&](const Change& change) {
+    return change.measure == Measure::phase && is_blocking(change.name()) && change.grew() &&
+           !only_gpu_grew;
+  }));
+  return work;
+}
+
+bool is_scope_or_pass(const Change& change) {
+  return change.measure == Measure::pass ||
+         (change.measure == Measure::detail && change.name().starts_with("scope_"));
+}
+
+}  // namespace
+
+void name_cause(Comparison& comparison) {
+  const std::vector<Change>& changes = comparison.changes;
+  if (!comparison.regressed()) {
+    const Change* part = grown_most(changes, [](const Change& change) {
+      return is_scope_or_pass(change) && change.grew() && change.is_over(notable_percent);
+    });
+    if (part != nullptr) comparison.grown_part = *part;
+    return;
+  }
+  const Change* cause = find_cause(comparison);
+  if (cause != nullptr && (cause->measure == Measure::pass || !is_blocking(cause->name()))) {
+    const bool is_gpu = cause->measure == Measure::pass || cause->name() == "gpu_busy";
+    const Change* whole = check_called(changes, is_gpu ? "gpu_busy" : "cpu_work");
+    comparison.all_alike = grew_alike(changes, whole, is_gpu ? Measure::pass : Measure::phase);
+    if (comparison.all_alike) cause = whole;
+  }
+  if (cause != nullptr) comparison.cause = *cause;
+  const bool is_cpu = cause == nullptr || cause->measure == Measure::phase ||
+                      (cause->measure == Measure::check && cause->name() == "cpu_work");
+  if (!is_cpu || comparison.all_alike) return;
+  const Change* detail = grown_most(changes, [cause](const Change& change) {
+    return change.measure == Measure::detail && (change.grew() || !change.base) &&
+           (cause == nullptr || change.growth() >= least_share * cause->growth());
+  });
+  if (detail != nullptr) comparison.detail = *detail;
+}
+
+}  // namespace frameledger::analysis

@@ -1,0 +1,57 @@
+#include "analysis/coverage.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/statistics.hpp"
+
+namespace frameledger::analysis {
+namespace {
+
+/// Frames in flight when a capture ends, and control frames, leave gaps up to this long.
+constexpr std::size_t usual_gap = 16;
+
+/// The longest of these gaps, if it is a tenth of the capture and far longer than most of them.
+std::optional<std::string> describe_gap(const Capture& capture, const RowSet& gaps,
+                                        std::string_view what) {
+  Column sizes;
+  for (const Rows gap : gaps) sizes.push_back(static_cast<std::int64_t>(gap.size()));
+  if (sizes.empty()) return std::nullopt;
+  const Rows longest = gaps[rows_of_largest(sizes, 1)[0]];
+  const bool is_sampling = sizes.size() >= 4 && std::int64_t(longest.size()) <= 4 * median(sizes);
+  const std::size_t allowed =
+      std::min(capture.frames() / 3, std::max(usual_gap, capture.frames() / 10));
+  if (is_sampling || longest.size() <= allowed) return std::nullopt;
+  return fmt::format("frames {} to {} of {} have no {}", capture.first_frame + longest.first,
+                     capture.first_frame + longest.last - 1, capture.frames(), what);
+}
+
+}  // namespace
+
+std::optional<std::string> gap_in_gpu_time(const Capture& capture) {
+  const Column& times = capture.gpu_frame_ns.empty() ? capture.gpu_busy_ns : capture.gpu_frame_ns;
+  const auto is_missing = [&times](std::size_t row) { return times[row] == absent; };
+  return describe_gap(capture, rows_where({0, times.size()}, is_missing), "GPU time");
+}
+
+std::optional<std::string> gap_in_passes(const Capture& capture, std::int64_t queue) {
+  RowSet gaps;
+  std::size_t next = 0;
+  const auto reach = [&](std::size_t row) {
+    if (row > next) gaps.push_back({next, row});
+    next = row + 1;
+  };
+  if (const auto timed = capture.passes.detailed_rows.find(queue);
+      timed != capture.passes.detailed_rows.end()) {
+    for (const std::int64_t row : timed->second) reach(static_cast<std::size_t>(row));
+  }
+  reach(capture.frames());
+  return describe_gap(capture, gaps, "pass times");
+}
+
+std::optional<std::string> gap_in_cpu_work(const Capture& capture) {
+  return describe_gap(capture, capture.account.untimed, "timed calls");
+}
+
+}  // namespace frameledger::analysis

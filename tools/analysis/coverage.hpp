@@ -1,0 +1,17 @@
+// Whether a figure's samples cover a capture. A gate passes only what it has checked.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "analysis/capture.hpp"
+
+namespace frameledger::analysis {
+
+// Each gives the reason why its figure cannot stand for the whole capture, or nothing if it can.
+// Samples that are spread evenly do cover it. The text is printable.
+std::optional<std::string> gap_in_gpu_time(const Capture& capture);
+std::optional<std::string> gap_in_passes(const Capture& capture, std::int64_t queue);
+std::optional<std::string> gap_in_cpu_work(const Capture& capture);
+
+}  // namespace frameledger::analysis

@@ -1,0 +1,117 @@
+#include "analysis/runs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/coverage.hpp"
+#include "analysis/error.hpp"
+#include "analysis/hitches.hpp"
+#include "analysis/limits.hpp"
+#include "analysis/warnings.hpp"
+
+namespace frameledger::analysis {
+namespace {
+
+constexpr std::size_t most_warnings = 40;
+constexpr std::size_t most_series = 2 * limits::labels + limits::columns;
+constexpr std::size_t least_frames_for_hitches = 200;
+
+/// For each frame, its excess if it is a hitch. A few very long ones would hide how many there are,
+/// so each counts for at most four usual frames.
+Column time_in_hitches(const Capture& capture) {
+  Column lost_ns(capture.frames());
+  for (const Hitch& hitch : detect_hitches(capture.interval_ns())) {
+    lost_ns[hitch.row] = std::llround(std::min(hitch.excess_ns(), 4 * hitch.usual_ns));
+  }
+  return lost_ns;
+}
+
+}  // namespace
+
+void Runs::add(const Capture& capture) {
+  path_ = capture.path;
+  if (count_++ == 0) {
+    first_path_ = capture.path;
+    for (std::size_t block = 0; block <= Pooled::block_count; ++block) {
+      const std::size_t row = (capture.frames() - 1) * block / Pooled::block_count;
+      places_.push_back({capture.first_frame + row, capture.start_seconds(row)});
+    }
+  }
+  frames_ += capture.frames();
+  is_partial_ = is_partial_ || !capture.partial_because.empty();
+  for (const std::string& warning : warnings_of(capture)) {
+    warn(fmt::format("{}: {}", capture.path, warning));
+  }
+  for (const auto& [setting, value] :
+       {std::pair("format", name_of(capture.format)), std::pair("device", capture.note("device")),
+        std::pair("present mode", capture.note("present_mode")),
+        std::pair("resolution", capture.note("resolution")),
+        std::pair("refresh rate", capture.note("refresh_hz"))}) {
+    if (value.empty()) continue;
+    std::vector<std::string>& values = settings_[setting];
+    if (values.empty() || (values.size() == 1 && values[0] != value)) values.emplace_back(value);
+  }
+
+  const auto check = [](const char* name) { return SeriesName{Measure::check, 0, {name}}; };
+  add(check("interval"), estimate_mean(capture.interval_ns()));
+  add(check("interval_p99"), estimate_p99(capture.interval_ns()));
+  add(check("cpu_work"), estimate_mean(capture.account.work_ns), gap_in_cpu_work(capture));
+  add(check("gpu_busy"), estimate_mean(capture.gpu_busy_ns), gap_in_gpu_time(capture));
+  if (capture.frames() >= least_frames_for_hitches)
+    add(check("hitches"), estimate_mean(time_in_hitches(capture)));
+  for (const TimeColumn& phase : capture.phases()) {
+    add({Measure::phase, 0, {std::string(phase.name)}}, estimate_mean(*phase.values));
+  }
+  for (const TimeColumn& detail : capture.details()) {
+    add({Measure::detail, 0, {std::string(detail.name)}}, estimate_mean(*detail.values));
+  }
+  add_passes(capture);
+}
+
+void Runs::add_passes(const Capture& capture) {
+  for (const Zone* pass : capture.passes.in_tree_order()) {
+    if (pass->depth == 0 || pass->row.empty()) continue;
+    const std::vector<std::string_view> path = capture.passes.path_of(*pass);
+    SeriesName name{Measure::pass, pass->track, {path.begin(), path.end()}};
+    Series& series = series_.try_emplace(name, Series{series_.size()}).first->second;
+    if (pass->runs_a_frame != 1 && !series.per_run) series.per_run = series.per_frame;
+    if (series.per_run) series.per_run->add(estimate_mean(pass->duration_ns).value());
+    series.runs_a_frame.add(pass->runs_a_frame);
+    add(std::move(name), estimate_mean(pass->frame_ns));
+  }
+}
+
+void Runs::add(SeriesName name, const std::optional<Estimate>& estimate,
+               const std::optional<std::string>& gap) {
+  if (!estimate) return;
+  Series& series = series_.try_emplace(std::move(name), Series{series_.size()}).first->second;
+  if (series_.size() > most_series) {
+    throw Error(fmt::format(
+        "{}: the runs have more different labels than the limit of {}. Keep what changes from run "
+        "to run out of the labels.",
+        path_, most_series));
+  }
+  series.per_frame.add(*estimate);
+  if (gap && !series.gap) series.gap = fmt::format("in {}, {}", path_, *gap);
+}
+
+void Runs::warn(std::string warning) {
+  if (++warning_count_ <= most_warnings) warnings_.push_back(std::move(warning));
+}
+
+std::vector<std::string> Runs::warnings() const {
+  std::vector<std::string> all = warnings_;
+  if (warning_count_ > all.size()) {
+    all.push_back(fmt::format("the runs beside {} have {} more warnings", first_path_,
+                              warning_count_ - all.size()));
+  }
+  return all;
+}
+
+Runs::Place Runs::place_of(double share) const {
+  return places_[static_cast<std::size_t>(std::lround(share * Pooled::block_count))];
+}
+
+}  // namespace frameledger::analysis

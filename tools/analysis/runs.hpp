@@ -1,0 +1,78 @@
+// What a comparison keeps of the runs of one side. Its size does not grow with their number.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/capture.hpp"
+#include "analysis/confidence.hpp"
+
+namespace frameledger::analysis {
+
+/// `check`s decide whether there is a regression. The others explain it.
+enum class Measure { check, phase, detail, pass };
+
+struct SeriesName {
+  Measure measure = Measure::check;
+  std::int64_t queue = 0;
+  std::vector<std::string> path;  ///< A pass's parents, outermost first, and then the name.
+
+  const std::string& name() const { return path.back(); }
+  auto operator<=>(const SeriesName&) const = default;
+};
+
+struct Series {
+  std::size_t order = 0;  ///< In which the series first appeared.
+  Pooled per_frame;
+  /// Of a pass that runs several times in some frame. Otherwise that is the same as `per_frame`.
+  std::optional<Pooled> per_run;
+  Moments runs_a_frame;
+  std::optional<std::string> gap;  ///< Why it does not cover one of the runs. Printable.
+};
+
+class Runs {
+ public:
+  Runs() = default;
+  explicit Runs(const Capture& capture) { add(capture); }
+
+  /// Throws `Error` if the runs have too many different names.
+  void add(const Capture& capture);
+  void warn(std::string warning);
+
+  const std::string& first_path() const { return first_path_; }
+  std::size_t count() const { return count_; }
+  std::size_t frames() const { return frames_; }
+  bool is_partial() const { return is_partial_; }
+  const std::map<SeriesName, Series>& series() const { return series_; }
+  /// The values of what should be the same in a fair comparison: at most two of each.
+  const std::map<std::string, std::vector<std::string>>& settings() const { return settings_; }
+  /// Printable.
+  std::vector<std::string> warnings() const;
+
+  /// Where a share of the first run's frames ends.
+  struct Place {
+    std::size_t frame = 0;
+    double seconds = 0;
+  };
+  Place place_of(double share) const;
+
+ private:
+  void add(SeriesName name, const std::optional<Estimate>& estimate,
+           const std::optional<std::string>& gap = std::nullopt);
+  void add_passes(const Capture& capture);
+
+  std::string first_path_;
+  std::string path_;  ///< Of the run that is being added.
+  std::size_t count_ = 0;
+  std::size_t frames_ = 0;
+  bool is_partial_ = false;
+  std::map<SeriesName, Series> series_;
+  std::map<std::string, std::vector<std::string>> settings_;
+  std::vector<std::string> warnings_;
+  std::size_t warning_count_ = 0;
+  std::vector<Place> places_;
+};
+
+}  // namespace frameledger::analysis

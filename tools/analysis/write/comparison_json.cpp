@@ -1,0 +1,95 @@
+#include "analysis/write/json.hpp"
+#include "analysis/write/json_object.hpp"
+
+namespace frameledger::analysis {
+namespace {
+
+Object& add_growth(Object& object, const Growth& figure) {
+  object.add_ms("base_ms", figure.base).add_ms("new_ms", figure.changed);
+  if (figure.base && figure.changed) object.add_ms("change_ms", figure.growth());
+  object.add_known("change_percent", figure.percent(figure.growth()));
+  if (!figure.interval) return object;
+  return object.add_ms("change_low_ms", figure.interval->low)
+      .add_ms("change_high_ms", figure.interval->high)
+      .add_known("change_low_percent", figure.percent(figure.interval->low))
+      .add_known("change_high_percent", figure.percent(figure.interval->high))
+      .add("beyond_noise", figure.grew() || figure.shrank());
+}
+
+Json change_json(const Change& change) {
+  Object object;
+  object.add("name", change.name());
+  if (change.measure != Measure::pass) return add_growth(object, change).take();
+  add_growth(object.add("path", change.path).add("queue", change.queue), change.per_run);
+  if (change.base && change.changed) {
+    object.add("base_times_a_frame", change.base_runs_a_frame)
+        .add("new_times_a_frame", change.changed_runs_a_frame);
+  }
+  Object per_frame;
+  return object.add("per_frame", add_growth(per_frame, change).take()).take();
+}
+
+Json stretch_json(const LocatedStretch& stretch) {
+  const GrownStretch& growth = stretch.growth;
+  return Object()
+      .add("check", stretch.check)
+      .add("from_share", growth.from)
+      .add("to_share", growth.to)
+      .add("first_frame", stretch.from.frame)
+      .add("last_frame", stretch.to.frame)
+      .add("from_seconds", stretch.from.seconds)
+      .add("to_seconds", stretch.to.seconds)
+      .add_ms("base_ms", growth.base)
+      .add_ms("new_ms", growth.changed)
+      .add("change_percent", 100 * (growth.changed / growth.base - 1))
+      .take();
+}
+
+std::string_view kind_of(const Change& cause) {
+  if (cause.measure == Measure::check) return cause.name() == "gpu_busy" ? "gpu" : "cpu";
+  return cause.measure == Measure::pass ? "pass" : "phase";
+}
+
+}  // namespace
+
+std::string to_json(const Comparison& comparison) {
+  const auto side_json = [](const Comparison::Side& side) {
+    return Object().add("runs", side.runs).add("frames", side.frames).take();
+  };
+  const Change& interval = comparison.changes.front();
+  Object object;
+  object.add_known("change_percent", interval.percent(interval.growth()))
+      .add("regressed", comparison.regressed())
+      .add("regressions", comparison.regressions)
+      .add("outcome", name_of(comparison.gate))
+      .add("doubts", comparison.doubts)
+      .add("cause", comparison.cause ? Json(comparison.cause->name()) : Json());
+  if (comparison.cause) {
+    object.add("cause_kind", kind_of(*comparison.cause)).add("all_alike", comparison.all_alike);
+  }
+  if (comparison.detail) object.add("cause_detail", comparison.detail->name());
+  if (comparison.stretch) object.add("stretch", stretch_json(*comparison.stretch));
+  if (comparison.grown_part) object.add("grown_part", change_json(*comparison.grown_part));
+  if (comparison.fail_over_percent) {
+    object.add("fail_over_percent", *comparison.fail_over_percent)
+        .add("tripped", comparison.gate == Gate::tripped);
+  }
+  std::vector<std::string> warnings = comparison.warnings;
+  warnings.insert(warnings.end(), comparison.doubts.begin(), comparison.doubts.end());
+  object.add("partial", comparison.partial)
+      .add("warnings", warnings)
+      .add("base", side_json(comparison.base))
+      .add("new", side_json(comparison.changed));
+  for (const auto& [key, measure] :
+       {std::pair("checks", Measure::check), std::pair("phases", Measure::phase),
+        std::pair("details", Measure::detail), std::pair("passes", Measure::pass)}) {
+    Json changes = Json::array();
+    for (const Change& change : comparison.changes) {
+      if (change.measure == measure) changes.push_back(change_json(change));
+    }
+    object.add(key, std::move(changes));
+  }
+  return dump(object.take(), 2) + '\n';
+}
+
+}  // namespace frameledger::analysis
