@@ -32,7 +32,7 @@ void phases() {
   const auto stream = std::make_unique<Stream<Recorder<>>>(Streaming::recorder);
   stream->open(folder / "stream.tsv");
   Streaming::start(WhenFull::drop);
-  Flying::recorder.arm_flight({.threshold_ms = 50});
+  if (!Flying::recorder.arm_flight({.threshold_ms = 50})) std::abort();
   Flying::start();
   Watched::start();
   const auto restart_when_nearly_full = [] {
@@ -211,6 +211,17 @@ void single_calls() {
   race("A wrapped call while no capture runs", 50'000,
        {{"not wrapped", calls(bare)}, {"frameledger", calls(Idle::vk), "+1 ns"}});
 
+  static Recorder<DefaultClock, 16> polled;
+  static struct {
+    PFN_vkGetFenceStatus vkGetFenceStatus = [](VkDevice, VkFence) { return VK_NOT_READY; };
+  } fences;
+  const auto poll_hooks = vulkan::instrument<struct PollTag>(fences, polled);
+  polled.start({.when_full = WhenFull::overwrite});
+  const auto polls = [](int count) {
+    const FrameScope frame(polled);
+    for (int poll = 0; poll < count; ++poll) fences.vkGetFenceStatus(nullptr, VK_NULL_HANDLE);
+  };
+
   static Recorder<DefaultClock, 1024, Scopes<>> recorder;
   const ScopeId id = recorder.add_scope("physics");
   recorder.start();
@@ -221,6 +232,7 @@ void single_calls() {
     for (int index = 0; index < count; ++index) const CpuScope scope(recorder, id);
   };
   race("A CPU scope", 5000, {{"two counter reads", two_reads}, {"frameledger", scopes, "1.2 x"}});
+  race("A poll in a spin loop", 5000, {{"two counter reads", two_reads}, {"frameledger", polls}});
 }
 
 /// A real frame pushes the profiler's code and data out of the core's caches.

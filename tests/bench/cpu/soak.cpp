@@ -46,7 +46,7 @@ int main(int argc, char** argv) {
   static Stream stream(recorder);
   timer.open({SoakHost::vk, null_queue()});
   timer.attach(recorder, "graphics");
-  recorder.arm_flight({});
+  if (!recorder.arm_flight({})) return 1;
   if (!SoakHost::hooks || !stream.start(folder / "soak.tsv", {.warmup_frames = 0})) return 1;
 
   std::uint64_t flights = 0;
