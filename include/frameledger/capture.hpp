@@ -13,18 +13,16 @@ namespace frameledger {
 namespace detail {
 
 /// Rows and spans in memory, with the recorder's names for them. `Rows` is a ring, and `Spans`
-/// a ring of Span or the recorder's own store.
+/// the recorder's store of them, or a frozen copy.
 template <class Recorder, class Rows, class Spans>
 struct MemorySource {
   const Recorder& recorder;
   const Rows& rows;
   const Spans* spans;
-  std::uint64_t first_span = 0;
   Header text{};
   // After a stop() from another thread, one more row may still arrive between the two passes.
   std::uint64_t first_row = rows.begin();
   std::uint64_t end_row = rows.end();
-  std::uint64_t end_span = 0;  ///< in a store, to which timers may still be adding
 
   const Header& header() const noexcept { return text; }
 
@@ -34,16 +32,12 @@ struct MemorySource {
   }
 
   template <class Visit>
-  void for_each_span([[maybe_unused]] Visit&& visit) {
+  std::uint64_t for_each_span([[maybe_unused]] Visit&& visit) {
     if constexpr (KeepsSpans<Recorder>) {
       const std::uint64_t serial = rows[first_row].serial;
-      const auto with_serial = [&](const Span& span) { visit(span, span.serial_near(serial)); };
-      if constexpr (requires { spans->ring; }) {
-        spans->for_each_span(first_span, end_span, with_serial);
-      } else {
-        for (std::uint64_t at = 0; at < spans->end(); ++at) with_serial((*spans)[at]);
-      }
+      return spans->for_each_span([&](const Span& span) { visit(span, span.serial_near(serial)); });
     }
+    return 0;
   }
 
   void put_column([[maybe_unused]] Text& out, [[maybe_unused]] std::size_t index) const {
@@ -52,27 +46,27 @@ struct MemorySource {
     }
   }
 
+  LabelId parent([[maybe_unused]] LabelId id) const noexcept {
+    if constexpr (KeepsSpans<Recorder>) return recorder.gpu().labels.parent(id);
+    return 0;
+  }
+
   std::string_view label([[maybe_unused]] LabelId id) const noexcept {
     if constexpr (KeepsSpans<Recorder>) return recorder.gpu().labels[id];
     return {};
   }
 };
 
-/// A ring that overwrites may have cut into its oldest frame, and lost the spans of earlier rows.
 template <class Source>
-void leave_out_overwritten_spans(Source& source) {
-  const auto& store = *source.spans;
-  if (source.first_span == 0 || source.recorder.request().when_full != WhenFull::overwrite) return;
-  std::uint64_t oldest_serial = source.rows[source.end_row - 1].serial + 1;
-  source.first_span = store.go_back([&](const auto& frame) {
-    oldest_serial = serial_near(frame.serial, oldest_serial);
-    return true;
-  });
+void warn_of_overwritten_spans(Source& source) {
+  const std::uint32_t* const newest = source.spans->overwritten_up_to();
+  if (newest == nullptr) return;
+  const std::uint64_t serial = serial_near(*newest, source.rows[source.end_row - 1].serial);
   std::uint64_t row = source.first_row;
-  while (row < source.end_row && source.rows[row].serial < oldest_serial) ++row;
+  while (row < source.end_row && source.rows[row].serial <= serial) ++row;
   if (row == source.first_row) return;
-  source.text.warning = fmt::format(
-      "the oldest frames' GPU spans were overwritten, up to frame {}: give gpu::Spans more room",
+  source.text.warn(
+      "the oldest frames' GPU passes were overwritten, up to frame {}: give gpu::Spans more room",
       row - source.first_row - 1);
 }
 
@@ -82,11 +76,7 @@ auto source_of(const Recorder& recorder) {
   if constexpr (KeepsSpans<Recorder>) {
     const auto& store = recorder.gpu();
     return MemorySource<Recorder, Rows, std::remove_cvref_t<decltype(store)>>{
-        .recorder = recorder,
-        .rows = recorder.rows(),
-        .spans = &store,
-        .first_span = store.ring.begin(),
-        .end_span = store.ring.end()};
+        recorder, recorder.rows(), &store};
   } else {
     return MemorySource<Recorder, Rows, void>{recorder, recorder.rows(), nullptr};
   }
@@ -110,8 +100,13 @@ Result render_capture(Put&& put, const Recorder& recorder, const CaptureInfo& in
   auto source = detail::source_of(recorder);
   detail::put_info(source.text.notes, info);
   source.text.describe(recorder, recorder.request(), recorder.counters());
-  if constexpr (detail::KeepsSpans<Recorder>) detail::leave_out_overwritten_spans(source);
-  return detail::render(source, put);
+  if constexpr (detail::KeepsSpans<Recorder>) {
+    const typename std::remove_cvref_t<decltype(recorder.gpu())>::Reading reading(recorder.gpu());
+    detail::warn_of_overwritten_spans(source);
+    return detail::render(source, put);
+  } else {
+    return detail::render(source, put);
+  }
 }
 
 template <class Put>

@@ -12,8 +12,7 @@
 #include <cstdint>
 #include <ctime>
 
-#include "frameledger/detail/capture/span.hpp"
-#include "frameledger/detail/capture/span_tally.hpp"
+#include "frameledger/detail/capture/frozen_spans.hpp"
 #include "frameledger/detail/ring.hpp"
 #include "frameledger/recorder.hpp"
 
@@ -39,7 +38,7 @@ struct Flight {
     std::uint64_t spans_dropped;
     std::uint64_t frames_missing[max_queues];  ///< of these rows, and still in flight
     detail::Ring<RowType, Frames> rows;
-    detail::Ring<Span, SpanCount> spans;
+    detail::FrozenSpans<SpanCount> spans;
   };
 
   template <class RowType>
@@ -150,9 +149,9 @@ struct Flight {
       const std::uint64_t first = end - detail::smaller<std::uint64_t>(Frames, end - rows.oldest());
       frozen_.rows.clear();
       for (std::uint64_t at = first; at < end; ++at) frozen_.rows.push(rows[at]);
-      frozen_.spans.clear();
       if constexpr (requires { recorder.gpu(); }) {
-        freeze_spans(recorder.gpu(), rows[first].serial, rows[end - 1].serial);
+        frozen_.spans.freeze(recorder.gpu(), rows[first].serial, rows[end - 1].serial,
+                             frozen_.trigger.serial, gpu_lag_frames);
         count_gpu_losses(recorder, first, end);
       }
       frozen_.request = recorder.request();
@@ -161,33 +160,12 @@ struct Flight {
       frozen_ready_.release(true);
     }
 
-    /// If not all fit, the newest frames are kept whole.
-    template <class Store>
-    void freeze_spans(const Store& store, std::uint64_t first_serial,
-                      std::uint64_t last_serial) noexcept {
-      const auto wanted = [&](std::uint32_t serial) {
-        return serial_near(serial, first_serial) - first_serial <= last_serial - first_serial;
-      };
-      std::uint64_t from = store.ring.end();
-      std::size_t count = 0;
-      store.go_back([&](const auto& frame) {
-        const auto age =
-            static_cast<std::int64_t>(first_serial - serial_near(frame.serial, first_serial));
-        if (wanted(frame.serial)) count += frame.spans();
-        if (count <= SpanCount) from -= frame.cells();
-        return age <= gpu_lag_frames;
-      });
-      store.for_each_span(from, store.ring.end(), [&](const Span& span) {
-        if (wanted(span.serial)) frozen_.spans.push(span);
-      });
-    }
-
     template <class Recorder>
     void count_gpu_losses(const Recorder& recorder, std::uint64_t first,
                           std::uint64_t end) noexcept {
       tally_.catch_up(recorder);
       const std::uint64_t given = tally_.in_rows(first, end);
-      frozen_.spans_dropped = given - detail::smaller(given, frozen_.spans.end());
+      frozen_.spans_dropped = given - detail::smaller(given, frozen_.spans.accounted_for());
       const std::uint64_t later_rows = recorder.rows().end() - end;
       for (std::size_t queue = 0; queue < max_queues; ++queue) {
         const std::uint64_t in_flight = recorder.gpu().queues[queue].frames_in_flight.load();

@@ -47,12 +47,13 @@ extern "C" {
 
 /* Storage must start as zeros: make it static, or take it from calloc. */
 typedef struct frameledger_storage {
-  uint64_t opaque[(FRAMELEDGER_ROWS + 1) * (28 + FRAMELEDGER_COLUMNS) + 4 * FRAMELEDGER_GPU_SPANS +
-                  32 * FRAMELEDGER_COLUMNS + 100000];
+  uint64_t opaque[(FRAMELEDGER_ROWS + 1) * (28 + FRAMELEDGER_COLUMNS) + 5 * FRAMELEDGER_GPU_SPANS +
+                  32 * FRAMELEDGER_COLUMNS + 110000];
 } frameledger_storage;
 
 typedef struct frameledger_timer_storage {
-  uint64_t opaque[FRAMELEDGER_GPU_PASSES * (96 + 16 * FRAMELEDGER_GPU_FRAMES) + 8192];
+  uint64_t opaque[FRAMELEDGER_GPU_PASSES * (144 + 2 * FRAMELEDGER_GPU_FRAMES) +
+                  64 * FRAMELEDGER_GPU_FRAMES + 4096];
 } frameledger_timer_storage;
 
 typedef struct frameledger_profiler frameledger_profiler;
@@ -182,6 +183,9 @@ typedef struct frameledger_timer_options {
   uint32_t frames_in_flight; /* 0: three */
   double budget_percent;     /* 0: one */
   bool every_pass;
+  /* With both, each pass is also a VK_EXT_debug_utils label, as RenderDoc shows. */
+  PFN_vkCmdBeginDebugUtilsLabelEXT begin_label;
+  PFN_vkCmdEndDebugUtilsLabelEXT end_label;
 } frameledger_timer_options;
 
 typedef struct frameledger_gpu_frame {

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <cstring>
 #include <string_view>
-#include <type_traits>
 
 #include "frameledger/detail/platform.hpp"
 
@@ -15,43 +14,6 @@ namespace frameledger {
 using LabelId = std::uint16_t;
 
 inline constexpr std::size_t max_label_bytes = 63;
-
-namespace detail {
-
-template <class Text>
-concept TextObject =
-    std::is_convertible_v<Text, std::string_view> && !std::is_scalar_v<std::decay_t<Text>>;
-
-template <class Text>
-concept StandardString = std::is_same_v<typename Text::traits_type, std::string_view::traits_type>;
-
-}  // namespace detail
-
-/// A label as a host gives it: any text that makes a string_view. That class is no use on the hot
-/// path, since in a debug build each of its members is a call.
-struct LabelText {
-  // NOLINTBEGIN(google-explicit-constructor)
-  FRAMELEDGER_INLINE LabelText(const char* bytes, std::size_t count) noexcept
-      : data(bytes), size(count) {}
-  FRAMELEDGER_INLINE LabelText(const char* text) noexcept : data(text), size(std::strlen(text)) {}
-  template <detail::TextObject Text>
-  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): a LabelText is no TextObject
-  FRAMELEDGER_INLINE LabelText(Text&& text) noexcept {
-    // Other classes' data() and size() may be those of a buffer that the text does not fill.
-    if constexpr (detail::StandardString<std::remove_cvref_t<Text>>) {
-      *this = {text.data(), text.size()};
-    } else {
-      const std::string_view view = static_cast<Text&&>(text);
-      *this = {view.data(), view.size()};
-    }
-  }
-  template <class Iterator>
-  LabelText(Iterator first, Iterator end) noexcept : LabelText(std::string_view(first, end)) {}
-  // NOLINTEND(google-explicit-constructor)
-
-  const char* data;
-  std::size_t size;
-};
 
 namespace detail {
 
@@ -112,33 +74,41 @@ std::string_view shorten(std::string_view name, char (&out)[MaxBytes]) noexcept 
 
 }  // namespace detail
 
-/// Any thread may add and read, with no lock. Labels are never removed.
+/// Any thread may add and read, with no lock. Labels are never removed. A label may have another
+/// as its parent, and the same text under two parents is two labels.
 template <std::size_t Capacity, std::size_t MaxBytes = max_label_bytes>
 class Labels {
  public:
-  static_assert(Capacity > 0 && Capacity < 0xFFFF);
+  static_assert(Capacity > 0 && Capacity < 0xFFFF && MaxBytes < 0xFF);
   static constexpr std::size_t capacity = Capacity;
 
-  /// The label with this text, added if it is new. 0 if there is no room for it.
-  FRAMELEDGER_NOINLINE LabelId intern(LabelText whole) noexcept {
+  /// The label with this text and parent. A new one is added if there are fewer than `room`, and
+  /// is 0 otherwise.
+  LabelId intern(std::string_view text, LabelId parent = 0, std::size_t room = Capacity) noexcept {
     char shortened[MaxBytes];
-    const std::string_view name = detail::shorten({whole.data, whole.size}, shortened);
+    const std::string_view name = detail::shorten(text, shortened);
     LabelId added = 0;
-    for (std::size_t at = detail::hash(name) % buckets;; at = (at + 1) % buckets) {
+    const std::size_t home = (detail::hash(name) + parent * 0x9E3779B9U) % buckets;
+    for (std::size_t at = home;; at = (at + 1) % buckets) {
       LabelId id = index_[at].acquire();
       if (id == 0) {
-        if (added == 0) added = add(name);
-        if (added == 0 || index_[at].replace(id, added)) return added;
+        if (added == 0) added = add(name, parent, room);
+        if (added == 0) return 0;
+        if (index_[at].replace(id, added)) {
+          entries_[added].indexed_key.release(key_of(name, parent));
+          return added;
+        }
       }
-      if (is(id, name)) return id;
+      if (entries_[id].parent == parent && (*this)[id] == name) return id;
     }
   }
 
-  /// A quick check of a guess, which may be 0. False for names that were shortened.
-  FRAMELEDGER_INLINE bool is(LabelId id, LabelText name) const noexcept {
+  /// True only if intern() would give `id`, which may be any number up to the capacity plus 1.
+  /// False for a text that has to be shortened.
+  FRAMELEDGER_INLINE bool is(LabelId id, std::string_view text, LabelId parent = 0) const noexcept {
     const Entry& entry = entries_[id];
-    return name.size <= MaxBytes && entry.size_with_nul.load() == name.size + 1 &&
-           detail::same_bytes(entry.text, name.data, name.size);
+    return text.size() <= MaxBytes && entry.indexed_key.acquire() == key_of(text, parent) &&
+           detail::same_bytes(entry.text, text.data(), text.size());
   }
 
   /// False while another thread is still copying the text of this label.
@@ -150,31 +120,48 @@ class Labels {
                    : std::string_view("");
   }
 
+  /// These are for 0, or a label that is whole. A parent's id is lower than its child's.
+  const char* c_str(LabelId id) const noexcept { return entries_[id].text; }
+  LabelId parent(LabelId id) const noexcept { return entries_[id].parent; }
+  /// 1 with no parent.
+  std::uint8_t depth(LabelId id) const noexcept { return entries_[id].depth; }
+
   /// The highest id so far.
-  FRAMELEDGER_INLINE LabelId count() const noexcept {
+  LabelId count() const noexcept {
     return static_cast<LabelId>(detail::smaller<std::size_t>(count_.load(), Capacity));
   }
 
  private:
   struct Entry {
-    detail::Shared<std::uint32_t> size_with_nul;
+    /// 0 in the spare copy that is left when two threads add the same label at once.
+    detail::Shared<std::uint32_t> indexed_key;
+    LabelId parent;
+    std::uint8_t depth;
+    detail::Shared<std::uint8_t> size_with_nul;
     char text[MaxBytes + 1];
   };
 
   static constexpr std::size_t buckets = 2 * Capacity + 1;  // never full, so a search ends
 
-  LabelId add(std::string_view name) noexcept {
-    if (count_.load() >= Capacity) return 0;
+  static std::uint32_t key_of(std::string_view text, LabelId parent) noexcept {
+    return std::uint32_t{parent} << 8U | static_cast<std::uint32_t>(text.size() + 1);
+  }
+
+  LabelId add(std::string_view name, LabelId parent, std::size_t room) noexcept {
+    if (count_.load() >= room) return 0;
     const std::uint32_t id = count_.fetch_add(1) + 1;
     if (id > Capacity) return 0;
-    name.copy(entries_[id].text, name.size());
-    entries_[id].size_with_nul.release(static_cast<std::uint32_t>(name.size() + 1));
+    Entry& entry = entries_[id];
+    name.copy(entry.text, name.size());
+    entry.parent = parent;
+    entry.depth = static_cast<std::uint8_t>(depth(parent) + 1);
+    entry.size_with_nul.release(static_cast<std::uint8_t>(name.size() + 1));
     return static_cast<LabelId>(id);
   }
 
   detail::Shared<std::uint32_t> count_;
   detail::Shared<LabelId> index_[buckets];
-  Entry entries_[Capacity + 1];
+  Entry entries_[Capacity + 2];
 };
 
 }  // namespace frameledger

@@ -45,19 +45,13 @@ struct RecentFrames {
 
 namespace detail {
 
-/// The latest sample of each GPU label.
+/// The latest sample of each GPU pass.
 template <std::size_t LabelCount>
 class LivePasses {
  public:
-  /// `frame` is a gpu::FrameSpans, and `ids` turns its labels into the recorder's.
-  template <class Frame>
-  void add_passes(const Frame& frame, const LabelId* ids) noexcept {
-    for (std::size_t pass = 0; pass < frame.passes(); ++pass) {
-      const LabelId label = ids[frame.name(pass).label];
-      if (label > LabelCount) continue;
-      samples_[label].store(frames_.load() << ns_bits |
-                            smaller(frame.duration_ns(pass) + 1, ns_mask));
-    }
+  void add_pass(LabelId label, std::uint64_t ns) noexcept {
+    if (label == 0 || label > LabelCount) return;
+    samples_[label].store(frames_.load() << ns_bits | smaller(ns + 1, ns_mask));
   }
 
   /// Also forgets one old sample, so that none outlives the bits that hold its age.

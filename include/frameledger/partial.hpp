@@ -48,11 +48,13 @@ class PartialSource {
     if (status_) status_ = read_first(visit, ignore);
   }
   template <class Visit>
-  void for_each_span(Visit&& visit) {
+  std::uint64_t for_each_span(Visit&& visit) {
     read_again([](const Row& /*row*/, std::span<const std::uint64_t> /*named*/) {}, visit);
+    return 0;  // a stream is not thinned
   }
   void put_column(Text& out, std::size_t index) const { out.append(name_at(columns_, index)); }
   std::string_view label(LabelId id) const noexcept { return name_at(labels_, id); }
+  LabelId parent(LabelId id) const noexcept { return id < parents_.size() ? parents_[id] : 0; }
 
  private:
   static std::string_view name_at(const std::vector<std::string>& names, std::size_t index) {
@@ -112,15 +114,23 @@ class PartialSource {
         Row row;
         const std::span<const std::uint64_t> named = in.row(row, named_);
         if (in.sound()) visit_row(row, named);
-      } else if (kind == Record::span) {
+      } else if (kind == Record::span || kind == Record::counted_span) {
         Span span{};
-        const std::uint64_t serial = in.span(span);
+        const std::uint64_t serial = in.span(kind, span);
         if (in.sound()) visit_span(span, serial);
+      } else if (kind == Record::parent) {
+        read_parent(in);
       } else {
         read_text_record(kind, in, first_pass);
       }
     }
     return in.sound();
+  }
+
+  void read_parent(ChunkReader& in) {
+    const auto label = static_cast<std::size_t>(in.number(0xFFFF));
+    if (label >= parents_.size()) parents_.resize(label + 1);
+    parents_[label] = static_cast<LabelId>(in.number(label - smaller<std::size_t>(label, 1)));
   }
 
   /// These all have a number and a text.
@@ -162,6 +172,7 @@ class PartialSource {
   std::vector<char> bytes_ = std::vector<char>(max_chunk_bytes);
   std::vector<std::uint64_t> named_ = std::vector<std::uint64_t>(max_named_columns);
   std::vector<std::string> labels_;
+  std::vector<LabelId> parents_;
   std::vector<std::string> columns_;
   std::string notes_;
   Header header_;

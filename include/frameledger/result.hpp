@@ -108,14 +108,17 @@ constexpr const char* message(Error error) noexcept {
 /// Converts to true on success.
 struct Result {
   Error error = Error::none;
-  int system_error = 0;  ///< errno, where a file operation set it
+  int system_error = 0;               ///< errno, where a file operation set it
+  const char* explanation = nullptr;  ///< a message with the particulars, where there is one
 
   /// To bool alone, so that `return result;` from main() does not compile.
   template <class To, class = std::enable_if_t<std::is_same_v<To, bool>>>
   constexpr operator To() const noexcept {  // NOLINT(google-explicit-constructor)
     return error == Error::none;
   }
-  constexpr const char* message() const noexcept { return frameledger::message(error); }
+  constexpr const char* message() const noexcept {
+    return explanation != nullptr ? explanation : frameledger::message(error);
+  }
 };
 
 }  // namespace frameledger

@@ -209,8 +209,14 @@ class Stream {
   void add_names() {
     if constexpr (detail::KeepsSpans<Recorder>) {
       const auto& labels = recorder_.gpu().labels;
-      for_each_new(labels, labels_written_,
-                   [&](LabelId id) { add_text(detail::Record::label, id, labels[id]); });
+      for_each_new(labels, labels_written_, [&](LabelId id) {
+        add_text(detail::Record::label, id, labels[id]);
+        if (labels.parent(id) == 0) return;
+        make_room(3 * detail::max_number_bytes);
+        chunk_.begin(detail::Record::parent);
+        chunk_.number(id);
+        chunk_.number(labels.parent(id));
+      });
     }
     if constexpr (detail::HasNamedColumns<Recorder>) {
       for_each_new(recorder_.column_names(), columns_written_, [this](LabelId id) {
@@ -234,11 +240,11 @@ class Stream {
 
   void add_spans([[maybe_unused]] std::uint64_t end) {
     if constexpr (detail::KeepsSpans<Recorder>) {
-      const auto& store = recorder_.gpu();
-      store.for_each_span(store.ring.begin(), end, [this](const Span& span) {
-        if (status_) make_room(detail::ChunkWriter::span_bytes);
-        if (status_) chunk_.span(span, span.serial_near(last_serial_));
-      });
+      const auto& spans = recorder_.gpu().ring;
+      for (std::uint64_t at = spans.begin(); at < end && status_; ++at) {
+        make_room(detail::ChunkWriter::span_bytes);
+        chunk_.span(spans[at], spans[at].serial_near(last_serial_));
+      }
     }
   }
 

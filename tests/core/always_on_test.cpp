@@ -1,5 +1,4 @@
 // The flight recorder and the live figures.
-#include <array>
 #include <ctime>
 #include <vector>
 
@@ -13,9 +12,13 @@
 namespace {
 
 /// A GPU frame with one pass.
-std::array<gpu::SpanCell, 2> gpu_frame(std::uint32_t serial, LabelId label, std::uint64_t pass_ns) {
-  return {{{.head = gpu::FrameHead::of(gpu::FrameHead::plain, 0, 9, 0, serial, 1)},
-           {.span = {0, pass_ns, pass_ns, 0, label, 1, 0}}}};
+template <class Store>
+void add_gpu_frame(Store& store, std::uint32_t serial, LabelId label, std::uint16_t pass_ns,
+                   WhenFull when_full = WhenFull::overwrite) {
+  const Span spans[] = {
+      {.duration_ns = 9, .own_ns = Span::unknown, .serial = serial},
+      {.duration_ns = pass_ns, .own_ns = pass_ns, .serial = serial, .label = label, .depth = 1}};
+  store.add(spans, when_full, [](LabelId same) { return same; });
 }
 
 template <class RecorderType>
@@ -109,33 +112,39 @@ TEST_CASE_METHOD(CpuFlight, "a trigger just before shutdown can still be frozen"
 }
 
 TEST_CASE_METHOD(GpuFlight,
-                 "freezing waits for late GPU spans, and keeps the newest frames whole") {
+                 "freezing waits for late GPU spans, and keeps the passes around the trigger") {
   const LabelId label = recorder.gpu().labels.intern("main");
   recorder.gpu().queue_names.intern("graphics");
   recorder.gpu().queues[0].period_ns.store(1);
   for (unsigned index = 0; index < 60; ++index) {
     frame(index == 40 ? 80 * ms : 10 * ms);
     const auto serial = static_cast<std::uint32_t>(last_row().serial - 3);
-    recorder.gpu().add(gpu_frame(serial, label, index - 3).data(), true, nullptr);
+    add_gpu_frame(recorder.gpu(), serial, label, static_cast<std::uint16_t>(index - 3));
   }
   const std::string text = saved();
-  CHECK_THAT(text, contains("gpu_spans=12 gpu_spans_dropped=4\n"));
-  CHECK_THAT(text, contains("duration_ns\n2\t0\t0\tframe\t0\t9\n2\t0\t1\tmain\t0\t38\n"));
-  CHECK(text.ends_with("7\t0\t1\tmain\t0\t43\n"));
+  CHECK_THAT(text, contains("gpu_spans_thinned="));
+  CHECK_THAT(text, !contains("gpu_spans_dropped"));
+  for (int row = 0; row < 8; ++row) {
+    CHECK_THAT(text, contains(fmt::format("\n{}\t0\t0\tframe\t0\t9", row)));
+  }
+  for (int row = 3; row <= 5; ++row) {
+    CHECK_THAT(text, contains(fmt::format("\n{}\t0\t1\tmain\t0\t{}", row, 36 + row)));
+  }
 }
 
 TEST_CASE("a flight capture counts the GPU spans that the recorder had no room for") {
-  Flying<Recorder<FakeClock, 64, gpu::Spans<50>, Flight<8, 64>>> host;
+  Flying<Recorder<FakeClock, 64, gpu::Spans<44>, Flight<8, 64>>> host;
   auto& store = host.recorder.gpu();
   const LabelId label = store.labels.intern("main");
   store.queue_names.intern("graphics");
   store.queues[0].period_ns.store(1);
   const bool overwrite = GENERATE(true, false);
+  const WhenFull when_full = overwrite ? WhenFull::overwrite : WhenFull::drop;
   const std::uint32_t hitch = overwrite ? 40 : 14;
   // Each frame has 2 spans that come 3 frames late, and 2 that come 1 or 3 frames late.
   const auto add = [&](std::uint32_t index, std::uint32_t lag) {
     const auto serial = static_cast<std::uint32_t>(host.last_row().serial - lag);
-    if (index >= lag) store.add(gpu_frame(serial, label, 4).data(), overwrite, nullptr);
+    if (index >= lag) add_gpu_frame(store, serial, label, 4, when_full);
   };
   for (std::uint32_t index = 0; index < 60; ++index) {
     host.frame(index == hitch ? 80 * ms : 10 * ms);
@@ -143,23 +152,11 @@ TEST_CASE("a flight capture counts the GPU spans that the recorder had no room f
     add(index, overwrite ? 1 : 3);
   }
   const auto& frozen = host.recorder.frozen_flight();
-  CHECK(frozen.spans.end() > 0);
-  CHECK(frozen.spans.end() < 32);
+  CHECK(frozen.spans.accounted_for() > 0);
+  CHECK(frozen.spans.accounted_for() < 32);
   CHECK_THAT(host.saved(), contains(fmt::format("gpu_spans={} gpu_spans_dropped={}\n",
-                                                frozen.spans.end(), 32 - frozen.spans.end())));
-}
-
-TEST_CASE("a flight capture counts each pass of a packed frame that was overwritten at once") {
-  Flying<Recorder<FakeClock, 64, gpu::Spans<6>, Flight<8, 256>>> host;
-  auto& store = host.recorder.gpu();
-  for (std::uint32_t index = 0; index < 60; ++index) {
-    host.frame(index == 40 ? 80 * ms : 10 * ms);
-    const auto serial = static_cast<std::uint32_t>(host.last_row().serial);
-    const gpu::SpanCell frame[4] = {
-        {.head = gpu::FrameHead::of(gpu::FrameHead::packed, 0, 9, 0, serial, 8)}};
-    for (int queue = 0; queue < 2; ++queue) store.add(frame, true, nullptr);
-  }
-  CHECK(host.recorder.frozen_flight().spans_dropped == 8 * 2 * 9);
+                                                frozen.spans.accounted_for(),
+                                                32 - frozen.spans.accounted_for())));
 }
 
 TEST_CASE_METHOD(GpuFlight, "frames in flight are missing only if they are among the frozen") {
@@ -197,8 +194,7 @@ TEST_CASE_METHOD(Overlay, "live figures are absent until there is something to s
 
 TEST_CASE_METHOD(Overlay, "a live pass shows its latest sample until it stops running") {
   start({.when_full = WhenFull::overwrite});
-  const LabelId ids[] = {0, recorder.gpu().labels.intern("shadow")};
-  recorder.live_figures().add_passes(gpu::FrameSpans(gpu_frame(0, 1, 380'000).data()), ids);
+  recorder.live_figures().add_pass(recorder.gpu().labels.intern("shadow"), 380'000);
   char buffer[hud_buffer_size];
   frames(128, ms);
   CHECK(hud_text(buffer, LivePassView(recorder)).text == "PASSES\nshadow 380 us\n");
@@ -206,7 +202,7 @@ TEST_CASE_METHOD(Overlay, "a live pass shows its latest sample until it stops ru
   CHECK(hud_text(buffer, LivePassView(recorder)).text.empty());
 }
 
-TEST_CASE("overwritten GPU spans leave no half of a frame, and a warning") {
+TEST_CASE("overwritten GPU passes leave their frames' own times, and a warning") {
   ScriptedHost<Recorder<FakeClock, 4, gpu::Spans<5>>> host;
   auto& store = host.recorder.gpu();
   const LabelId label = store.labels.intern("main");
@@ -217,12 +213,12 @@ TEST_CASE("overwritten GPU spans leave no half of a frame, and a warning") {
   for (int frame = 0; frame < frames; ++frame) {
     host.frame(10);
     const auto serial = static_cast<std::uint32_t>(host.last_row().serial);
-    store.add(gpu_frame(serial, label, 4).data(), true, nullptr);
+    add_gpu_frame(store, serial, label, 4);
   }
   host.recorder.stop();
   std::string text;
   REQUIRE(render_capture([&](std::string_view piece) { text += piece; }, host.recorder));
-  CHECK_THAT(text, contains("gpu_spans=4\n"));
-  CHECK_THAT(text, contains("duration_ns\n" + std::to_string(frames - 2) + "\t0\t0\tframe\t"));
+  CHECK_THAT(text, contains(frames == 2 ? "gpu_spans=4\n" : "gpu_spans=5\n"));
+  CHECK_THAT(text, contains("duration_ns\n0\t0\t0\tframe\t"));
   CHECK((text.find("were overwritten, up to frame 0:") != std::string::npos) == (frames == 3));
 }

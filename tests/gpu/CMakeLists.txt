@@ -10,11 +10,17 @@ function(frameledger_add_gpu_test name sanitizers)
 endfunction()
 
 frameledger_add_gpu_test(gpu address,undefined
-  fast_paths_test.cpp label_kinds_test.cpp misuse_test.cpp packed_test.cpp
-  passes_test.cpp resets_test.cpp ring_test.cpp rounds_test.cpp ticks_test.cpp timeline_test.cpp)
+  label_kinds_test.cpp members_test.cpp mistakes_test.cpp misuse_test.cpp null_timer_test.cpp
+  parents_test.cpp passes_test.cpp resets_test.cpp ring_test.cpp rounds_test.cpp stamps_test.cpp
+  thinning_test.cpp ticks_test.cpp timeline_test.cpp)
 frameledger_add_gpu_test(gpu-threads thread threads_test.cpp)
 
 frameledger_add_test(gpu-budget SOURCES allocation_test.cpp budget_test.cpp uneven_load_test.cpp
   ../support/fake_driver.cpp LIBRARIES frameledger_vulkan_headers)
+if(NOT MSVC)
+  frameledger_add_test(gpu-fast-math SOURCES fast_math_test.cpp ../support/null_driver.cpp
+    LIBRARIES frameledger_vulkan_headers)
+  set_source_files_properties(fast_math_test.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ffast-math")
+endif()
 frameledger_add_test(gpu-lavapipe SOURCES lavapipe_test.cpp
   LIBRARIES frameledger_example_common LAVAPIPE VALIDATE)

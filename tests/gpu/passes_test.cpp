@@ -343,7 +343,7 @@ TEST_CASE("labels that never repeat overflow, and give their time to no other") 
       REQUIRE(results[at].label == std::to_string(results[at].duration_ns()));
     }
   }
-  CHECK(named == Timer::LabelTable::capacity - 1);
+  CHECK(named == 4 * 512 - 1);
   CHECK(rig.timer.losses(Loss::passes_dropped) == 100'000 - named);
 }
 

@@ -1,9 +1,8 @@
-// One-shot rounds, the disabled and null timers, and text about passes.
+// One-shot rounds, the disabled timer, and text about passes.
 #include <algorithm>
 #include <cstring>
 
 #include "frameledger/gpu/format.hpp"
-#include "frameledger/gpu/null_timer.hpp"
 #include "frameledger/hud.hpp"
 #include "rig.hpp"
 #include "support/catch.hpp"
@@ -37,46 +36,6 @@ std::string hud_after(const std::vector<std::pair<std::string, std::uint64_t>>& 
     for (const auto& [label, ns] : passes) rig.pass(label, ns);
   });
   return hud_of(rig.timer);
-}
-
-/// An API with no reset, as D3D12: slots show their old stamps. Commands run at once, if at all.
-struct DeviceWithNoReset {
-  using Commands = bool;
-  using Fence = int;
-
-  static frameledger::Result open(std::uint32_t /*slots*/) { return {}; }
-  static gpu::TickRate rate() { return {1, 64}; }
-  static gpu::Reset reset_kind() { return gpu::Reset::none; }
-  static bool can_record_reset() { return true; }
-  static void record_reset(Commands /*run*/, gpu::SlotRange /*slots*/) {}
-  static void recycle(gpu::SlotRange /*slots*/) {}
-  static frameledger::Result wait(Fence /*fence*/, std::uint64_t /*timeout_ns*/) { return {}; }
-  void stamp(Commands run, std::uint32_t slot) {
-    if (run) heap[slot] = {now += 10, 1};
-  }
-  gpu::Readback read(gpu::SlotRange slots, gpu::Stamp* out) const {
-    std::copy_n(heap + slots.first, slots.count, out);
-    return gpu::Readback::done;
-  }
-
-  gpu::Stamp heap[24];
-  std::uint64_t now;
-};
-
-/// A host's code, written once for both kinds of timer.
-template <class AnyTimer>
-std::size_t passes_seen(AnyTimer& timer, Rig& rig) {
-  CHECK(timer.open(rig.driver.pool(), {.capacity = 8}));
-  CHECK(timer.declare({"fixed"}));
-  const gpu::Frame frame = timer.begin_frame(rig.commands);
-  { const gpu::PassScope pass(timer, rig.commands, "main"); }
-  timer.end_pass(rig.commands, timer.begin_pass(rig.commands, gpu::FixedPass{0}));
-  timer.end_frame(rig.commands);
-  rig.finish();
-  timer.collect(frame);
-  CHECK(timer.results_frame().number == frame.number);
-  CHECK(timer.losses(Loss::frames_lost) == 0);
-  return timer.results().size();
 }
 
 }  // namespace
@@ -189,19 +148,6 @@ TEST_CASE("a pass that never ran does not get the time of the round before") {
   }
 }
 
-TEST_CASE("with no reset, stamps from several rounds back do not pass for new ones") {
-  gpu::Timer<DeviceWithNoReset, 2> timer;
-  REQUIRE(timer.open({}));
-  const auto round = [&](bool runs, int passes) {
-    timer.reset(runs);
-    for (int pass = 0; pass < passes; ++pass) timer.end_pass(runs, timer.begin_pass(runs, "work"));
-    return timer.resolve(0, 0).status().error;
-  };
-  CHECK(round(true, 2) == Error::none);
-  CHECK(round(true, 1) == Error::none);
-  CHECK(round(false, 2) == Error::not_submitted);
-}
-
 TEST_CASE("a disabled timer needs no device, keeps its period and does nothing") {
   const auto timer = std::make_unique<Timer>(Timer::disabled(41.5));
   CHECK_FALSE(timer->enabled());
@@ -257,15 +203,6 @@ TEST_CASE("a timer can be moved in the middle of a frame") {
   CHECK(frame(there_and_back) == "outer=3 first=1 moved=0 second=2");
   CHECK(frame([] {}) == "outer=3 first=1 second=2");
   CHECK(rig.losses().empty());
-}
-
-TEST_CASE("the null timer takes the same calls, and makes none") {
-  Rig rig;
-  gpu::NullTimer<VkCommandBuffer> null;
-  static_assert(std::is_empty_v<decltype(null)>);
-  CHECK(passes_seen(null, rig) == 0);
-  CHECK(rig.commands.stamps().empty());
-  CHECK(passes_seen(rig.timer, rig) == 2);
 }
 
 TEST_CASE("an unopened timer is all zeros, so a static one adds nothing to the executable") {

@@ -71,7 +71,7 @@ TEST_CASE("eight threads record secondary buffers under one parent") {
   CHECK(rig.losses().empty());
 }
 
-TEST_CASE("threads join in while the frame's own thread repeats, or leaves, its routine") {
+TEST_CASE("threads join in while the frame's own thread records") {
   const std::uint64_t own_passes = GENERATE(5U, 10U, 15U);
   Rig rig;
   const auto routine = [&](std::uint64_t count) {
@@ -181,7 +181,7 @@ TEST_CASE("a thread that runs out of slots leaves those of fixed passes alone") 
   }) == "fixed=0 1=1");
 }
 
-TEST_CASE("threads leave few slots unused between their passes") {
+TEST_CASE("threads leave no slot unused in a frame whose size is not known") {
   const std::uint64_t each = GENERATE(2U, 5U, 20U);
   Rig rig;
   auto secondaries = buffers(rig, 8);
@@ -190,10 +190,30 @@ TEST_CASE("threads leave few slots unused between their passes") {
       for (std::uint64_t pass = 1; pass <= each; ++pass)
         record_pass(rig, secondaries[thread], pass);
     });
-    CHECK(rig.timer.next_slot() / 2 - 1 <= 8 * each * 4 / 3);
+    CHECK(rig.timer.next_slot() / 2 - 1 == 8 * each);
     for (const fake::Commands& commands : secondaries) rig.commands.execute(commands);
   });
   CHECK(rig.timer.results().size() == 8 * each);
+}
+
+TEST_CASE("threads that claim slots ahead, as they do in a roomy timer, lose no pass") {
+  Rig rig;
+  for (std::uint64_t frame = 0; frame < 40; ++frame) {
+    auto secondaries = buffers(rig, 4);
+    rig.run([&] {
+      in_parallel(4, [&](std::size_t thread) {
+        for (std::uint64_t pass = 1; pass <= frame; ++pass) {
+          const std::uint32_t view_mask = pass % 3 == 0 ? 0b11 : 0;
+          secondaries[thread].begin_rendering(view_mask);
+          record_pass(rig, secondaries[thread], pass, {.view_mask = view_mask});
+          secondaries[thread].end_rendering();
+        }
+      });
+      for (const fake::Commands& commands : secondaries) rig.commands.execute(commands);
+    });
+    REQUIRE(rig.timer.results().size() == 4 * frame);
+    for (const gpu::PassResult& pass : rig.timer.results()) REQUIRE(is_right(pass));
+  }
 }
 
 TEST_CASE("threads beyond the limit have their passes dropped and counted") {

@@ -91,13 +91,13 @@ TEST_CASE("calibrated spans lie on the frames' axis") {
   CHECK_THAT(program.capture(), contains("period_ns=1 valid_bits=64 placement=calibrated"));
   CHECK_THAT(program.capture(), contains(" passes=2 window=2 control_frames=0 name=graphics\n"));
   CHECK(program.spans() ==
-        "frame\tqueue\tdepth\tlabel\tstart_ns\tduration_ns\tself_ns\n"
-        "0\t0\t0\tframe\t1000000\t350\tNA\n"
-        "0\t0\t1\tscene\t1000000\t350\t50\n"
-        "0\t0\t2\tshadow\t1000050\t300\t300\n"
-        "1\t0\t0\tframe\t11000000\t350\tNA\n"
-        "1\t0\t1\tscene\t11000000\t350\t50\n"
-        "1\t0\t2\tshadow\t11000050\t300\t300\n");
+        "frame\tqueue\tdepth\tlabel\tstart_ns\tduration_ns\tself_ns\tparent\n"
+        "0\t0\t0\tframe\t1000000\t350\tNA\tNA\n"
+        "0\t0\t1\tscene\t1000000\t350\t50\tframe\n"
+        "0\t0\t2\tshadow\t1000050\t300\t300\tframe>scene\n"
+        "1\t0\t0\tframe\t11000000\t350\tNA\tNA\n"
+        "1\t0\t1\tscene\t11000000\t350\t50\tframe\n"
+        "1\t0\t2\tshadow\t11000050\t300\t300\tframe>scene\n");
 }
 
 TEST_CASE("a drifting clock stays within 0.1 ms, and within the stated uncertainty") {

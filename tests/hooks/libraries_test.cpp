@@ -81,7 +81,7 @@ TEST_CASE_METHOD(Host, "a plug-in that hooks and times a pass is reloaded ten ti
   }
 
   std::multiset<std::string> passes;
-  recorder.gpu().for_each_span(0, recorder.gpu().ring.end(), [&](const frameledger::Span& span) {
+  recorder.gpu().for_each_span([&](const frameledger::Span& span) {
     if (span.depth != 0) passes.emplace(recorder.gpu().labels[span.label]);
   });
   CHECK(passes.size() == 10);

@@ -30,6 +30,9 @@ VKAPI_ATTR VkResult VKAPI_CALL read(VkDevice, VkQueryPool, std::uint32_t, std::u
 
 }  // namespace
 
+VKAPI_ATTR void VKAPI_CALL null_begin_label(VkCommandBuffer, const VkDebugUtilsLabelEXT*) {}
+VKAPI_ATTR void VKAPI_CALL null_end_label(VkCommandBuffer) {}
+
 NullTable null_table(bool nested) {
   return {succeed, succeed, succeed, succeed, succeed,
           succeed, ignore,  ignore,  ignore,  nested ? read<true> : read<false>};

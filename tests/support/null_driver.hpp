@@ -20,9 +20,14 @@ struct NullTable {
 /// `nested`, every fourth pass ends after the three that follow it.
 NullTable null_table(bool nested = false);
 
-inline frameledger::vulkan::Queue null_queue() {
+VKAPI_ATTR void VKAPI_CALL null_begin_label(VkCommandBuffer, const VkDebugUtilsLabelEXT*);
+VKAPI_ATTR void VKAPI_CALL null_end_label(VkCommandBuffer);
+
+inline frameledger::vulkan::Queue null_queue(bool debug_labels = false) {
   // A fractional period and a narrow counter, so that no arithmetic is spared.
   return {.family = {VK_QUEUE_GRAPHICS_BIT, 1, 48, {}},
           .timestamp_period = 52.0833F,
-          .host_query_reset = true};
+          .host_query_reset = true,
+          .begin_label = debug_labels ? null_begin_label : nullptr,
+          .end_label = debug_labels ? null_end_label : nullptr};
 }

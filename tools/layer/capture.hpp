@@ -16,8 +16,9 @@
 namespace frameledger::layer {
 
 inline constexpr std::size_t span_capacity = 8192;
-inline constexpr std::size_t label_capacity = 1024;
-using LayerRecorder = Recorder<DefaultClock, 2048, gpu::Spans<span_capacity, label_capacity>>;
+/// For each queue. A label has a name under each of its parents.
+inline constexpr std::size_t pass_name_room = 2048;
+using LayerRecorder = Recorder<DefaultClock, 2048, gpu::Spans<span_capacity, 2 * pass_name_room>>;
 
 /// What a capture says of where its frames were drawn.
 struct Output {

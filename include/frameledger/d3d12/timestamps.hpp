@@ -9,7 +9,7 @@
 #include <cstring>
 #include <optional>
 
-#include "frameledger/gpu/polling.hpp"
+#include "frameledger/detail/gpu/polling.hpp"
 #include "frameledger/gpu/timer.hpp"
 
 // Last, since the system's headers may define macros such as min and max.
@@ -23,7 +23,8 @@ struct FenceValue {
   std::uint64_t value;
 };
 
-/// Owns one query heap, and a readback buffer of the same layout that stays mapped.
+/// Owns one query heap, and a readback buffer of the same layout. That is mapped only while it is
+/// read or cleared: on some Arm systems, Map and Unmap are what keeps the CPU's cache up to date.
 class QueryHeap {
  public:
   using Commands = ID3D12GraphicsCommandList*;
@@ -48,21 +49,18 @@ class QueryHeap {
     rate_ = gpu::TickRate::from_frequency(hz);
   }
 
-  Result open(std::uint32_t slots) noexcept {
-    D3D12_QUERY_HEAP_DESC heap{D3D12_QUERY_HEAP_TYPE_TIMESTAMP, slots, node_mask_};
+  Result open(std::uint32_t slot_count) noexcept {
+    D3D12_QUERY_HEAP_DESC heap{D3D12_QUERY_HEAP_TYPE_TIMESTAMP, slot_count, node_mask_};
     // D3D12_QUERY_HEAP_TYPE_COPY_QUEUE_TIMESTAMP, which older headers lack.
     if (constexpr std::int32_t copy_queue_timestamp = 5; copies_) {
       std::memcpy(&heap.Type, &copy_queue_timestamp, sizeof heap.Type);
     }
-    void* mapped = nullptr;
     if (device_->CreateQueryHeap(&heap, id_of<ID3D12QueryHeap>(), heap_.put()) < 0 ||
-        create_buffer(device_.get(), byte_offset(slots), D3D12_HEAP_TYPE_READBACK,
+        create_buffer(device_.get(), byte_offset(slot_count), D3D12_HEAP_TYPE_READBACK,
                       D3D12_RESOURCE_STATE_COPY_DEST, node_mask_, readback_) < 0 ||
-        readback_->Map(0, nullptr, &mapped) < 0) {
+        !clear({0, slot_count})) {
       return {removed() ? Error::device_lost : Error::device_failed};
     }
-    ticks_ = static_cast<std::uint64_t*>(mapped);
-    recycle({0, slots});
     return {};
   }
 
@@ -72,29 +70,27 @@ class QueryHeap {
   // after each use serves for both, so a frame that never ran cannot show an older one's stamps.
   static gpu::Reset reset_kind() noexcept { return gpu::Reset::host; }
   static bool can_record_reset() noexcept { return true; }
-  static void record_reset(Commands /*commands*/, gpu::SlotRange /*slots*/) noexcept {}
-  void recycle(gpu::SlotRange slots) const noexcept {
-    std::memset(ticks_ + slots.first, 0, slots.count * sizeof *ticks_);
-  }
+  static void record_reset(Commands /*commands*/, gpu::SlotRange /*range*/) noexcept {}
+  void recycle(gpu::SlotRange range) const noexcept { clear(range); }
 
-  FRAMELEDGER_INLINE void stamp(Commands commands, std::uint32_t slot) const noexcept {
+  void stamp(Commands commands, std::uint32_t slot) const noexcept {
     commands->EndQuery(heap_.get(), D3D12_QUERY_TYPE_TIMESTAMP, slot);
   }
 
-  void record_resolve(Commands commands, gpu::SlotRange slots) const noexcept {
-    commands->ResolveQueryData(heap_.get(), D3D12_QUERY_TYPE_TIMESTAMP, slots.first, slots.count,
-                               readback_.get(), byte_offset(slots.first));
+  void record_resolve(Commands commands, gpu::SlotRange range) const noexcept {
+    commands->ResolveQueryData(heap_.get(), D3D12_QUERY_TYPE_TIMESTAMP, range.first, range.count,
+                               readback_.get(), byte_offset(range.first));
   }
 
   /// Removal signals every fence, so a host's own wait does not show that the frame ran.
-  gpu::Readback read(gpu::SlotRange slots, gpu::Stamp* out) const noexcept {
+  gpu::Readback read(gpu::SlotRange range, gpu::Stamp* out) const noexcept {
     if (removed()) return gpu::Readback::device_lost;
-    const std::uint64_t* ticks = ticks_ + slots.first;
-    if (std::all_of(ticks, ticks + slots.count, [](std::uint64_t each) { return each == 0; })) {
-      return gpu::Readback::not_yet;
-    }
-    gpu::copy_resolved(ticks, slots.count, out);
-    return gpu::Readback::done;
+    const std::uint64_t* const ticks = map(range);
+    if (ticks == nullptr) return gpu::Readback::failed;
+    const bool ran = std::any_of(ticks, ticks + range.count, [](auto each) { return each != 0; });
+    if (ran) gpu::copy_resolved(ticks, range.count, out);
+    unmap({});
+    return ran ? gpu::Readback::done : gpu::Readback::not_yet;
   }
 
   /// Polls, since an event that timed out cannot be taken back from its fence.
@@ -122,6 +118,32 @@ class QueryHeap {
     return std::uint64_t{slot} * gpu::BlockLayout::slot_bytes;
   }
 
+  static D3D12_RANGE bytes_of(gpu::SlotRange range) noexcept {
+    return {static_cast<SIZE_T>(byte_offset(range.first)),
+            static_cast<SIZE_T>(byte_offset(range.first + range.count))};
+  }
+
+  /// The range's first tick, or null on failure.
+  std::uint64_t* map(gpu::SlotRange range) const noexcept {
+    const D3D12_RANGE bytes = bytes_of(range);
+    void* mapped = nullptr;
+    if (readback_->Map(0, &bytes, &mapped) < 0) return nullptr;
+    return static_cast<std::uint64_t*>(mapped) + range.first;
+  }
+
+  void unmap(gpu::SlotRange written) const noexcept {
+    const D3D12_RANGE bytes = bytes_of(written);
+    readback_->Unmap(0, &bytes);
+  }
+
+  bool clear(gpu::SlotRange range) const noexcept {
+    std::uint64_t* const ticks = map(range);
+    if (ticks == nullptr) return false;
+    std::fill_n(ticks, range.count, 0);
+    unmap(range);
+    return true;
+  }
+
   bool removed() const noexcept { return device_->GetDeviceRemovedReason() < 0; }
 
   bool copy_queues_have_timestamps() const noexcept {
@@ -135,7 +157,6 @@ class QueryHeap {
   Reference<ID3D12CommandQueue> queue_;
   Reference<ID3D12QueryHeap> heap_;
   Reference<ID3D12Resource> readback_;
-  std::uint64_t* ticks_ = nullptr;
   gpu::TickRate rate_;
   bool copies_ = false;
   UINT node_mask_ = 0;

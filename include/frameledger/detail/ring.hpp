@@ -24,11 +24,6 @@ class Ring {
   std::uint64_t end() const noexcept { return end_.acquire(); }
   const T& operator[](std::uint64_t number) const noexcept { return items_[number % length]; }
 
-  /// How many items from this one on are adjacent in memory. The next is where item 0 was.
-  static std::size_t adjacent_from(std::uint64_t number) noexcept {
-    return static_cast<std::size_t>(length - number % length);
-  }
-
   /// For the writer: the oldest item that is still there, read or not.
   std::uint64_t oldest() const noexcept { return end() - smaller<std::uint64_t>(end(), Capacity); }
 
@@ -52,22 +47,18 @@ class Ring {
   /// Shows the reader `count` items that were stepped over.
   void publish(std::size_t count) noexcept { end_.release(end_.load() + count); }
 
-  /// Starts fetching the next items. Stores that miss the cache hold up all stores behind them.
-  void prefetch([[maybe_unused]] std::size_t count) const noexcept {
-#if FRAMELEDGER_GNU
-    constexpr std::size_t line_bytes = 64;
-    const char* const first = reinterpret_cast<const char*>(items_ + next_);
-    const std::size_t bytes = smaller(smaller(count, adjacent()) * sizeof(T), 128 * line_bytes);
-#pragma GCC unroll 8
-    for (std::size_t at = 0; at < bytes; at += line_bytes) __builtin_prefetch(first + at, 1, 3);
-#endif
-  }
-
   /// For the writer, once it has made room.
   void push(const T& item) noexcept {
     next() = item;
     step(1);
     publish(1);
+  }
+
+  /// For a writer that has no reader: changes an item, or takes back those from `number` on.
+  T& at(std::uint64_t number) noexcept { return items_[number % length]; }
+  void truncate(std::uint64_t number) noexcept {
+    next_ = static_cast<std::size_t>(number % length);
+    end_.release(number);
   }
 
   /// For the reader: frees all items before `number`.

@@ -7,8 +7,8 @@
 #include <initializer_list>
 #include <optional>
 
+#include "frameledger/detail/gpu/estimate.hpp"
 #include "frameledger/detail/platform.hpp"
-#include "frameledger/gpu/estimate.hpp"
 
 namespace frameledger::gpu {
 
@@ -19,9 +19,14 @@ struct Plan {
   std::uint32_t first = 0;
   std::uint32_t count = every_pass;  ///< 0 in a control frame
 
-  FRAMELEDGER_INLINE constexpr bool includes(std::uint32_t pass) const noexcept {
-    return pass - first < count;
-  }
+  constexpr bool includes(std::uint32_t pass) const noexcept { return pass - first < count; }
+};
+
+/// What a frame is to the budget.
+enum class FrameRole : std::uint8_t {
+  timed,
+  control,  ///< none of the passes that the budget decides on was timed
+  ignored,  ///< it did not follow one plan
 };
 
 /// What pass timing added to the mean frame.
@@ -47,9 +52,9 @@ struct Observation {
 class Neighbours {
  public:
   /// True if this frame completes a control's neighbours.
-  FRAMELEDGER_INLINE bool add(const Observation& frame) noexcept {
+  bool add(const Observation& frame) noexcept {
     frames_[++last_ % kept] = frame;
-    if (frame.control) [[unlikely]] {
+    if (frame.control) {
       control_ = last_;
       choose_distance();
       return false;
@@ -83,7 +88,7 @@ class Neighbours {
     return frame.passes != 0 && !frame.control;
   }
 
-  FRAMELEDGER_NOINLINE void choose_distance() noexcept {
+  void choose_distance() noexcept {
     distance_ = 1;
     for (std::uint32_t distance = 2; distance <= farthest; ++distance) {
       const SpikeFilter& jitter = jitter_[distance - 1];
@@ -115,17 +120,17 @@ class Budget {
       : fraction_(fraction), until_control_(fraction != 0 ? first_gap : 0) {}
 
   /// The plan for the next frame. `places` is how many the last frame had.
-  FRAMELEDGER_INLINE Plan next(std::uint32_t places) noexcept {
+  Plan next(std::uint32_t places) noexcept {
     if (until_control_ == 0) return {};
     widest_ = detail::larger(widest_, places);
-    if (--until_control_ == 0) [[unlikely]] {
+    if (--until_control_ == 0) {
       return plan_control();
     }
     return window_ == 0 ? Plan{} : plan_window();
   }
 
   /// Frames are reported in the order in which they ran. True if the figures below have changed.
-  FRAMELEDGER_INLINE bool observe(const Observation& frame) noexcept {
+  bool observe(const Observation& frame) noexcept {
     if (fraction_ == 0) return false;
     ++frames_;
     if (frame.passes == 0) return false;
@@ -136,7 +141,7 @@ class Budget {
   }
 
   /// How many passes a frame may time, or Plan::every_pass.
-  FRAMELEDGER_INLINE std::uint32_t window() const noexcept {
+  std::uint32_t window() const noexcept {
     return window_ == 0 ? Plan::every_pass : detail::larger(window_, narrowest_window());
   }
 
@@ -184,14 +189,12 @@ class Budget {
   static constexpr std::uint32_t longest_hold_samples = 4096;
 
   double allowed_ns() const noexcept { return fraction_ * frame_ns_; }
-  FRAMELEDGER_INLINE std::uint32_t places() const noexcept {
-    return detail::larger(widest_, widest_before_);
-  }
-  FRAMELEDGER_INLINE std::uint32_t narrowest_window() const noexcept {
+  std::uint32_t places() const noexcept { return detail::larger(widest_, widest_before_); }
+  std::uint32_t narrowest_window() const noexcept {
     return (places() + longest_cycle - 1) / longest_cycle;
   }
 
-  FRAMELEDGER_NOINLINE Plan plan_control() noexcept {
+  Plan plan_control() noexcept {
     if (places() == 0) {  // the host has not begun to mark passes
       until_control_ = first_gap;
       return {};
@@ -204,7 +207,7 @@ class Budget {
     return {0, 0};
   }
 
-  FRAMELEDGER_HOT Plan plan_window() noexcept {
+  Plan plan_window() noexcept {
     if (cursor_ >= places()) begin_turn();
     const Plan plan{cursor_, window()};
     cursor_ += plan.count;
@@ -218,7 +221,7 @@ class Budget {
     widest_ = 0;
   }
 
-  FRAMELEDGER_NOINLINE bool compare() noexcept {
+  bool compare() noexcept {
     const Observation& control = around_.control();
     follow_frame_time(static_cast<double>(control.frame_ns));
     follow_passes();

@@ -3,7 +3,7 @@
 //   using Commands = ...;   what stamps are recorded into
 //   using Fence = ...;      what resolve() waits for
 //
-//   Result open(std::uint32_t slots);         creates the heap, with every slot ready for use
+//   Result open(std::uint32_t slot_count);    creates the heap, with every slot ready for use
 //   TickRate rate() const;
 //   Reset reset_kind() const;
 //   bool can_record_reset() const;            needed for pre-recorded frames
@@ -15,7 +15,7 @@
 //
 // and, where the API has them:
 //
-//   Result open(std::uint32_t slots, std::uint32_t blocks);  instead, to learn of the equal blocks
+//   Result open(std::uint32_t slot_count, std::uint32_t blocks);  instead, to learn the blocks
 //   static constexpr bool one_slot_a_stamp = true;           view masks take no further slots
 //   static constexpr bool takes_any_range = true;            ranges need not start at a block
 //   void record_resolve(Commands, SlotRange);  called for each run of written slots
@@ -32,6 +32,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "frameledger/detail/gpu/ticks.hpp"
+
 namespace frameledger::gpu {
 
 struct SlotRange {
@@ -42,6 +44,12 @@ struct SlotRange {
 struct alignas(8) Stamp {  // as Vulkan needs it, on 32-bit systems too
   std::uint64_t ticks;
   std::uint64_t available;  ///< an API with no such flag gives 1
+};
+
+/// The GPU's clock, read from the CPU.
+struct GpuTime {
+  std::uint64_t ticks;
+  std::uint64_t deviation_ns;
 };
 
 /// For an API that resolves a frame's slots into a buffer, all or none.
@@ -57,12 +65,16 @@ inline void copy_resolved(const void* ticks, std::uint32_t count, Stamp* out) no
 template <class Device>
 concept TakesAnyRange = Device::takes_any_range;
 
+template <class Device>
+concept HasMarkers = requires(Device& device) {
+  device.has_markers();
+};
+
 enum class Readback : std::uint8_t { done, not_yet, failed, device_lost };
 
 enum class Reset : std::uint8_t {
   host,      ///< recycle() resets, so an available stamp is a new one
   commands,  ///< record_reset() does; until it has run, slots show their old stamps
-  none,      ///< slots are simply written again, and show their old stamps until then
 };
 
 }  // namespace frameledger::gpu

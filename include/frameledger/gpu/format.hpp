@@ -4,15 +4,27 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <concepts>
 
 #include "frameledger/escape.hpp"
 #include "frameledger/gpu/timer.hpp"
 
-template <class Device, std::size_t MaxPasses, std::size_t MaxFrames, std::size_t LabelCount>
-struct fmt::formatter<frameledger::gpu::Timer<Device, MaxPasses, MaxFrames, LabelCount>> {
+namespace frameledger::detail {
+
+/// A gpu::Timer, or a stand-in for one.
+template <class Timer>
+concept GpuTimer = requires(const Timer& timer) {
+  typename Timer::ResultsType;
+  { timer.results_frame() } -> std::same_as<gpu::Frame>;
+};
+
+}  // namespace frameledger::detail
+
+template <frameledger::detail::GpuTimer Timer>
+struct fmt::formatter<Timer, char> {
   constexpr auto parse(format_parse_context& context) { return context.begin(); }
 
-  template <class Timer, class Context>
+  template <class Context>
   auto format(const Timer& timer, Context& context) const {
     auto out = fmt::format_to(
         context.out(), "Timer(enabled={}, period_ns={:g}, capacity={}, next_slot={}, labels=[",

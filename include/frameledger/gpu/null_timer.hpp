@@ -11,6 +11,12 @@ struct NullTimer {
   using Commands = CommandsType;
   using ResultsType = Results<Labels<1>>;
 
+  static constexpr NullTimer disabled(double /*period_ns*/ = 0) noexcept { return {}; }
+  template <class Device>
+  static constexpr std::optional<NullTimer> create(const Device& /*device*/,
+                                                   const TimerOptions& /*options*/ = {}) noexcept {
+    return NullTimer{};
+  }
   template <class Device>
   static constexpr Result open(const Device& /*device*/,
                                const TimerOptions& /*options*/ = {}) noexcept {
@@ -20,12 +26,17 @@ struct NullTimer {
   static constexpr Result attach(Recorder& /*recorder*/, const Name& /*queue_name*/) noexcept {
     return {};
   }
-  static constexpr Result declare(std::initializer_list<const char*> /*labels*/) noexcept {
+  static constexpr Result declare(std::initializer_list<std::string_view> /*labels*/) noexcept {
+    return {};
+  }
+  static constexpr Result declare(const std::string_view* /*labels*/,
+                                  std::size_t /*count*/) noexcept {
     return {};
   }
   static constexpr void close() noexcept {}
   static constexpr bool enabled() noexcept { return false; }
   static constexpr double period_ns() noexcept { return 0; }
+  static constexpr std::uint64_t rounding_ns() noexcept { return 0; }
   static constexpr std::uint32_t capacity() noexcept { return 0; }
   static constexpr std::uint32_t next_slot() noexcept { return 0; }
   static constexpr Budget budget() noexcept { return {}; }
@@ -37,7 +48,7 @@ struct NullTimer {
   static constexpr Frame begin_frame(Commands /*commands*/) noexcept { return {}; }
   static constexpr Frame begin_batched_frame(Commands /*commands*/) noexcept { return {}; }
   static constexpr void end_frame(Commands /*commands*/) noexcept {}
-  template <class Label>
+  template <class Label = std::string_view>
   static constexpr Pass begin_pass(Commands /*commands*/, const Label& /*label*/,
                                    const PassOptions& /*options*/ = {}) noexcept {
     return {};
@@ -62,6 +73,8 @@ struct NullTimer {
   static constexpr Frame results_frame() noexcept { return {}; }
   template <class Visit>
   static constexpr void for_each_written(Frame /*frame*/, Visit&& /*visit*/) noexcept {}
+  template <class Visit>
+  static constexpr void for_each_label(Visit&& /*visit*/) noexcept {}
   template <class Visit>
   static constexpr void for_each_pass(Visit&& /*visit*/) noexcept {}
 

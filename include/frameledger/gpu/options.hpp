@@ -1,15 +1,12 @@
 // What a host tells a GPU timer, and the handles that it gets for frames.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
-namespace frameledger::gpu {
+#include "frameledger/detail/explain.hpp"
 
-enum class FrameRole : std::uint8_t {
-  timed,
-  control,  ///< none of the passes that the budget decides on was timed
-  mixed,    ///< partly a control, and so of no use to the budget
-};
+namespace frameledger::gpu {
 
 struct TimerOptions {
   static constexpr std::uint32_t all_slots = ~std::uint32_t{0};
@@ -22,6 +19,31 @@ struct TimerOptions {
   double budget_percent = 1;
   /// Times every pass in every frame, whatever it costs.
   bool every_pass = false;
+
+  /// How many passes `capacity` stands for.
+  constexpr std::uint32_t passes(std::size_t max_passes) const noexcept {
+    return capacity == all_slots ? static_cast<std::uint32_t>(max_passes)
+                                 : detail::larger((capacity + 1) / 2, 1U);
+  }
+
+  /// For a timer with these template arguments.
+  Result validate(std::size_t max_passes, std::size_t max_frames) const noexcept {
+    if (passes(max_passes) > max_passes) {
+      return detail::explain(Error::over_capacity, "capacity is ", capacity, " slots, which is ",
+                             passes(max_passes), " passes, but the timer holds ", max_passes,
+                             ": raise MaxPasses, or FRAMELEDGER_GPU_PASSES in C");
+    }
+    if (frames_in_flight > max_frames) {
+      return detail::explain(Error::over_capacity, "frames_in_flight is ", frames_in_flight,
+                             ", but the timer holds ", max_frames,
+                             ": raise MaxFrames, or FRAMELEDGER_GPU_FRAMES in C");
+    }
+    if (frames_in_flight == 0) return {Error::bad_frames, 0, "frames_in_flight must be above zero"};
+    if (!every_pass && !(detail::is_finite(budget_percent) && budget_percent > 0)) {
+      return {Error::bad_budget};
+    }
+    return {};
+  }
 };
 
 /// One run of a frame's commands. Converts to false if it is not timed.

@@ -3,8 +3,6 @@
 
 #include <cstdint>
 
-#include "frameledger/detail/platform.hpp"
-
 namespace frameledger::gpu {
 
 /// An open pass. It converts to false if the timer was disabled or full, and then ending it does
@@ -13,7 +11,7 @@ struct Pass {
   std::uint32_t start_slot = 0;  ///< even, and counted from the start of the heap
   std::uint32_t ticket = 0;      ///< ties it to one frame of one timer
 
-  FRAMELEDGER_INLINE constexpr explicit operator bool() const noexcept { return start_slot != 0; }
+  constexpr explicit operator bool() const noexcept { return start_slot != 0; }
 };
 
 /// A pass of the list given to declare().
@@ -33,25 +31,19 @@ struct PassOptions {
   std::uint32_t view_mask = 0;
   std::uint32_t end_view_mask = view_mask;
   Timing timing = Timing::budgeted;
-
-  FRAMELEDGER_INLINE constexpr bool is_default() const noexcept {
-    return !parent && !top_level && (view_mask | end_view_mask) == 0 && timing == Timing::budgeted;
-  }
 };
-
-inline constexpr PassOptions default_pass_options{};
 
 /// Times the commands that are recorded while it lives.
 template <class Timer>
 class [[nodiscard]] PassScope {
  public:
   template <class Label>
-  FRAMELEDGER_INLINE PassScope(Timer& of, typename Timer::Commands commands, const Label& label,
-                               const PassOptions& options = default_pass_options) noexcept
+  PassScope(Timer& of, typename Timer::Commands commands, const Label& label,
+            const PassOptions& options = {}) noexcept
       : timer_(of), commands_(commands), pass_(of.begin_pass(commands, label, options)) {}
   PassScope(const PassScope&) = delete;
   PassScope& operator=(const PassScope&) = delete;
-  FRAMELEDGER_INLINE ~PassScope() { timer_.end_pass(commands_, pass_); }
+  ~PassScope() { timer_.end_pass(commands_, pass_); }
 
   Pass pass() const noexcept { return pass_; }
 

@@ -4,9 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
-#include "frameledger/gpu/frame_spans.hpp"
+#include "frameledger/detail/capture/span.hpp"
 #include "frameledger/result.hpp"
 
 namespace frameledger::gpu {
@@ -20,6 +21,10 @@ struct PassResult {
   /// For a pass, the time that no child covers: absent where a child was not timed. For the whole
   /// frame, the union of its submissions, if those were timed.
   std::optional<std::uint64_t> self_ns;
+  std::string_view parent{};  ///< the label of the pass around it, or "frame"
+  /// The same for each run of a pass, in every frame. One label under two parents has two ids.
+  LabelId id = 0;
+  std::uint32_t runs = 0;  ///< how often this pass ran in the frame, timed or not
 
   std::uint64_t duration_ns() const noexcept {
     return static_cast<std::uint64_t>(end_ns - start_ns);
@@ -34,51 +39,55 @@ class Results {
  public:
   class Iterator {
    public:
-    Iterator(const FrameSpans& spans, std::size_t index, const LabelTable* labels) noexcept
-        : spans_(spans), index_(index), labels_(labels) {}
-    PassResult operator*() const noexcept { return result_of(spans_.pass(index_), *labels_); }
+    Iterator(const Span* span, const LabelTable* labels) noexcept : span_(span), labels_(labels) {}
+    PassResult operator*() const noexcept { return result_of(*span_, *labels_); }
     Iterator& operator++() noexcept {
-      ++index_;
+      ++span_;
       return *this;
     }
-    bool operator==(const Iterator& other) const noexcept { return index_ == other.index_; }
+    bool operator==(const Iterator& other) const noexcept { return span_ == other.span_; }
 
    private:
-    FrameSpans spans_;
-    std::size_t index_;
+    const Span* span_;
     const LabelTable* labels_;
   };
 
   Results(Result status = {}) noexcept : status_(status) {}  // NOLINT(google-explicit-constructor)
-  Results(const FrameSpans& spans, const LabelTable& labels) noexcept
-      : spans_(spans), labels_(&labels) {}
+  Results(const Span* frame, std::span<const Span> passes, const LabelTable& labels) noexcept
+      : frame_(frame), passes_(passes), labels_(&labels) {}
 
   explicit operator bool() const noexcept { return static_cast<bool>(status_); }
   Result status() const noexcept { return status_; }
 
   std::optional<PassResult> frame() const noexcept {
-    const std::optional<Span> whole = spans_.frame();
-    if (!whole) return std::nullopt;
-    return result_of(*whole, *labels_);
+    if (frame_ == nullptr) return std::nullopt;
+    return result_of(*frame_, *labels_);
   }
 
-  std::size_t size() const noexcept { return spans_.passes(); }
-  bool empty() const noexcept { return size() == 0; }
+  std::size_t size() const noexcept { return passes_.size(); }
+  bool empty() const noexcept { return passes_.empty(); }
   PassResult operator[](std::size_t index) const noexcept {
-    return result_of(spans_.pass(index), *labels_);
+    return result_of(passes_[index], *labels_);
   }
-  Iterator begin() const noexcept { return {spans_, 0, labels_}; }
-  Iterator end() const noexcept { return {spans_, size(), labels_}; }
+  Iterator begin() const noexcept { return {passes_.data(), labels_}; }
+  Iterator end() const noexcept { return {passes_.data() + size(), labels_}; }
 
  private:
   static PassResult result_of(const Span& span, const LabelTable& labels) noexcept {
-    return {span.depth == 0 ? "frame" : labels[span.label], span.depth, span.start_ns,
+    const auto text_of = [&](LabelId id) { return id == 0 ? "frame" : labels[id]; };
+    return {text_of(span.label),
+            span.depth,
+            span.start_ns,
             span.end_ns(),
-            span.own_ns == Span::unknown ? std::nullopt : std::optional(span.own_ns)};
+            span.own_ns == Span::unknown ? std::nullopt : std::optional(span.own_ns),
+            span.depth == 0 ? "" : text_of(labels.parent(span.label)),
+            span.label,
+            static_cast<std::uint32_t>(span.runs)};
   }
 
   Result status_;
-  FrameSpans spans_;
+  const Span* frame_ = nullptr;
+  std::span<const Span> passes_;
   const LabelTable* labels_ = nullptr;
 };
 

@@ -17,6 +17,8 @@ struct SlotPair {
 /// a pair for each pass.
 struct BlockLayout {
   static constexpr std::uint32_t slot_bytes = 8;
+  /// The most that WebGPU allows, and Metal under MoltenVK.
+  static constexpr std::uint32_t portable_heap_slots = 4096;
 
   std::uint32_t passes;
 
@@ -25,9 +27,9 @@ struct BlockLayout {
     return static_cast<std::uint32_t>(frame) * slots_per_frame();
   }
   /// Slots to add to each of `blocks`, so that one recorded reset can serve several frames. They
-  /// never take a heap past the 4,096 slots that Metal, under MoltenVK, allows.
+  /// never take a heap past portable_heap_slots.
   constexpr std::uint32_t spare_slots(std::uint32_t blocks) const noexcept {
-    const std::uint32_t widest_block = 4096 / blocks / 2 * 2;
+    const std::uint32_t widest_block = portable_heap_slots / blocks / 2 * 2;
     if (slots_per_frame() > widest_block) return slots_per_frame();
     const std::uint32_t room = widest_block - slots_per_frame();
     return room < 8 * slots_per_frame() ? room : 8 * slots_per_frame();

@@ -6,6 +6,7 @@
 //   timer.end_frame(commands);
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -13,26 +14,31 @@
 #include <string_view>
 #include <utility>
 
-#include "frameledger/gpu/frame_ring.hpp"
-#include "frameledger/gpu/slots.hpp"
+#include "frameledger/detail/explain.hpp"
+#include "frameledger/detail/gpu/block_ring.hpp"
+#include "frameledger/gpu/options.hpp"
+#include "frameledger/gpu/pass_recorder.hpp"
+#include "frameledger/gpu/publisher.hpp"
+#include "frameledger/gpu/results.hpp"
 
 namespace frameledger::gpu {
 
-/// Passes may be recorded on any thread. All else belongs to the frame's thread. Only calls that
-/// take a timeout block. A timer that has not been opened is disabled: it does nothing.
+/// Passes may be recorded on any thread, between a frame's begin and end. All else belongs to the
+/// frame's thread. Only calls that take a timeout block. A timer that is not open does nothing.
 template <class Device, std::size_t MaxPasses = 256, std::size_t MaxFrames = 4,
           std::size_t LabelCount = 2 * MaxPasses>
-class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
+class Timer {
   using BlockType = Block<MaxPasses>;
-  using State = typename BlockType::State;
+  using Passes = PassRecorder<MaxPasses, 4 * LabelCount>;  // a label has a name under each parent
 
  public:
   using Commands = typename Device::Commands;
-  using ResultsType = Results<Labels<LabelCount>>;
+  using Fence = typename Device::Fence;
+  using ResultsType = Results<typename Passes::Names>;
 
   static Timer disabled(double period_ns = 0) noexcept {
     Timer timer;
-    timer.reading_.rate.period_ns = period_ns;
+    timer.publisher_.set_rate({period_ns});
     return timer;
   }
 
@@ -43,41 +49,30 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
     return timer;
   }
 
-  /// Creates the GPU objects. On failure the timer is disabled, and the status says why.
+  /// Creates the GPU objects. On failure the timer is disabled, and the result says why.
   Result open(Device device, const TimerOptions& options = {}) noexcept {
     close();
-    const std::uint64_t passes = options.capacity == TimerOptions::all_slots
-                                     ? MaxPasses
-                                     : detail::larger((options.capacity + 1) / 2, 1U);
-    const bool budgeted = !options.every_pass;
-    if (passes > MaxPasses || options.frames_in_flight > MaxFrames) return {Error::over_capacity};
-    if (options.frames_in_flight == 0) return {Error::bad_frames};
-    if (budgeted && !(options.budget_percent > 0)) return {Error::bad_budget};
+    report_state();
+    const std::uint32_t passes = options.passes(MaxPasses);
+    if (const Result valid = options.validate(MaxPasses, MaxFrames); !valid) return valid;
+    if (passes_.fixed_passes() > passes) return too_many_fixed(passes_.fixed_passes(), passes);
     if (!device.rate().has_bits()) return {Error::no_timestamps};
     if (!device.rate().has_period()) return {Error::bad_period};
-
-    const BlockLayout layout{static_cast<std::uint32_t>(passes)};
-    const std::uint32_t blocks = options.frames_in_flight + 1;
-    const bool slides = TakesAnyRange<Device> && device.reset_kind() == Reset::commands;
-    const std::uint32_t spare_slots = slides ? layout.spare_slots(blocks) : 0;
-    const std::uint32_t block_slots = layout.slots_per_frame() + spare_slots;
-    if (const Result opened = open_heap(device, block_slots, blocks); !opened) return opened;
-    this->device_ = std::move(device);
-    this->capacity_passes_ = layout.passes;
-    this->block_count_ = blocks;
-    lay_out_blocks(spare_slots);
-    this->reading_.budget = Budget(budgeted ? options.budget_percent / 100 : 0);
-    this->reading_.set_rate(this->device_.rate());
-    if (this->device_.reset_kind() != Reset::commands) reset({});
+    const Result opened = ring_.open(std::move(device), passes, options.frames_in_flight,
+                                     passes_.fixed_passes() != 0);
+    if (!opened) return opened;
+    publisher_.set_budget(Budget(options.every_pass ? 0 : options.budget_percent / 100));
+    publisher_.set_rate(ring_.device().rate());
+    report_state();
+    if (ring_.device().reset_kind() == Reset::host) opening_round_ = reset({});
     return {};
   }
 
   /// Destroys the GPU objects, as the destructor does. The GPU must be done with them.
   void close() noexcept {
-    this->abandon_all();
-    this->device_ = Device{};
-    this->fixed_count_ = 0;
-    this->lost_ = false;
+    ring_.shut(Sink{*this});
+    ring_.device() = Device{};
+    lost_ = false;
     round_ = {};
   }
 
@@ -85,136 +80,189 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
   /// later timer. The recorder must be there whenever the timer is used.
   template <class Recorder>
   Result attach(Recorder& recorder, std::string_view queue_name) noexcept {
-    return {this->reading_.attach(recorder, queue_name) ? Error::none : Error::over_capacity};
+    report_state();
+    if (publisher_.attach(recorder, queue_name)) return {};
+    return detail::explain(Error::over_capacity, "a recorder holds ", max_queues,
+                           " queues, and has no room for the queue ", queue_name);
   }
   Result attach(NullRecorder& /*recorder*/, std::string_view /*queue_name*/) noexcept { return {}; }
 
   /// Gives the first pairs of every frame to a fixed list of passes, and lays the heap out as
-  /// SlotLayout does. Labelled passes use the rest. Call it before the first frame.
+  /// SlotLayout does. Labelled passes use the rest. Call it before the first frame, and before or
+  /// after open(). The list holds until the next declare(), also when the timer is opened again.
   Result declare(std::initializer_list<std::string_view> labels) noexcept {
     return declare(labels.begin(), labels.size());
   }
   Result declare(const std::string_view* labels, std::size_t count) noexcept {
-    const Result declared = this->declare_passes(labels, count);
-    if (declared && count != 0 && this->blocks_[0].frame == 0) lay_out_blocks(0);
-    return declared;
+    const std::size_t room = enabled() ? ring_.capacity() : MaxPasses;
+    if (count > room) return too_many_fixed(count, room);
+    passes_.declare({labels, count});
+    if (ring_.ticket() != 0 && list().count_begun() == 0) list().reserve(passes_.fixed_passes());
+    if (count != 0 && enabled()) ring_.fix_places();
+    return {};
   }
 
-  bool enabled() const noexcept { return this->is_open(); }
-  double period_ns() const noexcept { return this->reading_.rate.period_ns; }
-  std::uint32_t capacity() const noexcept { return 2 * this->capacity_passes_; }
-  const Budget& budget() const noexcept { return this->reading_.budget; }
+  bool enabled() const noexcept { return ring_.capacity() != 0; }
+  double period_ns() const noexcept { return publisher_.rate().period_ns; }
+  /// The step that the driver has been seen to round its stamps to. 0 if it does not.
+  std::uint64_t rounding_ns() const noexcept { return publisher_.rounding_ns(); }
+  std::uint32_t capacity() const noexcept { return 2 * ring_.capacity(); }
+  const Budget& budget() const noexcept { return publisher_.budget(); }
+  Device& device() noexcept { return ring_.device(); }
   /// Since the timer was made.
   std::uint64_t losses(Loss loss) const noexcept {
-    return this->reading_.losses(loss) +
-           (loss == Loss::passes_dropped ? this->stray_passes_.load() : 0);
+    return publisher_.losses(loss) + (loss == Loss::passes_dropped ? stray_passes_.load() : 0);
   }
 
   /// For a device whose tick changes at run time.
   Result set_period(double period_ns) noexcept {
-    const TickRate rate{period_ns, this->reading_.rate.valid_bits};
+    const TickRate rate{period_ns, publisher_.rate().valid_bits};
     if (!rate.has_period()) return {Error::bad_period};
-    this->reading_.set_rate(rate);
+    publisher_.set_rate(rate);
     return {};
   }
 
   /// While paused, new frames record nothing, and are not counted as lost.
-  void pause(bool paused) noexcept { this->paused_ = paused; }
-
-  /// Begins a frame at the start of its first command buffer, outside any render pass. If the GPU
-  /// is so far behind that no block is free, the frame goes untimed and is counted.
-  FRAMELEDGER_INLINE Frame begin_frame(Commands commands) noexcept {
-    return this->begin_block(commands, FrameKind::live);
-  }
-
-  /// The same with no whole-frame pair: the frame is the hull of its batches.
-  Frame begin_batched_frame(Commands commands) noexcept {
-    return this->begin_block(commands, FrameKind::batched);
-  }
-
-  /// For a host whose passes were stamped before their frame began, by the plans of earlier frames:
-  /// tells the budget what the open frame really is.
-  void set_role(FrameRole role) noexcept {
-    if (this->ticket_ == 0) return;
-    this->open_block().control = role == FrameRole::control;
-    this->open_block().mixed = role == FrameRole::mixed;
-  }
-
-  /// Ends the frame or round at the end of its last command buffer, outside any render pass.
-  FRAMELEDGER_HOT void end_frame(Commands commands) noexcept {
-    this->frame_untimed_ = false;
-    if (FRAMELEDGER_UNLIKELY(this->ticket_ == 0)) return;
-    BlockType& block = this->stop_recording();
-    if (block.has_frame_pair()) {
-      this->device_.stamp(commands, block.first_slot + 1);
-      block.has_ended = true;
-    }
-    if constexpr (requires { this->device_.record_resolve(commands, SlotRange{}); }) {
-      block.for_each_written([&](SlotRange run) { this->device_.record_resolve(commands, run); });
-    }
-  }
-
-  /// Reads a frame once the fences of all its submissions have signalled. It never blocks.
-  FRAMELEDGER_HOT Collected collect(Frame frame) noexcept {
-    BlockType* block = this->find(frame);
-    if (FRAMELEDGER_UNLIKELY(block == nullptr)) return Collected::none;
-    const Readback read = this->read_in_order(*block);
-    if (read == Readback::done) return Collected::ready;
-    return read == Readback::not_yet ? Collected::pending : Collected::none;
-  }
-
-  /// Reads every frame in flight, once the queue is idle. Call it before writing a capture.
-  void collect_all() noexcept {
-    this->for_each_before(this->no_frame, [this](BlockType& block) { this->read_in_order(block); });
-  }
-
-  /// Reads a frame that may still be running, only if `fence` has signalled. It never blocks.
-  Collected collect(Frame frame, typename Device::Fence fence) noexcept {
-    if (this->find(frame) == nullptr) return Collected::none;
-    if (noting_loss(this->device_.wait(fence, 0))) return collect(frame);
-    return this->lost_ ? Collected::none : Collected::pending;
-  }
-
-  /// Waits for the fence of the last submission, and reads every frame in flight.
-  Result collect_all(typename Device::Fence fence, std::uint64_t timeout_ns) noexcept {
-    Result status = enabled() ? this->device_.wait(fence, timeout_ns) : Result{};
-    this->for_each_before(this->no_frame, [&](BlockType& block) {
-      if (status) status = wait_until_readable(block, timeout_ns);
-    });
-    if (noting_loss(status)) collect_all();
-    return this->lost_ ? Result{Error::device_lost} : status;
-  }
-
-  /// For a frame that was recorded and will never be submitted. It is counted as lost.
-  void discard(Frame frame) noexcept {
-    if (this->ticket_ != 0 && this->open_block().frame == frame.number) this->stop_recording();
-    if (BlockType* block = this->find(frame)) this->give_up(*block);
+  void pause(bool paused) noexcept {
+    paused_ = paused;
+    report_state();
   }
 
   /// Call it when any call reports a lost device. Frames in flight are counted as lost, and the
   /// timer is disabled until it is opened again.
-  void lose_device() noexcept { this->lose_all(); }
+  void lose_device() noexcept {
+    lost_ = lost_ || enabled();
+    ring_.shut(Sink{*this});
+    report_state();
+  }
 
-  /// The frame that was read last, and its number.
-  ResultsType results() const noexcept { return this->reading_.results(this->labels_); }
-  Frame results_frame() const noexcept { return {this->reading_.frame()}; }
+  // Recording.
 
-  /// Calls `visit(label, ns)` for each pass of that frame. A pass that the budget skipped gives
-  /// its latest sample, and is left out if it has none.
+  /// Begins a frame at the start of its first command buffer, outside any render pass. If the GPU
+  /// is so far behind that no block is free, the frame goes untimed and is counted.
+  Frame begin_frame(Commands commands) noexcept { return begin(commands, FrameKind::live); }
+
+  /// The same with no whole-frame pair: the frame is the hull of its batches.
+  Frame begin_batched_frame(Commands commands) noexcept {
+    return begin(commands, FrameKind::batched);
+  }
+
+  /// Ends the frame or round at the end of its last command buffer, outside any render pass. A pass
+  /// that is still open gets no time, and its debug label is closed here.
+  void end_frame(Commands commands) noexcept {
+    frame_untimed_ = false;
+    if (ring_.ticket() == 0) return;
+    for (std::uint32_t open = ring_.stop_recording(); open != 0; --open) end_marker(commands);
+    BlockType& block = ring_.current();
+    block.frame.has_ended = block.frame.has_frame_pair();
+    if (block.frame.has_ended) device().stamp(commands, block.first_slot + 1);
+    if constexpr (requires { device().record_resolve(commands, SlotRange{}); }) {
+      block.for_each_written([&](SlotRange run) { device().record_resolve(commands, run); });
+    }
+  }
+
+  /// The label is copied. A pass that the budget skips still gets a handle, but no stamps.
+  FRAMELEDGER_INLINE Pass begin_pass(Commands commands, std::string_view label,
+                                     const PassOptions& options = {}) noexcept {
+    return begin_pass_as(commands, label, request_for(options));
+  }
+
+  /// At most once a frame for each pass, and not under multiview.
+  Pass begin_pass(Commands commands, FixedPass pass, const PassOptions& options = {}) noexcept {
+    return begin_pass_as(commands, pass, request_for(options));
+  }
+
+  /// May be in a later command buffer of the same queue and frame.
+  void end_pass(Commands commands, Pass pass) noexcept {
+    if (!is_current(pass)) return;
+    PassRecord& record = list().records[pair_of(pass)];
+    if (!Passes::end(record)) return;
+    if (record.is(PassRecord::stamped))
+      device().stamp(commands, pass.start_slot + record.start_slots);
+    if (!record.is(PassRecord::batch)) end_marker(commands);
+  }
+
+  /// Brackets one submission. The union of a frame's batches is its busy time. They are always
+  /// timed, take a pair each, and are no passes: they have no label and no children.
+  Pass begin_batch(Commands commands) noexcept {
+    if (ring_.ticket() == 0) return drop_stray();
+    return start(commands, ring_.current(), passes_.begin_batch(list()));
+  }
+  void end_batch(Commands commands, Pass batch) noexcept { end_pass(commands, batch); }
+
+  /// The slot that the next pass would start at. Not while other threads record.
+  std::uint32_t next_slot() const noexcept {
+    const BlockType& block = ring_.current();
+    return ring_.ticket() != 0 ? block.first_slot + 2 * block.frame.passes.pairs_so_far() : 0;
+  }
+
+  /// Calls `visit(label)` for each pass of the frame that was recorded last, in slot order.
   template <class Visit>
-  void for_each_pass(Visit&& visit) const {
-    this->reading_.for_each_latest(
-        [&](LabelId id, std::uint64_t ns) { visit(this->labels_[id], ns); });
+  void for_each_label(Visit&& visit) const {
+    const PassList<MaxPasses>& last = ring_.current().frame.passes;
+    for (std::uint32_t pair = 1, end = last.pairs_so_far(); pair < end; ++pair) {
+      const PassRecord& record = last.records[pair];
+      if (record.was_begun() && !record.is(PassRecord::batch)) visit(passes_.names()[record.name]);
+    }
   }
 
   /// Calls `visit(SlotRange)` for each run of slots that the frame has written.
   template <class Visit>
   void for_each_written(Frame frame, Visit&& visit) const {
-    for (std::uint32_t index = 0; index < this->block_count_; ++index) {
-      const BlockType& block = this->blocks_[index];
-      if (block.state == State::pending && block.frame == frame.number)
-        block.for_each_written(visit);
-    }
+    if (const BlockType* block = ring_.find(frame.number)) block->for_each_written(visit);
+  }
+
+  // Reading.
+
+  /// Reads a frame once the fences of all its submissions have signalled. It never blocks.
+  Collected collect(Frame frame) noexcept {
+    BlockType* block = ring_.find(frame.number);
+    if (block == nullptr) return Collected::none;
+    const Readback read = ring_.read_in_order(*block, Sink{*this});
+    if (read == Readback::done) return Collected::ready;
+    return read == Readback::not_yet ? Collected::pending : Collected::none;
+  }
+
+  /// Reads a frame that may still be running, only if `fence` has signalled. It never blocks.
+  Collected collect(Frame frame, Fence fence) noexcept {
+    if (ring_.find(frame.number) == nullptr) return Collected::none;
+    if (noting_loss(device().wait(fence, 0))) return collect(frame);
+    return lost_ ? Collected::none : Collected::pending;
+  }
+
+  /// Reads every frame in flight, once the queue is idle. Call it before writing a capture.
+  void collect_all() noexcept {
+    ring_.for_each_in_flight([this](BlockType& block) { ring_.read_in_order(block, Sink{*this}); });
+  }
+
+  /// Waits for the fence of the last submission, and reads every frame in flight.
+  Result collect_all(Fence fence, std::uint64_t timeout_ns) noexcept {
+    Result waited = enabled() ? device().wait(fence, timeout_ns) : Result{};
+    ring_.for_each_in_flight([&](const BlockType& block) {
+      if (waited) waited = wait_until_readable(block, timeout_ns);
+    });
+    if (noting_loss(waited)) collect_all();
+    return lost_ ? Result{Error::device_lost} : waited;
+  }
+
+  /// For a frame that was recorded and will never be submitted. It is counted as lost.
+  void discard(Frame frame) noexcept {
+    if (ring_.current().number == frame.number) ring_.stop_recording();
+    if (BlockType* block = ring_.find(frame.number)) ring_.give_up(*block, Sink{*this});
+  }
+
+  /// The frame that was read last, and its number.
+  ResultsType results() const noexcept {
+    return {publisher_.last_frame().frame(), publisher_.last_frame().passes(), passes_.names()};
+  }
+  Frame results_frame() const noexcept { return results_frame_; }
+
+  /// Calls `visit(label, ns)` for each pass of that frame. A pass that the budget skipped gives
+  /// its latest sample, and is left out if it has none.
+  template <class Visit>
+  void for_each_pass(Visit&& visit) const {
+    publisher_.last_frame().for_each_latest(
+        [&](LabelId name, std::uint64_t ns) { visit(passes_.names()[name], ns); });
   }
 
   // Pre-recorded command buffers. Each keeps a block, so count it in frames_in_flight. They time
@@ -222,28 +270,28 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
 
   /// False where there is no free block, or the queue cannot reset slots by itself.
   ReusableFrame begin_reusable_frame(Commands commands) noexcept {
-    if (enabled() && !this->device_.can_record_reset()) {
-      this->skip_frame();
+    if (enabled() && !device().can_record_reset()) {
+      leave_untimed();
       return {};
     }
-    if (!this->begin_block(commands, FrameKind::reusable)) return {};
-    return {this->open_index_ + 1, reusable_tickets_[this->open_index_] = this->ticket_};
+    if (!begin(commands, FrameKind::reusable)) return {};
+    return {ring_.current_index() + 1, ring_.ticket()};
   }
 
   /// Call it before each submission, and collect() the result before the next one.
   Frame replay(ReusableFrame reusable) noexcept {
-    BlockType* block = find_reusable(reusable);
+    BlockType* block = ring_.find_reusable(reusable.block - 1, reusable.ticket);
     if (block == nullptr) return {};
-    if (block->state == State::pending) this->overwrite(*block);
-    block->state = State::pending;
-    this->start_run(*block);
-    return {block->frame};
+    ring_.replay(*block, Sink{*this});
+    begin_run(*block);
+    return {block->number};
   }
 
   /// Frees the block, once the command buffers have finished and will not be submitted again.
   void release(ReusableFrame reusable) noexcept {
-    if (this->ticket_ != 0 && this->ticket_ == reusable.ticket) this->stop_recording();
-    if (BlockType* block = find_reusable(reusable)) this->free_reusable(*block);
+    if (ring_.ticket() == reusable.ticket) ring_.stop_recording();
+    BlockType* block = ring_.find_reusable(reusable.block - 1, reusable.ticket);
+    if (block != nullptr) ring_.release(*block, Sink{*this});
   }
 
   // One-shot rounds: reset(), passes, submit, resolve(). They have no budget and no frame pair.
@@ -251,75 +299,189 @@ class Timer : public FrameRing<Device, MaxPasses, MaxFrames, LabelCount> {
   /// Starts a round with no new GPU objects. The GPU must be done with the round before. With
   /// host reset, `commands` is not used, and a timer that was just opened has a round open.
   Frame reset(Commands commands) noexcept {
-    if (this->ticket_ != 0) this->leave_unended();
-    if (BlockType* round = this->find(round_)) this->overwrite(*round);
-    return round_ = this->begin_block(commands, FrameKind::one_shot);
+    opening_round_ = {};
+    leave_unended();
+    if (BlockType* round = ring_.find(round_.number)) ring_.overwrite(*round, Sink{*this});
+    return round_ = begin(commands, FrameKind::round);
   }
 
   /// Waits for the round's fence, and gives every pass.
-  ResultsType resolve(typename Device::Fence fence, std::uint64_t timeout_ns) noexcept {
-    if (this->lost_) return Result{Error::device_lost};
-    if (this->ticket_ != 0 && this->open_block().kind == FrameKind::one_shot)
-      this->stop_recording();
-    BlockType* block = this->find(round_);
-    if (block == nullptr)
-      return round_ && this->reading_.frame() == round_.number ? results() : Result{};
-    if (this->is_empty(*block)) return {};
+  ResultsType resolve(Fence fence, std::uint64_t timeout_ns) noexcept {
+    if (lost_) return Result{Error::device_lost};
+    if (ring_.current().frame.kind == FrameKind::round) ring_.stop_recording();
+    BlockType* block = ring_.find(round_.number);
+    if (block == nullptr) {
+      return round_ && results_frame_.number == round_.number ? results() : Result{};
+    }
+    if (!block->has_stamps()) return {};
 
-    Result status = this->device_.wait(fence, timeout_ns);
-    if (status) status = wait_until_readable(*block, timeout_ns);
-    if (!noting_loss(status)) return status;
-    const Readback read = this->try_read(*block);
+    Result waited = device().wait(fence, timeout_ns);
+    if (waited) waited = wait_until_readable(*block, timeout_ns);
+    if (!noting_loss(waited)) return waited;
+    const Readback read = ring_.read(*block, Sink{*this});
     if (read == Readback::done) return results();
     if (read == Readback::not_yet) return Result{Error::not_submitted};
     return Result{read == Readback::failed ? Error::device_failed : Error::device_lost};
   }
 
  private:
-  static Result open_heap(Device& device, std::uint32_t block_slots,
-                          std::uint32_t blocks) noexcept {
-    if constexpr (requires { device.open(blocks, blocks); }) {
-      return device.open(blocks * block_slots, blocks);
-    } else {
-      return device.open(blocks * block_slots);
+  /// Where the ring sends each run that has ended.
+  struct Sink {
+    Timer& timer;
+
+    void read(const BlockType& block, const Stamp* stamps, Extent extent) const noexcept {
+      timer.publisher_.publish(block.frame, timer.passes_.names(), stamps, extent);
+      timer.results_frame_ = {block.number};
+    }
+    void give_up(const BlockType& block) const noexcept {
+      timer.publisher_.give_up(block.frame, timer.passes_.names(), block.has_stamps());
+    }
+    void lose_device() const noexcept { timer.lose_device(); }
+  };
+
+  PassList<MaxPasses>& list() noexcept { return ring_.current().frame.passes; }
+
+  Frame begin(Commands commands, FrameKind kind) noexcept {
+    if (!enabled()) return {};
+    leave_unended();
+    if (stray_passes_.load() != 0) publisher_.lose(Loss::passes_dropped, stray_passes_.exchange(0));
+    const bool budgeted = kind == FrameKind::live || kind == FrameKind::batched;
+    frame_untimed_ = paused_ && budgeted;
+    if (frame_untimed_) return {};
+    const std::uint32_t places = detail::larger(list().pairs(), 1U) - 1;
+    if (!ring_.start_recording(commands, kind, Sink{*this})) {
+      leave_untimed();
+      return {};
+    }
+    BlockType& block = ring_.current();
+    if (kind != FrameKind::reusable) begin_run(block);
+    const Plan plan = budgeted ? publisher_.next_plan(places) : Plan{};
+    block.frame.role = plan.count == 0 ? FrameRole::control : FrameRole::timed;
+    if (!budgeted) block.frame.role = FrameRole::ignored;
+    passes_.begin_frame(list(), ring_.capacity(), plan, places);
+    if (block.frame.has_frame_pair()) device().stamp(commands, block.first_slot);
+    return {block.number};
+  }
+
+  void begin_run(BlockType& block) noexcept {
+    publisher_.begin_run(block.frame, [&]() -> std::optional<GpuTime> {
+      if constexpr (requires(Device & of) { of.gpu_time(); }) return device().gpu_time();
+      return std::nullopt;
+    });
+  }
+
+  /// A frame with no end may still be submitted, so it waits its turn like any other. Passes in
+  /// the round that open() began were not meant as a round: they came before the first frame.
+  void leave_unended() noexcept {
+    if (ring_.ticket() == 0) return;
+    ring_.stop_recording();
+    BlockType& block = ring_.current();
+    if (block.frame.kind == FrameKind::reusable) {
+      ring_.release(block, Sink{*this});
+    } else if (!block.has_stamps()) {
+      ring_.give_up(block, Sink{*this});
+    } else if (block.number == opening_round_.number) {
+      publisher_.lose(Loss::passes_dropped, list().count_begun());
+      publisher_.give_up(block.frame, passes_.names(), false);
+      ring_.set_aside(block);
     }
   }
 
-  void lay_out_blocks(std::uint32_t spare_slots) noexcept {
-    this->spare_slots_ = spare_slots;
-    const std::uint32_t slots = BlockLayout{this->capacity_passes_}.slots_per_frame() + spare_slots;
-    for (std::uint32_t index = 0; index < this->block_count_; ++index) {
-      BlockType& block = this->blocks_[index] = {};
-      block.first_slot = block.home_slot = index * slots;
-      block.used_slots = slots;
-      block.was_reset = this->device_.reset_kind() != Reset::commands;
+  void leave_untimed() noexcept {
+    frame_untimed_ = true;
+    publisher_.lose(Loss::frames_untimed, 1);
+  }
+
+  bool is_current(Pass pass) const noexcept {
+    return pass && pass.ticket == ring_.ticket() && pass.ticket != 0;
+  }
+  std::uint32_t pair_of(Pass pass) const noexcept {
+    return (pass.start_slot - ring_.current().first_slot) / 2;
+  }
+
+  static std::uint8_t slots_for(std::uint32_t view_mask) noexcept {
+    const bool just_one = view_mask == 0 || requires { Device::one_slot_a_stamp; };
+    return static_cast<std::uint8_t>(just_one ? 1 : std::popcount(view_mask));
+  }
+
+  FRAMELEDGER_INLINE PassRequest request_for(const PassOptions& options) const noexcept {
+    PassRequest request{PassRequest::enclosing, slots_for(options.view_mask),
+                        slots_for(options.end_view_mask), options.timing};
+    if (is_current(options.parent)) request.parent = pair_of(options.parent);
+    if (options.top_level) request.parent = 0;
+    return request;
+  }
+
+  template <class Label>
+  Pass begin_pass_as(Commands commands, Label label, PassRequest request) noexcept {
+    if (ring_.ticket() == 0) return drop_stray();
+    BlockType& block = ring_.current();
+    return start(commands, block, passes_.begin(block.frame.passes, label, request));
+  }
+
+  /// Records the commands that begin the pass at `pair`.
+  FRAMELEDGER_INLINE Pass start(Commands commands, const BlockType& block,
+                                std::uint32_t pair) noexcept {
+    if (pair == 0) return {0, block.ticket};
+    const Pass pass{block.first_slot + 2 * pair, block.ticket};
+    const PassRecord& record = block.frame.passes.records[pair];
+    const std::uint8_t state = record.state.load();
+    if constexpr (HasMarkers<Device>) {
+      if (device().has_markers() && (state & PassRecord::batch) == 0) {
+        device().begin_marker(commands, passes_.names().c_str(record.name));
+      }
     }
+    if ((state & PassRecord::stamped) != 0) device().stamp(commands, pass.start_slot);
+    return pass;
+  }
+
+  void end_marker([[maybe_unused]] Commands commands) noexcept {
+    if constexpr (HasMarkers<Device>) {
+      if (device().has_markers()) device().end_marker(commands);
+    }
+  }
+
+  Pass drop_stray() noexcept {
+    if (enabled() && !frame_untimed_) stray_passes_.fetch_add(1);
+    return {};
   }
 
   Result wait_until_readable([[maybe_unused]] const BlockType& block,
                              [[maybe_unused]] std::uint64_t timeout_ns) noexcept {
-    if constexpr (requires { this->device_.wait_until_readable(SlotRange{}, timeout_ns); }) {
-      return this->device_.wait_until_readable(range_of(block), timeout_ns);
+    if constexpr (requires { device().wait_until_readable(SlotRange{}, timeout_ns); }) {
+      return device().wait_until_readable(block.all_slots(), timeout_ns);
     } else {
       return {};
     }
   }
 
-  Result noting_loss(Result status) noexcept {
-    if (status.error == Error::device_lost) lose_device();
-    return status;
+  Result noting_loss(Result result) noexcept {
+    if (result.error == Error::device_lost) lose_device();
+    return result;
   }
 
-  BlockType* find_reusable(ReusableFrame reusable) noexcept {
-    if (!reusable || reusable.block > this->block_count_) return nullptr;
-    BlockType& block = this->blocks_[reusable.block - 1];
-    const bool recorded = block.state == State::idle || block.state == State::pending;
-    const bool same = reusable_tickets_[reusable.block - 1] == reusable.ticket;
-    return recorded && same && block.kind == FrameKind::reusable ? &block : nullptr;
+  void report_state() noexcept {
+    const TimerState when_open = paused_ ? TimerState::paused : TimerState::running;
+    const TimerState otherwise = lost_ ? TimerState::device_lost : TimerState::not_open;
+    publisher_.set_state(enabled() ? when_open : otherwise);
   }
 
+  static Result too_many_fixed(std::size_t count, std::size_t room) noexcept {
+    return detail::explain(Error::over_capacity, count,
+                           " passes were declared, but the timer holds ", room,
+                           ": raise its capacity or MaxPasses");
+  }
+
+  BlockRing<Device, MaxPasses, MaxFrames> ring_;
+  Passes passes_;
+  Publisher<MaxPasses, typename Passes::Names> publisher_;
+  detail::Shared<std::uint32_t> stray_passes_{};  // begun between frames
+  bool frame_untimed_ = false;                    // its passes are not counted one by one
+  bool paused_ = false;
+  bool lost_ = false;
   Frame round_;
-  std::uint32_t reusable_tickets_[MaxFrames + 1]{};
+  Frame opening_round_;
+  Frame results_frame_;
 };
 
 }  // namespace frameledger::gpu

@@ -78,45 +78,46 @@ class QueryPool {
     if (pool_ != VK_NULL_HANDLE) vk_.destroy(queue_.device, pool_, queue_.allocator);
   }
 
-  Result open(std::uint32_t slots) noexcept {
+  Result open(std::uint32_t slot_count) noexcept {
     if (!queue_.host_query_reset && !family_can_reset()) return {Error::needs_host_reset};
-    const bool can_reset = queue_.host_query_reset ? vk_.host_reset != nullptr : can_record_reset();
-    if (!vk_.create || !vk_.destroy || !vk_.stamp || !vk_.read || !can_reset) {
-      return {Error::missing_function};
-    }
-    const VkQueryPoolCreateInfo info{
-        VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP, slots, 0};
+    if (const Result complete = find_missing_functions(); !complete) return complete;
+    const VkQueryPoolCreateInfo info{VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                     nullptr,
+                                     0,
+                                     VK_QUERY_TYPE_TIMESTAMP,
+                                     slot_count,
+                                     0};
     VkQueryPool pool = VK_NULL_HANDLE;
     if (vk_.create(queue_.device, &info, queue_.allocator, &pool) != VK_SUCCESS) {
       return {Error::device_failed};
     }
     pool_ = pool;
     vk_.read = detail::unhooked(vk_.read);  // or the hooks would take it for a poll of the host's
-    recycle({0, slots});
+    recycle({0, slot_count});
     return {};
   }
 
   gpu::TickRate rate() const noexcept {
     return {queue_.timestamp_period, queue_.family.timestampValidBits};
   }
-  FRAMELEDGER_INLINE gpu::Reset reset_kind() const noexcept {
+  gpu::Reset reset_kind() const noexcept {
     return queue_.host_query_reset ? gpu::Reset::host : gpu::Reset::commands;
   }
   bool can_record_reset() const noexcept { return family_can_reset() && vk_.record_reset; }
 
-  void record_reset(Commands commands, gpu::SlotRange slots) const noexcept {
-    vk_.record_reset(commands, pool_, slots.first, slots.count);
+  void record_reset(Commands commands, gpu::SlotRange range) const noexcept {
+    vk_.record_reset(commands, pool_, range.first, range.count);
   }
 
-  FRAMELEDGER_INLINE void recycle(gpu::SlotRange slots) const noexcept {
-    if (queue_.host_query_reset) vk_.host_reset(queue_.device, pool_, slots.first, slots.count);
+  void recycle(gpu::SlotRange range) const noexcept {
+    if (queue_.host_query_reset) vk_.host_reset(queue_.device, pool_, range.first, range.count);
   }
 
   /// Both ends wait for all earlier work. A top-of-pipe start would take in the tail of the pass
   /// before, and a top-of-pipe end would measure almost nothing.
-  FRAMELEDGER_INLINE void stamp(Commands commands, std::uint32_t slot) const noexcept {
+  void stamp(Commands commands, std::uint32_t slot) const noexcept {
 #if defined(VK_KHR_synchronization2)
-    if (vk_.stamp2 != nullptr) [[unlikely]] {
+    if (vk_.stamp2 != nullptr) {
       vk_.stamp2(commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT_KHR, pool_, slot);
       return;
     }
@@ -125,16 +126,18 @@ class QueryPool {
   }
 
   /// VK_NOT_READY only says that some slots were not written, so each is judged by itself.
-  FRAMELEDGER_INLINE gpu::Readback read(gpu::SlotRange slots, gpu::Stamp* out) const noexcept {
+  gpu::Readback read(gpu::SlotRange range, gpu::Stamp* out) const noexcept {
     const VkResult result =
-        vk_.read(queue_.device, pool_, slots.first, slots.count, slots.count * sizeof *out, out,
+        vk_.read(queue_.device, pool_, range.first, range.count, range.count * sizeof *out, out,
                  sizeof *out, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT);
     if (result == VK_ERROR_DEVICE_LOST) return gpu::Readback::device_lost;
     return result < 0 ? gpu::Readback::failed : gpu::Readback::done;
   }
 
   Result wait(Fence fence, std::uint64_t timeout_ns) const noexcept {
-    if (vk_.wait == nullptr) return {Error::missing_function};
+    if (vk_.wait == nullptr) {
+      return {Error::missing_function, 0, "the dispatch table lacks vkWaitForFences"};
+    }
     switch (vk_.wait(queue_.device, 1, &fence, VK_TRUE, timeout_ns)) {
       case VK_SUCCESS:
         return {};
@@ -158,8 +161,8 @@ class QueryPool {
     return time;
   }
 
-  FRAMELEDGER_INLINE bool has_markers() const noexcept { return queue_.begin_label != nullptr; }
-  FRAMELEDGER_NOINLINE void begin_marker(Commands commands, const char* name) const noexcept {
+  bool has_markers() const noexcept { return queue_.begin_label != nullptr; }
+  void begin_marker(Commands commands, const char* name) const noexcept {
     const VkDebugUtilsLabelEXT label{VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, nullptr, name, {}};
     queue_.begin_label(commands, &label);
   }
@@ -187,6 +190,24 @@ class QueryPool {
     if constexpr (!std::is_null_pointer_v<Member>) {
       if (into == nullptr) into = *member;
     }
+  }
+
+  Result find_missing_functions() const noexcept {
+    const bool by_host = queue_.host_query_reset;
+    const std::pair<const char*, bool> needed[] = {
+        {" vkCreateQueryPool", vk_.create != nullptr},
+        {" vkDestroyQueryPool", vk_.destroy != nullptr},
+        {" vkCmdWriteTimestamp", vk_.stamp != nullptr},
+        {" vkGetQueryPoolResults", vk_.read != nullptr},
+        {by_host ? " vkResetQueryPool (for host_query_reset)" : " vkCmdResetQueryPool",
+         by_host ? vk_.host_reset != nullptr : vk_.record_reset != nullptr}};
+    std::optional<frameledger::detail::Explanation> text;
+    for (const auto& [name, present] : needed) {
+      if (!present) (text ? *text << "," : text.emplace() << "the dispatch table lacks") << name;
+    }
+    if (!text) return {};
+    *text << ": load it first, and set only features that the device was created with";
+    return text->of(Error::missing_function);
   }
 
   bool family_can_reset() const noexcept {

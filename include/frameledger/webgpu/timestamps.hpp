@@ -11,8 +11,8 @@
 #include <cstring>
 #include <type_traits>
 
+#include "frameledger/detail/gpu/polling.hpp"
 #include "frameledger/detail/webgpu/readback.hpp"
-#include "frameledger/gpu/polling.hpp"
 #include "frameledger/gpu/timer.hpp"
 
 // wgpu-native has stamps inside encoders, and gives raw ticks where the standard has nanoseconds.
@@ -43,12 +43,21 @@ template <class Descriptor>
 using WritesOf = std::remove_cvref_t<decltype(*Descriptor{}.timestampWrites)>;
 
 template <class Descriptor>
-WritesOf<Descriptor> writes_for(WGPUQuerySet set, gpu::SlotPair slots) noexcept {
+WritesOf<Descriptor> writes_for(WGPUQuerySet set, gpu::SlotPair pair) noexcept {
   WritesOf<Descriptor> writes{};
   writes.querySet = set;
-  writes.beginningOfPassWriteIndex = slots.start;
-  writes.endOfPassWriteIndex = slots.end;
+  writes.beginningOfPassWriteIndex = pair.start;
+  writes.endOfPassWriteIndex = pair.end;
   return writes;
+}
+
+template <class Queue>
+double period_ns_of(Queue queue) noexcept {
+  constexpr bool known = requires { wgpuQueueGetTimestampPeriod(queue); };
+  static_assert(known,
+                "frameledger needs wgpu-native 27.0.4 or later: older ones give raw ticks, and "
+                "have no wgpuQueueGetTimestampPeriod to tell how long those are");
+  if constexpr (known) return wgpuQueueGetTimestampPeriod(queue);
 }
 
 }  // namespace detail
@@ -61,7 +70,6 @@ class QuerySet {
   using Commands = webgpu::Commands;
   using Fence = NoFence;
   static constexpr bool one_slot_a_stamp = true;
-  static constexpr std::uint32_t max_slots = 4096;  ///< WebGPU's limit for one set
 
   QuerySet() = default;
 
@@ -75,20 +83,25 @@ class QuerySet {
     rate_ = {1, 64};
 #if defined(WGPU_H_)
     const Reference<WGPUQueue, wgpuQueueRelease> queue(wgpuDeviceGetQueue(device));
-    rate_.period_ns = wgpuQueueGetTimestampPeriod(queue);
+    rate_.period_ns = detail::period_ns_of<WGPUQueue>(queue);
     inside_encoders_ = wgpuDeviceHasFeature(
         device, static_cast<WGPUFeatureName>(WGPUNativeFeature_TimestampQueryInsideEncoders));
 #endif
   }
 
-  Result open(std::uint32_t slots, std::uint32_t blocks) noexcept {
-    if (slots > max_slots) return {Error::too_many_slots};
+  Result open(std::uint32_t slot_count, std::uint32_t blocks) noexcept {
+    if (slot_count > gpu::BlockLayout::portable_heap_slots) {
+      return frameledger::detail::explain(Error::too_many_slots, "the timer needs ", slot_count,
+                                          " slots, but a WebGPU query set holds ",
+                                          gpu::BlockLayout::portable_heap_slots,
+                                          ": lower the capacity or the frames in flight");
+    }
     WGPUQuerySetDescriptor descriptor{};
     descriptor.label = {"frameledger", WGPU_STRLEN};
     descriptor.type = WGPUQueryType_Timestamp;
-    descriptor.count = slots;
+    descriptor.count = slot_count;
     set_ = decltype(set_)(wgpuDeviceCreateQuerySet(device_, &descriptor));
-    block_slots_ = slots / blocks;
+    block_slots_ = slot_count / blocks;
     resolved_ = create_buffer(device_, WGPUBufferUsage_QueryResolve | WGPUBufferUsage_CopySrc,
                               bytes_of(block_slots_));
     bool created = set_ != nullptr && resolved_ != nullptr && create_tokens();
@@ -105,18 +118,18 @@ class QuerySet {
 
   static gpu::Reset reset_kind() noexcept { return gpu::Reset::host; }
   static bool can_record_reset() noexcept { return false; }  // a command buffer runs only once
-  static void record_reset(Commands /*commands*/, gpu::SlotRange /*slots*/) noexcept {}
+  static void record_reset(Commands /*commands*/, gpu::SlotRange /*range*/) noexcept {}
 
-  void recycle(gpu::SlotRange slots) noexcept {
-    Block& block = block_of(slots);
+  void recycle(gpu::SlotRange range) noexcept {
+    Block& block = block_of(range);
     block.readback.unmap();
     block.has_resolve = false;
   }
 
-  FRAMELEDGER_INLINE void stamp(Commands commands, std::uint32_t slot) const noexcept {
+  void stamp(Commands commands, std::uint32_t slot) const noexcept {
     if (commands.writes != nullptr) {
       (slot % 2 == 0 ? commands.writes->start : commands.writes->end) = slot;
-    } else if (inside_encoders_) [[likely]] {
+    } else if (inside_encoders_) {
       wgpuCommandEncoderWriteTimestamp(commands.encoder, set_, slot);
     } else {
       stamp_by_empty_pass(commands.encoder, slot);
@@ -124,14 +137,14 @@ class QuerySet {
   }
 
   /// A resolve lands only at multiples of 256 bytes, and not in a buffer that can be mapped.
-  void record_resolve(Commands commands, gpu::SlotRange slots) noexcept {
-    Block& block = block_of(slots);
+  void record_resolve(Commands commands, gpu::SlotRange range) noexcept {
+    Block& block = block_of(range);
     const WGPUBuffer readback = block.readback.handle();
-    wgpuCommandEncoderResolveQuerySet(commands.encoder, set_, slots.first, slots.count, resolved_,
+    wgpuCommandEncoderResolveQuerySet(commands.encoder, set_, range.first, range.count, resolved_,
                                       0);
     wgpuCommandEncoderCopyBufferToBuffer(commands.encoder, resolved_, 0, readback,
-                                         bytes_of(slots.first % block_slots_),
-                                         bytes_of(slots.count));
+                                         bytes_of(range.first % block_slots_),
+                                         bytes_of(range.count));
     if (std::exchange(block.has_resolve, true)) return;
     block.token = block.token % token_count + 1;
     wgpuCommandEncoderCopyBufferToBuffer(commands.encoder, tokens_,
@@ -139,8 +152,8 @@ class QuerySet {
                                          bytes_of(block_slots_), sizeof(Token));
   }
 
-  gpu::Readback read(gpu::SlotRange slots, gpu::Stamp* out) noexcept {
-    Block& block = block_of(slots);
+  gpu::Readback read(gpu::SlotRange range, gpu::Stamp* out) noexcept {
+    Block& block = block_of(range);
     const Result mapped = try_map(block);
     if (mapped.error == Error::timeout || !block.has_resolve) return gpu::Readback::not_yet;
     const std::byte* bytes = mapped ? block.readback.bytes() : nullptr;
@@ -149,15 +162,15 @@ class QuerySet {
       block.readback.unmap();
       return gpu::Readback::not_yet;
     }
-    gpu::copy_resolved(bytes, slots.count, out);
+    gpu::copy_resolved(bytes, range.count, out);
     return gpu::Readback::done;
   }
 
   static Result wait(Fence /*none*/, std::uint64_t /*timeout_ns*/) noexcept { return {}; }
 
   /// Runs the instance's callbacks, the host's among them. wgpuDevicePoll has no timeout.
-  Result wait_until_readable(gpu::SlotRange slots, std::uint64_t timeout_ns) noexcept {
-    Block& block = block_of(slots);
+  Result wait_until_readable(gpu::SlotRange range, std::uint64_t timeout_ns) noexcept {
+    Block& block = block_of(range);
     return gpu::poll_until(timeout_ns, [&] {
       if (try_map(block).error == Error::timeout) wgpuInstanceProcessEvents(instance_);
       return try_map(block);
@@ -178,10 +191,10 @@ class QuerySet {
     bool has_resolve = false;
   };
 
-  static std::size_t bytes_of(std::uint32_t slots) noexcept {
-    return std::size_t{slots} * gpu::BlockLayout::slot_bytes;
+  static std::size_t bytes_of(std::uint32_t slot_count) noexcept {
+    return std::size_t{slot_count} * gpu::BlockLayout::slot_bytes;
   }
-  Block& block_of(gpu::SlotRange slots) noexcept { return blocks_[slots.first / block_slots_]; }
+  Block& block_of(gpu::SlotRange range) noexcept { return blocks_[range.first / block_slots_]; }
 
   bool create_tokens() noexcept {
     constexpr std::size_t bytes = token_count * sizeof(Token);
@@ -202,8 +215,7 @@ class QuerySet {
     return {state == ReadbackBuffer::State::mapped ? Error::none : Error::device_failed};
   }
 
-  FRAMELEDGER_NOINLINE void stamp_by_empty_pass(WGPUCommandEncoder encoder,
-                                                std::uint32_t slot) const noexcept {
+  void stamp_by_empty_pass(WGPUCommandEncoder encoder, std::uint32_t slot) const noexcept {
     const auto writes =
         detail::writes_for<WGPUComputePassDescriptor>(set_, {slot, WGPU_QUERY_SET_INDEX_UNDEFINED});
     WGPUComputePassDescriptor descriptor{};
@@ -226,7 +238,8 @@ class QuerySet {
 
 template <std::size_t MaxPasses = 256, std::size_t MaxFrames = 4,
           std::size_t LabelCount = 2 * MaxPasses>
-using Timer = gpu::Timer<QuerySet<MaxFrames + 1>, MaxPasses, MaxFrames, LabelCount>;
+using Timer =
+    gpu::Timer<QuerySet<MaxFrames + gpu::further_blocks>, MaxPasses, MaxFrames, LabelCount>;
 
 /// Times one render or compute pass through its descriptor. The pass must then be recorded: its
 /// slots will be resolved, and wgpu waits for a slot that was never written.
@@ -236,14 +249,13 @@ using Timer = gpu::Timer<QuerySet<MaxFrames + 1>, MaxPasses, MaxFrames, LabelCou
 class TimestampWrites {
  public:
   template <class Timer, class Label>
-  FRAMELEDGER_INLINE TimestampWrites(Timer& timer, const Label& label,
-                                     const gpu::PassOptions& options = {}) noexcept {
-    gpu::SlotPair slots{};
-    timer.end_pass(Commands(slots), timer.begin_pass(Commands(slots), label, options));
+  TimestampWrites(Timer& timer, const Label& label, const gpu::PassOptions& options = {}) noexcept {
+    gpu::SlotPair pair{};
+    timer.end_pass(Commands(pair), timer.begin_pass(Commands(pair), label, options));
     if constexpr (requires { timer.device(); }) {
-      const WGPUQuerySet set = slots.end != 0 ? timer.device().handle() : nullptr;
-      compute_ = detail::writes_for<WGPUComputePassDescriptor>(set, slots);
-      render_ = detail::writes_for<WGPURenderPassDescriptor>(set, slots);
+      const WGPUQuerySet set = pair.end != 0 ? timer.device().handle() : nullptr;
+      compute_ = detail::writes_for<WGPUComputePassDescriptor>(set, pair);
+      render_ = detail::writes_for<WGPURenderPassDescriptor>(set, pair);
     }
   }
 

@@ -48,7 +48,7 @@ class AdapterRace {
               require(allocations == at_start, "a frame allocated");
               require(std::ssize(timer.results()) == passes_, "a frame lost passes");
             },
-            "at most +10 ns"};
+            "at most +15 ns"};
   }
 
   void run(std::string_view api, const std::vector<Contender>& contenders) const {

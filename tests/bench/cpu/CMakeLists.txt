@@ -1,10 +1,5 @@
-# The second is what a host's debug build pays.
-foreach(target IN ITEMS bench-cpu bench-cpu-debug)
-  add_executable(${target} EXCLUDE_FROM_ALL main.cpp)
-  target_link_libraries(${target} PRIVATE frameledger::c frameledger_null_driver Threads::Threads)
-endforeach()
-target_compile_options(bench-cpu-debug PRIVATE -O0)
-set_target_properties(bench-cpu-debug PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+add_executable(bench-cpu EXCLUDE_FROM_ALL main.cpp)
+target_link_libraries(bench-cpu PRIVATE frameledger::c frameledger_null_driver Threads::Threads)
 
 add_executable(bench-compile-time EXCLUDE_FROM_ALL compile_time.cpp)
 target_link_libraries(bench-compile-time PRIVATE frameledger_null_driver)

@@ -19,6 +19,8 @@ class CHost {
     options.family = null_queue().family;
     options.timestamp_period = null_queue().timestamp_period;
     options.host_query_reset = options.every_pass = true;
+    options.begin_label = null_begin_label;
+    options.end_label = null_end_label;
     timer_ = frameledger_timer_open(&timer_storage_, sizeof timer_storage_, profiler_, &options,
                                     nullptr);
   }

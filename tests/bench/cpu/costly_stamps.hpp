@@ -41,5 +41,5 @@ class CostlyStamps {
 
   static constexpr std::uint64_t frame_ticks = 500'000;  // the budget is worth five passes
   static inline std::uint64_t frame_start_ = 0;
-  static inline std::array<std::uint64_t, 4> stamps_{};
+  static inline std::array<std::uint64_t, 5> stamps_{};
 };

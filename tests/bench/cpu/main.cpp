@@ -63,7 +63,8 @@ using BigTimer = vulkan::Timer<most_passes>;
 /// `record(timer)` records one frame's passes. Each way of recording is a host of its own.
 template <class Record>
 Contender timed_frame(std::string name, std::string target, gpu::TimerOptions options,
-                      Record record, int fixed_passes = 0, const NullTable& vk = null_table()) {
+                      Record record, int fixed_passes = 0, const NullTable& vk = null_table(),
+                      bool debug_labels = true) {
   using GpuHost = Host<GpuRecorder<>, Record>;
   GpuHost::start();
   struct State {
@@ -72,7 +73,7 @@ Contender timed_frame(std::string name, std::string target, gpu::TimerOptions op
     std::size_t slot = 0;
   };
   auto state = std::make_shared<State>();
-  state->timer.open({vk, null_queue()}, options);
+  state->timer.open({vk, null_queue(debug_labels)}, options);
   state->timer.attach(GpuHost::recorder, "graphics");
   const std::vector<std::string_view> labels(pass_labels().begin(), pass_labels().end());
   state->timer.declare(labels.data(), static_cast<std::size_t>(fixed_passes));
@@ -92,9 +93,17 @@ Contender timed_frame(std::string name, std::string target, gpu::TimerOptions op
           std::move(target)};
 }
 
-FRAMELEDGER_INLINE void record_labelled(BigTimer& timer, const std::string* label, int count) {
+inline void record_labelled(BigTimer& timer, const std::string* label, int count) {
   for (const std::string* end = label + count; label != end; ++label) {
     const gpu::PassScope pass(timer, nullptr, *label);
+  }
+}
+
+/// In groups of a parent and three children.
+void record_nested(BigTimer& timer, const std::string* labels, int count) {
+  for (int first = 0; first < count; first += 4) {
+    const gpu::PassScope parent(timer, nullptr, labels[first]);
+    record_labelled(timer, labels + first + 1, 3);
   }
 }
 
@@ -122,81 +131,100 @@ void passes(int count) {
       const gpu::PassScope pass(timer, nullptr, gpu::FixedPass{index});
     }
   };
-  const auto nested = [=](BigTimer& timer) {
-    for (int first = 0; first < count; first += 4) {
-      const gpu::PassScope parent(timer, nullptr, labels[first]);
-      record_labelled(timer, labels + first + 1, 3);
-    }
-  };
-  std::vector<Contender> contenders{floor_frame(count),
-                                    timed_frame("labels built at run time", "1.5 x", all, labelled),
-                                    timed_frame("fixed passes", "1.5 x", all, fixed, count)};
-  if (count >= 8) {
-    contenders.push_back(timed_frame("literal labels", "1.5 x", all, literals));
-    contenders.push_back(
-        timed_frame("nested, with self time", "1.5 x", all, nested, 0, null_table(true)));
-  }
-  contenders.push_back(timed_frame("default budget", "1.5 x", {}, labelled));
-  if (count >= 16) {
-    const auto rotating = [=](BigTimer& timer) { record_labelled(timer, labels, count); };
-    contenders.push_back(timed_frame("over budget, with a rotating window", "1.5 x", {}, rotating,
-                                     0, CostlyStamps<2 * most_passes + 2>::table()));
-  }
+  const auto nested = [=](BigTimer& timer) { record_nested(timer, labels, count); };
+  const char* const target = count == 64 ? "15 ns a pass" : "";
+  std::vector<Contender> contenders{
+      floor_frame(count, 1, true),
+      timed_frame("nested", target, all, nested, 0, null_table(true)),
+      timed_frame("not nested", target, all, labelled),
+      timed_frame("literal labels", count == 64 ? "10 ns a pass" : "", all, literals),
+      timed_frame("fixed passes", target, all, fixed, count),
+      timed_frame(
+          "over budget, with a rotating window", "", {}, [=](BigTimer& timer) { labelled(timer); },
+          0, CostlyStamps<2 * most_passes + 2>::table())};
   if (count <= FRAMELEDGER_GPU_PASSES) {
-    contenders.push_back(c_frame(count, "1.5 x"));
-    contenders.push_back(c_frame(count, "1.5 x", true));
+    contenders.push_back(c_frame(count, target));
+    contenders.push_back(c_frame(count, target, true));
   }
-  contenders.push_back(plain_baseline(count));
-  race(fmt::format("Reference frame, {} passes, read back into the recorder", count),
-       std::max(10, 8000 / (count + 16)), contenders);
+  const int repeats = std::max(10, 4000 / (count + 16));
+  race(fmt::format("Reference frame, {} passes with debug labels", count), repeats, contenders, 301,
+       count);
+  if (count != 64) return;
+  race("The same with no debug labels", repeats,
+       {floor_frame(count), timed_frame(
+                                "nested", target, all, [=](BigTimer& timer) { nested(timer); }, 0,
+                                null_table(true), false)},
+       301, count);
 }
 
-/// What a pass costs a worker of a pool, and then the frame's thread, which reads it back.
-void recording_threads() {
-  constexpr int threads = 8;
-  constexpr int each = most_passes / threads;
-  constexpr int frames = 1000;
+/// Nested passes with debug labels: `own` on the frame's thread, and `each` on every worker at the
+/// same time. It adds up what all threads spend, but not their waits for one another.
+void with_threads(const char* title, int threads, int each, int own, const char* target) {
+  using GpuHost = Host<GpuRecorder<>, struct ThreadsTag>;
+  GpuHost::start();
   const auto timer = std::make_unique<BigTimer>();
-  const NullTable vk = null_table();
-  timer->open({vk, null_queue()}, {.every_pass = true});
+  const NullTable vk = null_table(true);
+  const vulkan::Queue queue = null_queue(true);
+  timer->open({vk, queue}, {.every_pass = true});
+  timer->attach(GpuHost::recorder, "graphics");
+
+  constexpr int frames = 4000;  // every second one is the floor
+  const int passes = own + threads * each;
   std::barrier together(threads + 1);
-  std::atomic<Ticks> recording_ns = 0;
+  std::atomic<Ticks> spent_ns = 0;
+  const auto timed = [&](auto&& work) {
+    const Ticks before = MonotonicClock::now();
+    work();
+    spent_ns += MonotonicClock::now() - before;
+  };
+  const auto record = [&](int frame, int first, int count) {
+    timed([&] {
+      frame % 2 == 0 ? bare_passes(vk, queue, count)
+                     : record_nested(*timer, pass_labels().data() + first, count);
+    });
+  };
   std::vector<std::jthread> workers;
-  workers.reserve(threads);
+  workers.reserve(static_cast<std::size_t>(threads));
   for (int worker = 0; worker < threads; ++worker) {
     workers.emplace_back([&, worker] {
       for (int frame = 0; frame < frames; ++frame) {
-        const bool bare = frame % 2 == 0;
         together.arrive_and_wait();
-        const Ticks before = MonotonicClock::now();
-        for (std::uint32_t slot = 0; bare && slot < 2 * each; ++slot) {
-          vk.vkCmdWriteTimestamp(nullptr, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, nullptr, slot);
-        }
         // As in a job system, a worker's share differs from frame to frame.
-        const std::ptrdiff_t share = (worker + frame / 2) % threads;
-        if (!bare) record_labelled(*timer, pass_labels().data() + share * each, each);
-        recording_ns += MonotonicClock::now() - before;
+        record(frame, own + (worker + frame / 2) % threads * each, each);
         together.arrive_and_wait();
       }
     });
   }
-  std::array<std::vector<double>, 3> ns;
+  std::vector<gpu::Stamp> stamps(2 * static_cast<std::size_t>(1 + passes));
+  const auto count = static_cast<std::uint32_t>(stamps.size());
+  std::array<std::vector<double>, 2> ns;
   for (int frame = 0; frame < frames; ++frame) {
-    const gpu::Frame open = timer->begin_frame(nullptr);
+    const bool bare = frame % 2 == 0;
+    gpu::Frame open;
+    GpuHost::recorder.begin_frame();
+    timed([&] {
+      bare ? bare_passes(vk, null_queue(), 1) : void(open = timer->begin_frame(nullptr));
+    });
     together.arrive_and_wait();
+    record(frame, 0, own);
     together.arrive_and_wait();
-    const Ticks before = MonotonicClock::now();
-    timer->end_frame(nullptr);
-    timer->collect(open);
-    const auto reading_ns = static_cast<double>(MonotonicClock::now() - before);
-    ns[frame % 2].push_back(static_cast<double>(recording_ns.exchange(0)) / most_passes);
-    if (frame % 2 == 1) ns[2].push_back(reading_ns / most_passes);
+    timed([&] {
+      if (bare) {
+        vk.vkGetQueryPoolResults(nullptr, nullptr, 0, count, 0, stamps.data(), 16, 0);
+        vk.vkResetQueryPool(nullptr, nullptr, 0, count);
+      } else {
+        timer->end_frame(nullptr);
+        timer->collect(open);
+      }
+    });
+    GpuHost::recorder.end_frame();
+    ns[frame % 2].push_back(static_cast<double>(spent_ns.exchange(0)) / passes);
   }
-  fmt::print("\nOne pass, with {} threads recording\n", threads);
-  const std::array names = {"floor", "frameledger", "reading it, on the frame's thread"};
-  for (std::size_t row = 0; row < names.size(); ++row) {
-    fmt::print("  {:<40}{:>10.1f} ns\n", names[row], median(ns[row]));
-  }
+  fmt::print("\n{}: {} nested passes with debug labels, {} of them on {} other threads\n", title,
+             passes, passes - own, threads);
+  fmt::print("  {:<40}{:>10.1f} ns a pass\n", "floor", median(ns[0]));
+  fmt::print("  {:<40}{:>+10.1f} ns a pass   target: {}\n", "frameledger",
+             median(ns[1]) - median(ns[0]), target);
 }
 
 void single_calls() {
@@ -248,8 +276,8 @@ void cold_caches() {
   };
   for (std::vector<Contender> contenders :
        {std::vector{floor_frame(0), Contender{"no passes", Plain::frames}, plain_baseline(0)},
-        std::vector{floor_frame(16), timed_frame("16 passes", "", {.every_pass = true}, labelled),
-                    plain_baseline(16)}}) {
+        std::vector{floor_frame(16, 1, true),
+                    timed_frame("16 passes", "", {.every_pass = true}, labelled)}}) {
     for (Contender& contender : contenders) contender.between_turns = evict;
     race("One frame after 8 MB of other work", 1, contenders);
   }
@@ -268,11 +296,12 @@ void start_up() {
 int main(int argc, char** argv) {
   const auto wanted = [&](std::string_view part) { return argc < 2 || argv[1] == part; };
   start_up();
+  if (wanted("engine")) with_threads("An engine's frame", 2, 8, 48, "15 ns");
+  if (wanted("threads")) with_threads("A pool of threads", 8, 100, 0, "30 ns");
   if (wanted("phases")) phases();
-  for (const int count : {1, 16, 64, most_passes}) {
+  for (const int count : {16, 64, most_passes}) {
     if (wanted("passes") || wanted(std::to_string(count))) passes(count);
   }
-  if (wanted("threads")) recording_threads();
   if (wanted("calls")) single_calls();
   if (wanted("cold")) cold_caches();
 }

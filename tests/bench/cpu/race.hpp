@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <string>
 #include <vector>
@@ -18,6 +19,7 @@ struct Contender {
 };
 
 inline double median(std::vector<double> values) {
+  if (values.empty()) return NAN;
   std::nth_element(values.begin(), values.begin() + std::ssize(values) / 2, values.end());
   return values[values.size() / 2];
 }
@@ -50,9 +52,10 @@ inline std::string by_state_of_core(const std::vector<double>& ratios,
   return fmt::format("   alone {}, shared {}", shown(of_state[0]), shown(of_state[1]));
 }
 
-/// The first contender is the floor. A ratio is the median of those within each round.
+/// The first contender is the floor. A ratio is the median of those within each round. With
+/// `passes`, what a contender adds is also shared out among so many.
 inline void race(const std::string& title, int repeats, const std::vector<Contender>& contenders,
-                 int rounds = 301) {
+                 int rounds = 301, int passes = 0) {
   static double fastest_probe_ns = core_probe_ns();
   const auto probe = [] {
     const double ns = core_probe_ns();
@@ -86,8 +89,11 @@ inline void race(const std::string& title, int repeats, const std::vector<Conten
       added.push_back(ns[index][round] - ns[0][round]);
     }
     const Contender& contender = contenders[index];
-    fmt::print("  {:<40}{:>10.1f} {}{:>8.2f} x{:>+10.1f} {}{}{}{}\n", contender.name,
+    const std::string each_pass =
+        passes == 0 || index == 0 ? "" : fmt::format("{:>+7.1f} ns a pass", median(added) / passes);
+    fmt::print("  {:<40}{:>10.1f} {}{:>8.2f} x{:>+10.1f} {}{}{}{}{}\n", contender.name,
                median(ns[index]) / scale, unit, median(ratios), median(added) / scale, unit,
+               each_pass,
                index == 0 ? "" : by_state_of_core(ratios, probes_ns[index], fastest_probe_ns),
                contender.target.empty() ? "" : "   target: ", contender.target);
   }

@@ -34,11 +34,26 @@ FRAMELEDGER_INLINE void driver_calls(const NullTable& vk, Around&& around, Recor
   call(vk.vkQueuePresentKHR, nullptr, &present);
 }
 
+/// The driver calls that record `count` passes.
+inline void bare_passes(const NullTable& vk, const frameledger::vulkan::Queue& queue, int count) {
+  for (std::uint32_t slot = 0; count > 0; --count, slot += 2) {
+    if (queue.begin_label != nullptr) {
+      const VkDebugUtilsLabelEXT label{
+          VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, nullptr, "pass", {}};
+      queue.begin_label(nullptr, &label);
+    }
+    vk.vkCmdWriteTimestamp(nullptr, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, nullptr, slot);
+    vk.vkCmdWriteTimestamp(nullptr, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, nullptr, slot + 1);
+    if (queue.end_label != nullptr) queue.end_label(nullptr);
+  }
+}
+
 /// The driver calls of a timed frame, and one `Read` of a clock for each mark.
 template <auto Read>
-Contender bare_frame(std::string name, int passes, int submits = 1) {
+Contender bare_frame(std::string name, int passes, int submits = 1, bool debug_labels = false) {
   auto stamps = std::make_shared<std::vector<std::uint64_t>>(4 * (1 + passes));
-  return {std::move(name), [vk = null_table(), stamps, passes, submits](int frames) {
+  return {std::move(name), [vk = null_table(), queue = null_queue(debug_labels), stamps, passes,
+                            submits](int frames) {
             const auto read = [] {
               const frameledger::Ticks ticks = Read();
               __asm__ volatile("" : : "r"(ticks));
@@ -48,12 +63,8 @@ Contender bare_frame(std::string name, int passes, int submits = 1) {
               const auto slots = static_cast<std::uint32_t>(2 * (1 + passes));
               vk.vkGetQueryPoolResults(nullptr, nullptr, 0, slots, 0, stamps->data(), 16, 0);
               vk.vkResetQueryPool(nullptr, nullptr, 0, slots);
-              for (std::uint32_t slot = 0; slot < slots; slot += 2) {
-                vk.vkCmdWriteTimestamp(nullptr, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, nullptr,
-                                       slot);
-                vk.vkCmdWriteTimestamp(nullptr, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, nullptr,
-                                       slot + 1);
-              }
+              bare_passes(vk, null_queue(), 1);
+              bare_passes(vk, queue, passes);
             };
             for (int frame = 0; frame < frames; ++frame) {
               read();
@@ -65,8 +76,8 @@ Contender bare_frame(std::string name, int passes, int submits = 1) {
           }};
 }
 
-inline Contender floor_frame(int passes, int submits = 1) {
-  return bare_frame<frameledger::CpuCounter::read>("floor", passes, submits);
+inline Contender floor_frame(int passes, int submits = 1, bool debug_labels = false) {
+  return bare_frame<frameledger::CpuCounter::read>("floor", passes, submits, debug_labels);
 }
 
 /// Built at run time, 6 to 19 bytes long.

@@ -1,7 +1,7 @@
 // bench-gpu [FRAMES [WORK_SCALE [RAW_FILE]]]
 //
-// What GPU pass timing adds to a frame, beside its targets. Run it on a real GPU: on a software
-// driver the noise hides everything. RAW_FILE gets every frame's times.
+// What pass timing adds to a frame on the CPU and the GPU, beside its targets. Run it on a real
+// GPU: on a software driver the noise hides everything. RAW_FILE gets every frame's times.
 #include <fmt/format.h>
 #include <fmt/os.h>
 
@@ -10,6 +10,8 @@
 #include <exception>
 #include <string>
 
+#include "bench/cpu/race.hpp"
+#include "cpu_cost.hpp"
 #include "frameledger/gpu/budget.hpp"
 #include "measure.hpp"
 
@@ -17,13 +19,6 @@ namespace {
 
 using Results = std::array<Measured, mode_count>;
 using frameledger::gpu::Estimate;
-
-double median(std::vector<double> values) {
-  if (values.empty()) return NAN;
-  const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
 
 double median_us(const Measured& measured) {
   std::vector<double> values(measured.frames.size());
@@ -127,7 +122,7 @@ int main(int count, char** arguments) try {
   std::optional<fmt::ostream> raw;
   if (count > 3) raw.emplace(fmt::output_file(arguments[3]));
   fmt::print("{}, {} frames of each kind, interleaved\n", device.properties.deviceName, frames);
-  int missed = 0;
+  int missed = report_cpu_cost(device, scenes, std::min(frames, 1000U));
   for (const Scene scene : {Scene::barriers, Scene::independent, Scene::graphics}) {
     const Results results = measure(device, scenes, scene, frames);
     print_modes(scene, results);

@@ -4,11 +4,10 @@
 #include <deque>
 #include <memory>
 #include <random>
-#include <stdexcept>
 #include <string>
 
 #include "frameledger/gpu/spans.hpp"
-#include "frameledger/vulkan/timestamps.hpp"
+#include "pool.hpp"
 
 namespace {
 
@@ -16,20 +15,6 @@ namespace gpu = frameledger::gpu;
 
 constexpr std::uint32_t warmup_frames = frameledger::Request{}.warmup_frames;
 constexpr std::size_t frames_in_flight = 3;
-
-frameledger::vulkan::QueryPool pool_for(const example::Device& device, bool host_query_reset) {
-  return {device.vk,
-          {.device = device.handle,
-           .family = device.graphics.properties,
-           .timestamp_period = device.properties.limits.timestampPeriod,
-           .host_query_reset = host_query_reset,
-           .synchronization2 = true,
-           .calibrated_timestamps = device.has_calibrated_timestamps}};
-}
-
-void require(frameledger::Result status) {
-  if (!status) throw std::runtime_error(status.message());
-}
 
 /// One mode's program, as far as it knows the only one.
 struct Host {

@@ -32,13 +32,23 @@ RELEASE(ID3D12CommandQueue)
 static ID3D12QueryHeapVtbl heap_methods = {.Release = release_ID3D12QueryHeap};
 static ID3D12QueryHeap heap = {&heap_methods};
 
+/* As on some Arm systems, the CPU and the GPU see each other's writes only through Map and Unmap.
+ */
+static _Alignas(uint64_t) char cpu_cache[sizeof fake.readback];
+
 METHOD(HRESULT) map(ID3D12Resource* self, UINT part, const D3D12_RANGE* range, void** out) {
   if (fails()) return E_OUTOFMEMORY;
   ++fake.maps;
-  *out = fake.readback;
+  memcpy(cpu_cache + range->Begin, (char*)fake.readback + range->Begin, range->End - range->Begin);
+  *out = cpu_cache;
   return S_OK;
 }
-static ID3D12ResourceVtbl buffer_methods = {.Release = release_ID3D12Resource, .Map = map};
+METHOD(void) unmap(ID3D12Resource* self, UINT part, const D3D12_RANGE* range) {
+  --fake.maps;
+  memcpy((char*)fake.readback + range->Begin, cpu_cache + range->Begin, range->End - range->Begin);
+}
+static ID3D12ResourceVtbl buffer_methods = {
+    .Release = release_ID3D12Resource, .Map = map, .Unmap = unmap};
 static ID3D12Resource buffer = {&buffer_methods};
 
 METHOD(HRESULT) features(ID3D12Device* self, D3D12_FEATURE feature, void* data, UINT size) {

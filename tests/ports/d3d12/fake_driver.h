@@ -33,7 +33,7 @@ struct FakeD3d12 {
   uint64_t ticks_a_stamp;
 
   int references;
-  int maps;
+  int maps; /* that are open */
   int calibrations;
   int heap_type;
   uint32_t heap_slots;

@@ -87,13 +87,14 @@ TEST_CASE_METHOD(Scripted, "a failed creation keeps no objects") {
   CHECK(fake.references == 0);
 }
 
-TEST_CASE_METHOD(Scripted, "the heap and the buffer are laid out by SlotLayout, and mapped once") {
-  using Layout = gpu::SlotLayout<2, 4>;  // a block for each frame in flight, and a spare
+TEST_CASE_METHOD(Scripted,
+                 "the heap and the buffer are laid out by SlotLayout, and not left mapped") {
+  using Layout = gpu::SlotLayout<2, 3 + gpu::further_blocks>;
   REQUIRE(open({fake.direct_queue, D3D12_COMMAND_LIST_TYPE_DIRECT, 2}, 4));
   REQUIRE(timer.declare({"shadow", "main"}));
   CHECK(fake.heap_slots == Layout::total_slots);
   CHECK(fake.heap_node_mask == 2);
-  CHECK(fake.buffer_bytes == 4 * Layout::frame_block_bytes);
+  CHECK(fake.buffer_bytes == 5 * Layout::frame_block_bytes);
   gpu::Frame in_flight[3];
   for (std::size_t number = 0; number < 8; ++number) {
     const std::size_t block = number % 3;
@@ -111,7 +112,7 @@ TEST_CASE_METHOD(Scripted, "the heap and the buffer are laid out by SlotLayout, 
     CHECK(fake.commands[6].byte_offset == Layout::frame_readback_byte_offset(block));
     fake_d3d12_run();
   }
-  CHECK(fake.maps == 1);
+  CHECK(fake.maps == 0);
 }
 
 TEST_CASE_METHOD(Scripted, "only slots that were written are resolved") {

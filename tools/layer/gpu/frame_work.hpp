@@ -14,7 +14,7 @@ namespace frameledger::layer {
 enum class PassMark : std::uint8_t { begin_label, end_label, begin_render, end_render };
 
 /// Larger than a timer's table, so that the timer has counted a label as dropped before this fills.
-using PassLabels = Labels<2 * label_capacity>;
+using PassLabels = Labels<2 * pass_name_room>;
 
 /// The kinds of plan that passes were recorded under. Pre-recorded buffers follow none.
 struct PlansFollowed {

@@ -1,92 +1,60 @@
 #include "layer/gpu/queue_timer.hpp"
 
-#include <algorithm>
+#include <utility>
 
+#include "frameledger/gpu/pass_recorder.hpp"
+#include "frameledger/gpu/publisher.hpp"
 #include "layer/host.hpp"
 #include "layer/sparse.hpp"
 
 namespace frameledger::layer {
 namespace {
 
-/// A device for gpu::Timer whose stamps were taken already: each slot only says which one it is.
-/// However many batches a frame had, the timer sees one, which is as long as their union.
-class TakenStamps {
- public:
-  using Commands = StampId;
-  using Fence = std::nullptr_t;
-
-  // Beside those of passes.
-  static constexpr StampId frame_start = ~StampId{0} - 2;
-  static constexpr StampId frame_end = frame_start + 1;
-  static constexpr StampId busy_end = frame_start + 2;
-
-  TakenStamps() = default;
-  explicit TakenStamps(const QueueStamps& stamps) : stamps_(&stamps) {}
-
-  /// Call it before a frame is collected.
-  void show(const BusySpan& frame) noexcept {
-    frame_ticks_[0] = frame.start;
-    frame_ticks_[frame_end - frame_start] = frame.end;
-    frame_ticks_[busy_end - frame_start] = frame.start + frame.busy.value_or(0);
-  }
-
-  Result open(std::uint32_t slots) noexcept {
-    return {guarded([&] { ids_.resize(slots); }) ? Error::none : Error::device_failed};
-  }
-  gpu::TickRate rate() const noexcept { return stamps_->rate(); }
-  std::optional<gpu::GpuTime> gpu_time() const noexcept { return stamps_->gpu_time(); }
-  static gpu::Reset reset_kind() noexcept { return gpu::Reset::host; }
-  static void record_reset(StampId /*commands*/, gpu::SlotRange /*slots*/) noexcept {}
-  void recycle(gpu::SlotRange slots) noexcept { std::fill_n(&ids_[slots.first], slots.count, 0); }
-  void stamp(StampId id, std::uint32_t slot) noexcept { ids_[slot] = id; }
-
-  gpu::Readback read(gpu::SlotRange slots, gpu::Stamp* out) const noexcept {
-    for (const StampId id : std::span(&ids_[slots.first], slots.count)) {
-      const std::uint64_t ticks = id >= frame_start ? frame_ticks_[id - frame_start]
-                                  : id != 0         ? stamps_->passes()->ticks(id)
-                                                    : 0;
-      *out++ = {ticks, ticks != 0};
-    }
-    return gpu::Readback::done;
-  }
-
- private:
-  const QueueStamps* stamps_ = nullptr;
-  std::vector<StampId> ids_;
-  std::uint64_t frame_ticks_[3]{};
-};
-
-template <std::size_t Pairs, std::size_t LabelCount>
-class SizedTimer final : public QueueTimer, public Sparse<SizedTimer<Pairs, LabelCount>> {
+/// However many batches a frame had, its list has one, which is as long as their union.
+template <std::size_t Pairs, std::size_t NameRoom>
+class SizedTimer final : public QueueTimer, public Sparse<SizedTimer<Pairs, NameRoom>> {
  public:
   SizedTimer(const QueueStamps& stamps, const PassLabels* labels)
       : stamps_(stamps), labels_(labels) {}
 
   bool open(LayerRecorder& recorder, std::string_view name) {
-    const double budget_percent = labels_ != nullptr ? host().settings.budget_percent : 0;
-    const gpu::TimerOptions options{.frames_in_flight = frames_in_flight,
-                                    .budget_percent = budget_percent,
-                                    .every_pass = budget_percent == 0};
-    if (!timer_.open(TakenStamps(stamps_), options) || !timer_.attach(recorder, name)) return false;
+    const gpu::TickRate rate = stamps_.rate();
+    if (!rate.has_bits() || !rate.has_period()) return false;
+    publisher_.set_budget(
+        gpu::Budget(labels_ != nullptr ? host().settings.budget_percent / 100 : 0));
+    publisher_.set_rate(rate);
+    if (!publisher_.attach(recorder, name)) return false;
     this->release_zero_pages();
     return true;
   }
 
   gpu::Plan add_frame(const FrameWork& work) override {
-    const gpu::Frame frame = timer_.begin_frame(TakenStamps::frame_start);
-    if (!frame) return timer_.plan();
-    timer_.set_role(role_of(work.plans));
-    if (work.batches.is_one_by_one) {
-      timer_.end_batch(TakenStamps::busy_end, timer_.begin_batch(TakenStamps::frame_start));
+    if (device_lost_) return plan_;
+    if (added_ - collected_ == std::size(waiting_)) {
+      publisher_.lose(Loss::frames_untimed, 1);
+      return plan_;
     }
+    plan_ = publisher_.next_plan(places_);
+    Waiting& added = waiting_[added_ % std::size(waiting_)];
+    added.batches = work.batches;
+    added.frame.kind = gpu::FrameKind::live;
+    added.frame.role = role_of(work.plans);
+    added.frame.has_ended = true;
+    publisher_.begin_run(added.frame, [this] { return stamps_.gpu_time(); });
+    passes_.begin_frame(added.frame.passes, Pairs, {}, places_);
+    // A batch that has no end leaves the busy time unknown.
+    const std::uint32_t batch = passes_.begin_batch(added.frame.passes);
+    if (work.batches.is_one_by_one) Passes::end(added.frame.passes.records[batch]);
     if (work.is_lost) {
-      timer_.discard(frame);
-      return timer_.plan();
+      added.frame.passes.close();
+      publisher_.give_up(added.frame, passes_.names(), true);
+      return plan_;
     }
-    waiting_[added_++ % std::size(waiting_)] = {frame, work.batches};
-    if (!work.events.empty()) guarded([&] { add_passes(work); });
-    timer_.end_frame(TakenStamps::frame_end);
-    return timer_.plan();
+    if (!work.events.empty()) guarded([&] { add_passes(work, added); });
+    added.frame.passes.close();
+    places_ = added.frame.passes.pairs() - 1;
+    ++added_;
+    return plan_;
   }
 
   void collect() noexcept override {
@@ -94,44 +62,64 @@ class SizedTimer final : public QueueTimer, public Sparse<SizedTimer<Pairs, Labe
       const Waiting& oldest = waiting_[collected_ % std::size(waiting_)];
       if (!stamps_.is_settled(oldest.batches)) return;
       if (const std::optional<BusySpan> span = stamps_.unite(oldest.batches)) {
-        timer_.device().show(*span);
-        timer_.collect(oldest.frame);
+        publish(oldest, *span);
       } else {
-        timer_.discard(oldest.frame);
+        publisher_.give_up(oldest.frame, passes_.names(), true);
       }
     }
   }
 
-  void lose_device() noexcept override { timer_.lose_device(); }
+  void lose_device() noexcept override {
+    device_lost_ = true;
+    for (; collected_ != added_; ++collected_) {
+      publisher_.give_up(waiting_[collected_ % std::size(waiting_)].frame, passes_.names(), true);
+    }
+  }
 
  private:
+  using Passes = gpu::PassRecorder<Pairs, NameRoom>;
+
+  static constexpr std::uint32_t first_pass_slot = 4;  // after the frame's pair and the batch's
+
   struct Waiting {
-    gpu::Frame frame;
     BatchRange batches;
+    gpu::RecordedFrame<Pairs> frame;
+    StampId stamp_of[2 * (1 + Pairs)];  ///< for each slot
   };
 
   /// The budget compares one control with the timed frames on either side of it.
   gpu::FrameRole role_of(PlansFollowed plans) {
     const bool follows_control = std::exchange(was_control_, plans.control && !plans.timed);
     if (!plans.control) return gpu::FrameRole::timed;
-    return plans.timed || follows_control ? gpu::FrameRole::mixed : gpu::FrameRole::control;
+    return plans.timed || follows_control ? gpu::FrameRole::ignored : gpu::FrameRole::control;
   }
 
   /// Labels nest among themselves, but may begin or end inside a render pass.
-  void add_passes(const FrameWork& work) {
-    using Timing = gpu::PassOptions::Timing;
-    gpu::Pass render;
+  void add_passes(const FrameWork& work, Waiting& into) {
+    const auto begin = [&](StampId stamp, std::string_view label) {
+      using Timing = gpu::PassOptions::Timing;
+      const std::size_t pair = passes_.begin(
+          into.frame.passes, label, {.timing = stamp != 0 ? Timing::always : Timing::never});
+      into.stamp_of[2 * pair] = stamp;
+      into.stamp_of[2 * pair + 1] = 0;
+      return pair;
+    };
+    const auto end = [&](StampId stamp, std::size_t pair) {
+      if (pair != 0 && Passes::end(into.frame.passes.records[pair])) {
+        into.stamp_of[2 * pair + 1] = stamp;
+      }
+    };
+    std::size_t render = 0;
     open_labels_.clear();
     for (const auto& [stamp, label, mark] : work.events) {
-      const gpu::PassOptions options{.timing = stamp != 0 ? Timing::always : Timing::never};
       if (mark == PassMark::begin_render) {
-        render = timer_.begin_pass(stamp, name_of(label), options);
+        render = begin(stamp, name_of(label));
       } else if (mark == PassMark::end_render) {
-        timer_.end_pass(stamp, render);
+        end(stamp, render);
       } else if (mark == PassMark::begin_label) {
-        open_labels_.push_back(timer_.begin_pass(stamp, name_of(label), options));
+        open_labels_.push_back(begin(stamp, name_of(label)));
       } else if (!open_labels_.empty()) {
-        timer_.end_pass(stamp, open_labels_.back());
+        end(stamp, open_labels_.back());
         open_labels_.pop_back();
       }
     }
@@ -141,14 +129,33 @@ class SizedTimer final : public QueueTimer, public Sparse<SizedTimer<Pairs, Labe
     return label != 0 ? (*labels_)[label] : "(further labels)";
   }
 
-  gpu::Timer<TakenStamps, Pairs, frames_in_flight, LabelCount> timer_;
+  void publish(const Waiting& finished, const BusySpan& span) noexcept {
+    read_[0] = read_[2] = {span.start, 1};
+    read_[1] = {span.end, 1};
+    read_[3] = {span.start + span.busy.value_or(0), 1};
+    const std::uint32_t end = 2 * finished.frame.passes.stamped.end;
+    for (std::uint32_t slot = first_pass_slot; slot < end; ++slot) {
+      const StampId id = finished.stamp_of[slot];
+      const std::uint64_t ticks = id != 0 ? stamps_.passes()->ticks(id) : 0;
+      read_[slot] = {ticks, ticks != 0};
+    }
+    publisher_.publish(finished.frame, passes_.names(), read_,
+                       {span.start, publisher_.rate().between(span.start, span.end)});
+  }
+
   const QueueStamps& stamps_;
   const PassLabels* labels_;
-  Waiting waiting_[frames_in_flight + 1];  ///< the timer takes no more
+  gpu::Plan plan_{0, 0};
+  std::uint32_t places_ = 0;
   std::uint32_t added_ = 0;
   std::uint32_t collected_ = 0;
   bool was_control_ = false;
-  std::vector<gpu::Pass> open_labels_;
+  bool device_lost_ = false;
+  std::vector<std::size_t> open_labels_;
+  Passes passes_;
+  gpu::Publisher<Pairs, typename Passes::Names> publisher_;
+  Waiting waiting_[frames_in_flight + 1];
+  gpu::Stamp read_[2 * (1 + Pairs)];
 };
 
 }  // namespace
@@ -159,8 +166,8 @@ std::unique_ptr<QueueTimer> QueueTimer::create(const QueueStamps& stamps, const 
     return timer->open(recorder, name) ? std::move(timer) : nullptr;
   };
   if (labels == nullptr) return opened(std::make_unique<SizedTimer<1, 1>>(stamps, labels));
-  // The batch takes a pair, and the recorder needs a label for whole frames.
-  return opened(std::make_unique<SizedTimer<1 + most_passes, label_capacity - 1>>(stamps, labels));
+  // The batch takes a pair.
+  return opened(std::make_unique<SizedTimer<1 + most_passes, pass_name_room>>(stamps, labels));
 }
 
 }  // namespace frameledger::layer

@@ -33,13 +33,15 @@ vulkan::QueryPool pool_for(const frameledger_timer_options& options) noexcept {
            .timestamp_period = options.timestamp_period,
            .host_query_reset = options.host_query_reset,
            .synchronization2 = options.synchronization2,
-           .calibrated_timestamps = options.calibrated_timestamps}};
+           .calibrated_timestamps = options.calibrated_timestamps,
+           .begin_label = options.begin_label,
+           .end_label = options.end_label}};
 }
 
 Result open_timer(frameledger_timer& timer, frameledger_profiler* profiler,
                   const frameledger_timer_options* options) noexcept {
   if (options == nullptr || options->get_device_proc_addr == nullptr) {
-    return {Error::missing_function};
+    return {Error::missing_function, 0, "the timer's options lack get_device_proc_addr"};
   }
   gpu::TimerOptions wishes{.every_pass = options->every_pass};
   if (options->frames_in_flight != 0) wishes.frames_in_flight = options->frames_in_flight;
@@ -51,9 +53,9 @@ Result open_timer(frameledger_timer& timer, frameledger_profiler* profiler,
 }
 
 template <class Label>
-FRAMELEDGER_INLINE frameledger_pass
-begin_pass(frameledger_timer* timer, VkCommandBuffer commands, Label label,
-           const gpu::PassOptions& options = gpu::default_pass_options) noexcept {
+FRAMELEDGER_INLINE frameledger_pass begin_pass(frameledger_timer* timer, VkCommandBuffer commands,
+                                               Label label,
+                                               const gpu::PassOptions& options = {}) noexcept {
   if (timer == nullptr) return {};
   return std::bit_cast<frameledger_pass>(timer->begin_pass(commands, label, options));
 }
@@ -97,7 +99,7 @@ frameledger_pass frameledger_begin_pass(frameledger_timer* timer, VkCommandBuffe
 frameledger_status frameledger_timer_declare(frameledger_timer* timer, const char* const* labels,
                                              size_t count) {
   if (timer == nullptr) return status_of({});
-  if (count > FRAMELEDGER_GPU_PASSES) return status_of({Error::over_capacity});
+  if (count > FRAMELEDGER_GPU_PASSES) return status_of(timer->declare(nullptr, count));  // refused
   if (labels == nullptr && count != 0) return failure("the list of labels is null");
   std::string_view texts[FRAMELEDGER_GPU_PASSES];
   std::transform(labels, labels + count, texts, text_of);

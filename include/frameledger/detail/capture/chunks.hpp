@@ -31,7 +31,17 @@ inline constexpr std::size_t max_named_columns = 1024;
 /// A header record's last note has this start, if the recorder has anything to warn of.
 inline constexpr std::string_view incidents_prefix = "# warning: ";
 
-enum class Record : std::uint8_t { row = 1, span, label, column, note, header, end };
+enum class Record : std::uint8_t {
+  row = 1,
+  span,
+  label,
+  column,
+  note,
+  header,
+  end,
+  parent,
+  counted_span,  ///< a span with its number of runs
+};
 
 /// Fills one chunk. The caller makes sure that each record fits.
 class ChunkWriter {
@@ -69,9 +79,9 @@ class ChunkWriter {
     for (const std::uint64_t cell : named) number(cell);
   }
 
-  static constexpr std::size_t span_bytes = 8 * max_number_bytes;
+  static constexpr std::size_t span_bytes = 9 * max_number_bytes;
   void span(const Span& span, std::uint64_t serial) noexcept {
-    begin(Record::span);
+    begin(Record::counted_span);
     number(serial);
     number(span.queue);
     number(span.depth);
@@ -79,6 +89,7 @@ class ChunkWriter {
     number(static_cast<std::uint64_t>(span.start_ns));
     number(span.duration_ns);
     number(span.own_ns + 1);  // unknown becomes 0
+    number(span.runs);
   }
 
   /// The finished chunk, valid until the next record begins.
@@ -137,14 +148,16 @@ class ChunkReader {
   }
 
   /// Returns the serial.
-  std::uint64_t span(Span& span) noexcept {
+  std::uint64_t span(Record kind, Span& span) noexcept {
     const std::uint64_t serial = number();
-    span.queue = static_cast<std::uint8_t>(number(0xFF));
+    span.queue = number(0x7F) & 0x7FU;
     span.depth = static_cast<std::uint8_t>(number(0xFF));
     span.label = static_cast<LabelId>(number(0xFFFF));
     span.start_ns = static_cast<std::int64_t>(number());
-    span.duration_ns = number();
+    span.duration_ns = smaller(number(), Span::longest_ns) & Span::longest_ns;
     span.own_ns = number() - 1;
+    if (kind == Record::counted_span) span.runs = number(0xFFFF) & 0xFFFFU;
+    span.serial = static_cast<std::uint32_t>(serial);
     return serial;
   }
 

@@ -7,8 +7,10 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "frameledger/detail/capture/incidents.hpp"
+#include "frameledger/detail/capture/queue_warnings.hpp"
 #include "frameledger/detail/capture/span.hpp"
 #include "frameledger/detail/frames/request.hpp"
 #include "frameledger/escape.hpp"
@@ -43,6 +45,16 @@ inline void put_note(Text& out, std::string_view key, std::string_view value) {
   out.append(std::string_view(": "));
   put_escaped(out, value);
   out.push_back('\n');
+}
+
+inline void put_number(Text& out, std::uint64_t value) {
+  const fmt::format_int digits(value);
+  out.append(digits.data(), digits.data() + digits.size());
+}
+
+inline void put_cell(Text& out, std::uint64_t value) {
+  out.push_back('\t');
+  put_number(out, value);
 }
 
 inline void put_counter(Text& out, std::string_view name, std::uint64_t value) {
@@ -89,6 +101,7 @@ inline void put_queue(Text& out, std::size_t queue, std::string_view name,
                    std::llround(report.distortion_ns.load()),
                    std::llround(report.distortion_error_ns.load()));
   }
+  put_counter(out, "rounding_ns", report.rounding_ns.load());
   put_counter(out, "over_budget", report.over_budget.load() ? 1 : 0);
   put_counter(out, "frames_missing", frames_missing);
   for (std::size_t loss = 0; loss < loss_count; ++loss) {
@@ -123,12 +136,19 @@ concept HasNamedColumns = requires(const Recorder& recorder) {
 struct Header {
   Header() {}  // NOLINT(modernize-use-equals-default): Text cannot be made from {}
 
-  Text notes;           ///< whole lines
-  Text counters;        ///< " name=value" fields, from capacity_reached on
-  std::string warning;  ///< joined to the last `warning` among the notes
-  Text incidents;       ///< more of that warning, escaped already
+  Text notes;      ///< whole lines
+  Text counters;   ///< " name=value" fields, from capacity_reached on
+  Text incidents;  ///< escaped already, and joined to the last `warning` among the notes
   std::uint64_t spans_dropped = 0;
   bool has_gpu = false;
+
+  template <class... Arguments>
+  void warn(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    Text text;
+    fmt::format_to(fmt::appender(text), format, std::forward<Arguments>(arguments)...);
+    begin_warning(incidents);
+    put_escaped(incidents, view(text));
+  }
 
   /// Appends. Safe while the capture runs. `frames_missing`, unless null, has a count for each
   /// queue in place of the frames that are in flight now.
@@ -152,6 +172,8 @@ struct Header {
       const auto& gpu = recorder.gpu();
       for (LabelId id = 1; id <= gpu.queue_names.count(); ++id) {
         const QueueReport& report = gpu.queues[id - 1];
+        warn_about_queue(*this, gpu.queue_names[id], report,
+                         gpu.labels[report.first_without_slot.acquire()]);
         if (report.period_ns.load() == 0) continue;  // its timer never opened
         put_queue(notes, id - 1U, gpu.queue_names[id], report,
                   frames_missing ? frames_missing[id - 1] : report.frames_in_flight.load());

@@ -3,9 +3,11 @@
 // A source has:
 //   const Header& header() const;   asked for only after a first for_each_row
 //   void for_each_row(visit);    visit(const Row&, std::span<const std::uint64_t> named cells)
-//   void for_each_span(visit);   visit(const Span&, std::uint64_t serial)
+//   std::uint64_t for_each_span(visit);   visit(const Span&, std::uint64_t serial). It returns
+//                                         how many spans were thinned out
 //   void put_column(Text&, std::size_t index) const;   the heading of a named cell
 //   std::string_view label(LabelId) const;
+//   LabelId parent(LabelId) const;
 #pragma once
 
 #include <algorithm>
@@ -17,6 +19,7 @@
 #include <vector>
 
 #include "frameledger/detail/capture/header.hpp"
+#include "frameledger/detail/capture/span_table.hpp"
 #include "frameledger/windows.hpp"
 
 namespace frameledger::detail {
@@ -73,6 +76,7 @@ class Renderer {
     if (header.has_gpu) {
       fmt::format_to(fmt::appender(out_), " gpu_spans={}", spans_);
       put_counter(out_, "gpu_spans_dropped", header.spans_dropped + unnamed_spans_);
+      put_counter(out_, "gpu_spans_thinned", thinned_spans_);
     }
     out_.push_back('\n');
     write_rows();
@@ -116,11 +120,10 @@ class Renderer {
   }
 
   void survey_spans() {
-    source_.for_each_span([this](const Span& span, std::uint64_t serial) {
+    thinned_spans_ = source_.for_each_span([this](const Span& span, std::uint64_t serial) {
       if (!index_.row_of(serial)) return;
       ++(span.lost_its_name() ? unnamed_spans_ : spans_);
-      any_busy_ |= span.depth == 0 && span.own_ns != Span::unknown;
-      any_self_ |= span.depth > 1 || (span.depth == 1 && span.own_ns != span.duration_ns);
+      if (!span.lost_its_name()) span_table_.survey(span);
     });
   }
 
@@ -129,13 +132,10 @@ class Renderer {
     const std::uint64_t in_calls = seen_.end_ns | seen_.submit_ns | seen_.present_ns |
                                    seen_.wait_ns | seen_.outside_wait_ns | seen_.present_calls |
                                    seen_.other_submit_ns | seen_.other_wait_ns;
-    std::string warning = header.warning;
-    if (in_calls == 0 && view(header.notes).find("# clock: fake\n") == std::string_view::npos) {
-      warning += warning.empty() ? "" : "; ";
-      warning += no_calls_warning;
-    }
     Text text;
-    put_escaped(text, warning);
+    if (in_calls == 0 && view(header.notes).find("# clock: fake\n") == std::string_view::npos) {
+      put_escaped(text, no_calls_warning);
+    }
     if (header.incidents.size() != 0) begin_warning(text);
     text.append(view(header.incidents));
     if (text.size() == 0) return;
@@ -170,56 +170,28 @@ class Renderer {
     std::uint64_t frame = 0;
     source_.for_each_row([&](Row row, Cells named) {
       row.start_ns -= origin_ns_;
-      number(frame++);
-      for (const auto member : cells) cell(row.*member);
-      for (const std::size_t column : named_cells) cell(column < named.size() ? named[column] : 0);
+      put_number(out_, frame++);
+      for (const auto member : cells) put_cell(out_, row.*member);
+      for (const std::size_t column : named_cells) {
+        put_cell(out_, column < named.size() ? named[column] : 0);
+      }
       end_line();
     });
   }
 
   void write_spans() {
-    text("\nframe\tqueue\tdepth\tlabel\tstart_ns\tduration_ns");
-    if (any_self_) text("\tself_ns");
-    if (any_busy_) text("\tbusy_ns");
+    text("\n");
+    span_table_.put_heading(out_);
     end_line();
     source_.for_each_span([this](const Span& span, std::uint64_t serial) {
       const std::optional<std::uint64_t> frame = index_.row_of(serial);
       if (!frame || span.lost_its_name()) return;
-      number(*frame);
-      cell(span.queue);
-      cell(span.depth);
-      text(span.depth == 0 ? "\tframe" : std::string_view(label_cell(span.label)));
-      // Within its uncertainty, a span of row 0 can seem to start before the capture.
-      const auto start_ns = static_cast<std::uint64_t>(std::max<std::int64_t>(span.start_ns, 0));
-      cell(start_ns - smaller(start_ns, origin_ns_));
-      cell(span.duration_ns);
-      if (any_self_) optional_cell(span.depth != 0 ? span.own_ns : Span::unknown);
-      if (any_busy_) optional_cell(span.depth == 0 ? span.own_ns : Span::unknown);
+      span_table_.put_row(out_, span, *frame, origin_ns_);
       end_line();
     });
   }
 
-  const std::string& label_cell(LabelId id) {
-    if (id >= label_cells_.size()) label_cells_.resize(id + 1U);
-    std::string& cell = label_cells_[id];
-    if (cell.empty()) {
-      cell = "\t";
-      escape(source_.label(id), [&cell](std::string_view piece) { cell += piece; });
-      if (cell.size() == 1) cell += "(unnamed)";
-    }
-    return cell;
-  }
-
   void text(std::string_view piece) { out_.append(piece); }
-  void number(std::uint64_t value) {
-    const fmt::format_int digits(value);
-    out_.append(digits.data(), digits.data() + digits.size());
-  }
-  void cell(std::uint64_t value) {
-    out_.push_back('\t');
-    number(value);
-  }
-  void optional_cell(std::uint64_t value) { value == Span::unknown ? text("\tNA") : cell(value); }
   void end_line() {
     out_.push_back('\n');
     if (out_.size() < flush_bytes) return;
@@ -236,13 +208,12 @@ class Renderer {
   RowIndex index_;
   Row seen_{};
   std::vector<std::uint64_t> seen_named_;
-  std::vector<std::string> label_cells_;
+  SpanTable<Source> span_table_{source_};
   std::uint64_t origin_ns_ = 0;
   std::uint64_t elapsed_ns_ = 0;
   std::uint64_t spans_ = 0;
   std::uint64_t unnamed_spans_ = 0;
-  bool any_self_ = false;
-  bool any_busy_ = false;
+  std::uint64_t thinned_spans_ = 0;
 };
 
 template <class Source, class Put>

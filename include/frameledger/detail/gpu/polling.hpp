@@ -13,11 +13,11 @@ extern "C" __declspec(dllimport) void __stdcall Sleep(unsigned long);  // as <wi
 
 namespace frameledger::gpu {
 
-/// Calls `check()` until it gives something other than Error::timeout, or the time is up. With a
+/// Calls `poll()` until it gives something other than Error::timeout, or the time is up. With a
 /// timeout of 0 it calls it once, and neither sleeps nor reads a clock.
-template <class Check>
-Result poll_until(std::uint64_t timeout_ns, Check&& check) noexcept {
-  Result status = check();
+template <class Poll>
+Result poll_until(std::uint64_t timeout_ns, Poll&& poll) noexcept {
+  Result status = poll();
   if (status.error != Error::timeout || timeout_ns == 0) return status;
   const std::uint64_t began_ns = MonotonicClock::now();
   while (status.error == Error::timeout && MonotonicClock::now() - began_ns < timeout_ns) {
@@ -27,7 +27,7 @@ Result poll_until(std::uint64_t timeout_ns, Check&& check) noexcept {
     const timespec pause{0, 100'000};
     nanosleep(&pause, nullptr);
 #endif
-    status = check();
+    status = poll();
   }
   return status;
 }

@@ -1,14 +1,11 @@
-// Packed frames: what may not be packed, and how they lie in a recorder's ring.
+// Stamps that are missing, odd or out of order, among sound ones.
+#include <algorithm>
 #include <vector>
 
-#include "frameledger/gpu/spans.hpp"
 #include "rig.hpp"
 #include "support/catch.hpp"
 
 namespace {
-
-using frameledger::Span;
-using frameledger::WhenFull;
 
 constexpr std::uint64_t frame_start = 1'000'000;
 
@@ -22,54 +19,6 @@ void run_with(Rig& rig, int place, const Rig::Body& odd_pass, std::uint64_t fram
     rig.commands.at(frame_start + frame_ticks);
   });
 }
-
-/// Two timers, which know the same labels by different ids, on a recorder with a small ring.
-struct TwoQueues {
-  static constexpr std::size_t ring_cells = 23;
-
-  explicit TwoQueues(WhenFull when_full) {
-    REQUIRE(rigs[0].timer.attach(recorder, "first"));
-    REQUIRE(rigs[1].timer.attach(recorder, "second"));
-    REQUIRE(recorder.start({.warmup_frames = 0, .when_full = when_full}));
-    recorder.begin_frame();
-    recorder.end_frame();
-  }
-
-  /// Returns its spans. A pass that the script does not take keeps a frame from being packed.
-  std::string frame(std::size_t queue, std::uint64_t passes, bool packed) {
-    Rig& rig = rigs[queue];
-    std::string spans = " frame";
-    recorder.begin_frame();
-    rig.run([&] {
-      for (std::uint64_t index = 0; index < passes; ++index) {
-        const std::string label = "pass" + std::to_string(queue == 0 ? index : 30 - index);
-        rig.pass(label, ++ticks, {.top_level = !packed});
-        spans += " " + label + "=" + std::to_string(ticks);
-      }
-    });
-    recorder.clock().advance_ns(1000);
-    recorder.end_frame();
-    return spans;
-  }
-
-  std::string spans_from(std::uint64_t cell) {
-    const auto& store = recorder.gpu();
-    std::string spans;
-    store.for_each_span(cell, store.ring.end(), [&](const Span& span) {
-      if (span.depth == 0) {
-        spans += " frame";
-      } else {
-        spans.append(" ").append(store.labels[span.label]);
-        spans += "=" + std::to_string(span.duration_ns);
-      }
-    });
-    return spans;
-  }
-
-  frameledger::Recorder<frameledger::FakeClock, 256, gpu::Spans<ring_cells, 64>> recorder;
-  Rig rigs[2];
-  std::uint64_t ticks = 0;
-};
 
 }  // namespace
 
@@ -184,7 +133,7 @@ TEST_CASE("a fixed pass has its self time where its child is declared before it"
   CHECK(rig.timer.results()[1].self_ns == 5U);
 }
 
-TEST_CASE("children that start out of order across two groups give the right self time") {
+TEST_CASE("children that start out of order give the right self time") {
   Rig rig;
   rig.run([&] {
     const gpu::Pass parent = rig.begin("parent");
@@ -198,47 +147,39 @@ TEST_CASE("children that start out of order across two groups give the right sel
   CHECK(rig.timer.results()[0].self_ns == 900U);
 }
 
-TEST_CASE("frames of two queues keep their labels and times where the ring wraps inside them") {
-  const auto queues = std::make_unique<TwoQueues>(WhenFull::overwrite);
-  const auto& store = queues->recorder.gpu();
-  std::vector<std::string> frames;
-  for (std::uint64_t number = 0; number < 200; ++number) {
-    CAPTURE(number);
-    frames.push_back(queues->frame(number % 2, number * 7 % 19, number % 5 != 0));
-    std::string expected;
-    std::size_t cells = 0;
-    auto newer = frames.end();
-    const std::uint64_t first = store.go_back([&](const gpu::FrameHead& head) {
-      expected.insert(0, *--newer);
-      cells += head.cells();
-      return true;
+TEST_CASE("children that ran in another order than they were recorded still give a self time") {
+  Rig rig;
+  rig.run([&] {
+    rig.commands.at(2'000'000);
+    const gpu::Pass parent = rig.begin("parent");
+    rig.pass_at("last", 2'000'500, 2'000'600);
+    rig.pass_at("first", 2'000'100, 2'000'300);
+    rig.pass_at("overlapping", 2'000'200, 2'000'400);
+    rig.commands.at(2'001'000);
+    rig.end(parent);
+  });
+  CHECK(rig.timer.results()[0].self_ns == 600U);
+}
+
+TEST_CASE("passes that change places with their window are still sampled in time") {
+  constexpr std::size_t passes = 80;
+  Rig rig({}, {});
+  rig.driver.stamp_cost_ticks = 400;
+  std::vector<std::uint32_t> last_sampled(passes);
+  std::size_t shift = 0;
+  for (std::uint32_t frame = 0; frame < 900; ++frame) {
+    if (frame % 60 == 0) shift += 55;
+    rig.run([&] {
+      for (std::size_t place = 0; place < passes; ++place) {
+        rig.pass(std::to_string((place + shift) % passes), 100);
+      }
     });
-    REQUIRE(cells != 0);
-    REQUIRE(cells <= TwoQueues::ring_cells);
-    REQUIRE(queues->spans_from(first) == expected);
+    for (const gpu::PassResult& pass : rig.timer.results()) {
+      last_sampled[std::stoul(std::string(pass.label))] = frame;
+    }
+    CAPTURE(frame);
+    REQUIRE(frame - *std::min_element(last_sampled.begin(), last_sampled.end()) <
+            gpu::Budget::coverage_frames);
   }
-  CHECK(store.dropped.load() == 0);
+  CHECK(rig.timer.budget().window() == 1);
 }
-
-TEST_CASE("a frame that the ring cannot hold is counted span by span") {
-  const auto queues = std::make_unique<TwoQueues>(GENERATE(WhenFull::overwrite, WhenFull::drop));
-  const std::string kept = queues->frame(0, 3, true);
-  queues->frame(0, 60, GENERATE(true, false));
-  CHECK(queues->spans_from(0) == kept);
-  CHECK(queues->recorder.gpu().dropped.load() == 61);
-}
-
-TEST_CASE("a frame takes no more of the ring than a span for each pass") {
-  const std::uint64_t passes = GENERATE(range(0U, 11U));
-  const auto queues = std::make_unique<TwoQueues>(WhenFull::drop);
-  queues->frame(0, passes, true);
-  CHECK(queues->recorder.gpu().ring.end() <= 1 + passes);
-}
-
-#if defined(__x86_64__) && !defined(_WIN32)
-TEST_CASE("an ordinary frame is packed") {
-  const auto queues = std::make_unique<TwoQueues>(WhenFull::drop);
-  queues->frame(0, 16, true);
-  CHECK(queues->recorder.gpu().ring.end() == (__builtin_cpu_supports("avx2") ? 7 : 17));
-}
-#endif

@@ -6,15 +6,9 @@
 #include <cstdlib>
 #include <optional>
 
-#include "frameledger/gpu/ticks.hpp"
+#include "frameledger/gpu/device.hpp"
 
 namespace frameledger::gpu {
-
-/// The GPU's clock, read from the CPU.
-struct GpuTime {
-  std::uint64_t ticks;
-  std::uint64_t deviation_ns;
-};
 
 /// Calibrated where the device can be asked for its time. Otherwise a guess: no earlier than the
 /// CPU frame that recorded the work.
@@ -35,9 +29,7 @@ class Placement {
   /// The recorder's axis has moved.
   void restart() noexcept { *this = {}; }
 
-  FRAMELEDGER_INLINE bool calibration_due(std::int64_t now_ns) const noexcept {
-    return now_ns >= due_ns_;
-  }
+  bool calibration_due(std::int64_t now_ns) const noexcept { return now_ns >= due_ns_; }
 
   /// `ask()` gives an optional GpuTime. It is bracketed by `now_ns()`, so this works with any
   /// clock. The best of a few attempts is kept, and on failure the old mapping stays.
@@ -65,9 +57,8 @@ class Placement {
   /// Where a frame's first stamp lies. It was recorded after `earliest_ns`, and had ended, after
   /// `duration_ns`, by `latest_ns`, which may be `no_limit`. A calibration that disagrees with
   /// those is not trusted.
-  FRAMELEDGER_INLINE Placed place(const TickRate& rate, std::uint64_t ticks,
-                                  std::int64_t duration_ns, std::int64_t earliest_ns,
-                                  std::int64_t latest_ns) noexcept {
+  Placed place(const TickRate& rate, std::uint64_t ticks, std::int64_t duration_ns,
+               std::int64_t earliest_ns, std::int64_t latest_ns) noexcept {
     if (calibrated_ && !contradicted_) {
       const std::int64_t ns = from(anchor_, rate, ticks, earliest_ns);
       const std::int64_t error_ns = error_at(ns);
@@ -75,8 +66,7 @@ class Placement {
       contradicted_ = ns < earliest_ns - slack_ns || ns + duration_ns - slack_ns > latest_ns;
       if (!contradicted_) return {ns, true, static_cast<std::uint64_t>(error_ns)};
     }
-    std::int64_t ns =
-        FRAMELEDGER_LIKELY(guessed_) ? from(guess_, rate, ticks, earliest_ns) : earliest_ns;
+    std::int64_t ns = guessed_ ? from(guess_, rate, ticks, earliest_ns) : earliest_ns;
     ns = detail::larger(detail::smaller(ns, latest_ns - duration_ns), earliest_ns);
     guess_ = {ticks, ns, 0};
     guessed_ = true;
@@ -84,9 +74,9 @@ class Placement {
   }
 
   /// With no recorder: an axis of the GPU's own, from its first frame.
-  FRAMELEDGER_INLINE std::int64_t follow(const TickRate& rate, std::uint64_t ticks) noexcept {
+  std::int64_t follow(const TickRate& rate, std::uint64_t ticks) noexcept {
     std::int64_t step = guessed_ ? rate.between(guess_.ticks, ticks) : 0;
-    if (step < 0 && rate.valid_bits < wide_bits) [[unlikely]] {
+    if (step < 0 && rate.valid_bits < wide_bits) {
       // Frames may run a little out of order. More than that is a long pause on a narrow counter.
       const std::int64_t turn = std::int64_t{1} << rate.valid_bits;
       if (step < -turn / 8) step += turn;
@@ -107,11 +97,11 @@ class Placement {
   static constexpr double worst_drift = 1e-4;     // crystals differ by up to 100 ppm
   static constexpr std::uint32_t wide_bits = 60;  // such a counter does not wrap in practice
 
-  FRAMELEDGER_INLINE static std::int64_t drift_over(std::int64_t ns, double drift) noexcept {
+  static std::int64_t drift_over(std::int64_t ns, double drift) noexcept {
     return static_cast<std::int64_t>(std::fabs(static_cast<double>(ns)) * drift);
   }
 
-  FRAMELEDGER_INLINE std::int64_t error_at(std::int64_t ns) const noexcept {
+  std::int64_t error_at(std::int64_t ns) const noexcept {
     const std::int64_t age_ns = ns - anchor_.ns;
     const double drift = age_ns > 2 * recalibrate_ns ? detail::larger(drift_, worst_drift) : drift_;
     return static_cast<std::int64_t>(anchor_.error_ns) + drift_over(age_ns, drift);
@@ -140,13 +130,13 @@ class Placement {
   }
 
   /// A narrow counter may have wrapped more than once, so take the turn nearest to `hint_ns`.
-  FRAMELEDGER_INLINE static std::int64_t from(const Anchor& anchor, const TickRate& rate,
-                                              std::uint64_t ticks, std::int64_t hint_ns) noexcept {
+  static std::int64_t from(const Anchor& anchor, const TickRate& rate, std::uint64_t ticks,
+                           std::int64_t hint_ns) noexcept {
     const std::int64_t ns = anchor.ns + rate.to_ns(rate.between(anchor.ticks, ticks));
     if (rate.valid_bits >= wide_bits) return ns;
     const double turn_ns = static_cast<double>(std::int64_t{1} << rate.valid_bits) * rate.period_ns;
     const auto off_ns = static_cast<double>(hint_ns - ns);
-    if (FRAMELEDGER_LIKELY(std::fabs(off_ns) <= turn_ns / 2)) return ns;
+    if (std::fabs(off_ns) <= turn_ns / 2) return ns;
     return ns + std::llround(std::round(off_ns / turn_ns) * turn_ns);
   }
 

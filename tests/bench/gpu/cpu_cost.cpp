@@ -1,0 +1,138 @@
+#include "cpu_cost.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <random>
+#include <string>
+
+#include "bench/cpu/race.hpp"
+#include "frameledger/gpu/spans.hpp"
+#include "pool.hpp"
+
+namespace {
+
+namespace gpu = frameledger::gpu;
+using frameledger::MonotonicClock;
+
+constexpr Scene scene = Scene::barriers;
+constexpr std::uint32_t passes = 64;
+constexpr std::uint32_t slot_count = 2 * (1 + passes);
+
+enum class Way { untimed, bare_stamps, timer };
+
+struct Setup {
+  const char* name;
+  Way way;
+  bool every_pass = false;
+  bool debug_labels = false;
+  double target = 0;  ///< over what bare stamps add
+};
+
+constexpr Setup setups[] = {{"no timing", Way::untimed},
+                            {"bare stamps on every pass", Way::bare_stamps},
+                            {"default budget", Way::timer, false, false, 0.28},
+                            {"default budget, debug labels", Way::timer, false, true, 0.28},
+                            {"every pass", Way::timer, true, false, 1.3},
+                            {"every pass, debug labels", Way::timer, true, true, 1.3}};
+
+class TimedHost {
+ public:
+  TimedHost(const example::Device& device, const Scenes& scenes, const Setup& setup)
+      : scenes_(scenes), way_(setup.way), commands_(device, device.graphics) {
+    for (std::uint32_t pass = 0; pass < passes; ++pass) {
+      labels_.push_back(fmt::format("dispatch {}", pass));
+    }
+    require(recorder_.start({.when_full = frameledger::WhenFull::overwrite}));
+    if (way_ == Way::bare_stamps) require((bare_ = pool_for(device, true)).open(slot_count));
+    if (way_ != Way::timer) return;
+    require(
+        timer_.open(pool_for(device, true, setup.debug_labels), {.every_pass = setup.every_pass}));
+    require(timer_.attach(recorder_, "graphics"));
+  }
+
+  /// Runs a frame, and returns the time that recording and reading it took.
+  double frame_ns() {
+    recorder_.begin_frame();
+    const frameledger::Ticks began = MonotonicClock::now();
+    const gpu::Frame frame = record();
+    const frameledger::Ticks recorded = MonotonicClock::now();
+    commands_.submit_and_wait();
+    const frameledger::Ticks finished = MonotonicClock::now();
+    if (way_ == Way::timer) timer_.collect(frame);
+    if (way_ == Way::bare_stamps) {
+      bare_.read({0, slot_count}, stamps_);
+      bare_.recycle({0, slot_count});
+    }
+    const frameledger::Ticks read = MonotonicClock::now();
+    recorder_.end_frame();
+    return static_cast<double>(recorded - began + read - finished);
+  }
+
+ private:
+  gpu::Frame record() {
+    const auto stamp = [this](std::uint32_t slot) {
+      if (way_ == Way::bare_stamps) bare_.stamp(commands_, slot);
+    };
+    const bool timed = way_ == Way::timer;
+    commands_.begin();
+    scenes_.begin(commands_, scene);
+    stamp(0);
+    const gpu::Frame frame = timed ? timer_.begin_frame(commands_) : gpu::Frame{};
+    for (std::uint32_t index = 0; index < passes; ++index) {
+      stamp(2 + 2 * index);
+      const gpu::Pass pass = timed ? timer_.begin_pass(commands_, labels_[index]) : gpu::Pass{};
+      scenes_.record_pass(commands_, scene, index);
+      if (timed) timer_.end_pass(commands_, pass);
+      stamp(3 + 2 * index);
+      Scenes::separate(commands_, scene);
+    }
+    if (timed) timer_.end_frame(commands_);
+    stamp(1);
+    commands_.end();
+    return frame;
+  }
+
+  frameledger::GpuRecorder<> recorder_;
+  frameledger::vulkan::Timer<> timer_;
+  const Scenes& scenes_;
+  Way way_;
+  example::Commands commands_;
+  std::vector<std::string> labels_;
+  frameledger::vulkan::QueryPool bare_;
+  gpu::Stamp stamps_[slot_count]{};
+};
+
+}  // namespace
+
+int report_cpu_cost(const example::Device& device, const Scenes& scenes, std::uint32_t frames) {
+  constexpr std::uint32_t warmup_frames = frameledger::Request{}.warmup_frames;
+  std::vector<std::unique_ptr<TimedHost>> hosts;
+  std::vector<std::size_t> order;
+  for (const Setup& setup : setups) {
+    order.push_back(hosts.size());
+    hosts.push_back(std::make_unique<TimedHost>(device, scenes, setup));
+  }
+  std::vector<std::vector<double>> ns(hosts.size());
+  std::mt19937 random(1);
+  for (std::uint32_t frame = 0; frame < warmup_frames + frames; ++frame) {
+    std::shuffle(order.begin(), order.end(), random);
+    for (const std::size_t host : order) {
+      const double taken_ns = hosts[host]->frame_ns();
+      if (frame >= warmup_frames) ns[host].push_back(taken_ns);
+    }
+  }
+
+  const auto added_us = [&](std::size_t host) { return (median(ns[host]) - median(ns[0])) / 1e3; };
+  fmt::print("\nCPU time added to recording and reading {} passes, which take {:.1f} us alone\n",
+             passes, median(ns[0]) / 1e3);
+  int missed = 0;
+  for (std::size_t host = 1; host < hosts.size(); ++host) {
+    const double ratio = added_us(host) / added_us(1);
+    const double target = setups[host].target;
+    missed += target != 0 && ratio > target ? 1 : 0;
+    const char* const verdict = ratio > target ? "MISSED" : "met";
+    fmt::print("  {:<32}{:+7.2f} us {:5.2f} x{}\n", setups[host].name, added_us(host), ratio,
+               target != 0 ? fmt::format("  {} (target: at most {})", verdict, target) : "");
+  }
+  return missed;
+}
