@@ -4,9 +4,10 @@ find_package(Threads REQUIRED)
 add_library(frameledger_test_main STATIC support/main.cpp)
 target_include_directories(frameledger_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(frameledger_test_main PUBLIC Catch2::Catch2 Threads::Threads)
+# Tests are compiled far more often than they run long.
+option(FRAMELEDGER_OPTIMISE_TESTS "Build the tests at -O2, not at -O0" OFF)
 if(NOT MSVC)
-  # Tests are compiled far more often than they run long.
-  target_compile_options(frameledger_test_main PUBLIC -O0)
+  target_compile_options(frameledger_test_main PUBLIC $<IF:$<BOOL:${FRAMELEDGER_OPTIMISE_TESTS}>,-O2,-O0>)
 endif()
 
 add_library(frameledger_null_driver STATIC support/null_driver.cpp)

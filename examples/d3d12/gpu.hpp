@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "frameledger/detail/d3d12/com.hpp"
+#include "frameledger/d3d12/timestamps.hpp"
 
 #if defined(_WIN32)
 #include <dxgi1_4.h>

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "frameledger/detail/webgpu/readback.hpp"
+#include "frameledger/webgpu/timestamps.hpp"
 
 namespace example::webgpu {
 

@@ -1,7 +1,7 @@
 // Captures made to order, written without the library so that they check it too.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <map>

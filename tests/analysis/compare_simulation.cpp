@@ -1,5 +1,5 @@
 // The error rates of `compare`, under the noise model that docs/analysis.md states.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

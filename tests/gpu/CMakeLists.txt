@@ -3,7 +3,7 @@
 function(frameledger_add_gpu_test name sanitizers)
   frameledger_add_test(${name} SOURCES ${ARGN} rig.cpp ../support/fake_driver.cpp
     LIBRARIES frameledger_vulkan_headers)
-  if(NOT MSVC AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+  if(NOT MSVC AND NOT FRAMELEDGER_OPTIMISE_TESTS AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
     target_compile_options(test-${name} PRIVATE -fsanitize=${sanitizers} -fno-sanitize-recover=all)
     target_link_options(test-${name} PRIVATE -fsanitize=${sanitizers})
   endif()

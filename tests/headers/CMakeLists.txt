@@ -22,7 +22,11 @@ list(TRANSFORM headers REPLACE ".+" "#include <\\0>\n" OUTPUT_VARIABLE includes)
 string(JOIN "" includes ${includes})
 file(CONFIGURE OUTPUT together.cpp CONTENT "${includes}")
 
-add_library(frameledger_headers_alone OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/together.cpp)
-target_link_libraries(frameledger_headers_alone PRIVATE frameledger frameledger_volk)
-target_compile_options(frameledger_headers_alone PRIVATE
-  -O0 -Wall -Wextra -Wconversion -Wshadow -Werror)
+add_library(frameledger_headers_alone OBJECT ${sources})
+add_library(frameledger_headers_together OBJECT ${CMAKE_CURRENT_BINARY_DIR}/together.cpp)
+foreach(target IN ITEMS frameledger_headers_alone frameledger_headers_together)
+  target_link_libraries(${target} PRIVATE frameledger frameledger_volk)
+  target_compile_options(${target} PRIVATE -O0 -Wall -Wextra -Wconversion -Wshadow -Werror)
+endforeach()
+
+add_test(NAME public-headers-only COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/public-only)

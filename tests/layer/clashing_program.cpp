@@ -1,6 +1,6 @@
 // clashing-program: a host that exports its own, incompatible copies of functions of fmt and
 // libstdc++ that the layer uses. Each aborts. It presents 21 frames on the null driver.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <filesystem>

@@ -3,6 +3,7 @@
 
 #include <volk.h>
 
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <initializer_list>

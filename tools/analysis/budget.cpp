@@ -1,6 +1,6 @@
 #include "analysis/budget.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "analysis/derive.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <frameledger/gpu/intervals.hpp>

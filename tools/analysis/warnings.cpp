@@ -1,6 +1,6 @@
 #include "analysis/warnings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <frameledger/row.hpp>
 

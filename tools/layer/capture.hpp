@@ -30,11 +30,11 @@ struct Output {
 /// What stamps were spent on a capture's frames. One thread writes, and any may read.
 struct StampReport {
   struct Intervals {
-    detail::Shared<std::uint64_t> count;
-    detail::Shared<std::uint64_t> total_ns;
+    std::atomic<std::uint64_t> count = 0;
+    std::atomic<std::uint64_t> total_ns = 0;
   };
 
-  detail::Shared<std::uint64_t> batches;
+  std::atomic<std::uint64_t> batches = 0;
   // These two only where some frames are skipped.
   Intervals timed;
   Intervals skipped;

@@ -6,7 +6,6 @@
 #include <atomic>
 #include <memory>
 
-#include "frameledger/detail/platform.hpp"
 #include "frameledger/vulkan/entry_points.hpp"
 #include "layer/work_calls.hpp"
 
@@ -99,7 +98,7 @@ template <class State>
 class Registry {
  public:
   /// The handle's instance or device must have been added.
-  FRAMELEDGER_INLINE State& of(const void* handle) const noexcept {
+  State& of(const void* handle) const noexcept {
     return *find(key_of(handle))->state.load(std::memory_order_relaxed);
   }
 
@@ -143,7 +142,7 @@ class Registry {
     return *static_cast<const void* const*>(handle);
   }
 
-  FRAMELEDGER_INLINE Node* find(const void* key) const noexcept {
+  Node* find(const void* key) const noexcept {
     Node* node = head_.load(std::memory_order_acquire);
     while (node->key.load(std::memory_order_acquire) != key) node = node->next;
     return node;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/uio.h>
@@ -9,6 +10,7 @@
 
 #include <atomic>
 #include <cerrno>
+#include <cstring>
 #include <span>
 
 namespace frameledger::layer {
@@ -17,7 +19,8 @@ namespace {
 std::string build_id_in(const char* notes, std::size_t size, std::size_t alignment) {
   const auto padded = [alignment](std::size_t at) { return (at + alignment - 1) & -alignment; };
   for (std::size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
-    const auto note = detail::word_at<ElfW(Nhdr)>(notes + at);
+    ElfW(Nhdr) note;
+    std::memcpy(&note, notes + at, sizeof note);
     const std::string_view owner(notes + at + sizeof note, note.n_namesz);
     const std::size_t content = padded(at + sizeof note + note.n_namesz);
     if (content + note.n_descsz > size) break;

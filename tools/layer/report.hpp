@@ -51,7 +51,12 @@ struct Report {
   /// A reader may see a report that is half overwritten.
   std::uint32_t expected_checksum() const {
     const std::string_view bytes(reinterpret_cast<const char*>(this), sizeof *this);
-    return detail::hash(bytes.substr(sizeof checksum));
+    // FNV-1a. std::hash would differ between a 32-bit layer and the tool.
+    std::uint32_t hash = 2166136261U;
+    for (const char byte : bytes.substr(sizeof checksum)) {
+      hash = (hash ^ static_cast<unsigned char>(byte)) * 16777619U;
+    }
+    return hash;
   }
 };
 

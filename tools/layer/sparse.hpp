@@ -4,9 +4,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cstdint>
+#include <cstring>
 #include <new>
-
-#include "frameledger/labels.hpp"
 
 namespace frameledger::layer {
 
@@ -31,7 +31,9 @@ class Sparse {
       // No early exit: a branch on padding that was copied here would trouble users of valgrind.
       std::uint64_t bits = 0;
       for (std::size_t word = at; word < at + size; word += sizeof bits) {
-        bits |= detail::word_at<std::uint64_t>(first + word);
+        std::uint64_t value = 0;
+        std::memcpy(&value, first + word, sizeof value);
+        bits |= value;
       }
       return bits == 0;
     };

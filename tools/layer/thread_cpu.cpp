@@ -1,7 +1,8 @@
 #include "layer/thread_cpu.hpp"
 
 #include <dirent.h>
-#include <fmt/core.h>
+#include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -23,10 +24,13 @@ clockid_t cpu_clock_of(pid_t thread) { return clockid_t(~unsigned(thread) << 3U 
 
 /// The start of one of the kernel's files about a thread.
 std::string read_task_file(pid_t thread, std::string_view name) {
-  const auto file =
-      detail::open_file(fmt::format("/proc/self/task/{}/{}", thread, name), detail::Open::read);
+  const int file =
+      open(fmt::format("/proc/self/task/{}/{}", thread, name).c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return {};
   char text[64];
-  return {text, file ? std::fread(text, 1, sizeof text, file.get()) : 0};
+  const ssize_t size = read(file, text, sizeof text);
+  close(file);
+  return {text, static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
 }
 
 /// Its time ready to run but waiting for a CPU. 0 where the kernel does not count that.

@@ -1,7 +1,7 @@
 #include "run/layer_loading.hpp"
 
 #include <elf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <sstream>

@@ -1,6 +1,6 @@
 #include "run/layer_reports.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "run/session.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analysis/text.hpp"
 

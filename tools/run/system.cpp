@@ -1,7 +1,7 @@
 #include "run/system.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <sys/times.h>
 #include <unistd.h>

@@ -1,7 +1,8 @@
 // Times the tool's commands beside mawk, interleaved, and prints each figure beside its target.
 // It needs about 4 GB in the temporary folder. Arguments pick the parts whose titles hold them.
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>

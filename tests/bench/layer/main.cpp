@@ -2,7 +2,7 @@
 //
 // Each figure is the median of several processes of program.cpp, which take turns. Both layers log
 // every frame: ours to a file, MangoHud to memory.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 #include <sstream>

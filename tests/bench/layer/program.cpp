@@ -2,7 +2,7 @@
 //
 // A frame is wait, acquire, record, submit and present, over the null driver. With THREADS, that
 // many other threads record PASSES passes again and again meanwhile, and only they are timed.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <frameledger/clock.hpp>

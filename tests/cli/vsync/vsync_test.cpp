@@ -1,5 +1,5 @@
 // vkcube under real vsync, held to the log of a compositor that knows which refreshes it missed.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iterator>
 #include <sstream>

@@ -1,6 +1,6 @@
 // CapFrameX's JSON: {"Info": {...}, "Runs": [{"CaptureData": {"MsBetweenPresents": [...], ...}}]}.
 // Each array is one of PresentMon's columns. One that was not recorded is null, or all zeros.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

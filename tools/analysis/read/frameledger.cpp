@@ -1,5 +1,5 @@
 // Our own format, and its table of frames: see docs/capture-format.md.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,5 +1,5 @@
 // MangoHud's log. Its columns moved and its units changed between versions, and it names neither.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 // PresentMon's CSV in its three schemas, which FrameView, OCAT and CapFrameX write too. Options add
 // and rename columns, so they go by name.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

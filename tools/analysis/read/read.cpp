@@ -1,6 +1,6 @@
 #include "analysis/read/read.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cerrno>

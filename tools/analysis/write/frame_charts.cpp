@@ -1,5 +1,5 @@
 // Passes, and single frames, as bars.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "analysis/write/svg.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

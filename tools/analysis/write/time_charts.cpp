@@ -1,5 +1,5 @@
 // Frame times over the capture, and how they are distributed.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

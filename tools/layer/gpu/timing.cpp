@@ -200,7 +200,7 @@ void GpuTiming::end_frame(std::size_t stream) noexcept {
     work.clear();
   }
   Capture& capture = *streams_[stream].capture;
-  if (capture.recorder.capturing()) capture.stamps.batches.add_alone(batches);
+  if (capture.recorder.capturing()) capture.stamps.batches += batches;
 }
 
 void GpuTiming::review_cost(TimedQueue& queue, std::size_t stream) noexcept {
@@ -229,8 +229,8 @@ void GpuTiming::count_sampled_frame(Stream& stream) noexcept {
   if (std::exchange(stream.rows_counted, rows.end()) == rows.end()) return;
   StampReport& report = stream.capture->stamps;
   StampReport::Intervals& intervals = stream.is_timed ? report.timed : report.skipped;
-  intervals.count.add_alone(1);
-  intervals.total_ns.add_alone(rows[rows.end() - 1].interval_ns);
+  ++intervals.count;
+  intervals.total_ns += rows[rows.end() - 1].interval_ns;
 }
 
 void GpuTiming::review_streams() noexcept {
