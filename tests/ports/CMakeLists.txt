@@ -31,7 +31,7 @@ endif()
 if(TARGET frameledger_analysis AND (FRAMELEDGER_PORT OR FRAMELEDGER_D3D12 OR FRAMELEDGER_WEBGPU))
   # Its many small sources spend most of their time on these.
   target_precompile_headers(frameledger_analysis PRIVATE
-    <fmt/core.h> <algorithm> <cmath> <filesystem> <map> <optional> <span> <string> <vector>)
+    <fmt/format.h> <algorithm> <cmath> <filesystem> <map> <optional> <span> <string> <vector>)
 endif()
 
 if(FRAMELEDGER_PORT)
