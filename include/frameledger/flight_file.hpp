@@ -48,10 +48,10 @@ template <detail::Records Recorder>
     if (earlier != nullptr) *earlier = kept;
     return !kept.empty();
   };
-  const Result status = replace_file(
+  const Result result = replace_file(
       path, [&source](auto&& put) { return detail::render(source, put); }, keep_earlier);
-  if (status) recorder.release_flight();
-  return status;
+  if (result) recorder.release_flight();
+  return result;
 }
 
 template <class Path>

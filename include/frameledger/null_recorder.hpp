@@ -53,7 +53,8 @@ class NullRecorder {
   static constexpr void begin_sleep() noexcept {}
   static constexpr void end_sleep() noexcept {}
   static constexpr OpenCall begin_call(Call /*call*/) noexcept { return {}; }
-  static constexpr void end_call(OpenCall /*open*/, const Outcome& /*outcome*/ = {}) noexcept {}
+  static constexpr void end_call(const OpenCall& /*open*/,
+                                 const Outcome& /*outcome*/ = {}) noexcept {}
   template <class Name>
   static constexpr ScopeId add_scope(const Name& /*name*/) noexcept {
     return {};

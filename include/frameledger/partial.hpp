@@ -31,21 +31,21 @@ class PartialSource {
   PartialSource(const std::filesystem::path& path, const PartialOptions& options)
       : options_(options), file_(open_file(path, Open::read)) {
     if (!file_) {
-      status_ = {Error::cannot_read, errno};
+      result_ = {Error::cannot_read, errno};
     } else if (!rewind()) {
-      status_ = {Error::bad_partial};
+      result_ = {Error::bad_partial};
     }
   }
 
   /// An error too if the file changed while it was read. After one, nothing more is visited.
-  Result status() const noexcept { return status_; }
+  Result status() const noexcept { return result_; }
   const Header& header() const noexcept { return header_; }
 
   template <class Visit>
   void for_each_row(Visit&& visit) {
     const auto ignore = [](const Span& /*span*/, std::uint64_t /*serial*/) {};
     if (std::exchange(was_read_, true)) return read_again(visit, ignore);
-    if (status_) status_ = read_first(visit, ignore);
+    if (result_) result_ = read_first(visit, ignore);
   }
   template <class Visit>
   std::uint64_t for_each_span(Visit&& visit) {
@@ -95,13 +95,13 @@ class PartialSource {
 
   template <class VisitRow, class VisitSpan>
   void read_again(VisitRow&& visit_row, VisitSpan&& visit_span) {
-    if (!status_) return;
+    if (!result_) return;
     bool is_whole = rewind();
     std::string_view payload;
     for (std::uint64_t chunk = 0; is_whole && chunk < chunks_; ++chunk) {
       is_whole = next_chunk(payload) && read_records(payload, visit_row, visit_span, false);
     }
-    if (!is_whole) status_ = {Error::cannot_read};
+    if (!is_whole) result_ = {Error::cannot_read};
   }
 
   template <class VisitRow, class VisitSpan>
@@ -168,7 +168,7 @@ class PartialSource {
   }
 
   PartialOptions options_;
-  Result status_;
+  Result result_;
   std::vector<char> bytes_ = std::vector<char>(max_chunk_bytes);
   std::vector<std::uint64_t> named_ = std::vector<std::uint64_t>(max_named_columns);
   std::vector<std::string> labels_;
@@ -205,10 +205,10 @@ Result render_partial(Put&& put, const std::filesystem::path& partial,
 inline Result finish_partial(const std::filesystem::path& partial,
                              const std::filesystem::path& path,
                              const PartialOptions& options = {}) {
-  const Result status =
+  const Result result =
       replace_capture(path, [&](auto&& put) { return render_partial(put, partial, options); });
-  if (std::error_code ignored; status) std::filesystem::remove(partial, ignored);
-  return status;
+  if (std::error_code ignored; result) std::filesystem::remove(partial, ignored);
+  return result;
 }
 
 }  // namespace frameledger

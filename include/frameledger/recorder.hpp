@@ -136,7 +136,7 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
   template <class Function, class... Args>
   decltype(auto) timed(Call call, Function&& function, Args&&... arguments) {
     using Returned = decltype(function(static_cast<Args&&>(arguments)...));
-    CallScope scope{*this, begin_call(call)};
+    CallScope scope{*this, call};
     if constexpr (std::is_void_v<Returned>) {
       function(static_cast<Args&&>(arguments)...);
       scope.outcome = {};
@@ -148,8 +148,9 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
   }
 
   /// timed() in two halves, for one thread. A call inside another is charged to the outer one.
-  OpenCall begin_call(Call call) noexcept { return meter_.begin_call(call); }
-  void end_call(OpenCall open, const Outcome& outcome = {}) noexcept {
+  // Inlined, so that a layer, which knows the kind of each call, pays only for that kind.
+  FRAMELEDGER_INLINE OpenCall begin_call(Call call) noexcept { return meter_.begin_call(call); }
+  FRAMELEDGER_INLINE void end_call(const OpenCall& open, const Outcome& outcome = {}) noexcept {
     if (open.kind == OpenCall::Kind::untimed) return;
     meter_.end_call(open, outcome);
     if ((outcome.failed || outcome.swapchain_changed) && capturing()) {
@@ -222,12 +223,15 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
   using Counts = BasicCounters<detail::Tally::Count>;
   using FrameEnd = detail::FrameEnd;
 
-  /// Ends a call, also one that throws.
+  /// Ends a call, also one that throws. One copy of it serves every timed().
   struct CallScope {
+    FRAMELEDGER_NOINLINE CallScope(Recorder& of, Call call) noexcept
+        : recorder(of), open(of.begin_call(call)) {}
+    FRAMELEDGER_NOINLINE ~CallScope() { recorder.end_call(open, outcome); }
+
     Recorder& recorder;
     OpenCall open;
     Outcome outcome{.succeeded = false};
-    ~CallScope() { recorder.end_call(open, outcome); }
   };
 
   static constexpr std::uint64_t no_serial = ~std::uint64_t{0};
@@ -304,13 +308,13 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
     remaining_ns_ -= row.interval_ns;
     const bool full = request_.when_full == WhenFull::stop && rows_.end() == Capacity;
     (PartOf<Features>::on_row(*this, row, kept), ...);
-    if (full && !complete) tally_.count(&Counts::capacity_reached);
+    if (full && !complete) tally_.count_for_frame(&Counts::capacity_reached);
     if (full || complete) stop();
   }
 
   void drop(detail::Tally::Counter cause) noexcept {
-    if (cause != nullptr) tally_.count(cause);
-    tally_.count(&Counts::dropped_frames);
+    if (cause != nullptr) tally_.count_for_frame(cause);
+    tally_.count_for_frame(&Counts::dropped_frames);
     ++dropped_before_;
   }
 

@@ -74,7 +74,7 @@ class Stream {
     static_cast<void>(chunk_.take());
     labels_written_ = columns_written_ = 0;
     rows_written_ = last_serial_ = 0;
-    return status_ = detail::write_all(file_.get(), detail::partial_magic);
+    return result_ = detail::write_all(file_.get(), detail::partial_magic);
   }
 
   /// Adds notes, or replaces those given before.
@@ -95,7 +95,7 @@ class Stream {
   /// failure nothing more is written or freed, and each call gives that failure.
   Result drain() {
     if (!file_) return {Error::not_started};
-    if (!check_process() || !check_capture()) return status_;
+    if (!check_process() || !check_capture()) return result_;
     // Names are read after the ends, so that they cover everything before those.
     const std::uint64_t rows_end = recorder_.rows().end();
     if (capture_ == 0 && rows_end != 0) capture_ = recorder_.captures();
@@ -107,7 +107,7 @@ class Stream {
     add_rows(rows_end);
     add_spans(spans_end);
     flush();
-    if (!status_) return status_;
+    if (!result_) return result_;
     rows_written_ += rows_end - recorder_.rows().begin();
     recorder_.rows().consume_until(rows_end);
     if constexpr (detail::KeepsSpans<Recorder>) recorder_.gpu().ring.consume_until(spans_end);
@@ -117,24 +117,24 @@ class Stream {
   /// Stops the capture, drains it, and marks the partial file as whole, for finish_partial().
   Result close() {
     if (!has_partial_) return failed_start_ ? Result{Error::not_started} : failed_start_;
-    if (!check_process() || !file_) return status_;
+    if (!check_process() || !file_) return result_;
     if (check_capture()) recorder_.stop();
     if (drain()) add_text(detail::Record::end, 0, {});
     flush();
     file_.reset();
-    return status_;
+    return result_;
   }
 
   /// close(), then turns the partial file into the capture. On failure the partial file stays, for
   /// `frameledger analyze --partial`. If only that last step failed, it can be tried again.
   [[nodiscard]] Result finish() {
     if (const Result closed = close(); !closed) return closed;
-    const Result status = finish_partial(partial_path(path_), path_);
-    if (std::error_code ignored; status.error == Error::no_frames) {
+    const Result result = finish_partial(partial_path(path_), path_);
+    if (std::error_code ignored; result.error == Error::no_frames) {
       std::filesystem::remove(partial_path(path_), ignored);
     }
-    has_partial_ = !status && status.error != Error::no_frames;
-    return status;
+    has_partial_ = !result && result.error != Error::no_frames;
+    return result;
   }
 
   std::uint64_t rows_written() const noexcept { return rows_written_; }
@@ -152,7 +152,7 @@ class Stream {
   }
 
   bool require(bool holds, Error otherwise) noexcept {
-    if (!holds && status_) status_ = {otherwise};
+    if (!holds && result_) result_ = {otherwise};
     return holds;
   }
 
@@ -169,7 +169,7 @@ class Stream {
   void flush() {
     if (chunk_.empty()) return;
     const std::string_view bytes = chunk_.take();
-    if (file_ && check_process() && status_) status_ = detail::write_all(file_.get(), bytes);
+    if (file_ && check_process() && result_) result_ = detail::write_all(file_.get(), bytes);
   }
 
   void make_room(std::size_t bytes) {
@@ -230,7 +230,7 @@ class Stream {
   void add_rows(std::uint64_t end) {
     static_assert(sizeof(typename Recorder::RowType) <=
                   sizeof(Row) + 8 * detail::max_named_columns);
-    for (std::uint64_t at = recorder_.rows().begin(); at < end && status_; ++at) {
+    for (std::uint64_t at = recorder_.rows().begin(); at < end && result_; ++at) {
       const auto& row = recorder_.rows()[at];
       make_room(detail::ChunkWriter::row_bytes(detail::named_cells(row).size()));
       chunk_.row(row, detail::named_cells(row));
@@ -241,7 +241,7 @@ class Stream {
   void add_spans([[maybe_unused]] std::uint64_t end) {
     if constexpr (detail::KeepsSpans<Recorder>) {
       const auto& spans = recorder_.gpu().ring;
-      for (std::uint64_t at = spans.begin(); at < end && status_; ++at) {
+      for (std::uint64_t at = spans.begin(); at < end && result_; ++at) {
         make_room(detail::ChunkWriter::span_bytes);
         chunk_.span(spans[at], spans[at].serial_near(last_serial_));
       }
@@ -251,7 +251,7 @@ class Stream {
   Recorder& recorder_;
   std::filesystem::path path_;
   detail::File file_;
-  Result status_;
+  Result result_;
   Result failed_start_;
   bool has_partial_ = false;  // the file beside path_ is this stream's own
   long process_ = 0;

@@ -26,35 +26,9 @@ std::string_view name_of(VkPresentModeKHR mode) {
   }
 }
 
-/// Of all devices that exist.
-std::atomic<std::uint32_t> streams_in_process = 0;
-
-OpenCall begin_call_in(LayerRecorder& recorder, Call call) noexcept {
-  const OpenCall open = recorder.begin_call(call);
-  recorder.begin_frame_at_call();
-  return open;
-}
-
 }  // namespace
 
-void Frames::begin_call(TimedCall& timed, Call call) noexcept {
-  timed.streams = count_.load(std::memory_order_acquire);
-  if (streams_in_process.load(std::memory_order_relaxed) > timed.streams) {
-    timed.elsewhere = begin_call_elsewhere(call);
-  }
-  for (std::uint32_t index = 0; index < timed.streams; ++index) {
-    timed.open[index] = begin_call_in(streams_[index].capture->recorder, call);
-  }
-}
-
-void Frames::end_call(TimedCall& timed, Returned& returned) noexcept {
-  Outcome& outcome = returned.outcome;
-  const bool succeeded = outcome.succeeded;
-  for (std::uint32_t index = 0; index < timed.streams; ++index) {
-    outcome.succeeded = succeeded && (returned.shown >> index & 1U) != 0;
-    streams_[index].capture->recorder.end_call(timed.open[index], outcome);
-  }
-  if (timed.elsewhere == nullptr) return;
+void Frames::end_call_elsewhere(TimedCall& timed, Outcome outcome) noexcept {
   // For another device's frame it took time, but showed no image and failed no frame.
   outcome.succeeded = outcome.swapchain_changed = false;
   outcome.failure.reach = Failure::Reach::call;
@@ -64,10 +38,10 @@ void Frames::end_call(TimedCall& timed, Returned& returned) noexcept {
   }
 }
 
-std::unique_ptr<Frames::CallElsewhere> Frames::begin_call_elsewhere(Call call) noexcept {
+void Frames::begin_call_elsewhere(TimedCall& timed, Call call) noexcept {
   std::shared_ptr<Capture> mine[2 * max_streams];
   const std::span own_streams(streams_, count_.load(std::memory_order_acquire));
-  std::unique_ptr<CallElsewhere> elsewhere;
+  std::unique_ptr<CallElsewhere>& elsewhere = timed.elsewhere;
   std::size_t count = 0;
   for (std::shared_ptr<Capture>& capture : std::span(mine, captures_of_this_thread(mine))) {
     const auto has_it = [&](const Stream& stream) { return stream.capture == capture; };
@@ -77,7 +51,6 @@ std::unique_ptr<Frames::CallElsewhere> Frames::begin_call_elsewhere(Call call) n
     elsewhere->open[count] = begin_call_in(capture->recorder, call);
     elsewhere->captures[count++] = std::move(capture);
   }
-  return elsewhere;
 }
 
 StreamSet Frames::take_over(Stream& stream) noexcept {
@@ -188,7 +161,7 @@ void Frames::finish() noexcept {
     gpu_->collect();
   }
   for (Stream& stream : std::span(streams_, count_.load())) stream.capture->finish();
-  streams_in_process -= count_.load();
+  streams_in_process_ -= count_.load();
 }
 
 Frames::Swapchain* Frames::find(VkSwapchainKHR handle) noexcept {
@@ -226,7 +199,7 @@ Frames::Stream* Frames::start_stream() noexcept {
   if (!can_start_streams_) return nullptr;
   if (gpu_ != nullptr) gpu_->add_stream(*streams_[index].capture);
   count_.store(index + 1, std::memory_order_release);
-  ++streams_in_process;
+  ++streams_in_process_;
   return &streams_[index];
 }
 

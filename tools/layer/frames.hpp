@@ -35,11 +35,22 @@ class Frames {
 
   /// Times `work()`, which returns a Returned, in every stream that sees it.
   template <class Work>
-  Returned time(Call call, Work work) {
+  FRAMELEDGER_INLINE Returned time(Call call, Work work) {
     TimedCall timed;
-    begin_call(timed, call);
+    const std::uint32_t streams = count_.load(std::memory_order_acquire);
+    if (streams_in_process_.load(std::memory_order_relaxed) > streams) {
+      begin_call_elsewhere(timed, call);
+    }
+    for (std::uint32_t index = 0; index < streams; ++index) {
+      timed.open[index] = begin_call_in(streams_[index].capture->recorder, call);
+    }
     Returned returned = work();
-    end_call(timed, returned);
+    const bool succeeded = returned.outcome.succeeded;
+    for (std::uint32_t index = 0; index < streams; ++index) {
+      returned.outcome.succeeded = succeeded && (returned.shown >> index & 1U) != 0;
+      streams_[index].capture->recorder.end_call(timed.open[index], returned.outcome);
+    }
+    if (timed.elsewhere != nullptr) end_call_elsewhere(timed, returned.outcome);
     return returned;
   }
 
@@ -92,14 +103,21 @@ class Frames {
   };
 
   struct TimedCall {
-    std::uint32_t streams = 0;
-    OpenCall open[max_streams];
+    TimedCall() {}  // NOLINT(modernize-use-equals-default): to clear `open` would double its cost
+    union {
+      OpenCall open[max_streams];
+    };
     std::unique_ptr<CallElsewhere> elsewhere;
   };
 
-  void begin_call(TimedCall& timed, Call call) noexcept;
-  void end_call(TimedCall& timed, Returned& returned) noexcept;
-  std::unique_ptr<CallElsewhere> begin_call_elsewhere(Call call) noexcept;
+  FRAMELEDGER_INLINE static OpenCall begin_call_in(LayerRecorder& recorder, Call call) noexcept {
+    const OpenCall open = recorder.begin_call(call);
+    recorder.begin_frame_at_call();
+    return open;
+  }
+
+  void begin_call_elsewhere(TimedCall& timed, Call call) noexcept;
+  static void end_call_elsewhere(TimedCall& timed, Outcome outcome) noexcept;
 
   StreamSet take_over_presented(const VkPresentInfoKHR& info) noexcept;
   void end_frame_locked(Stream& stream) noexcept;
@@ -111,6 +129,7 @@ class Frames {
   void join(Swapchain& swapchain, Stream* stream) noexcept;
   StreamSet bit_of(const Stream& stream) const noexcept { return 1U << (&stream - streams_); }
 
+  static inline std::atomic<std::uint32_t> streams_in_process_ = 0;  ///< of all devices
   std::atomic<std::uint32_t> count_ = 0;
   Stream streams_[max_streams];
   std::mutex& mutex_;

@@ -14,17 +14,17 @@ constexpr std::uint64_t last_frames_ns = 2 * ns_per_second;
 }  // namespace
 
 void Writer::run() {
-  Result status = claim_file();
-  if (status) {
+  Result result = claim_file();
+  if (result) {
     stream_.describe({.build = host().build, .device = capture_.device_name_});
     stream_.note("process", fmt::format("pid={} name={}", getpid(), host().name));
     warn(capture_.warning_);
-    status = write_until_finished();
+    result = write_until_finished();
   }
   capture_.cut_short();
   // `frameledger run` names the files, once it knows which stream is the main one.
-  if (status) status = under_run_ ? stream_.close() : stream_.finish();
-  conclude(status);
+  if (result) result = under_run_ ? stream_.close() : stream_.finish();
+  conclude(result);
 }
 
 /// Creating the partial file claims its name, against other processes too.
@@ -152,17 +152,17 @@ void Writer::publish(Report::Stage stage) {
   report_file_.publish(stage);
 }
 
-void Writer::conclude(Result status) {
-  const std::string problem = describe(status);
+void Writer::conclude(Result result) {
+  const std::string problem = describe(result);
   if (under_run_) {
     using Stage = Report::Stage;
-    if (!status) report_file_.report.problem.assign(problem);
-    publish(!status ? Stage::failed : capture_.was_cut_short_ ? Stage::ended : Stage::complete);
+    if (!result) report_file_.report.problem.assign(problem);
+    publish(!result ? Stage::failed : capture_.was_cut_short_ ? Stage::ended : Stage::complete);
     return;
   }
   const std::string path = report_file_.report.path.text();
-  if (status) return say(fmt::format("wrote {} frames to {}", stream_.rows_written(), path));
-  const bool warmup_was_too_long = status.error == Error::no_frames && capture_.frames_seen_ > 1;
+  if (result) return say(fmt::format("wrote {} frames to {}", stream_.rows_written(), path));
+  const bool warmup_was_too_long = result.error == Error::no_frames && capture_.frames_seen_ > 1;
   say(fmt::format("{}: {}{}", path, problem,
                   warmup_was_too_long ? ". Set a smaller FRAMELEDGER_LAYER_WARMUP." : ""));
 }

@@ -24,7 +24,7 @@ class Writer {
   void warn_of_costly_stamps();
   void warn(std::string_view warning);
   void publish(Report::Stage stage);
-  void conclude(Result status);
+  void conclude(Result result);
 
   const Settings& settings_ = host().settings;
   const bool under_run_ = !settings_.run_folder.empty();

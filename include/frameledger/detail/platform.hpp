@@ -12,10 +12,6 @@
 #define FRAMELEDGER_GNU 1
 #define FRAMELEDGER_INLINE __attribute__((always_inline)) inline
 #define FRAMELEDGER_NOINLINE __attribute__((noinline))
-#define FRAMELEDGER_COLD __attribute__((noinline, cold))
-// For each part of a compound condition, which [[likely]] does not reach.
-#define FRAMELEDGER_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), true)
-#define FRAMELEDGER_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), false)
 #else
 #include <intrin.h>
 
@@ -23,22 +19,6 @@
 #define FRAMELEDGER_GNU 0
 #define FRAMELEDGER_INLINE __forceinline
 #define FRAMELEDGER_NOINLINE __declspec(noinline)
-#define FRAMELEDGER_COLD __declspec(noinline)
-#define FRAMELEDGER_LIKELY(condition) (condition)
-#define FRAMELEDGER_UNLIKELY(condition) (condition)
-#endif
-
-// HOT is for a function that runs in every frame, and ENTRY for one that a host calls there. GCC
-// can optimise those even in a debug build, along with all that is inlined into them.
-#if FRAMELEDGER_GNU && !defined(__OPTIMIZE__) && !defined(__clang__)
-#define FRAMELEDGER_HOT __attribute__((noinline, optimize("O2")))
-#define FRAMELEDGER_ENTRY FRAMELEDGER_HOT
-#elif FRAMELEDGER_GNU
-#define FRAMELEDGER_HOT __attribute__((noinline, hot))
-#define FRAMELEDGER_ENTRY FRAMELEDGER_INLINE
-#else
-#define FRAMELEDGER_HOT FRAMELEDGER_NOINLINE
-#define FRAMELEDGER_ENTRY FRAMELEDGER_INLINE
 #endif
 
 #if defined(_WIN32)

@@ -26,7 +26,7 @@ inline double median(std::vector<double> values) {
 
 /// Times work that fills all of a core's lanes. It takes far longer while the core's other hardware
 /// thread is busy, which on a virtual machine may be with another guest.
-FRAMELEDGER_HOT inline double core_probe_ns() {
+FRAMELEDGER_NOINLINE inline double core_probe_ns() {
   const frameledger::Ticks before = frameledger::MonotonicClock::now();
   std::size_t a = 0, b = 0, c = 0, d = 0, e = 0, f = 0;
 #pragma GCC unroll 10

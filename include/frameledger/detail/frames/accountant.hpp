@@ -123,12 +123,12 @@ class Accountant {
   }
 
   /// Calls do not nest: leave a call made inside another to the outer one.
-  void enter(Call call, Ticks now) noexcept {
+  FRAMELEDGER_INLINE void enter(Call call, Ticks now) noexcept {
     charge(now);
     call_ = call;
     route(call);
   }
-  void leave(Ticks now) noexcept {
+  FRAMELEDGER_INLINE void leave(Ticks now) noexcept {
     end_polling();
     enter(no_call, now);
   }
@@ -204,7 +204,7 @@ class Accountant {
   }
 
   /// Decides where the time from now on goes.
-  void route(Call call) noexcept {
+  FRAMELEDGER_INLINE void route(Call call) noexcept {
     Phase phase = textures_.open != 0 ? texture : in_frame() ? prepare : outside;
     Part part = no_part;
     if (call == no_call) {
@@ -230,8 +230,9 @@ class Accountant {
   }
 
   void end_polling() noexcept {
-    if (polling_.is_open()) book(polling_.close());
+    if (polling_.is_open()) close_polling_loop();
   }
+  FRAMELEDGER_NOINLINE void close_polling_loop() noexcept { book(polling_.close()); }
 
   /// Marks that change the phase end a polling loop, so all of its gaps lie in the present one.
   void book(const JudgedGaps& gaps) noexcept {

@@ -69,7 +69,8 @@ class Tally {
     changes_.store(0);
   }
 
-  void count(Counter counter) noexcept { count(counts_.*counter); }
+  /// For the counters that only the frame's thread writes.
+  void count_for_frame(Counter counter) noexcept { (counts_.*counter).add_alone(1); }
 
   /// For a call that failed or met a changed swapchain.
   FRAMELEDGER_NOINLINE void count_outcome(Call call, const Outcome& outcome) noexcept {
@@ -101,8 +102,10 @@ class Tally {
     return copy;
   }
 
-  /// Grows whenever a counter does.
-  std::uint64_t changes() const noexcept { return changes_.acquire(); }
+  /// Grows whenever a frame is dropped, a call fails or an incident is noted.
+  std::uint64_t changes() const noexcept {
+    return changes_.acquire() + counts_.dropped_frames.load();
+  }
 
   Incident incident(LabelId id) const noexcept {
     const std::string_view entry = messages_[id];

@@ -99,7 +99,7 @@ class Meter {
     if (ThreadAccount* account = owner_.mine()) account->accountant.end_sleep(now());
   }
 
-  OpenCall begin_call(Call call) noexcept {
+  FRAMELEDGER_INLINE OpenCall begin_call(Call call) noexcept {
     ThreadAccount* const account = owner_.current();
     if (account == nullptr) return {};
     if (!account->is_mine()) return begin_call_elsewhere(call);
@@ -110,7 +110,7 @@ class Meter {
   }
 
   /// For a call that is timed.
-  void end_call(OpenCall open, const Outcome& outcome) noexcept {
+  FRAMELEDGER_INLINE void end_call(const OpenCall& open, const Outcome& outcome) noexcept {
     const Ticks returned = now();
     const bool presented = open.call == Call::present && outcome.succeeded;
     ThreadAccount* const account = owner_.mine();

@@ -86,7 +86,7 @@ struct Thunks {
     return attached != nullptr ? attached->begin_call(kind) : OpenCall{};
   }
 
-  FRAMELEDGER_NOINLINE static void end(Recorder* attached, OpenCall open,
+  FRAMELEDGER_NOINLINE static void end(Recorder* attached, const OpenCall& open,
                                        const Outcome& outcome) noexcept {
     if (attached != nullptr) attached->end_call(open, outcome);
   }
