@@ -233,13 +233,12 @@ class QuerySet {
   gpu::TickRate rate_;
   Buffer resolved_;
   Buffer tokens_;
-  Block blocks_[MaxBlocks];
+  Block blocks_[MaxBlocks + 1];  // the timer may set one aside
 };
 
 template <std::size_t MaxPasses = 256, std::size_t MaxFrames = 4,
           std::size_t LabelCount = 2 * MaxPasses>
-using Timer =
-    gpu::Timer<QuerySet<MaxFrames + gpu::further_blocks>, MaxPasses, MaxFrames, LabelCount>;
+using Timer = gpu::Timer<QuerySet<MaxFrames + 1>, MaxPasses, MaxFrames, LabelCount>;
 
 /// Times one render or compute pass through its descriptor. The pass must then be recorded: its
 /// slots will be resolved, and wgpu waits for a slot that was never written.

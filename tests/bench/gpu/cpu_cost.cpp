@@ -18,7 +18,7 @@ constexpr Scene scene = Scene::barriers;
 constexpr std::uint32_t passes = 64;
 constexpr std::uint32_t slot_count = 2 * (1 + passes);
 
-enum class Way { untimed, bare_stamps, timer };
+enum class Way { untimed, bare_stamps, few_stamps, timer };
 
 struct Setup {
   const char* name;
@@ -30,6 +30,7 @@ struct Setup {
 
 constexpr Setup setups[] = {{"no timing", Way::untimed},
                             {"bare stamps on every pass", Way::bare_stamps},
+                            {"bare stamps on 4 passes", Way::few_stamps},
                             {"default budget", Way::timer, false, false, 0.28},
                             {"default budget, debug labels", Way::timer, false, true, 0.28},
                             {"every pass", Way::timer, true, false, 1.3},
@@ -43,7 +44,7 @@ class TimedHost {
       labels_.push_back(fmt::format("dispatch {}", pass));
     }
     require(recorder_.start({.when_full = frameledger::WhenFull::overwrite}));
-    if (way_ == Way::bare_stamps) require((bare_ = pool_for(device, true)).open(slot_count));
+    if (bare_slots_ != 0) require((bare_ = pool_for(device, true)).open(slot_count));
     if (way_ != Way::timer) return;
     require(
         timer_.open(pool_for(device, true, setup.debug_labels), {.every_pass = setup.every_pass}));
@@ -59,9 +60,9 @@ class TimedHost {
     commands_.submit_and_wait();
     const frameledger::Ticks finished = MonotonicClock::now();
     if (way_ == Way::timer) timer_.collect(frame);
-    if (way_ == Way::bare_stamps) {
-      bare_.read({0, slot_count}, stamps_);
-      bare_.recycle({0, slot_count});
+    if (bare_slots_ != 0) {
+      bare_.read({0, bare_slots_}, stamps_);
+      bare_.recycle({0, bare_slots_});
     }
     const frameledger::Ticks read = MonotonicClock::now();
     recorder_.end_frame();
@@ -71,7 +72,7 @@ class TimedHost {
  private:
   gpu::Frame record() {
     const auto stamp = [this](std::uint32_t slot) {
-      if (way_ == Way::bare_stamps) bare_.stamp(commands_, slot);
+      if (slot < bare_slots_) bare_.stamp(commands_, slot);
     };
     const bool timed = way_ == Way::timer;
     commands_.begin();
@@ -96,6 +97,9 @@ class TimedHost {
   frameledger::vulkan::Timer<> timer_;
   const Scenes& scenes_;
   Way way_;
+  std::uint32_t bare_slots_ = way_ == Way::bare_stamps  ? slot_count
+                              : way_ == Way::few_stamps ? 10
+                                                        : 0;
   example::Commands commands_;
   std::vector<std::string> labels_;
   frameledger::vulkan::QueryPool bare_;

@@ -92,7 +92,8 @@ TEST_CASE("one query set holds two slots a pass, up to WebGPU's limit") {
   const int variant = each_variant();
   Session session(variant, 6);
   CHECK(session.timer.device().stamps_inside_encoders() == (variant == 0));
-  CHECK(wgpuQuerySetGetCount(session.timer.device().handle()) == 4 * (2 + 6));
+  CHECK(wgpuQuerySetGetCount(session.timer.device().handle()) ==
+        (3 + gpu::further_blocks) * (2 + 6));
 
   const auto large = std::make_unique<webgpu::Timer<512>>();
   CHECK(large->open(session.rig.device()).error == Error::too_many_slots);
