@@ -62,7 +62,7 @@ TEST_CASE("self time equals a count of the nanoseconds that no child covers") {
   std::mt19937 random(GENERATE(range(0U, 50U)));
   std::vector<Span> spans(12);
   std::vector<ChildSpan> children;
-  for (std::uint16_t at = 0; at < spans.size(); ++at) {
+  for (std::uint16_t at = 0; at < 12; ++at) {
     spans[at].start_ns = static_cast<std::int64_t>(random() % 64);
     spans[at].own_ns = spans[at].duration_ns = random() % 64;
     if (at != 0) children.push_back({at, static_cast<std::uint16_t>(random() % at / 2)});
