@@ -100,6 +100,7 @@ Result render_capture(Put&& put, const Recorder& recorder, const CaptureInfo& in
   auto source = detail::source_of(recorder);
   detail::put_info(source.text.notes, info);
   source.text.describe(recorder, recorder.request(), recorder.counters());
+  detail::put_start(source.text.notes, recorder.axis_origin(), recorder.row(0).start_ns);
   if constexpr (detail::KeepsSpans<Recorder>) {
     const typename std::remove_cvref_t<decltype(recorder.gpu())>::Reading reading(recorder.gpu());
     detail::warn_of_overwritten_spans(source);

@@ -1,6 +1,7 @@
 // Clocks. A clock is any type whose now() gives nanoseconds, or a std::chrono time point or
 // duration. One that also has reference_ns() gives raw ticks instead, and is scaled against that.
 // One that has thread_cpu_ns() lets a nap between two polls be told from work.
+// One whose is_real is true keeps pace with the system's clocks, so captures say when they began.
 // now() must be safe to call from every thread that the recorder sees.
 #pragma once
 
@@ -36,8 +37,26 @@ inline std::uint64_t read_clock_ns(clockid_t clock) noexcept {
 }  // namespace detail
 #endif
 
+/// The wall clock, in nanoseconds since 1970.
+inline std::uint64_t unix_time_ns() noexcept {
+#if defined(_WIN32)
+  // The older C runtime has no timespec_get.
+  return static_cast<std::uint64_t>(std::time(nullptr)) * ns_per_second;
+#else
+  return detail::read_clock_ns(CLOCK_REALTIME);
+#endif
+}
+
+/// One moment on the system's two clocks. Zeros if it is not known.
+struct SystemTime {
+  std::uint64_t monotonic_ns = 0;
+  std::uint64_t unix_ns = 0;
+};
+
 /// The system's monotonic clock, in nanoseconds.
 struct MonotonicClock {
+  static constexpr bool is_real = true;
+
   static Ticks now() noexcept {
 #if defined(_WIN32)
     std::uint64_t count = 0;
@@ -127,6 +146,8 @@ struct CpuCounter {
 template <class Counter>
 class CounterClock {
  public:
+  static constexpr bool is_real = true;
+
   Ticks now() noexcept {
     if (source_.load() == Source::counter) return Counter::read();
     return decide_and_read();

@@ -35,7 +35,7 @@ inline constexpr const char* control_path_variable = "FRAMELEDGER_CONTROL";
 /// Holds what the control file would, and counts when there is no such file. It is left as it is:
 /// only the shell that set it can unset it for the next launch.
 inline constexpr const char* control_seconds_variable = "FRAMELEDGER_CONTROL_SECONDS";
-/// Warmup frames for a capture that was asked for in either way.
+/// Warmup for a capture that was asked for in either way: frames, or seconds as in "2.5s".
 inline constexpr const char* control_warmup_variable = "FRAMELEDGER_CONTROL_WARMUP";
 
 inline constexpr double min_control_seconds = 1;
@@ -81,6 +81,19 @@ inline std::optional<std::uint32_t> parse_count(std::string_view text) noexcept 
   return count;
 }
 
+/// By hand, because strtod follows the host's locale and not every from_chars reads a double.
+inline std::optional<double> parse_decimal(std::string_view text) noexcept {
+  const std::size_t point = smaller(text.find_first_of(".,"), text.size());
+  const std::optional<std::uint32_t> whole = parse_count(text.substr(0, point));
+  if (!whole) return std::nullopt;
+  double fraction = 0;
+  for (std::size_t at = text.size(); at-- > point + 1;) {
+    if (text[at] < '0' || text[at] > '9') return std::nullopt;
+    fraction = (fraction + (text[at] - '0')) / 10;
+  }
+  return *whole + fraction;
+}
+
 }  // namespace detail
 
 /// For a host: the paths beside FRAMELEDGER_CONTROL if that is set, or else beside `control`.
@@ -97,19 +110,28 @@ inline ControlPaths control_paths(const std::filesystem::path& control = "framel
 
 /// The seconds in a control's text, such as "10", "2.5" or "2,5". Absent for anything else.
 inline std::optional<double> parse_control(std::string_view text) noexcept {
-  text = detail::as_typed(text);
-  const std::size_t point = detail::smaller(text.find_first_of(".,"), text.size());
-  const std::optional<std::uint32_t> whole = detail::parse_count(text.substr(0, point));
-  if (!whole) return std::nullopt;
-  // By hand, because strtod follows the host's locale and not every from_chars reads a double.
-  double fraction = 0;
-  for (std::size_t at = text.size(); at-- > point + 1;) {
-    if (text[at] < '0' || text[at] > '9') return std::nullopt;
-    fraction = (fraction + (text[at] - '0')) / 10;
-  }
-  const double seconds = *whole + fraction;
+  const std::optional<double> seconds = detail::parse_decimal(detail::as_typed(text));
   if (seconds < min_control_seconds || seconds > max_control_seconds) return std::nullopt;
   return seconds;
+}
+
+/// Sets the warmup from a count of frames, such as "120", or from seconds, such as "2.5s". False
+/// for anything else.
+inline bool parse_warmup(std::string_view text, Request& request) noexcept {
+  const bool is_time = text.ends_with('s');
+  const std::optional<double> seconds =
+      is_time ? detail::parse_decimal(text.substr(0, text.size() - 1)) : 0.0;
+  const std::optional<std::uint32_t> frames = is_time ? 0 : detail::parse_count(text);
+  if (!seconds || !frames) return false;
+  request.warmup_seconds = *seconds;
+  request.warmup_frames = *frames;
+  return true;
+}
+
+/// What parse_warmup() reads.
+inline std::string warmup_text(const Request& request) {
+  return request.warmup_seconds > 0 ? fmt::format("{:.3f}s", request.warmup_seconds)
+                                    : std::to_string(request.warmup_frames);
 }
 
 /// For whoever drives a host. The file appears whole. Error::bad_control if a host would refuse it.
@@ -156,17 +178,15 @@ inline std::optional<Request> request_from(std::string_view text, std::string_vi
     return std::nullopt;
   }
   Request request{.seconds = *seconds};
-  if (const std::string_view wish = environment(control_warmup_variable); !wish.empty()) {
-    const std::optional<std::uint32_t> warmup = parse_count(as_typed(wish));
-    if (!warmup) {
-      log.warning("no capture: {} holds \"{}\": it must be a whole number of frames",
-                  control_warmup_variable, wish);
-      return std::nullopt;
-    }
-    request.warmup_frames = *warmup;
+  const std::string_view wish = environment(control_warmup_variable);
+  if (!wish.empty() && !parse_warmup(as_typed(wish), request)) {
+    log.warning(
+        "no capture: {} holds \"{}\": it must be a whole number of frames, or seconds such as 5s",
+        control_warmup_variable, wish);
+    return std::nullopt;
   }
-  log.info("{} asks for a capture of {} s, after {} warmup frames", source, request.seconds,
-           request.warmup_frames);
+  log.info("{} asks for a capture of {} s, after {} {}", source, request.seconds,
+           warmup_text(request), request.warmup_seconds > 0 ? "of warmup" : "warmup frames");
   return request;
 }
 

@@ -62,6 +62,15 @@ inline bool hold([[maybe_unused]] std::FILE* file) noexcept {
 #endif
 }
 
+/// Whether another holds the file. Those who ask at once do not take each other for holders.
+inline bool is_held([[maybe_unused]] std::FILE* file) noexcept {
+#if defined(_WIN32)
+  return false;
+#else
+  return flock(fileno(file), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+#endif
+}
+
 /// Tells a child of fork() from its parent, whose open files it shares.
 inline long process_id() noexcept {
 #if defined(_WIN32)

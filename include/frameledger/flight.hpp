@@ -10,7 +10,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <ctime>
 
 #include "frameledger/detail/capture/frozen_spans.hpp"
 #include "frameledger/detail/ring.hpp"
@@ -35,6 +34,7 @@ struct Flight {
     FlightTrigger trigger;
     Request request{0, 0, 0, {}};  ///< of their capture: another may start before they are saved
     Counters counters;             ///< of these rows alone
+    SystemTime axis_origin;
     std::uint64_t spans_dropped;
     std::uint64_t frames_missing[max_queues];  ///< of these rows, and still in flight
     detail::Ring<RowType, Frames> rows;
@@ -116,23 +116,14 @@ struct Flight {
       const bool triggered = (requested_.load() && requested_.exchange(false)) || slow;
       const bool in_hand = rows_to_wait_ != 0 && recorder.rows().end() <= end_row_;
       if (triggered && kept && rows_to_wait_ == 0 && !flight_frozen()) {
-        frozen_.trigger = {row.serial, unix_time_ms(), !slow};
+        frozen_.trigger = {row.serial, static_cast<std::int64_t>(unix_time_ns() / 1'000'000),
+                           !slow};
         end_row_ = recorder.rows().end() + frames_after_;
         rows_to_wait_ = 1 + frames_after_ + (requires { recorder.gpu(); } ? gpu_lag_frames : 0);
       } else if (triggered && !(kept && in_hand)) {
         missed_.add_alone(1);
       }
       if (kept && rows_to_wait_ != 0 && --rows_to_wait_ == 0) freeze(recorder);
-    }
-
-    static std::int64_t unix_time_ms() noexcept {
-#if defined(_WIN32)
-      return std::int64_t{std::time(nullptr)} * 1000;  // the older C runtime has no timespec_get
-#else
-      timespec now{};
-      clock_gettime(CLOCK_REALTIME, &now);
-      return std::int64_t{now.tv_sec} * 1000 + now.tv_nsec / 1'000'000;
-#endif
     }
 
     Counters counters_before(std::uint64_t row) const noexcept {
@@ -155,6 +146,7 @@ struct Flight {
         count_gpu_losses(recorder, first, end);
       }
       frozen_.request = recorder.request();
+      frozen_.axis_origin = recorder.axis_origin();
       frozen_.counters = detail::counted_between(counters_before(first), counters_before(end));
       rows_to_wait_ = 0;
       frozen_ready_.release(true);

@@ -31,6 +31,7 @@ template <detail::Records Recorder>
   detail::Header& header = source.text;
   detail::put_info(header.notes, info);
   header.describe(recorder, frozen.request, frozen.counters, frozen.frames_missing);
+  detail::put_start(header.notes, frozen.axis_origin, frozen.rows[0].start_ns);
   header.spans_dropped = frozen.spans_dropped;
   detail::put_counter(header.counters, "missed_triggers", recorder.missed_triggers());
   std::uint64_t frame = 0;

@@ -41,6 +41,16 @@ class PartialSource {
   Result status() const noexcept { return result_; }
   const Header& header() const noexcept { return header_; }
 
+  /// Reads afresh, from the chunk that starts at this byte. Of what was read, only names stay.
+  void restart_at(std::uint64_t offset) {
+    if (!file_) return;
+    first_chunk_ = offset;
+    chunks_ = 0;
+    was_read_ = false;
+    notes_.clear();
+    status_ = {rewind() ? Error::none : Error::bad_partial};
+  }
+
   template <class Visit>
   void for_each_row(Visit&& visit) {
     const auto ignore = [](const Span& /*span*/, std::uint64_t /*serial*/) {};
@@ -67,7 +77,9 @@ class PartialSource {
 
   bool rewind() {
     return std::fseek(file_.get(), 0, SEEK_SET) == 0 && read_bytes(partial_magic.size()) &&
-           std::string_view(bytes_.data(), partial_magic.size()) == partial_magic;
+           std::string_view(bytes_.data(), partial_magic.size()) == partial_magic &&
+           (first_chunk_ == 0 ||
+            std::fseek(file_.get(), static_cast<long>(first_chunk_), SEEK_SET) == 0);
   }
 
   bool next_chunk(std::string_view& payload) {
@@ -176,11 +188,20 @@ class PartialSource {
   std::vector<std::string> columns_;
   std::string notes_;
   Header header_;
+  std::uint64_t first_chunk_ = 0;
   std::uint64_t chunks_ = 0;
   bool ended_ = false;
   bool was_read_ = false;
   File file_;  ///< opened last, so that errno is its own
 };
+
+template <class Put>
+Result render_sound_part(PartialSource& source, Put& put) {
+  const Result rendered = render(source, [&](std::string_view piece) {
+    if (source.status()) put(piece);
+  });
+  return source.status() ? rendered : source.status();
+}
 
 }  // namespace detail
 
@@ -195,11 +216,32 @@ template <class Put>
 Result render_partial(Put&& put, const std::filesystem::path& partial,
                       const PartialOptions& options = {}) {
   detail::PartialSource source(partial, options);
-  const Result rendered = detail::render(source, [&](std::string_view piece) {
-    if (source.status()) put(piece);
-  });
-  return source.status() ? rendered : source.status();
+  return detail::render_sound_part(source, put);
 }
+
+/// True while a stream has the file open. Windows cannot tell, and gives false.
+inline bool is_being_written(const std::filesystem::path& partial) {
+  const detail::File file = detail::open_file(partial, detail::Open::read);
+  return file && detail::is_held(file.get());
+}
+
+/// Reads the end of a growing partial file again and again, at a cost that does not grow with it.
+class PartialTail {
+ public:
+  explicit PartialTail(const std::filesystem::path& partial)
+      : source_(partial, {.complete = true}) {}
+
+  /// As render_partial(), for what was written since the file had `size_bytes`, just after a drain.
+  /// The rows count from 0. Passes have their names if an earlier call met those.
+  template <class Put>
+  Result render_since(std::uint64_t size_bytes, Put&& put) {
+    source_.restart_at(size_bytes);
+    return detail::render_sound_part(source_, put);
+  }
+
+ private:
+  detail::PartialSource source_;
+};
 
 /// Writes `path` from the file `partial`, and removes that. On failure both stay as they were.
 inline Result finish_partial(const std::filesystem::path& partial,

@@ -55,7 +55,7 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
     ++position_.serial;
     ++position_.axis;
     rows_.clear();
-    warmup_.restart(request.warmup_frames);
+    warmup_.restart(request.warmup_frames, Request{request.warmup_seconds}.duration_ns());
     timebase_.restart(clock());
     (PartOf<Features>::on_start(), ...);
     meter_.start();
@@ -201,6 +201,9 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
   /// How many captures have been started.
   std::uint32_t captures() const noexcept { return captures_.load(); }
 
+  /// When start_ns was 0. Ask once there is a row.
+  SystemTime axis_origin() const noexcept { return axis_origin_; }
+
   // These three belong to the frame's thread.
 
   const Position& position() const noexcept { return position_; }
@@ -269,7 +272,7 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
       timebase_.advance(ended - began);
     }
 
-    if (warmup_.skip()) {
+    if (warmup_.skip(timebase_.position_ns())) {
       if (warmup_.remaining() == 0) end_warmup();
     } else if (end == FrameEnd::row) {
       keep(row);
@@ -287,6 +290,10 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
 
   void end_warmup() noexcept {
     timebase_.rewind();
+    if constexpr (requires { requires Clock::is_real; }) {
+      const auto passed_ns = static_cast<std::uint64_t>(now_ns());
+      axis_origin_ = {MonotonicClock::now() - passed_ns, unix_time_ns() - passed_ns};
+    }
     first_serial_ = position_.serial;
     ++position_.capture;
     ++position_.axis;
@@ -330,6 +337,7 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
   std::uint64_t remaining_frames_ = 0;
   std::uint64_t dropped_before_ = 0;
   Timebase timebase_;
+  SystemTime axis_origin_;
   detail::Ring<RowType, Capacity> rows_{};
   detail::Tally tally_;
   std::conditional_t<outlives_hooks, detail::HookList, detail::DetachingHookList> hook_list_;

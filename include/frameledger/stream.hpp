@@ -102,7 +102,8 @@ class Stream {
     std::uint64_t spans_end = 0;
     if constexpr (detail::KeepsSpans<Recorder>) spans_end = recorder_.gpu().ring.end();
     if (rows_end == 0) spans_end = 0;  // a span's serial is widened from that of a row
-    add_header();
+    if (rows_written_ == 0 && rows_end != 0) first_row_ns_ = recorder_.row(0).start_ns;
+    add_header(rows_end != 0);
     add_names();
     add_rows(rows_end);
     add_spans(spans_end);
@@ -147,8 +148,7 @@ class Stream {
     if (file_ && path == path_ && process_ == detail::process_id()) return false;
     const std::filesystem::path partial = partial_path(path);
     if (std::error_code ignored; !std::filesystem::is_regular_file(partial, ignored)) return false;
-    const detail::File file = detail::open_file(partial, detail::Open::read);
-    return file && !detail::hold(file.get());
+    return is_being_written(partial);
   }
 
   bool require(bool holds, Error otherwise) noexcept {
@@ -184,9 +184,10 @@ class Stream {
     chunk_.text(text);
   }
 
-  void add_header() {
+  void add_header(bool has_rows) {
     detail::Header header;
     header.describe(recorder_, recorder_.request(), recorder_.counters());
+    if (has_rows) detail::put_start(header.notes, recorder_.axis_origin(), first_row_ns_);
     if (header.incidents.size() != 0) {
       fmt::format_to(fmt::appender(header.notes), "{}{}\n", detail::incidents_prefix,
                      detail::view(header.incidents));
@@ -259,6 +260,7 @@ class Stream {
   LabelId labels_written_ = 0;
   LabelId columns_written_ = 0;
   std::uint64_t rows_written_ = 0;
+  std::uint64_t first_row_ns_ = 0;
   std::uint64_t last_serial_ = 0;
   detail::ChunkWriter chunk_;
 };

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <utility>
 
+#include "frameledger/clock.hpp"
 #include "frameledger/detail/capture/incidents.hpp"
 #include "frameledger/detail/capture/queue_warnings.hpp"
 #include "frameledger/detail/capture/span.hpp"
@@ -78,9 +79,19 @@ inline void put_request(Text& out, const Request& request, std::size_t capacity)
   fmt::format_to(to, "# request:");
   if (request.seconds < Request::no_time_limit) fmt::format_to(to, " seconds={}", request.seconds);
   if (request.frames != Request::no_frame_limit) fmt::format_to(to, " frames={}", request.frames);
-  fmt::format_to(to, " warmup_frames={}", request.warmup_frames);
+  if (request.warmup_seconds > 0) {
+    fmt::format_to(to, " warmup_seconds={}", request.warmup_seconds);
+  } else {
+    fmt::format_to(to, " warmup_frames={}", request.warmup_frames);
+  }
   if (request.when_full != WhenFull::drop) fmt::format_to(to, " capacity={}", capacity);
   out.push_back('\n');
+}
+
+inline void put_start(Text& out, SystemTime axis_origin, std::uint64_t first_row_ns) {
+  if (axis_origin.unix_ns == 0) return;
+  fmt::format_to(fmt::appender(out), "# start: monotonic_ns={} unix_ns={}\n",
+                 axis_origin.monotonic_ns + first_row_ns, axis_origin.unix_ns + first_row_ns);
 }
 
 inline void put_queue(Text& out, std::size_t queue, std::string_view name,

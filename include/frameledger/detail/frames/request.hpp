@@ -53,15 +53,18 @@ struct BasicRequest {
   Field<std::uint32_t> warmup_frames = 120;
   Field<std::uint64_t> frames = no_frame_limit;
   WhenFull when_full = WhenFull::stop;
+  /// If above 0, it takes the place of warmup_frames, and counts from start().
+  Field<double> warmup_seconds = 0;
 
   // NOLINTNEXTLINE(google-explicit-constructor)
   constexpr operator BasicRequest<!TakesAnyNumber>() const noexcept {
-    return {seconds, warmup_frames, frames, when_full};
+    return {seconds, warmup_frames, frames, when_full, warmup_seconds};
   }
 
   constexpr Result validate() const noexcept {
     const double asked = seconds;
     if (detail::is_nan(asked) || asked <= 0) return {Error::bad_seconds};
+    if (detail::is_nan(warmup_seconds) || warmup_seconds < 0) return {Error::bad_seconds};
     if (frames == 0) return {Error::bad_frames};
     return {};
   }

@@ -7,15 +7,17 @@ namespace frameledger {
 
 class WarmupSkipper {
  public:
-  /// With 0, one callback is still skipped: the first interval needs an end to start from.
-  constexpr void restart(std::uint32_t callbacks) noexcept {
-    remaining_ = callbacks == 0 ? 1 : callbacks;
+  /// With 0, one callback is still skipped: the first interval needs an end to start from. A time
+  /// above 0 takes the place of the count.
+  constexpr void restart(std::uint32_t callbacks, std::uint64_t until_ns = 0) noexcept {
+    remaining_ = callbacks == 0 || until_ns != 0 ? 1 : callbacks;
+    until_ns_ = until_ns;
   }
 
   /// Call once for each completed callback. True if it belongs to the warmup.
-  constexpr bool skip() noexcept {
+  constexpr bool skip(std::uint64_t elapsed_ns = 0) noexcept {
     if (remaining_ == 0) return false;
-    --remaining_;
+    if (elapsed_ns >= until_ns_) --remaining_;
     return true;
   }
 
@@ -23,6 +25,7 @@ class WarmupSkipper {
 
  private:
   std::uint32_t remaining_ = 0;
+  std::uint64_t until_ns_ = 0;
 };
 
 }  // namespace frameledger
