@@ -48,7 +48,7 @@ class PartialSource {
     chunks_ = 0;
     was_read_ = false;
     notes_.clear();
-    status_ = {rewind() ? Error::none : Error::bad_partial};
+    result_ = {rewind() ? Error::none : Error::bad_partial};
   }
 
   template <class Visit>
