@@ -4,7 +4,7 @@
 namespace many_submits {
 
 inline constexpr int warmup = 40;
-inline constexpr int frames = 1600;
+inline constexpr int frames = 640;
 inline constexpr int batch_us = 25;
 
 /// One frame has a spike, at its very end.

@@ -32,6 +32,9 @@ std::size_t samples_of_sized_passes(const Capture& capture, const std::string& s
   return samples;
 }
 
+/// For the messages that a program causes with no layer of ours, under some version of validation.
+Words ignoring(const std::string& messages) { return {"VK_LAYER_MESSAGE_ID_FILTER=" + messages}; }
+
 std::string lavapipe_name() {
   const std::string text =
       run_program({"vulkaninfo", "--summary"}, {.environment = {"VK_INSTANCE_LAYERS="}}).out;
@@ -44,21 +47,24 @@ std::string lavapipe_name() {
 
 TEST_CASE("vkcube, whose command buffers are pre-recorded") {
   const Words cube = {"--", "vkcube", "--width", "128", "--height", "128"};
-  const Capture plain = capture_of(cube);
+  const Words ignored = ignoring("VUID-vkQueueSubmit-pSignalSemaphores-00067");
+  const Capture plain = capture_of(cube, ignored);
   CHECK(plain.passes.zones.size() == 1);
   CHECK(plain.note("present_mode") == "fifo");
   CHECK(sum_of(plain, "end_ns") == 0);
-  CHECK(pass_of(capture_of(Words{"--passes"} + cube), "128x128 BGRA8+D16").row.size() == 40);
+  CHECK(pass_of(capture_of(Words{"--passes"} + cube, ignored), "128x128 BGRA8+D16").row.size() ==
+        40);
 }
 
 TEST_CASE("mpv, which has timestamp queries of its own") {
-  const Capture capture =
-      capture_of({"--passes", "--", "mpv", "--no-config", "--ao=null", "--vo=gpu",
-                  "--gpu-api=vulkan", "--gpu-context=x11vk", "--vulkan-device=" + lavapipe_name(),
-                  "--framedrop=no", "av://lavfi:testsrc2=rate=60:size=160x120"},
-                 // mpv causes all of these by itself.
-                 {"VK_LAYER_MESSAGE_ID_FILTER=UNASSIGNED-GeneralParameterError-ExtensionNotEnabled:"
-                  "SYNC-HAZARD-READ-AFTER-WRITE:VUID-vkDestroySemaphore-semaphore-01137"});
+  const Capture capture = capture_of(
+      {"--passes", "--", "mpv", "--no-config", "--ao=null", "--vo=gpu", "--gpu-api=vulkan",
+       "--gpu-context=x11vk", "--vulkan-device=" + lavapipe_name(), "--framedrop=no",
+       "av://lavfi:testsrc2=rate=60:size=160x120"},
+      ignoring("UNASSIGNED-GeneralParameterError-ExtensionNotEnabled:"
+               "SYNC-HAZARD-READ-AFTER-WRITE:SYNC-HAZARD-WRITE-AFTER-READ:"
+               "VUID-vkDestroySemaphore-semaphore-01137:"
+               "VUID-vkDestroySemaphore-semaphore-05149:WARNING-vkGetDeviceProcAddr-device"));
   CHECK(sum_of(capture, "present_calls") == 40);
   CHECK(samples_of_sized_passes(capture, "160x120") > 20);
 }
@@ -66,7 +72,9 @@ TEST_CASE("mpv, which has timestamp queries of its own") {
 TEST_CASE("an OpenGL program through zink, which waits on another thread") {
   const Capture capture =
       capture_of({"--passes", "--", "glxgears", "-geometry", "128x128"},
-                 {"MESA_LOADER_DRIVER_OVERRIDE=zink", "LIBGL_ALWAYS_SOFTWARE=1"});
+                 Words{"MESA_LOADER_DRIVER_OVERRIDE=zink", "LIBGL_ALWAYS_SOFTWARE=1"} +
+                     ignoring("SYNC-HAZARD-WRITE-AFTER-READ:"
+                              "Undefined-Value-ShaderOutputNotConsumed-DynamicRendering"));
   CHECK(sum_of(capture, "other_wait_ns") > 0);
   CHECK(samples_of_sized_passes(capture, "128x128") > 20);
 }

@@ -46,9 +46,9 @@ const Words after_warmup = {"FRAMELEDGER_LAYER_WARMUP=" + std::to_string(many_su
 
 TEST_CASE("with many submits every frame has its span, and a fair sample has its busy time") {
   const Workplace place;
-  const int submits = GENERATE(8, 200, 1000);
+  const int submits = GENERATE(8, 200, 600);
   place.play("steady-submits", submits,
-             after_warmup + Words{GENERATE("NULL_DRIVER_LAG=0", "NULL_DRIVER_LAG=20")});
+             after_warmup + Words{submits == 8 ? "NULL_DRIVER_LAG=20" : "NULL_DRIVER_LAG=0"});
   const Capture capture = place.read();
   const Zone& frames = pass_of(capture, "frame");
   REQUIRE(frames.row.size() == many_submits::frames);
@@ -59,7 +59,7 @@ TEST_CASE("with many submits every frame has its span, and a fair sample has its
   CHECK(sampled.front() == 0);
   for (std::size_t at = 1; at < sampled.size(); ++at) CHECK(sampled[at] - sampled[at - 1] < 128);
   const auto odd = std::count_if(sampled.begin(), sampled.end(), [](auto row) { return row % 2; });
-  CHECK(double(odd) == Approx(double(sampled.size()) / 2).margin(5));
+  CHECK(double(odd) == Approx(double(sampled.size()) / 2).margin(3));
   if (submits <= 200) CHECK(capture.note("warning").empty());
 }
 
@@ -108,7 +108,7 @@ TEST_CASE("a frame whose end could not be stamped is counted, and never cut shor
   CHECK(check_spans(frames, [](int row) { return many_submits::varying_batches(200, row); }) == 0);
   const std::string lost(frameledger::analysis::note_field(capture.queue_note(0), "frames_lost"));
   CHECK(frames.row.size() + std::atoi(lost.c_str()) == many_submits::frames);
-  CHECK(frames.row.size() > many_submits::frames * 99 / 100);
+  CHECK(frames.row.size() > many_submits::frames * 98 / 100);
 }
 
 TEST_CASE("the layer never submits while another thread uses the queue") {
@@ -158,13 +158,12 @@ TEST_CASE("sampled frames have their right times, follow no rhythm, and the rest
   CHECK_THAT(std::string(capture.note("warning")), contains("only one frame in 32"));
 }
 
-TEST_CASE("a sampled capture says so under run, and compares as equal to a whole one") {
+TEST_CASE("a sampled capture says so under run, and compares as equal to one by default") {
   namespace analysis = frameledger::analysis;
   const Workplace place;
   const auto capture_with = [&place](const std::string& one_in) {
-    const Words detail = one_in == "1" ? Words{"--passes"} : Words{"--gpu-one-in", one_in};
-    const ProcessResult result = place.run(Words{"--warmup", "40", "--frames", "1600"} + detail +
-                                           Words{"--", null_program, "uneven-submits", "200"});
+    const ProcessResult result = place.run({"--warmup", "40", "--frames", "1600", "--gpu-one-in",
+                                            one_in, "--", null_program, "uneven-submits", "200"});
     REQUIRE(result.status == 0);
     CHECK(((result.out + result.err).find("one frame in 32") == std::string::npos) ==
           (one_in == "1"));

@@ -48,7 +48,7 @@ void submit_many(Habits habits) {
 void uneven_submits() {
   const NullApp app;
   const VkSwapchainKHR swapchain = app.create_swapchain();
-  for (int frame = 0; frame < warmup + frames; ++frame) {
+  for (int frame = 0; frame < warmup + 1600; ++frame) {
     app.record(app.commands, frame % 2 == 0 ? 1 : 3);
     for (int done = 0; done < count; ++done) app.submit(app.commands);
     app.present({swapchain});

@@ -65,7 +65,8 @@ class Publisher {
     const bool whole = frame.has_ended && rate_.is_sound(stamps[0].ticks, stamps[1].ticks);
     const std::int64_t origin_ns =
         reported ? place(frame.cpu, extent) : own_axis_.follow(rate_, extent.origin);
-    Span like{.serial = static_cast<std::uint32_t>(frame.cpu.serial)};
+    Span like{};
+    like.serial = static_cast<std::uint32_t>(frame.cpu.serial);
     like.queue = link_.queue() % max_queues;
     decoder_.decode(frame.passes, names,
                     {stamps, rate_, extent, origin_ns, whole, frame.kind == FrameKind::batched},

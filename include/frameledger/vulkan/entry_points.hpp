@@ -82,7 +82,9 @@
   X(CreateDataGraphPipelinesARM, pipeline)
 
 /// X(name without "vk") for each call that the GPU timer may take from a table.
-#define FRAMELEDGER_VULKAN_TIMER_CALLS(X) X(GetQueryPoolResults) FRAMELEDGER_VULKAN_UNTIMED_TIMER_CALLS(X)
+#define FRAMELEDGER_VULKAN_TIMER_CALLS(X)                               \
+  X(GetQueryPoolResults) FRAMELEDGER_VULKAN_UNTIMED_TIMER_CALLS(X)      \
+  FRAMELEDGER_IF_KHR_CALIBRATION(X(GetCalibratedTimestampsKHR))
 #define FRAMELEDGER_VULKAN_UNTIMED_TIMER_CALLS(X)                       \
   X(CreateQueryPool) X(DestroyQueryPool)                                \
   X(CmdResetQueryPool) X(ResetQueryPoolEXT)                             \
@@ -90,8 +92,7 @@
   X(CmdWriteTimestamp)                                                  \
   FRAMELEDGER_IF_SYNCHRONIZATION2(X(CmdWriteTimestamp2KHR))             \
   FRAMELEDGER_IF_1_3(X(CmdWriteTimestamp2))                             \
-  X(GetCalibratedTimestampsEXT)                                         \
-  FRAMELEDGER_IF_KHR_CALIBRATION(X(GetCalibratedTimestampsKHR))
+  X(GetCalibratedTimestampsEXT)
 
 /// The address of a table's member for one call, spelt vkName, fp_vkName or Name. Null if the
 /// table has none.

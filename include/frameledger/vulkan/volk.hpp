@@ -25,6 +25,9 @@ struct VolkGlobals {
 #if defined(VK_NV_low_latency2) && VOLK_HEADER_VERSION >= 266
   FRAMELEDGER_X(LatencySleepNV)
 #endif
+#if defined(VK_KHR_calibrated_timestamps) && VOLK_HEADER_VERSION >= 273
+  FRAMELEDGER_X(GetCalibratedTimestampsKHR)
+#endif
 #if defined(VK_AMD_anti_lag) && VOLK_HEADER_VERSION >= 291
   FRAMELEDGER_X(AntiLagUpdateAMD)
 #endif
