@@ -367,11 +367,8 @@ const std::map<std::string_view, PFN_vkVoidFunction> functions = {
 PFN_vkVoidFunction find_function(void* /*parent*/, const char* text) {
   const std::string_view name = text;
   if (const auto found = functions.find(name); found != functions.end()) return found->second;
-  // The loader then makes surfaces and physical device groups by itself.
-  if (name.ends_with("SurfaceEXT") || name.ends_with("SurfaceKHR") || name.starts_with("vk_") ||
-      name.starts_with("vkEnumerate")) {
-    return nullptr;
-  }
+  // The loader then makes physical device groups by itself.
+  if (name.starts_with("vk_") || name.starts_with("vkEnumerate")) return nullptr;
   return name.starts_with("vkCreate") && name.find("Debug") == std::string_view::npos
              ? reinterpret_cast<PFN_vkVoidFunction>(create_plain)
              : reinterpret_cast<PFN_vkVoidFunction>(nothing);
