@@ -105,8 +105,6 @@ void shared_swapchains() {
     info = {.sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
             .surface = app.create_surface(),
             .imageExtent = {width++, 600}};
-    // Newer loaders make the driver's surface at its first use, but not in the call below.
-    app.vk.vkDestroySwapchainKHR(app.device, app.create_swapchain(1, info.surface), nullptr);
   }
   VkSwapchainKHR both[2]{};
   expect(app.vk.vkCreateSharedSwapchainsKHR(app.device, 2, infos, nullptr, both) == VK_SUCCESS);
