@@ -170,7 +170,7 @@ TEST_CASE("a budget limits a label's time in a frame, however many runs that tak
   };
   const CaptureText text = CaptureText().add(lights(8), 100).add(lights(48)).add(lights(8), 100);
   CHECK(budget_on(text, "light=3").outcome == Gate::tripped);
-  CHECK(budget_on(text, "light:max=30").measured_ms == 24);
+  CHECK(budget_on(text, "light:max=30").measured == 24);
   const Said said(text);
   CHECK(said.at("/gpu/passes/0/mean_ms") == 0.5);
   CHECK(said.at("/gpu/passes/0/per_frame/p50_ms") == 4);

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "analysis/causes.hpp"
 #include "capture_text.hpp"
 #include "support/catch.hpp"
 
@@ -92,13 +93,32 @@ TEST_CASE("a period is found among stray hitches, and not in random ones") {
     random.frames[row].outside += 25;
   for (const std::size_t row : {55, 700}) periodic.frames[row].outside += 25;
   const Capture capture = periodic.read();
-  const std::vector<Repeat> repeats = find_repeats(capture, find_hitches(capture));
-  REQUIRE(repeats.size() == 1);
-  CHECK(repeats[0].period_frames == 120);
-  CHECK(repeats[0].period_ns == Approx(2.03e9).epsilon(0.01));
-  CHECK(repeats[0].first.phase == "outside");
+  const std::vector<CauseGroup> groups = group_by_cause(capture, find_hitches(capture));
+  REQUIRE(groups.size() == 1);
+  CHECK(groups[0].events.period.value().frames == 120);
+  CHECK(groups[0].events.period->ns == Approx(2.03e9).epsilon(0.01));
+  CHECK(groups[0].phase == "outside");
   const Capture other = random.read();
-  CHECK(find_repeats(other, find_hitches(other)).empty());
+  CHECK_FALSE(group_by_cause(other, find_hitches(other)).at(0).events.period);
+}
+
+TEST_CASE("stalls that share a period and a cause are not taken for one with a shorter period") {
+  const auto offsets =
+      GENERATE(std::vector{10U, 35U, 60U}, std::vector{5U, 30U}, std::vector{5U, 25U, 45U, 65U});
+  CaptureText text = steady(900);
+  for (std::size_t row = 0; row < 900; row += 90) {
+    for (const std::size_t offset : offsets) text.frames[row + offset].outside += 25;
+  }
+  const Capture capture = text.read();
+  CHECK(group_by_cause(capture, find_hitches(capture)).at(0).events.period.value().frames == 90);
+}
+
+TEST_CASE("a scope's total is not blamed if it is as long in frames that are no hitches") {
+  CaptureText text = steady(400);
+  for (std::size_t row = 0; row < 400; row += 7) text.frames[row].more = {{"scope_audio", 30}};
+  text.frames[70].prepare += 30;
+  const Capture capture = text.read();
+  CHECK_FALSE(find_hitches(capture).at(0).cause);
 }
 
 TEST_CASE("a timer's period is found while the frame rate changes") {
@@ -108,7 +128,7 @@ TEST_CASE("a timer's period is found while the frame rate changes") {
         .add({.outside = 60, .prepare = 5});
   }
   const Capture capture = text.read();
-  CHECK(find_repeats(capture, find_hitches(capture)).at(0).period_ns ==
+  CHECK(group_by_cause(capture, find_hitches(capture)).at(0).events.period.value().ns ==
         Approx(1.065e9).epsilon(0.001));
 }
 

@@ -53,7 +53,7 @@ TEST_CASE("the parent column holds whether or not the parent was timed") {
         std::vector<std::string>{"a>b x1", "a>b > blur x1", "dof x1", "dof > blur x1"});
   const Summary summary = summarize(capture);
   const auto ms = [&summary](const char* budget) {
-    return check_budgets(summary, {parse_budget(budget)}).at(0).measured_ms;
+    return check_budgets(summary, {parse_budget(budget)}).at(0).measured;
   };
   CHECK(ms("blur=1") == 2);
   CHECK(ms("dof>blur=1") == 2);

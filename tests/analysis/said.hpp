@@ -16,7 +16,8 @@ struct Said {
   nlohmann::json json;
   std::string text;
 
-  explicit Said(const CaptureText& source, std::optional<double> refresh_hz = std::nullopt) {
+  template <class Text>
+  explicit Said(const Text& source, std::optional<double> refresh_hz = std::nullopt) {
     using namespace frameledger::analysis;
     const Capture capture = source.read();
     const Summary summary = summarize(capture, refresh_hz);

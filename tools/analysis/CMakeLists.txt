@@ -1,11 +1,15 @@
 find_package(nlohmann_json 3.9 REQUIRED)
+find_package(Threads REQUIRED)
 
 # Reads captures and answers questions about them. It has no command-line code.
 add_library(frameledger_analysis STATIC
   account.cpp
   blame.cpp
   budget.cpp
+  blame_gpu.cpp
+  blame_timeline.cpp
   cadence.cpp
+  causes.cpp
   capture.cpp
   compare.cpp
   compare_cause.cpp
@@ -16,6 +20,7 @@ add_library(frameledger_analysis STATIC
   load.cpp
   refresh.cpp
   runs.cpp
+  spikes.cpp
   statistics.cpp
   summary.cpp
   text.cpp
@@ -26,9 +31,11 @@ add_library(frameledger_analysis STATIC
   read/capframex.cpp
   read/capture_notes.cpp
   read/cells.cpp
+  read/cpu_table.cpp
   read/foreign_table.cpp
   read/frameledger.cpp
   read/identify.cpp
+  read/gpu_table.cpp
   read/lines.cpp
   read/mangohud.cpp
   read/numbers.cpp
@@ -36,14 +43,15 @@ add_library(frameledger_analysis STATIC
   read/presents.cpp
   read/read.cpp
   read/runs.cpp
-  read/span_tables.cpp
   read/table_rows.cpp
   read/utf16.cpp
   read/zone_index.cpp
+  write/cause_tables.cpp
   write/comparison_json.cpp
   write/comparison_tables.cpp
   write/csv.cpp
   write/frame_charts.cpp
+  write/hitch_json.cpp
   write/json.cpp
   write/report.cpp
   write/sentences.cpp
@@ -51,8 +59,9 @@ add_library(frameledger_analysis STATIC
   write/svg.cpp
   write/terminal_text.cpp
   write/time_charts.cpp
-  write/trace.cpp)
+  write/trace.cpp
+  write/zone_tables.cpp)
 target_include_directories(frameledger_analysis PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(frameledger_analysis
   PUBLIC frameledger
-  PRIVATE frameledger_warnings nlohmann_json::nlohmann_json)
+  PRIVATE frameledger_warnings nlohmann_json::nlohmann_json Threads::Threads)

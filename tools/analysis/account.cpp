@@ -44,7 +44,10 @@ RowSet untimed_rows(const Capture& capture) {
 class Accountant {
  public:
   explicit Accountant(const Capture& capture)
-      : capture_(capture), intervals_(capture.interval_ns()), threads_(capture) {}
+      : capture_(capture),
+        intervals_(capture.interval_ns()),
+        thread_cpu_(capture.times("thread_cpu")),
+        threads_(capture) {}
 
   Account run() {
     start_from_rows();
@@ -56,18 +59,20 @@ class Accountant {
       windows.back().last = last.last;
     }
     for (const Rows rows : windows) {
-      const ThreadUses uses = threads_.over({&rows, 1});
+      pass_on_thread_waits(rows);
+      ThreadUses uses = threads_.over({&rows, 1});
+      if (!uses.own) uses.own = use_by_rows(rows);
       uses.own ? use_cpu_time(rows, uses) : use_patterns(rows);
     }
-    for (Column* column : {&account_.unproven_ns, &account_.sleep_ns}) {
-      if (totals(*column).max == 0) *column = Column();
+    for (Column* column : {&account_.unproven_ns, &account_.thread_wait_ns, &account_.sleep_ns}) {
+      if (is_all_zero(*column)) *column = Column();
     }
     return std::move(account_);
   }
 
  private:
   static double sum(const Column* values, Rows rows) {
-    return values != nullptr && !values->empty() ? totals(*values, rows).sum : 0;
+    return mean_of(values, {&rows, 1}).value_or(0) * static_cast<double>(rows.size());
   }
   double sum(std::string_view name, Rows rows) const { return sum(capture_.times(name), rows); }
 
@@ -76,6 +81,7 @@ class Accountant {
     const Column& wait = *capture_.times("wait");
     const Column* const outside_wait = capture_.times("outside_wait");
     const Column* const sleep = capture_.times("sleep");
+    const Column* const thread_wait = capture_.times("thread_wait");
     account_.work_ns.reserve(capture_.frames());
     account_.wait_ns.reserve(capture_.frames());
     for (std::size_t row = 0; row < capture_.frames(); ++row) {
@@ -83,7 +89,10 @@ class Accountant {
           std::min(intervals_[row], present[row] + wait[row] + cell_or_zero(outside_wait, row));
       const std::int64_t slept = std::min(intervals_[row] - waited, cell_or_zero(sleep, row));
       account_.wait_ns.push_back(waited);
-      account_.work_ns.push_back(intervals_[row] - waited - slept);
+      const std::int64_t joined =
+          std::min(intervals_[row] - waited - slept, cell_or_zero(thread_wait, row));
+      account_.work_ns.push_back(intervals_[row] - waited - slept - joined);
+      if (thread_wait != nullptr) account_.thread_wait_ns.push_back(joined);
       if (sleep != nullptr) account_.sleep_ns.push_back(slept);
     }
     account_.idle.resize(capture_.frames());
@@ -100,7 +109,11 @@ class Accountant {
       std::transform(unproven.begin(), unproven.end(), detail.values->begin(), unproven.begin(),
                      [](std::int64_t a, std::int64_t b) { return std::max(a, b); });
     }
-    const bool marks_sleep = totals(account_.sleep_ns).max > 0;
+    for (const Span& span : capture_.scopes.spans) {
+      if (capture_.scopes.zone_of(span).depth != 0) continue;
+      unproven[span.row] = std::max(unproven[span.row], account_.work_ns[span.row] - span.own_ns);
+    }
+    const bool marks_sleep = !is_all_zero(account_.sleep_ns);
     const Column& outside = *capture_.times("outside");
     const Column* const outside_wait = capture_.times("outside_wait");
     const Column* const between_polls = capture_.times("between_polls");
@@ -117,6 +130,28 @@ class Accountant {
     for (const Rows rows : account_.untimed) {
       std::copy_n(&account_.work_ns[rows.first], rows.size(), &unproven[rows.first]);
     }
+  }
+
+  /// A wait for a thread that is itself waiting for the GPU or the display is a wait for those.
+  void pass_on_thread_waits(Rows rows) {
+    const double waited_ns = sum(&account_.thread_wait_ns, rows);
+    if (waited_ns <= 0 || sum("other_wait", rows) + sum("other_present", rows) < 0.5 * waited_ns) {
+      return;
+    }
+    for (std::size_t row = rows.first; row < rows.last; ++row) {
+      account_.wait_ns[row] += std::exchange(account_.thread_wait_ns[row], 0);
+    }
+  }
+
+  /// From the CPU time of each row, if nearly all of the time has one.
+  std::optional<ThreadUse> use_by_rows(Rows rows) const {
+    if (thread_cpu_ == nullptr) return std::nullopt;
+    const RowSet known =
+        rows_where(rows, [this](std::size_t row) { return (*thread_cpu_)[row] != absent; });
+    double known_ns = 0;
+    for (const Rows stretch : known) known_ns += sum(&intervals_, stretch);
+    if (known_ns <= 0.9 * sum(&intervals_, rows)) return std::nullopt;
+    return ThreadUse{.running = totals(*thread_cpu_, rows).sum / known_ns};
   }
 
   void move_from_work(std::size_t row, std::int64_t ns, Idle reason) {
@@ -141,7 +176,7 @@ class Accountant {
       account_.unproven_ns[row] = std::min(account_.work_ns[row], cell_or_zero(between_polls, row));
     }
     if (idle_ns <= least_idle_share * work_ns) return;
-    share_out(rows, uses.own->awake(), why_idle(rows, uses, idle_ns));
+    share_out(rows, *uses.own, why_idle(rows, uses, idle_ns));
   }
 
   Idle why_idle(Rows rows, const ThreadUses& uses, double idle_ns) const {
@@ -169,8 +204,10 @@ class Accountant {
   };
 
   /// A sample gives the work of many frames together. Ordinary frames share it in proportion, and a
-  /// long frame gets what its sample has over the others.
-  void share_out(Rows window, double mean_awake, Idle reason) {
+  /// long frame gets what its sample has over the others. A row with its own CPU time needs only
+  /// its share of the time spent waiting for a core.
+  void share_out(Rows window, const ThreadUse& own, Idle reason) {
+    const double mean_awake = own.awake();
     const Column& work = account_.work_ns;
     const auto median_of = [window](const Column& values) {
       return median(Column(&values[window.first], &values[window.first] + window.size()));
@@ -207,6 +244,13 @@ class Accountant {
       const double excess_work =
           std::clamp(part.awake_ns - usual_share * part.usual_ns, 0.0, part.excess_ns);
       for (std::size_t row = part.rows.first; row < part.rows.last; ++row) {
+        if (thread_cpu_ != nullptr && (*thread_cpu_)[row] != absent) {
+          const double awake =
+              as_double((*thread_cpu_)[row]) * std::max(1.0, share(mean_awake, own.running));
+          move_from_work(row, work[row] - std::llround(std::min(awake, as_double(work[row]))),
+                         reason);
+          continue;
+        }
         const double excess = excess_of(row);
         const double worked = (as_double(work[row]) - excess) *
                                   std::min(1.0, share(part.awake_ns - excess_work, part.usual_ns)) +
@@ -265,6 +309,7 @@ class Accountant {
 
   const Capture& capture_;
   const Column& intervals_;
+  const Column* thread_cpu_;
   ThreadLog threads_;
   Account account_;
 };

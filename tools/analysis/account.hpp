@@ -23,12 +23,13 @@ enum class Idle : std::uint8_t {
 inline constexpr std::size_t idle_count = 6;
 
 /// One value for each row. A column of zeros is empty, and so are all of them for other tools'
-/// files. Work, wait, sleep and unknown add up to the interval.
+/// files. Work, both waits, sleep and unknown add up to the interval.
 struct Account {
   Column work_ns;
   /// The part of the work that may be sleep or a wait: nothing in the capture shows which.
   Column unproven_ns;
   Column wait_ns;
+  Column thread_wait_ns;  ///< Marked waits for other threads, unless those wait for the GPU.
   Column sleep_ns;
   Column unknown_ns;
   std::vector<Idle> idle;

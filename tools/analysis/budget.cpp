@@ -13,10 +13,10 @@ namespace frameledger::analysis {
 namespace {
 
 std::optional<double> pick(const Statistics& statistics, std::string_view name) {
-  if (name == "mean") return to_ms(statistics.mean);
-  if (name == "p50") return to_ms(statistics.p50);
-  if (name == "p99") return to_ms(statistics.p99);
-  if (name == "max") return to_ms(statistics.max);
+  if (name == "mean") return statistics.mean;
+  if (name == "p50") return static_cast<double>(statistics.p50);
+  if (name == "p99") return static_cast<double>(statistics.p99);
+  if (name == "max") return static_cast<double>(statistics.max);
   return std::nullopt;
 }
 
@@ -28,23 +28,11 @@ std::vector<Figure> cpu_and_gpu_figures(const Summary& summary) {
   return figures;
 }
 
-/// Whether `name` is the zone's own, or the end of its path, as in `bloom>blur`.
-bool is_called(const Zones& zones, const Zone& zone, std::string_view name) {
-  if (name == zone.name) return true;
-  if (!zone.parent || !name.ends_with(zone.name)) return false;
-  name.remove_suffix(zone.name.size());
-  for (const std::string_view mark : {" > ", ">"}) {
-    if (!name.ends_with(mark)) continue;
-    return is_called(zones, zones.zones[*zone.parent], name.substr(0, name.size() - mark.size()));
-  }
-  return false;
-}
-
 /// A maximum may lie in a frame where the figure has no sample. It cannot have grown by more than
 /// that frame's whole GPU time did.
 template <class HasSample>
 std::optional<std::string> unseen_spike(const Summary& summary, const Statistics& figure,
-                                        double limit_ms, HasSample has_sample) {
+                                        double limit, HasSample has_sample) {
   const Capture& capture = summary.capture;
   const Column& frames = capture.gpu_frame_ns;
   if (frames.empty()) return std::nullopt;
@@ -55,7 +43,7 @@ std::optional<std::string> unseen_spike(const Summary& summary, const Statistics
   }
   for (std::size_t row = 0; row < frames.size(); ++row) {
     const std::int64_t growth = frames[row] - summary.gpu->frame->p50;
-    if (frames[row] == absent || to_ms(figure.p50 + growth) <= limit_ms) continue;
+    if (frames[row] == absent || to_ms(figure.p50 + growth) <= limit) continue;
     if (has_sample(row)) continue;
     return fmt::format("it was not timed in frame {}, whose GPU time is {} ms over the usual",
                        capture.first_frame + row, format_ms(static_cast<double>(growth)));
@@ -67,6 +55,7 @@ std::optional<std::string> unseen_spike(const Summary& summary, const Statistics
 struct Measured {
   Statistics statistics;
   std::optional<std::string> doubt;
+  bool is_count = false;
 };
 
 Measured measure_figure(const Summary& summary, const Budget& budget, const Figure& figure) {
@@ -75,9 +64,9 @@ Measured measure_figure(const Summary& summary, const Budget& budget, const Figu
   if (figure.name == "gpu") {
     measured.doubt = gap_in_gpu_time(capture);
     if (measured.doubt || budget.statistic != "max") return measured;
-    measured.doubt =
-        unseen_spike(summary, figure.statistics, budget.limit_ms,
-                     [&](std::size_t row) { return capture.gpu_busy_ns[row] != absent; });
+    measured.doubt = unseen_spike(summary, figure.statistics, budget.limit, [&](std::size_t row) {
+      return capture.gpu_busy_ns[row] != absent;
+    });
   } else if (figure.name == "cpu_work" || figure.name == "submit" || is_blocking(figure.name)) {
     measured.doubt = gap_in_cpu_work(capture);
   }
@@ -90,7 +79,7 @@ Measured measure_pass(const Summary& summary, const Budget& budget, const ZoneSu
   Measured measured{pass.per_frame, gap_in_passes(capture, zone.track)};
   if (measured.doubt || budget.statistic != "max") return measured;
   const bool rotates = capture.rotates_passes(zone.track);
-  measured.doubt = unseen_spike(summary, pass.per_frame, budget.limit_ms, [&](std::size_t row) {
+  measured.doubt = unseen_spike(summary, pass.per_frame, budget.limit, [&](std::size_t row) {
     const std::span<const Span> spans = capture.passes.spans_of(row);
     return std::any_of(spans.begin(), spans.end(), [&](const Span& span) {
       const Zone& timed = capture.passes.zone_of(span);
@@ -100,18 +89,60 @@ Measured measure_pass(const Summary& summary, const Budget& budget, const ZoneSu
   return measured;
 }
 
-/// Several, for a label that has several parents or queues.
+/// A scope may spike unseen in a frame whose timeline was not kept. On the frame's own thread, it
+/// cannot have grown by more than that frame's CPU time did.
+Measured measure_scope(const Summary& summary, const Budget& budget, const ZoneSummary& scope) {
+  const Capture& capture = summary.capture;
+  Measured measured{scope.per_frame, gap_in_timelines(capture)};
+  if (measured.doubt || budget.statistic != "max") return measured;
+  const Account& account = capture.account;
+  const double usual_ns =
+      static_cast<double>(summary.account->work.p50) + summary.account->thread_wait_ns;
+  auto span = capture.scopes.spans.begin();
+  for (std::size_t row = 0; row < capture.frames(); ++row) {
+    while (span != capture.scopes.spans.end() && span->row < row) ++span;
+    if (span != capture.scopes.spans.end() && span->row == row) continue;
+    const double growth =
+        static_cast<double>(account.work_ns[row] + cell_or_zero(&account.thread_wait_ns, row)) -
+        usual_ns;
+    if (scope.zone->track == 0 &&
+        to_ms(static_cast<double>(scope.per_frame.p50) + growth) <= budget.limit)
+      continue;
+    measured.doubt = fmt::format("frame {} may hold a longer run, and its timeline was not kept",
+                                 capture.first_frame + row);
+    break;
+  }
+  return measured;
+}
+
+/// Several, for a name that has several parents, queues or threads.
 std::vector<Measured> find(const Summary& summary, const Budget& budget) {
-  std::string_view name = budget.name;
+  const Capture& capture = summary.capture;
   for (const Figure& figure : cpu_and_gpu_figures(summary)) {
-    if (figure.name == name) return {measure_figure(summary, budget, figure)};
+    if (figure.name == budget.name) return {measure_figure(summary, budget, figure)};
   }
   std::vector<Measured> found;
-  if (!summary.gpu) return found;
-  if (name.starts_with("pass:")) name.remove_prefix(5);
-  for (const ZoneSummary& pass : summary.gpu->passes) {
-    if (is_called(summary.capture.passes, *pass.zone, name)) {
+  for (const ZoneSummary& pass :
+       summary.gpu ? std::span(summary.gpu->passes) : std::span<const ZoneSummary>()) {
+    if (ends_path(without_prefix(budget.name, "pass"), capture.passes.path_of(*pass.zone))) {
       found.push_back(measure_pass(summary, budget, pass));
+    }
+  }
+  const std::string_view scope_name = without_prefix(budget.name, "scope");
+  for (const Figure& column : summary.details) {
+    // A registered scope's column is exact in every frame.
+    if (!column.name.starts_with("scope_") || column.name.substr(6) != scope_name) continue;
+    found.push_back({column.statistics});
+    return found;
+  }
+  for (const ZoneSummary& scope : summary.scopes) {
+    if (scope.zone->is_named() && ends_path(scope_name, capture.scopes.path_of(*scope.zone))) {
+      found.push_back(measure_scope(summary, budget, scope));
+    }
+  }
+  for (const Figure& counter : summary.counters) {
+    if (found.empty() && counter.name == without_prefix(budget.name, "counter")) {
+      found.push_back({counter.statistics, std::nullopt, true});
     }
   }
   return found;
@@ -120,21 +151,23 @@ std::vector<Measured> find(const Summary& summary, const Budget& budget) {
 [[noreturn]] void fail_unmeasured(const Summary& summary, const Budget& budget) {
   std::string known;
   for (const Figure& figure : cpu_and_gpu_figures(summary)) known += printable(figure.name) + ", ";
-  const bool has_passes = summary.gpu && !summary.gpu->passes.empty();
-  throw Error(fmt::format(
-      "{}: nothing called {} was measured, so its budget cannot be checked. "
-      "Name one of: {}.",
-      summary.capture.path, quote_cell(budget.name),
-      has_passes ? known + "or a pass that `analyze` lists" : known.substr(0, known.size() - 2)));
+  const bool has_names = (summary.gpu && !summary.gpu->passes.empty()) || !summary.scopes.empty() ||
+                         !summary.counters.empty();
+  throw Error(
+      fmt::format("{}: nothing called {} was measured, so its budget cannot be checked. "
+                  "Name one of: {}.",
+                  summary.capture.path, quote_cell(budget.name),
+                  has_names ? known + "or a pass, scope or counter that `analyze` lists"
+                            : known.substr(0, known.size() - 2)));
 }
 
 }  // namespace
 
 Budget parse_budget(std::string_view text) {
   const std::size_t equals = text.rfind('=');
-  const auto limit_ms =
+  const auto limit =
       equals == std::string_view::npos ? std::nullopt : to_decimal(text.substr(equals + 1));
-  if (equals == 0 || !limit_ms || !std::isfinite(*limit_ms) || *limit_ms < 0) {
+  if (equals == 0 || !limit || !std::isfinite(*limit) || *limit < 0) {
     throw UsageError(fmt::format(
         "--budget {}: write a name and milliseconds, as in interval=16.7 or shadow:max=2.",
         quote_cell(text)));
@@ -142,9 +175,9 @@ Budget parse_budget(std::string_view text) {
   const std::string_view name = text.substr(0, equals);
   const std::size_t colon = name.rfind(':');
   if (colon != std::string_view::npos && pick({}, name.substr(colon + 1))) {
-    return {std::string(name.substr(0, colon)), std::string(name.substr(colon + 1)), *limit_ms};
+    return {std::string(name.substr(0, colon)), std::string(name.substr(colon + 1)), *limit};
   }
-  return {std::string(name), "p99", *limit_ms};
+  return {std::string(name), "p99", *limit};
 }
 
 std::vector<BudgetResult> check_budgets(const Summary& summary,
@@ -154,12 +187,13 @@ std::vector<BudgetResult> check_budgets(const Summary& summary,
     const std::vector<Measured> found = find(summary, budget);
     if (found.empty()) fail_unmeasured(summary, budget);
     BudgetResult& result = results.emplace_back(BudgetResult{budget});
-    for (const auto& [statistics, doubt] : found) {
-      const double ms = pick(statistics, budget.statistic).value();
-      result.measured_ms = std::max(result.measured_ms, ms);
+    for (const auto& [statistics, doubt, is_count] : found) {
+      const double value = pick(statistics, budget.statistic).value() / (is_count ? 1 : 1e6);
+      result.is_count = is_count;
+      result.measured = std::max(result.measured, value);
       // The frames that were not seen could lower any figure but the maximum.
       const bool is_sure = !doubt || (budget.statistic == "max" && budget.name != "cpu_work");
-      const Gate outcome = ms > budget.limit_ms && is_sure ? Gate::tripped
+      const Gate outcome = value > budget.limit && is_sure ? Gate::tripped
                            : doubt                         ? Gate::cannot_tell
                                                            : Gate::passed;
       if (outcome <= result.outcome) continue;

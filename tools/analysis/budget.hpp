@@ -11,9 +11,9 @@
 namespace frameledger::analysis {
 
 struct Budget {
-  std::string name;       ///< A phase, `cpu_work`, `gpu`, a detail column, a pass, or `pass:NAME`.
+  std::string name;       ///< A phase, `cpu_work`, `gpu`, a column, pass, scope or counter.
   std::string statistic;  ///< `mean`, `p50`, `p99` or `max`.
-  double limit_ms = 0;
+  double limit = 0;       ///< In milliseconds, or for a counter in its own unit.
 };
 
 /// From `NAME=MS`, which limits the p99, or `NAME:STATISTIC=MS`. Throws `UsageError`.
@@ -21,7 +21,8 @@ Budget parse_budget(std::string_view text);
 
 struct BudgetResult {
   Budget budget;
-  double measured_ms = 0;
+  double measured = 0;
+  bool is_count = false;
   Gate outcome = Gate::passed;
   std::string doubt;  ///< Why it cannot be told. Printable.
 };

@@ -70,7 +70,7 @@ std::vector<TimeColumn> Capture::details() const {
     const bool is_known = name.starts_with("scope_") || name.starts_with("other_") ||
                           (name.starts_with("cpu_") && format != Format::frameledger) ||
                           name == "outside_wait" || name == "sleep" || name == "pipeline" ||
-                          name == "allocate" || name == "between_polls";
+                          name == "allocate" || name == "between_polls" || name == "thread_wait";
     if (is_known) found.push_back({name, &each.values});
   }
   return found;
@@ -108,6 +108,11 @@ std::optional<double> Capture::declared_refresh_hz() const {
 
 bool Capture::may_wait_for_display() const {
   return note("present_mode") != "immediate" && note("present_mode") != "mailbox";
+}
+
+std::string Capture::thread_name(std::int64_t thread) const {
+  const std::string_view name = note_field(note(fmt::format("thread_{}", thread)), "name");
+  return name.empty() ? fmt::format("thread {}", thread) : std::string(name);
 }
 
 std::string_view Capture::queue_note(std::int64_t queue) const {

@@ -81,7 +81,11 @@ struct Capture {
   std::map<std::string, std::string, std::less<>> notes;
   std::map<std::string, std::int64_t, std::less<>> counters;
   std::vector<ThreadSample> thread_samples;
-  Zones passes;  ///< And the queues' whole frames.
+  /// The frames' timelines on the CPU. Track 0 is the frame's thread, whichever that was. It has a
+  /// span at depth 0 in each frame with a timeline. Threads of one name share a track.
+  Zones scopes;
+  std::vector<std::string> scope_tracks;  ///< The name of each.
+  Zones passes;                           ///< And the queues' whole frames.
   std::map<std::pair<std::int64_t, std::string>, PassWork> pass_work;  ///< By queue and label.
   std::optional<DisplayLog> display;
   bool sampled = false;  ///< The rows are samples, not consecutive frames.
@@ -123,6 +127,8 @@ struct Capture {
   std::optional<double> declared_refresh_hz() const;
   bool is_fifo() const { return note("present_mode").starts_with("fifo"); }
   bool may_wait_for_display() const;
+  /// The host's or the system's name for a thread of the timeline, or else its number.
+  std::string thread_name(std::int64_t thread) const;
   /// The `gpu_queue_N` note.
   std::string_view queue_note(std::int64_t queue) const;
   /// The host's name for a queue, or else its number. Printable.

@@ -1,6 +1,7 @@
 // One value for each frame or sample.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -39,6 +40,10 @@ RowSet rows_where(Rows rows, Keep keep) {
     if (keep(row)) extend(set, {row, row + 1});
   }
   return set;
+}
+
+inline bool is_all_zero(const Column& values) {
+  return std::all_of(values.begin(), values.end(), [](std::int64_t value) { return value == 0; });
 }
 
 /// Of a column that may be missing or empty, which stands for zeros.

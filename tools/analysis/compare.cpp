@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/error.hpp"
 #include "analysis/text.hpp"
 
 namespace frameledger::analysis {
@@ -69,6 +70,38 @@ Change change_of(const Paired& paired, double tail) {
   return change;
 }
 
+bool is_a_mean(const Change& change) {
+  return change.measure != Measure::check ||
+         (change.name() != "interval_p99" && change.name() != "hitches");
+}
+
+bool is_doubtful(const Change& change, double limit) {
+  return !change.grew() && change.is_over(std::max(limit, doubtful_percent));
+}
+
+std::string too_noisy(const Change& change) {
+  return fmt::format(
+      "the {}{} is up by {:.0f}%, but the load varies too much to be sure of it. Capture the same "
+      "scene on both sides, for longer or several times",
+      change.measure == Measure::check ? "" : "figure for ", display_name(change),
+      change.percent(change.growth()).value_or(100));
+}
+
+bool is_called(const SeriesName& series, std::string_view name) {
+  const std::string_view scope = without_prefix(name, "scope");
+  switch (series.measure) {
+    case Measure::pass:
+      return ends_path(without_prefix(name, "pass"), series.path);
+    case Measure::scope:
+      return ends_path(scope, series.path);
+    case Measure::counter:
+      return series.name() == without_prefix(name, "counter");
+    default:
+      return series.name() == name || (name == "gpu" && series.name() == "gpu_busy") ||
+             (series.name().starts_with("scope_") && series.name().substr(6) == scope);
+  }
+}
+
 /// Decides the checks, one by one.
 class Checker {
  public:
@@ -79,7 +112,7 @@ class Checker {
         limit_(result.fail_over_percent.value_or(least_regression_percent)) {}
 
   void check(const Paired& paired, const Change& change) {
-    const bool is_mean = change.name() != "interval_p99" && change.name() != "hitches";
+    const bool is_mean = is_a_mean(change);
     if (const std::optional<std::string> why = why_not_checked(paired, is_mean)) {
       const std::string text = fmt::format("the {} is not checked: {}", display_name(change), *why);
       // The base says what there is to check.
@@ -89,29 +122,54 @@ class Checker {
       base_has_it ? doubt(text) : result_.warnings.push_back(text);
       return;
     }
-    const bool has_stretch = is_mean && is_located(change);
-    const auto exceeds = [&](double limit) {
-      // As if their time fell on the slowest 1% of frames, where the p99 would show it.
-      const double hitch_percent = 100 * 100 * share(change.growth(), mean_interval_ns());
-      if (change.name() == "hitches" && hitch_percent <= limit) return false;
-      return (change.grew() && change.is_over(limit)) ||
-             (has_stretch && 100 * (change.stretch->least_ratio - 1) > limit);
-    };
-    if (exceeds(limit_)) result_.gate = Gate::tripped;
-    if (exceeds(std::min(limit_, least_regression_percent))) {
-      add_regression(change, has_stretch);
+    if (exceeds(change, limit_)) result_.gate = Gate::tripped;
+    if (exceeds(change, std::min(limit_, least_regression_percent))) add_regression(change);
+    if (is_mean && !exceeds(change, limit_) && is_doubtful(change, limit_))
+      doubt(too_noisy(change));
+  }
+
+  /// After the checks. `all` and the comparison's changes are in the same order.
+  void check_named(const Limits::Named& limit, const std::vector<Paired>& all) {
+    std::optional<Comparison::NamedGate> worst;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const Change& change = result_.changes[i];
+      if (!is_called(change, limit.name)) continue;
+      Gate outcome = Gate::cannot_tell;
+      if (const std::optional<std::string> why = why_not_checked(all[i], true)) {
+        doubt(fmt::format("the limit for {} is not checked: {}", display_name(change), *why));
+      } else if (exceeds(change, limit.percent)) {
+        outcome = Gate::tripped;
+      } else if (is_doubtful(change, limit.percent)) {
+        doubt(too_noisy(change));
+      } else {
+        outcome = Gate::passed;
+      }
+      if (!worst ||
+          std::pair(outcome, change.growth()) > std::pair(worst->outcome, worst->change.growth())) {
+        worst = {limit, outcome, change};
+      }
     }
-    if (is_mean && !change.grew() && !exceeds(limit_) &&
-        change.is_over(std::max(limit_, doubtful_percent))) {
-      doubt(fmt::format(
-          "the {} is up by {:.0f}%, but the load varies too much to be sure of it. Capture the "
-          "same scene on both sides, for longer or several times",
-          display_name(change), change.percent(change.growth()).value_or(100)));
+    if (!worst) {
+      throw Error(
+          fmt::format("nothing called {} was measured, so its limit cannot be checked. Name a "
+                      "phase, pass, scope or counter that `analyze` lists.",
+                      quote_cell(limit.name)));
     }
+    result_.gate = std::max(result_.gate, worst->outcome);
+    result_.named_gates.push_back(std::move(*worst));
   }
 
  private:
   double mean_interval_ns() const { return result_.changes.front().base.value_or(0); }
+
+  bool exceeds(const Change& change, double limit) const {
+    // As if their time fell on the slowest 1% of frames, where the p99 would show it.
+    const double hitch_percent = 100 * 100 * share(change.growth(), mean_interval_ns());
+    if (change.measure == Measure::check && change.name() == "hitches" && hitch_percent <= limit)
+      return false;
+    return (change.grew() && change.is_over(limit)) ||
+           (is_located(change) && 100 * (change.stretch->least_ratio - 1) > limit);
+  }
 
   std::optional<std::string> why_not_checked(const Paired& paired, bool is_mean) const {
     if (paired.base == nullptr) return "only the new side has it";
@@ -132,7 +190,7 @@ class Checker {
   /// Where a scene runs by the clock, a part that got quicker has more frames, and moves the others
   /// against their pairs. That cannot make the whole grow.
   bool is_located(const Change& change) const {
-    if (!change.stretch) return false;
+    if (!change.stretch || !is_a_mean(change)) return false;
     const GrownStretch& stretch = *change.stretch;
     const auto mean_frames = [](const Runs& runs) {
       return static_cast<double>(runs.frames()) / static_cast<double>(runs.count());
@@ -141,7 +199,7 @@ class Checker {
            change.growth() >= 0.5 * (stretch.to - stretch.from) * (stretch.changed - stretch.base);
   }
 
-  void add_regression(const Change& change, bool has_stretch) {
+  void add_regression(const Change& change) {
     std::vector<std::string>& names = result_.regressions;
     // This check is there for hitches that are too rare to move the p99.
     if (change.name() == "hitches" &&
@@ -149,7 +207,7 @@ class Checker {
       return;
     }
     names.push_back(change.name());
-    if (!has_stretch) return;
+    if (!is_located(change)) return;
     // Under vsync the work shows a stretch clearly, and the interval only where it misses
     // refreshes.
     if (result_.stretch &&
@@ -200,10 +258,33 @@ std::optional<double> Growth::percent(double ns) const {
   return base > 0 && changed ? std::optional(100 * ns / *base) : std::nullopt;
 }
 
+Limits parse_limits(const std::vector<std::string>& texts) {
+  Limits limits;
+  for (const std::string_view text : texts) {
+    const std::size_t equals = text.rfind('=');
+    std::string_view number = equals == std::string_view::npos ? text : text.substr(equals + 1);
+    if (number.ends_with('%')) number.remove_suffix(1);
+    const std::optional<double> percent = to_decimal(number);
+    if (equals == 0 || !percent || !std::isfinite(*percent) || *percent < 0) {
+      throw UsageError(fmt::format(
+          "--fail-over {}: write a percentage, as in 2, or a name and one, as in shadow=5.",
+          quote_cell(text)));
+    }
+    if (equals == std::string_view::npos) {
+      limits.checks = percent;
+    } else {
+      limits.named.push_back({std::string(text.substr(0, equals)), *percent});
+    }
+  }
+  return limits;
+}
+
 std::string display_name(const SeriesName& series) {
   if (series.measure != Measure::check) {
-    return printable_nesting(series.path) +
-           (series.queue > 0 ? fmt::format(" (queue {})", series.queue) : "");
+    return printable_nesting(series.path) + (series.queue == 0 ? ""
+                                             : series.measure == Measure::scope
+                                                 ? " (other threads)"
+                                                 : fmt::format(" (queue {})", series.queue));
   }
   if (series.name() == "interval") return "mean interval";
   if (series.name() == "interval_p99") return "p99 interval";
@@ -211,9 +292,9 @@ std::string display_name(const SeriesName& series) {
   return series.name() == "cpu_work" ? "CPU work" : "GPU busy time";
 }
 
-Comparison compare(const Runs& base, const Runs& changed, std::optional<double> fail_over_percent) {
+Comparison compare(const Runs& base, const Runs& changed, const Limits& limits) {
   Comparison result{side_of(base), side_of(changed)};
-  result.fail_over_percent = fail_over_percent;
+  result.fail_over_percent = limits.checks;
   result.partial = base.is_partial() || changed.is_partial();
   warn_of_differences(base, changed, result);
   const std::vector<Paired> all = pair_up(base, changed);
@@ -230,6 +311,8 @@ Comparison compare(const Runs& base, const Runs& changed, std::optional<double> 
     const Change& change = result.changes.emplace_back(change_of(paired, tail));
     if (is_check) checker.check(paired, change);
   }
+  if (!limits.checks && limits.any()) result.gate = Gate::passed;
+  for (const Limits::Named& limit : limits.named) checker.check_named(limit, all);
   name_cause(result);
   return result;
 }

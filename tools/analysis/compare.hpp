@@ -13,7 +13,21 @@ namespace frameledger::analysis {
 /// Growth below this is no regression, however sure it is, unless a gate asks for less.
 inline constexpr double least_regression_percent = 0.5;
 
-/// One figure on both sides, in nanoseconds.
+/// By how many percent the figures may grow.
+struct Limits {
+  std::optional<double> checks;
+  struct Named {
+    std::string name;  ///< Of a phase, pass, scope or counter, as a budget gives it.
+    double percent = 0;
+  };
+  std::vector<Named> named;
+
+  bool any() const { return checks || !named.empty(); }
+};
+/// From `PERCENT` or `NAME=PERCENT`, each with or without a percent sign. Throws `UsageError`.
+Limits parse_limits(const std::vector<std::string>& texts);
+
+/// One figure on both sides, in nanoseconds or as a count.
 struct Growth {
   std::optional<double> base;  ///< Nothing on a side that lacks it.
   std::optional<double> changed;
@@ -63,7 +77,13 @@ struct Comparison {
   std::optional<Change>
       grown_part;  ///< With no regression: a scope or pass that grew all the same.
   std::optional<double> fail_over_percent;
-  Gate gate = Gate::passed;  ///< With no limit, as if that were `least_regression_percent`.
+  struct NamedGate {
+    Limits::Named limit;
+    Gate outcome = Gate::passed;
+    Change change;  ///< The one of that name that did worst.
+  };
+  std::vector<NamedGate> named_gates;
+  Gate gate = Gate::passed;  ///< With no limit at all, as if that were `least_regression_percent`.
   bool partial = false;
   std::vector<std::string> warnings;  ///< Printable.
 
@@ -71,8 +91,12 @@ struct Comparison {
 };
 
 /// Each side has at least one run.
-Comparison compare(const Runs& base, const Runs& changed,
-                   std::optional<double> fail_over_percent = std::nullopt);
+/// Throws `Error` for a named limit that neither side has a figure for.
+Comparison compare(const Runs& base, const Runs& changed, const Limits& limits);
+inline Comparison compare(const Runs& base, const Runs& changed,
+                          std::optional<double> fail_over_percent = std::nullopt) {
+  return compare(base, changed, Limits{fail_over_percent});
+}
 
 /// "mean interval", or a pass's path. Printable.
 std::string display_name(const SeriesName& series);

@@ -22,9 +22,11 @@ const Change* grown_most(const std::vector<Change>& changes, Accept accept) {
     if (!accept(change)) continue;
     const double score = change.growth() * (change.grew() || !change.base ? 1 : 0.5);
     const bool is_alike = best != nullptr && best->measure == change.measure;
-    const double bias = !is_alike || change.path.size() == best->path.size() ? 1
-                        : change.path.size() > best->path.size()             ? 0.8
-                                                                             : 1 / 0.8;
+    // A scope's path says more than its column of totals.
+    const double bias = !is_alike && change.measure == Measure::scope          ? 0.8
+                        : !is_alike || change.path.size() == best->path.size() ? 1
+                        : change.path.size() > best->path.size()               ? 0.8
+                                                                               : 1 / 0.8;
     if (score <= best_score * bias) continue;
     best = &change;
     best_score = score;
@@ -90,7 +92,7 @@ const Change* find_cause(const Comparison& comparison) {
 }
 
 bool is_scope_or_pass(const Change& change) {
-  return change.measure == Measure::pass ||
+  return change.measure == Measure::pass || change.measure == Measure::scope ||
          (change.measure == Measure::detail && change.name().starts_with("scope_"));
 }
 
@@ -117,7 +119,8 @@ void name_cause(Comparison& comparison) {
                       (cause->measure == Measure::check && cause->name() == "cpu_work");
   if (!is_cpu || comparison.all_alike) return;
   const Change* detail = grown_most(changes, [cause](const Change& change) {
-    return change.measure == Measure::detail && (change.grew() || !change.base) &&
+    const bool is_on_frame = change.measure == Measure::scope && change.queue == 0;
+    return (change.measure == Measure::detail || is_on_frame) && (change.grew() || !change.base) &&
            (cause == nullptr || change.growth() >= least_share * cause->growth());
   });
   if (detail != nullptr) comparison.detail = *detail;

@@ -27,6 +27,18 @@ std::optional<std::string> describe_gap(const Capture& capture, const RowSet& ga
                      capture.first_frame + longest.last - 1, capture.frames(), what);
 }
 
+RowSet gaps_between(const Column& rows, const Capture& capture) {
+  RowSet gaps;
+  std::size_t next = 0;
+  const auto reach = [&](std::size_t row) {
+    if (row > next) gaps.push_back({next, row});
+    next = row + 1;
+  };
+  for (const std::int64_t row : rows) reach(static_cast<std::size_t>(row));
+  reach(capture.frames());
+  return gaps;
+}
+
 }  // namespace
 
 std::optional<std::string> gap_in_gpu_time(const Capture& capture) {
@@ -36,18 +48,16 @@ std::optional<std::string> gap_in_gpu_time(const Capture& capture) {
 }
 
 std::optional<std::string> gap_in_passes(const Capture& capture, std::int64_t queue) {
-  RowSet gaps;
-  std::size_t next = 0;
-  const auto reach = [&](std::size_t row) {
-    if (row > next) gaps.push_back({next, row});
-    next = row + 1;
-  };
-  if (const auto timed = capture.passes.detailed_rows.find(queue);
-      timed != capture.passes.detailed_rows.end()) {
-    for (const std::int64_t row : timed->second) reach(static_cast<std::size_t>(row));
-  }
-  reach(capture.frames());
-  return describe_gap(capture, gaps, "pass times");
+  const auto timed = capture.passes.detailed_rows.find(queue);
+  return describe_gap(
+      capture,
+      gaps_between(timed != capture.passes.detailed_rows.end() ? timed->second : Column(), capture),
+      "pass times");
+}
+
+std::optional<std::string> gap_in_timelines(const Capture& capture) {
+  if (capture.scopes.zones.empty()) return std::nullopt;
+  return describe_gap(capture, gaps_between(capture.scopes.zones[0].row, capture), "timeline");
 }
 
 std::optional<std::string> gap_in_cpu_work(const Capture& capture) {

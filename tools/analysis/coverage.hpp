@@ -12,6 +12,7 @@ namespace frameledger::analysis {
 // Samples that are spread evenly do cover it. The text is printable.
 std::optional<std::string> gap_in_gpu_time(const Capture& capture);
 std::optional<std::string> gap_in_passes(const Capture& capture, std::int64_t queue);
+std::optional<std::string> gap_in_timelines(const Capture& capture);
 std::optional<std::string> gap_in_cpu_work(const Capture& capture);
 
 }  // namespace frameledger::analysis

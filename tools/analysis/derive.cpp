@@ -100,7 +100,7 @@ void keep(Values& values, Rows rows) {
 
 void keep_account(Account& account, Rows rows) {
   for (Column* column : {&account.work_ns, &account.unproven_ns, &account.wait_ns,
-                         &account.sleep_ns, &account.unknown_ns}) {
+                         &account.thread_wait_ns, &account.sleep_ns, &account.unknown_ns}) {
     keep(*column, rows);
   }
   keep(account.idle, rows);
@@ -118,6 +118,7 @@ void keep_rows(Capture& capture, Rows rows) {
   }
   keep_account(capture.account, rows);
   capture.passes.keep(rows);
+  capture.scopes.keep(rows);
   capture.first_frame += rows.first;
   if (!capture.display) return;
   DisplayLog& log = *capture.display;
@@ -135,6 +136,7 @@ void keep_rows(Capture& capture, Rows rows) {
 void derive_columns(Capture& capture) {
   derive_starts(capture);
   capture.passes.gather_samples();
+  capture.scopes.gather_samples();
   derive_gpu_times(capture);
   capture.account = account_for(capture);
 }

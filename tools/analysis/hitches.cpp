@@ -1,10 +1,7 @@
 #include "analysis/hitches.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
-#include <map>
-#include <tuple>
 
 #include "analysis/blame.hpp"
 #include "analysis/statistics.hpp"
@@ -13,7 +10,6 @@ namespace frameledger::analysis {
 namespace {
 
 constexpr std::size_t neighbours = 32;
-constexpr std::int64_t least_excess_ns = 2'000'000;
 
 Rows around(std::size_t row, std::size_t frames) {
   const std::size_t last = std::min(frames, std::max(row, neighbours / 2) + neighbours / 2 + 1);
@@ -21,7 +17,7 @@ Rows around(std::size_t row, std::size_t frames) {
 }
 
 /// The test against three quarters of the neighbours keeps out steps in load and uneven pacing.
-bool is_hitch(const Column& intervals, std::size_t row) {
+bool is_hitch(const Column& intervals, std::size_t row, std::int64_t least_excess_ns) {
   const std::int64_t interval = intervals[row];
   const Rows near = around(row, intervals.size());
   const std::size_t others = near.size() - 1;
@@ -36,7 +32,7 @@ bool is_hitch(const Column& intervals, std::size_t row) {
   return others >= 2 && 2 * far_shorter >= others;
 }
 
-std::vector<Hitch> far_over_neighbours(const Column& intervals) {
+std::vector<Hitch> far_over_neighbours(const Column& intervals, std::int64_t least_excess_ns) {
   std::vector<Hitch> hitches;
   for (std::size_t first = 0; first < intervals.size(); first += 4 * neighbours) {
     // Most frames are not far over even the shortest one near them.
@@ -46,11 +42,22 @@ std::vector<Hitch> far_over_neighbours(const Column& intervals) {
     const std::int64_t shortest = totals(intervals, reach).min;
     const std::int64_t least = std::max(shortest + least_excess_ns, shortest * 7 / 4);
     for (std::size_t row = first; row < last; ++row) {
-      if (intervals[row] >= least && is_hitch(intervals, row))
+      if (intervals[row] >= least && is_hitch(intervals, row, least_excess_ns))
         hitches.push_back({row, intervals[row]});
     }
   }
   return hitches;
+}
+
+}  // namespace
+
+std::string_view name_of(Cause::Kind kind) {
+  return std::array{"scope", "function", "call", "gpu_pass", "gpu", "scheduler", "unknown"}
+      [static_cast<std::size_t>(kind)];
+}
+
+std::string_view name_of(Cause::State state) {
+  return std::array{"running", "blocked", "runnable"}[static_cast<std::size_t>(state)];
 }
 
 std::vector<bool> mark_rows(const std::vector<Hitch>& hitches, std::size_t frames) {
@@ -59,43 +66,16 @@ std::vector<bool> mark_rows(const std::vector<Hitch>& hitches, std::size_t frame
   return is_hitch;
 }
 
-/// The step at which most of these sorted places have a successor, and how many are in that chain.
-std::optional<std::pair<double, std::size_t>> even_step(const std::vector<double>& places) {
-  std::vector<double> gaps(places.size() - 1);
-  for (std::size_t i = 0; i < gaps.size(); ++i) gaps[i] = places[i + 1] - places[i];
-  // Stray hitches split gaps, so the period may lie above their median.
-  for (const std::size_t rank : {gaps.size() / 2, gaps.size() * 3 / 4}) {
-    std::nth_element(gaps.begin(), gaps.begin() + static_cast<std::ptrdiff_t>(rank), gaps.end());
-    const double step = gaps[rank];
-    Moments matched;
-    auto next = places.begin();
-    for (const double place : places) {
-      while (next != places.end() && *next < place + 0.96 * step) ++next;
-      if (next != places.end() && *next <= place + 1.04 * step) matched.add(*next - place);
-    }
-    if (matched.count() >= 3 && matched.count() >= 0.6 * static_cast<double>(gaps.size())) {
-      return std::pair(matched.mean(), static_cast<std::size_t>(matched.count()) + 1);
-    }
-  }
-  return std::nullopt;
-}
-
-}  // namespace
-
-std::string_view name_of(Cause::Kind kind) {
-  constexpr std::array<std::string_view, 4> names = {"scope", "call", "gpu_pass", "gpu"};
-  return names[static_cast<std::size_t>(kind)];
-}
-
-std::vector<Hitch> detect_hitches(const Column& intervals) {
-  std::vector<Hitch> hitches = far_over_neighbours(intervals);
+std::vector<Hitch> detect_hitches(const Column& intervals, std::int64_t least_excess_ns) {
+  std::vector<Hitch> hitches = far_over_neighbours(intervals, least_excess_ns);
   const std::vector<bool> is_hitch = mark_rows(hitches, intervals.size());
   for (Hitch& hitch : hitches) {
     hitch.usual_ns = UsualFrames(hitch.row, is_hitch).mean(intervals).value_or(0);
   }
   // At the edge of a slow stretch, the nearest frames are longer than most of the 32.
-  std::erase_if(hitches, [](const Hitch& hitch) {
-    return hitch.excess_ns() < std::max(0.75 * hitch.usual_ns, double{least_excess_ns});
+  std::erase_if(hitches, [least_excess_ns](const Hitch& hitch) {
+    return hitch.excess_ns() <
+           std::max(0.75 * hitch.usual_ns, static_cast<double>(least_excess_ns));
   });
   return hitches;
 }
@@ -110,7 +90,7 @@ std::vector<SlowStretch> find_slow_stretches(const Capture& capture, std::int64_
                                              const std::vector<Hitch>& hitches) {
   constexpr std::size_t least_frames = 5;
   const Column& intervals = capture.interval_ns();
-  const std::int64_t slow_ns = std::max(2 * median_ns, median_ns + least_excess_ns);
+  const std::int64_t slow_ns = std::max(2 * median_ns, median_ns + 2'000'000);
   const auto is_slow = [&](std::size_t row) { return intervals[row] >= slow_ns; };
   RowSet runs;
   for (const Rows rows : rows_where({0, capture.frames()}, is_slow)) {
@@ -154,44 +134,6 @@ std::vector<Hitch> longest_hitches(const std::vector<Hitch>& hitches, std::size_
                            return std::pair(b.interval_ns, a.row) < std::pair(a.interval_ns, b.row);
                          });
   return longest;
-}
-
-std::vector<Repeat> find_repeats(const Capture& capture, const std::vector<Hitch>& hitches) {
-  struct Series {
-    const Hitch* first = nullptr;
-    std::size_t last_row = 0;
-    std::vector<double> rows;
-    std::vector<double> times_ns;
-  };
-  std::map<std::tuple<std::string_view, std::string_view, Cause::Kind>, Series> by_blame;
-  for (const Hitch& hitch : hitches) {
-    const Cause cause = hitch.cause.value_or(Cause());
-    Series& series = by_blame[{hitch.phase, cause.name, cause.kind}];
-    if (series.first == nullptr) series.first = &hitch;
-    // Hitches in a row are one event.
-    if (series.rows.empty() || hitch.row > series.last_row + 1) {
-      series.rows.push_back(static_cast<double>(hitch.row));
-      series.times_ns.push_back(static_cast<double>(capture.start_ns[hitch.row]));
-    }
-    series.last_row = hitch.row;
-  }
-
-  std::vector<Repeat> repeats;
-  for (auto& entry : by_blame) {
-    Series& series = entry.second;
-    if (series.rows.size() < 4) continue;
-    std::sort(series.times_ns.begin(), series.times_ns.end());
-    const double ns_per_frame = (series.times_ns.back() - series.times_ns.front()) /
-                                (series.rows.back() - series.rows.front());
-    if (const auto frames = even_step(series.rows)) {
-      repeats.push_back(
-          {*series.first, frames->second, frames->first * ns_per_frame, frames->first});
-    } else if (const auto time = even_step(series.times_ns)) {
-      repeats.push_back(
-          {*series.first, time->second, time->first, share(time->first, ns_per_frame)});
-    }
-  }
-  return repeats;
 }
 
 }  // namespace frameledger::analysis

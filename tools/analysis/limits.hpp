@@ -14,6 +14,10 @@ inline constexpr std::size_t note_bytes = std::size_t{128} << 20;
 
 inline constexpr std::int64_t frames = 200'000'000;
 inline constexpr std::int64_t gpu_spans = 1'000'000'000;
+inline constexpr std::int64_t cpu_spans = 1'000'000'000;
+/// Different paths of CPU scopes, each counted once for each name of a thread that has it.
+inline constexpr std::size_t scopes = 1'000'000;
+inline constexpr std::int64_t threads = 65'535;
 inline constexpr std::size_t labels = 65'535;
 inline constexpr std::size_t label_bytes = 1024;
 inline constexpr std::int64_t depth = 255;

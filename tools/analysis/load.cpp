@@ -56,6 +56,7 @@ Load LoadMeter::measure(std::span<const Rows> rows) const {
             .work_ns = mean_of(&account.work_ns, rows),
             .unproven_ns = mean(&account.unproven_ns),
             .wait_ns = mean(&account.wait_ns),
+            .thread_wait_ns = mean(&account.thread_wait_ns),
             .sleep_ns = mean(&account.sleep_ns),
             .unknown_ns = mean(&account.unknown_ns),
             .idle = usual_idle(account, rows),

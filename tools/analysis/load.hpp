@@ -19,6 +19,7 @@ struct Load {
   std::optional<double> work_ns;
   double unproven_ns = 0;
   double wait_ns = 0;
+  double thread_wait_ns = 0;
   double sleep_ns = 0;
   double unknown_ns = 0;
   Idle idle = Idle::never;     ///< In most of the frames that were idle.

@@ -22,8 +22,9 @@ struct Steady {
 
 bool has_time_to_spare(const Capture& capture, std::size_t row) {
   const Account& account = capture.account;
-  const std::int64_t busy_ns =
-      cell_or_zero(&account.work_ns, row) - cell_or_zero(&account.unproven_ns, row);
+  const std::int64_t busy_ns = cell_or_zero(&account.work_ns, row) +
+                               cell_or_zero(&account.thread_wait_ns, row) -
+                               cell_or_zero(&account.unproven_ns, row);
   return static_cast<double>(busy_ns) <=
          (1 - least_spare_share) * static_cast<double>(capture.interval_ns()[row]);
 }

@@ -68,9 +68,48 @@ void Runs::add(const Capture& capture) {
     add({Measure::detail, 0, {std::string(detail.name)}}, estimate_mean(*detail.values));
   }
   add_passes(capture);
+  add_scopes(capture);
+  for (const TimeColumn& counter : capture.frame_counters()) {
+    add({Measure::counter, 0, {std::string(counter.name)}}, estimate_mean(*counter.values));
+  }
+}
+
+/// A scope counts as 0 in a frame where it did not run, so one that runs more often has grown.
+void Runs::add_scopes(const Capture& capture) {
+  const Zones& scopes = capture.scopes;
+  if (scopes.zones.empty()) return;
+  const Column& rows = scopes.zones[0].row;
+  const std::optional<std::string> gap = gap_in_timelines(capture);
+  std::map<SeriesName, std::vector<const Zone*>> by_name;  // Marks between scopes are in no name.
+  std::vector<const SeriesName*> order;
+  for (const Zone* zone : scopes.in_tree_order()) {
+    if (!zone->is_named()) continue;
+    const std::vector<std::string_view> path = scopes.path_of(*zone);
+    const auto [place, is_new] =
+        by_name.try_emplace({Measure::scope, zone->track != 0, {path.begin(), path.end()}});
+    if (is_new) order.push_back(&place->first);
+    if (zone->is_fair) place->second.push_back(zone);
+  }
+  Column times;
+  for (const SeriesName* name : order) {
+    times.assign(rows.size(), 0);
+    for (const Zone* zone : by_name[*name]) {
+      auto place = rows.begin();
+      for (std::size_t i = 0; i < zone->row.size(); ++i) {
+        place = std::lower_bound(place, rows.end(), zone->row[i]);
+        if (place == rows.end()) break;
+        std::int64_t& ns = times[static_cast<std::size_t>(place - rows.begin())];
+        ns = std::min(limits::time_ns, ns + zone->frame_ns[i]);
+      }
+    }
+    add(*name, estimate_mean(times), gap);
+  }
 }
 
 void Runs::add_passes(const Capture& capture) {
+  std::map<std::int64_t, std::optional<std::string>> gaps;
+  for (const auto& [queue, rows] : capture.passes.detailed_rows)
+    gaps[queue] = gap_in_passes(capture, queue);
   for (const Zone* pass : capture.passes.in_tree_order()) {
     if (pass->depth == 0 || pass->row.empty()) continue;
     const std::vector<std::string_view> path = capture.passes.path_of(*pass);
@@ -79,7 +118,7 @@ void Runs::add_passes(const Capture& capture) {
     if (pass->runs_a_frame != 1 && !series.per_run) series.per_run = series.per_frame;
     if (series.per_run) series.per_run->add(estimate_mean(pass->duration_ns).value());
     series.runs_a_frame.add(pass->runs_a_frame);
-    add(std::move(name), estimate_mean(pass->frame_ns));
+    add(std::move(name), estimate_mean(pass->frame_ns), gaps[pass->track]);
   }
 }
 

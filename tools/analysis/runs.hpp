@@ -12,12 +12,12 @@
 namespace frameledger::analysis {
 
 /// `check`s decide whether there is a regression. The others explain it.
-enum class Measure { check, phase, detail, pass };
+enum class Measure { check, phase, detail, pass, scope, counter };
 
 struct SeriesName {
   Measure measure = Measure::check;
-  std::int64_t queue = 0;
-  std::vector<std::string> path;  ///< A pass's parents, outermost first, and then the name.
+  std::int64_t queue = 0;  ///< For a scope, 0 on the frame's thread and 1 on all others together.
+  std::vector<std::string> path;  ///< The parents, outermost first, and then the name.
 
   const std::string& name() const { return path.back(); }
   auto operator<=>(const SeriesName&) const = default;
@@ -62,6 +62,7 @@ class Runs {
   void add(SeriesName name, const std::optional<Estimate>& estimate,
            const std::optional<std::string>& gap = std::nullopt);
   void add_passes(const Capture& capture);
+  void add_scopes(const Capture& capture);
 
   std::string first_path_;
   std::string path_;  ///< Of the run that is being added.

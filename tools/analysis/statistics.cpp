@@ -21,13 +21,22 @@ Totals totals(const Column& values, Rows rows, std::int64_t least) {
 
 std::optional<double> mean_of(const Column* values, std::span<const Rows> rows) {
   if (values == nullptr || values->empty()) return std::nullopt;
-  Totals all;
+  // No time is so long that this many overflow, and whole numbers add up quickest.
+  constexpr std::size_t block = 64;
+  double sum = 0;
+  std::int64_t samples = 0;
   for (const Rows stretch : rows) {
-    const Totals part = totals(*values, stretch);
-    all.samples += part.samples;
-    all.sum += part.sum;
+    for (std::size_t first = stretch.first; first < stretch.last; first += block) {
+      std::uint64_t block_sum = 0;
+      for (std::size_t row = first; row < std::min(stretch.last, first + block); ++row) {
+        const bool is_known = (*values)[row] != absent;
+        block_sum += is_known ? static_cast<std::uint64_t>((*values)[row]) : 0;
+        samples += is_known ? 1 : 0;
+      }
+      sum += static_cast<double>(block_sum);
+    }
   }
-  return all.samples > 0 ? std::optional(all.mean()) : std::nullopt;
+  return samples > 0 ? std::optional(sum / static_cast<double>(samples)) : std::nullopt;
 }
 
 Column known_values(const Column& values, std::int64_t least) {

@@ -28,7 +28,7 @@ struct Totals {
 /// Values below `least` are left out, as absent ones are.
 Totals totals(const Column& values, Rows rows, std::int64_t least = 0);
 inline Totals totals(const Column& values) { return totals(values, {0, values.size()}); }
-/// Nothing if the column is missing, or has no value in these rows.
+/// Of times. Nothing if the column is missing, or has no value in these rows.
 std::optional<double> mean_of(const Column* values, std::span<const Rows> rows);
 
 /// A copy of the values that are at least `least`.

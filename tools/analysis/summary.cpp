@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 
 #include "analysis/warnings.hpp"
 
@@ -19,15 +20,14 @@ void add_figure(std::vector<Figure>& figures, std::string_view name, const Colum
 
 void add_figures(Summary& summary) {
   const Capture& capture = summary.capture;
-  add_figure(summary.phases, "interval", &capture.interval_ns());
   for (const TimeColumn& phase : capture.phases())
     add_figure(summary.phases, phase.name, phase.values);
   add_figure(summary.phases, "present_interval", capture.times("present_interval"),
              least_present_interval_ns);
   if (const Account& account = capture.account; !account.work_ns.empty()) {
     summary.account = {describe(account.work_ns).value(), totals(account.unproven_ns).mean(),
-                       totals(account.wait_ns).mean(), totals(account.sleep_ns).mean(),
-                       totals(account.unknown_ns).mean()};
+                       totals(account.wait_ns).mean(),    totals(account.thread_wait_ns).mean(),
+                       totals(account.sleep_ns).mean(),   totals(account.unknown_ns).mean()};
   }
   for (const TimeColumn& detail : capture.details()) {
     add_figure(summary.details, detail.name, detail.values);
@@ -70,11 +70,15 @@ Pacing pacing_of(const Capture& capture) {
 }
 
 std::optional<ZoneSummary> summary_of(const Zone& zone) {
-  const std::optional<Statistics> duration = describe(zone.duration_ns);
-  if (!duration) return std::nullopt;
-  ZoneSummary summary{&zone, *duration,
-                      zone.runs_a_frame == 1 ? *duration : describe(zone.frame_ns).value()};
-  summary.duration.max = zone.longest_run_ns;
+  const std::optional<Statistics> per_frame = describe(zone.frame_ns);
+  if (!per_frame) return std::nullopt;
+  // A scope that outlasts every stretch of frames with detail has no whole run.
+  const std::optional<Statistics> duration =
+      zone.duration_ns == zone.frame_ns || zone.duration_ns.empty() ? per_frame
+                                                                    : describe(zone.duration_ns);
+  ZoneSummary summary{&zone, *duration, *per_frame};
+  summary.mean_in_all_frames_ns = per_frame->mean;
+  summary.duration.max = std::max(duration->max, zone.longest_run_ns);
   summary.per_frame.max = zone.longest_frame_ns;
   // Self time is known only in the runs whose children were all timed, which may be longer ones.
   if (const std::optional<Statistics> own = describe(zone.own_ns); own && zone.depth > 0) {
@@ -97,10 +101,23 @@ std::optional<GpuSummary> gpu_of(const Capture& capture) {
   return gpu;
 }
 
-void add_slow_stretches(Summary& summary) {
+std::vector<ZoneSummary> scopes_of(const Capture& capture) {
+  std::vector<ZoneSummary> scopes;
+  double fair_frames = 0;
+  for (const Zone* zone : capture.scopes.in_tree_order()) {
+    std::optional<ZoneSummary> summary = summary_of(*zone);
+    if (!summary) continue;
+    const double frames = zone->is_fair ? static_cast<double>(zone->row.size()) : 0;
+    if (zone->depth == 0) fair_frames = frames;
+    summary->mean_in_all_frames_ns *= share(frames, fair_frames);
+    scopes.push_back(*summary);
+  }
+  return scopes;
+}
+
+void add_slow_stretches(Summary& summary, std::int64_t median_ns) {
   const Capture& capture = summary.capture;
-  summary.slow_stretches =
-      find_slow_stretches(capture, summary.phases.front().statistics.p50, summary.hitches);
+  summary.slow_stretches = find_slow_stretches(capture, median_ns, summary.hitches);
   if (summary.slow_stretches.empty()) return;
   Column others = capture.interval_ns();
   for (const SlowStretch& stretch : summary.slow_stretches) {
@@ -209,23 +226,27 @@ void add_verdicts(Summary& summary, const LoadMeter& meter, const std::optional<
 }  // namespace
 
 Summary summarize(const Capture& capture, std::optional<double> refresh_hz) {
+  Summary summary{capture, capture.elapsed_ns() / 1e9};
+  // Percentiles take as long as all the rest, and only the interval's is needed for it.
+  add_figure(summary.phases, "interval", &capture.interval_ns());
+  const Statistics intervals = summary.phases.front().statistics;
+  std::future<void> figures = std::async([&summary] { add_figures(summary); });
+  if (intervals.mean > 0) summary.fps = 1e9 / intervals.mean;
   const LoadMeter meter(capture);
   const std::optional<Refresh> refresh = find_refresh(meter, refresh_hz);
-  Summary summary{capture, capture.elapsed_ns() / 1e9};
-  add_figures(summary);
-  if (const double mean_ns = summary.phases.front().statistics.mean; mean_ns > 0) {
-    summary.fps = 1e9 / mean_ns;
-  }
   summary.presentation = presentation_of(capture, refresh);
   summary.display = display_of(summary);
   summary.pacing = pacing_of(capture);
   summary.slowest_rows = rows_of_largest(capture.interval_ns(), 10);
   summary.gpu = gpu_of(capture);
   summary.hitches = find_hitches(capture);
-  summary.repeats = find_repeats(capture, summary.hitches);
-  add_slow_stretches(summary);
+  summary.causes = group_by_cause(capture, summary.hitches);
+  summary.spikes = find_spikes(capture, summary.hitches, intervals.p50);
+  summary.scopes = scopes_of(capture);
+  add_slow_stretches(summary, intervals.p50);
   add_verdicts(summary, meter, refresh);
   summary.warnings = warnings_of(capture);
+  figures.get();
   return summary;
 }
 

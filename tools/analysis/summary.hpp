@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "analysis/capture.hpp"
+#include "analysis/causes.hpp"
 #include "analysis/hitches.hpp"
+#include "analysis/spikes.hpp"
 #include "analysis/statistics.hpp"
 #include "analysis/verdict.hpp"
 
@@ -29,6 +31,8 @@ struct ZoneSummary {
   Statistics duration;             ///< Of one run.
   Statistics per_frame;            ///< Of the sum of its runs, in the frames where it ran.
   std::optional<Statistics> self;  ///< Of one run.
+  /// Its mean over all frames with a fair sample of its track, those without it included.
+  double mean_in_all_frames_ns = 0;
 };
 
 struct GpuSummary {
@@ -43,6 +47,7 @@ struct AccountSummary {
   Statistics work;
   double unproven_ns = 0;
   double wait_ns = 0;
+  double thread_wait_ns = 0;
   double sleep_ns = 0;
   double unknown_ns = 0;
 };
@@ -96,8 +101,10 @@ struct Summary {
   Pacing pacing;
   std::vector<std::size_t> slowest_rows;
   std::optional<GpuSummary> gpu;
+  std::vector<ZoneSummary> scopes;  ///< With the timed calls. Each is followed by its children.
   std::vector<Hitch> hitches;
-  std::vector<Repeat> repeats;
+  std::vector<CauseGroup> causes;
+  std::vector<Spikes> spikes;
   std::vector<SlowStretch> slow_stretches;
   std::optional<Statistics> other_intervals;  ///< Of the frames in none of those, if there are any.
   std::vector<Window> windows;

@@ -61,6 +61,13 @@ std::string unescaped(std::string_view cell) {
   return bytes;
 }
 
+std::string_view without_prefix(std::string_view name, std::string_view kind) {
+  const std::string_view rest = name.substr(std::min(name.size(), kind.size()));
+  const bool has_it = name.starts_with(kind) &&
+                      (rest.starts_with(':') || (rest.starts_with('_') && kind != "pass"));
+  return has_it ? rest.substr(1) : name;
+}
+
 std::string to_lower(std::string_view text) {
   std::string result(text);
   std::transform(result.begin(), result.end(), result.begin(), lower);

@@ -27,6 +27,9 @@ std::string printable_nesting(const Names& names) {
 /// Text as it stands in a message: quoted, printable and cut short.
 std::string quote_cell(std::string_view cell);
 
+/// `name` without its kind in front, as in `pass:wait`, or as a column has it: `scope_physics`.
+std::string_view without_prefix(std::string_view name, std::string_view kind);
+
 /// Of ASCII letters only, so the same in every locale.
 std::string to_lower(std::string_view text);
 bool equals_ignoring_case(std::string_view text, std::string_view lower_case);

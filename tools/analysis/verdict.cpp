@@ -34,7 +34,7 @@ class Judge {
         capture_(capture),
         refresh_(refresh),
         frame_(load.interval_ns),
-        work_(load.work_ns.value_or(0)),
+        work_(load.work_ns.value_or(0) + load.thread_wait_ns),
         waits_(load.wait_ns),
         gpu_(load.gpu_busy_ns),
         skipped_(skipped_refreshes()) {
@@ -230,8 +230,8 @@ class Judge {
     }
     if (sure_work() < 0.5 * rest) return std::nullopt;
     return Finding{Limit::cpu,
-                   fmt::format("CPU work takes {} of each {} frame, and waits take {}{}.{}",
-                               ms(work_), ms(frame_), ms(waits_),
+                   fmt::format("CPU work takes {} of each {} frame{}, and waits take {}{}.{}",
+                               ms(*load_.work_ns), ms(frame_), for_threads(), ms(waits_),
                                gpu_ || gpu_or_wait_ ? "; " + gpu_time() : "", about_the_thread())};
   }
 
@@ -264,8 +264,13 @@ class Judge {
            "waiting for another.";
   }
 
+  std::string for_threads() const {
+    if (load_.thread_wait_ns < 0.005 * frame_) return "";
+    return fmt::format(", with {} more waiting for other threads", ms(load_.thread_wait_ns));
+  }
+
   std::string cpu_time() const {
-    const std::string text = "CPU work takes " + ms(work_);
+    const std::string text = "CPU work takes " + ms(*load_.work_ns) + for_threads();
     if (load_.unproven_ns < 0.25 * frame_) return text;
     return fmt::format("{}, of which {} may be waiting or sleep", text, ms(load_.unproven_ns));
   }
@@ -301,8 +306,8 @@ class Judge {
         return facts + " It may wait for the compositor, or for a timer." + give_rate;
       }
       return facts + " It may wait for another thread, a file, a timer or another device" +
-             (load_.threads.own && !load_.threads.own->runnable ? ", or be kept from running."
-                                                                : ".");
+             (!load_.threads.own || !load_.threads.own->runnable ? ", or be kept from running."
+                                                                 : ".");
     }
     if (load_.unproven_ns >= waits_ && 2 * load_.between_polls_ns >= load_.unproven_ns) {
       return fmt::format(
@@ -352,7 +357,7 @@ class Judge {
   const std::optional<Refresh>& refresh_;
   // For one frame, in nanoseconds.
   double frame_;
-  double work_;
+  double work_;  ///< With the waits for other threads.
   double waits_;
   std::optional<double> gpu_;
   std::optional<double> gpu_or_wait_;  ///< In place of `gpu_`, where that may hold a wait.

@@ -81,6 +81,13 @@ std::vector<std::string> warnings_of(const Capture& capture) {
     if (capture.counter(name) <= 0) continue;
     warnings.push_back(fmt::format("{}={}: {}", name, capture.counter(name), meaning));
   }
+  for (const auto& [name, count] : capture.counters) {
+    if (count <= 0 || !name.starts_with("cpu_") || !name.ends_with("_dropped")) continue;
+    warnings.push_back(
+        fmt::format("{}={}: some CPU scopes found no room, and their time counts as that of the "
+                    "scope around them",
+                    printable(name), count));
+  }
   const double interval_ns = totals(capture.interval_ns()).mean();
   for (const auto& note : capture.notes) {
     if (!note.first.starts_with("gpu_queue_")) continue;

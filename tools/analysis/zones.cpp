@@ -7,6 +7,51 @@
 #include "analysis/statistics.hpp"
 
 namespace frameledger::analysis {
+namespace {
+
+struct Sums {
+  std::size_t fair = 0;
+  std::size_t extra = 0;
+  double runs = 0;
+  double own_ns = 0;
+  double whole_ns = 0;
+};
+
+/// Puts the pieces of runs that cross frames together again.
+class Joiner {
+ public:
+  /// Nothing until the run's last piece, or if the frame of an earlier piece has no detail.
+  std::optional<Span> whole_run(Span piece) {
+    if (!piece.began_earlier && !piece.goes_on) return piece;
+    const std::pair key(piece.zone, piece.thread);
+    if (piece.began_earlier) {
+      const auto earlier = open_.extract(key);
+      if (earlier.empty() || earlier.mapped().row + 1 != piece.row) return std::nullopt;
+      piece.duration_ns =
+          std::min(limits::time_ns, piece.duration_ns + earlier.mapped().duration_ns);
+      piece.own_ns = std::min(limits::time_ns, piece.own_ns + earlier.mapped().own_ns);
+    }
+    if (!piece.goes_on) return piece;
+    open_[key] = piece;
+    return std::nullopt;
+  }
+
+ private:
+  std::map<std::pair<std::uint32_t, std::uint16_t>, Span> open_;
+};
+
+void add_run(const Span& run, Zone& zone, Sums& sums) {
+  zone.longest_run_ns = std::max(zone.longest_run_ns, run.duration_ns);
+  if (run.is_extra && zone.is_fair) return;
+  zone.duration_ns.push_back(run.duration_ns);
+  if (run.own_ns == absent) return;
+  zone.own_ns.resize(zone.duration_ns.size() - 1, absent);
+  zone.own_ns.push_back(std::min(run.own_ns, run.duration_ns));
+  sums.own_ns += static_cast<double>(zone.own_ns.back());
+  sums.whole_ns += static_cast<double>(run.duration_ns);
+}
+
+}  // namespace
 
 std::span<const Span> Zones::spans_of(std::size_t row) const {
   const auto first = std::partition_point(spans.begin(), spans.end(),
@@ -18,7 +63,7 @@ std::vector<std::string_view> Zones::path_of(const Zone& zone) const {
   std::vector<std::string_view> path = {zone.name};
   for (const Zone* inner = &zone; inner->parent;) {
     inner = &zones[*inner->parent];
-    path.emplace_back(inner->name);
+    if (inner->is_named()) path.emplace_back(inner->name);
   }
   std::reverse(path.begin(), path.end());
   return path;
@@ -46,7 +91,7 @@ std::vector<const Zone*> Zones::in_tree_order() const {
 
 void Zones::sum_by_zone(std::span<const Span> frame, std::vector<ZoneTime>& times) {
   struct Run {
-    std::uint16_t zone;
+    std::uint32_t zone;
     const Span* span;
   };
   static thread_local std::vector<Run> runs;
@@ -66,56 +111,48 @@ void Zones::sum_by_zone(std::span<const Span> frame, std::vector<ZoneTime>& time
     for (const Run run : timed) ns += static_cast<double>(run.span->duration_ns);
     ns = std::min(ns * static_cast<double>(all) / static_cast<double>(count),
                   static_cast<double>(limits::time_ns));
-    times.push_back({first.zone, static_cast<std::int64_t>(ns), all, first.is_extra != 0});
+    times.push_back({first.zone, static_cast<std::int64_t>(ns), all, first.is_extra});
   });
 }
 
 void Zones::gather_samples() {
-  struct Sums {
-    std::size_t spans = 0;
-    double runs = 0;
-    double own_ns = 0;
-    double whole_ns = 0;
-  };
   std::vector<Sums> sums(zones.size());
-  for (const Span& span : spans) ++sums[span.zone].spans;
+  for (const Span& span : spans) ++(span.is_extra ? sums[span.zone].extra : sums[span.zone].fair);
   for (std::size_t i = 0; i < zones.size(); ++i) {
     Zone& zone = zones[i];
-    zone = {std::move(zone.name), zone.track, zone.depth, zone.parent};
-    for (Column* each : {&zone.duration_ns, &zone.row, &zone.frame_ns})
-      each->reserve(sums[i].spans);
+    zone = {std::move(zone.name), zone.track,      zone.depth, zone.parent, zone.kind,
+            zone.path_id,         sums[i].fair > 0};
+    for (Column* each : {&zone.duration_ns, &zone.row, &zone.frame_ns}) {
+      each->reserve(zone.is_fair ? sums[i].fair : sums[i].extra);
+    }
   }
   detailed_rows.clear();
   Column* rows = nullptr;
   std::int64_t track = 0;
+  Joiner joiner;
   std::vector<ZoneTime> times;
   for_each_group(std::span<const Span>(spans), same_row, [&](std::span<const Span> frame) {
-    for (const Span& span : frame) {
-      Zone& zone = zones[span.zone];
-      zone.longest_run_ns = std::max(zone.longest_run_ns, span.duration_ns);
-      if (span.is_extra != 0) continue;
-      zone.duration_ns.push_back(span.duration_ns);
-      if (span.own_ns == absent) continue;
-      zone.own_ns.resize(zone.duration_ns.size() - 1, absent);
-      zone.own_ns.push_back(std::min(span.own_ns, span.duration_ns));
-      sums[span.zone].own_ns += static_cast<double>(zone.own_ns.back());
-      sums[span.zone].whole_ns += static_cast<double>(span.duration_ns);
+    for (const Span& piece : frame) {
+      if (const std::optional<Span> run = joiner.whole_run(piece)) {
+        add_run(*run, zones[run->zone], sums[run->zone]);
+      }
     }
     sum_by_zone(frame, times);
     for (const ZoneTime& time : times) {
       Zone& zone = zones[time.zone];
       zone.longest_frame_ns = std::max(zone.longest_frame_ns, time.ns);
-      if (time.is_extra) continue;
+      if (time.is_extra && zone.is_fair) continue;
       zone.row.push_back(frame[0].row);
       zone.frame_ns.push_back(time.ns);
       sums[time.zone].runs += static_cast<double>(time.runs);
-      if (zone.depth == 0) continue;
+      if (zone.depth == 0 || time.is_extra) continue;
       if (rows == nullptr || zone.track != track) rows = &detailed_rows[track = zone.track];
       if (rows->empty() || rows->back() != frame[0].row) rows->push_back(frame[0].row);
     }
   });
   for (std::size_t i = 0; i < zones.size(); ++i) {
     if (!zones[i].own_ns.empty()) zones[i].own_ns.resize(zones[i].duration_ns.size(), absent);
+    zones[i].mean_run_ns = totals(zones[i].duration_ns).mean();
     zones[i].own_share = share(sums[i].own_ns, sums[i].whole_ns);
     zones[i].runs_a_frame = share(sums[i].runs, static_cast<double>(zones[i].row.size()));
   }

@@ -102,7 +102,7 @@ class Benchmark {
 
   void run_all() {
     constexpr std::int64_t million = 1'000'000;
-    capture("a million frames; analyze may take 256 MB", {});
+    capture("a million frames; analyze may take 200 MB", {}, 2);
     capture("100 frames", {.frames = 100}, 0);
     capture("64 passes", {.frames = 31'250, .passes = 64});
     capture("2,000 passes", {.frames = 1000, .passes = 2000});

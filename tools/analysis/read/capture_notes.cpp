@@ -14,8 +14,9 @@ namespace {
 
 constexpr std::int64_t format_version = 1;
 /// These decide whether a capture is sound, and cannot be negative. Any other counter may be.
-constexpr std::array<std::string_view, 6> checked_counters = {
-    "frames", "elapsed_ns", "capacity_reached", "api_failures", "incomplete", "gpu_spans"};
+constexpr std::array<std::string_view, 7> checked_counters = {
+    "frames",     "elapsed_ns", "capacity_reached", "api_failures",
+    "incomplete", "gpu_spans",  "cpu_spans"};
 
 bool starts_with_ignoring_case(std::string_view text, std::string_view lower_case) {
   return equals_ignoring_case(text.substr(0, lower_case.size()), lower_case);
@@ -88,7 +89,7 @@ void read_counters(const Lines& lines, const NumberedLine& line, Capture& captur
   }
   for (const auto& [name, limit] :
        {std::pair("frames", limits::frames), std::pair("gpu_spans", limits::gpu_spans),
-        std::pair("elapsed_ns", limits::time_ns)}) {
+        std::pair("cpu_spans", limits::cpu_spans), std::pair("elapsed_ns", limits::time_ns)}) {
     if (capture.counter(name) > limit) {
       lines.fail_at(line.number, fmt::format("{}={} is over the limit of {}. Capture for less time",
                                              name, capture.counter(name), limit));

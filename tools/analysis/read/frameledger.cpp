@@ -36,6 +36,7 @@ std::string column_name(std::string_view written) {
 enum class Kind { number, counter, unknown };
 
 Kind kind_of(std::string_view name) {
+  if (name == "thread_cpu_ns") return Kind::unknown;  // It may say NA.
   if (name.starts_with("counter_")) return Kind::counter;
   const bool is_known = name == "frame" || (name.starts_with("scope_") && name.ends_with("_ns")) ||
                         std::any_of(std::begin(columns), std::end(columns),
@@ -54,16 +55,36 @@ class Reader {
       rows_.fall_short(counters_line_, shortfall);
     }
     check_process();
-    const bool has_gpu_table = read_frames();
-    if (has_gpu_table) {
-      read_gpu_table(rows_, capture_);
-    } else if (capture_.counter("gpu_spans") > 0) {
-      rows_.note_cut("the GPU table is missing");
-    }
+    read_other_tables(read_frames());
     return std::move(capture_);
   }
 
  private:
+  void read_other_tables(bool has_more) {
+    struct Table {
+      std::string_view column;  ///< One that only this table has.
+      std::string_view counter;
+      bool (*read)(TableRows&, Capture&);
+    };
+    std::vector<Table> unread = {{"queue", "gpu_spans", read_gpu_table},
+                                 {"kind", "cpu_spans", read_cpu_table}};
+    while (has_more) {
+      const Header header(lines_);
+      const auto table = std::find_if(unread.begin(), unread.end(), [&header](const Table& each) {
+        return header.find({each.column});
+      });
+      if (table == unread.end()) {
+        lines_.fail("missing header: this table lacks a column, or stands twice. Capture again");
+      }
+      has_more = table->read(rows_, capture_);
+      unread.erase(table);
+    }
+    for (const Table& table : unread) {
+      if (capture_.counter(table.counter) == 0) continue;
+      rows_.note_cut(fmt::format("the table of its {} is missing", table.counter));
+    }
+  }
+
   void check_process() const {
     const std::string_view note = capture_.note("process");
     if (options_.process.empty() || note.empty()) return;
@@ -74,11 +95,17 @@ class Reader {
   }
 
   /// The quick way to read a row, which works for one exactly as it was written.
-  bool read_plain_row(char separator, std::vector<std::int64_t>& values) const {
+  bool read_plain_row(char separator, std::vector<std::int64_t>& values,
+                      const std::int64_t* may_be_absent) const {
     const char* at = lines_.text().data();
     const char* const end = at + lines_.text().size();
     for (std::int64_t& value : values) {
       if (&value != values.data() && (at == end || *at++ != separator)) return false;
+      if (&value == may_be_absent && std::string_view(at, end).starts_with("NA")) {
+        value = absent;
+        at += 2;
+        continue;
+      }
       std::uint64_t digits = 0;
       const std::from_chars_result read = std::from_chars(at, end, digits);
       if (read.ec != std::errc() || digits > limits::time_ns) return false;
@@ -123,7 +150,7 @@ class Reader {
     return places;
   }
 
-  /// True if it stopped on the header of the GPU table.
+  /// True if it stopped on the header of another table.
   bool read_frames() {
     const Header header(lines_);
     const std::vector<std::size_t> places = add_columns(header);
@@ -134,13 +161,14 @@ class Reader {
       column.values.reserve(rows_.rows_to_reserve(promised, header.size()));
     }
     std::vector<std::int64_t> values(header.size());
+    const std::optional<std::size_t> cpu_at = header.find({"thread_cpu_ns"});
     std::int64_t rows = 0;
     std::int64_t elapsed_ns = 0;
-    bool has_gpu_table = false;
+    bool has_more = false;
     while (rows_.next_line()) {
-      if (!read_plain_row(header.separator(), values)) {
-        has_gpu_table = rows_.is_span_header();
-        if (has_gpu_table) break;
+      if (!read_plain_row(header.separator(), values, cpu_at ? &values[*cpu_at] : nullptr)) {
+        has_more = rows_.is_header();
+        if (has_more) break;
         if (!rows_.split(header)) continue;
         read_cells(header, kinds, values);
       }
@@ -156,11 +184,11 @@ class Reader {
       }
       ++rows;
     }
-    check_totals(rows, elapsed_ns, has_gpu_table);
+    check_totals(rows, elapsed_ns, has_more);
     std::erase_if(capture_.columns, [](const NamedColumn& column) {
       return kind_of(column.name) == Kind::unknown && totals(column.values).samples == 0;
     });
-    return has_gpu_table;
+    return has_more;
   }
 
   [[noreturn]] void bad_row(std::int64_t frame, std::int64_t expected, std::int64_t interval_ns,
@@ -181,13 +209,13 @@ class Reader {
         "wrong row count: there are more rows than the header's frames={}. Capture again", frame));
   }
 
-  void check_totals(std::int64_t rows, std::int64_t elapsed_ns, bool has_gpu_table) {
+  void check_totals(std::int64_t rows, std::int64_t elapsed_ns, bool has_more) {
     const std::int64_t promised_ns = capture_.counter("elapsed_ns");
     const bool is_short = rows < capture_.counter("frames");
     if (is_short) {
       const std::string sign = fmt::format("the row count is {}, but the header says frames={}",
                                            rows, capture_.counter("frames"));
-      if (has_gpu_table) lines_.fail(sign + ". Rows were removed: capture again");
+      if (has_more) lines_.fail(sign + ". Rows were removed: capture again");
       rows_.note_cut(sign);
     }
     if (is_short ? elapsed_ns > promised_ns : elapsed_ns != promised_ns) {

@@ -16,11 +16,51 @@ bool TableRows::next_line() {
   return lines_.is_whole();
 }
 
-bool TableRows::is_span_header() const {
+bool TableRows::is_header() const {
   const std::string_view line = lines_.text();
-  const bool has_frame_number = line.find_first_of("0123456789") <= 1;  // quoted or not
-  return !has_frame_number && line.find('_') != std::string_view::npos &&
-         to_lower(line).find("duration_ns") != std::string::npos;
+  const auto is_digit_at = [line](std::size_t at) {
+    return at < line.size() && line[at] >= '0' && line[at] <= '9';
+  };
+  if (is_digit_at(0) || is_digit_at(1)) return false;  // a frame's number, quoted or not
+  Cells cells;
+  cells.split(line, separator_of(line));
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (equals_ignoring_case(cells[i], "duration_ns")) return true;
+  }
+  return false;
+}
+
+std::int64_t TableRows::promised_by(std::string_view counter) const {
+  if (capture_.counters.contains(counter)) return capture_.counter(counter);
+  lines_.fail(fmt::format("missing header: a table, but no counter '{}'. Capture again", counter));
+}
+
+void TableRows::check_count(std::string_view counter, std::int64_t count, bool found_header) {
+  const std::int64_t promised = capture_.counter(counter);
+  if (count > promised) {
+    lines_.fail(
+        fmt::format("wrong row count: there are more rows than the header's {}={}. Capture again",
+                    counter, promised));
+  }
+  if (count == promised) return;
+  const std::string sign =
+      fmt::format("a table's row count is {}, but the header says {}={}", count, counter, promised);
+  if (found_header) lines_.fail(sign + ". Rows were removed: capture again");
+  note_cut(sign);
+}
+
+std::uint32_t TableRows::frame(const Header& header, std::size_t index) {
+  const std::int64_t number = integer(header, index);
+  if (static_cast<std::size_t>(number) < capture_.frames())
+    return static_cast<std::uint32_t>(number);
+  lines_.fail(fmt::format("bad cell: a span of frame {}, which has no row. Capture again", number));
+}
+
+int TableRows::depth(const Header& header, std::size_t index) {
+  const std::int64_t number = integer(header, index);
+  if (number <= limits::depth) return static_cast<int>(number);
+  lines_.fail(fmt::format("spans nest deeper than the limit of {}. End each one that begins",
+                          limits::depth));
 }
 
 std::size_t TableRows::rows_to_reserve(std::int64_t promised, std::size_t cells) const {

@@ -19,8 +19,8 @@ class TableRows {
   const Lines& lines() const { return lines_; }
   /// False at the end. A last line with no newline may have lost digits, so it is never a row.
   bool next_line();
-  /// Whether the line is the header of a table of spans.
-  bool is_span_header() const;
+  /// Whether the line is the header of a table that follows the frames.
+  bool is_header() const;
   /// How many of the `promised` rows the file has room for, if each has this many cells.
   std::size_t rows_to_reserve(std::int64_t promised, std::size_t cells) const;
 
@@ -33,11 +33,34 @@ class TableRows {
   /// `absent` for a column that is missing, or a cell that says NA.
   std::int64_t optional_integer(const Header& header, std::optional<std::size_t> index);
 
+  /// Calls `read_row()` on the cells of each row of the table whose header has just been read. It
+  /// must have as many rows as the counter says. True if it stopped on another table's header.
+  template <class ReadRow>
+  bool read_rows(const Header& header, std::string_view counter, ReadRow read_row) {
+    const std::int64_t promised = promised_by(counter);
+    std::int64_t count = 0;
+    bool found_header = false;
+    while (next_line() && !(found_header = is_header())) {
+      if (!split(header)) continue;
+      if (count++ == promised) break;
+      read_row();
+    }
+    check_count(counter, count, found_header);
+    return found_header;
+  }
+  /// Fails unless the cell is a row of the frames table.
+  std::uint32_t frame(const Header& header, std::size_t index);
+  /// Fails past the limit.
+  int depth(const Header& header, std::size_t index);
+
   void fall_short(std::size_t line, const Shortfall& shortfall);
   /// Only the first sign that the file is cut counts.
   void note_cut(std::string_view sign);
 
  private:
+  std::int64_t promised_by(std::string_view counter) const;
+  void check_count(std::string_view counter, std::int64_t count, bool found_header);
+
   Lines& lines_;
   Capture& capture_;
   const ReadOptions& options_;
@@ -46,7 +69,8 @@ class TableRows {
   bool is_cut_ = false;
 };
 
-/// Reads the table whose header is the current line, to the end of the file.
-void read_gpu_table(TableRows& rows, Capture& capture);
+// Each reads the table whose header is the current line. True if it stopped on another's header.
+bool read_gpu_table(TableRows& rows, Capture& capture);
+bool read_cpu_table(TableRows& rows, Capture& capture);
 
 }  // namespace frameledger::analysis

@@ -73,27 +73,27 @@ class Nesting {
   bool is_over_limit() const { return is_over_limit_; }
 
  private:
-  std::uint16_t zone_for(std::uint16_t label, std::size_t parent) {
-    std::map<std::size_t, std::uint16_t>& made = made_[label];
+  std::uint32_t zone_for(std::uint32_t label, std::size_t parent) {
+    std::map<std::size_t, std::uint32_t>& made = made_[label];
     // A pass whose parent was not timed in this frame has the one that it has in the others.
     if (parent == none && made.size() == 1) return made.begin()->second;
     if (const auto known = made.find(parent); known != made.end()) return known->second;
     is_over_limit_ = zones_.size() == limits::labels;
     if (is_over_limit_) return 0;
     zones_.push_back(labels_[label]);
-    if (parent != none) zones_.back().parent = static_cast<std::uint16_t>(parent);
-    return made[parent] = static_cast<std::uint16_t>(zones_.size() - 1);
+    if (parent != none) zones_.back().parent = static_cast<std::uint32_t>(parent);
+    return made[parent] = static_cast<std::uint32_t>(zones_.size() - 1);
   }
 
   std::vector<Zone> labels_;
-  std::vector<std::map<std::size_t, std::uint16_t>> made_;  ///< For each label, by parent.
+  std::vector<std::map<std::size_t, std::uint32_t>> made_;  ///< For each label, by parent.
   std::vector<Zone> zones_;
   bool is_over_limit_ = false;
 };
 
 }  // namespace
 
-std::uint16_t ZoneIndex::find(std::int64_t track, int depth, std::string_view parents,
+std::uint32_t ZoneIndex::find(std::int64_t track, int depth, std::string_view parents,
                               std::string_view label) {
   key_.assign(reinterpret_cast<const char*>(&track), sizeof track) += static_cast<char>(depth);
   if (depth > 1) key_.append(parents) += '\n';  // No cell holds a newline.
@@ -103,7 +103,7 @@ std::uint16_t ZoneIndex::find(std::int64_t track, int depth, std::string_view pa
   return by_cells_[std::move(key)] = add(track, depth, parents, label);
 }
 
-std::uint16_t ZoneIndex::add(std::int64_t track, int depth, std::string_view parents,
+std::uint32_t ZoneIndex::add(std::int64_t track, int depth, std::string_view parents,
                              std::string_view label) {
   tracks_.insert(track);
   if (tracks_.size() > limits::queues) {
@@ -117,9 +117,10 @@ std::uint16_t ZoneIndex::add(std::int64_t track, int depth, std::string_view par
   if (const std::size_t last = parents.rfind('>'); depth > 1 && last != std::string_view::npos) {
     zone.parent = find(track, depth - 1, parents.substr(0, last), parents.substr(last + 1));
   }
-  const auto [place, is_new] = by_name_.try_emplace(
-      fmt::format("{} {} {} {}", track, depth, zone.parent ? int{*zone.parent} : -1, zone.name),
-      static_cast<std::uint16_t>(zones_.size()));
+  const auto [place, is_new] =
+      by_name_.try_emplace(fmt::format("{} {} {} {}", track, depth,
+                                       zone.parent ? std::int64_t{*zone.parent} : -1, zone.name),
+                           static_cast<std::uint32_t>(zones_.size()));
   if (!is_new) return place->second;
   if (zones_.size() == limits::labels) {
     lines_.fail(fmt::format(

@@ -20,17 +20,17 @@ class ZoneIndex {
 
   /// The place in `zones`. `label` is the cell, still escaped, and so is `parents`, which is empty
   /// or like `frame>geometry>opaque`.
-  std::uint16_t find(std::int64_t track, int depth, std::string_view parents,
+  std::uint32_t find(std::int64_t track, int depth, std::string_view parents,
                      std::string_view label);
 
  private:
-  std::uint16_t add(std::int64_t track, int depth, std::string_view parents,
+  std::uint32_t add(std::int64_t track, int depth, std::string_view parents,
                     std::string_view label);
 
   const Lines& lines_;
   std::vector<Zone>& zones_;
-  std::unordered_map<std::string, std::uint16_t> by_cells_;
-  std::unordered_map<std::string, std::uint16_t> by_name_;  ///< One name may be spelt two ways.
+  std::unordered_map<std::string, std::uint32_t> by_cells_;
+  std::unordered_map<std::string, std::uint32_t> by_name_;  ///< One name may be spelt two ways.
   std::set<std::int64_t> tracks_;
   std::string key_;
 };

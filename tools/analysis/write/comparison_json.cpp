@@ -4,14 +4,19 @@
 namespace frameledger::analysis {
 namespace {
 
-Object& add_growth(Object& object, const Growth& figure) {
-  object.add_ms("base_ms", figure.base).add_ms("new_ms", figure.changed);
-  if (figure.base && figure.changed) object.add_ms("change_ms", figure.growth());
+/// A count has the same keys as a time, without their `_ms`.
+Object& add_growth(Object& object, const Growth& figure, bool is_count = false) {
+  const auto add = [&](const std::string& key, std::optional<double> value) {
+    is_count ? object.add_known(key, value) : object.add_ms(key + "_ms", value);
+  };
+  add("base", figure.base);
+  add("new", figure.changed);
+  if (figure.base && figure.changed) add("change", figure.growth());
   object.add_known("change_percent", figure.percent(figure.growth()));
   if (!figure.interval) return object;
-  return object.add_ms("change_low_ms", figure.interval->low)
-      .add_ms("change_high_ms", figure.interval->high)
-      .add_known("change_low_percent", figure.percent(figure.interval->low))
+  add("change_low", figure.interval->low);
+  add("change_high", figure.interval->high);
+  return object.add_known("change_low_percent", figure.percent(figure.interval->low))
       .add_known("change_high_percent", figure.percent(figure.interval->high))
       .add("beyond_noise", figure.grew() || figure.shrank());
 }
@@ -19,7 +24,12 @@ Object& add_growth(Object& object, const Growth& figure) {
 Json change_json(const Change& change) {
   Object object;
   object.add("name", change.name());
-  if (change.measure != Measure::pass) return add_growth(object, change).take();
+  if (change.measure == Measure::scope) {
+    object.add("path", change.path).add("on_frame_thread", change.queue == 0);
+  }
+  if (change.measure != Measure::pass) {
+    return add_growth(object, change, change.measure == Measure::counter).take();
+  }
   add_growth(object.add("path", change.path).add("queue", change.queue), change.per_run);
   if (change.base && change.changed) {
     object.add("base_times_a_frame", change.base_runs_a_frame)
@@ -27,6 +37,15 @@ Json change_json(const Change& change) {
   }
   Object per_frame;
   return object.add("per_frame", add_growth(per_frame, change).take()).take();
+}
+
+Json gate_json(const Comparison::NamedGate& gate) {
+  return Object()
+      .add("name", gate.limit.name)
+      .add("percent", gate.limit.percent)
+      .add("outcome", name_of(gate.outcome))
+      .add("figure", change_json(gate.change))
+      .take();
 }
 
 Json stretch_json(const LocatedStretch& stretch) {
@@ -70,9 +89,11 @@ std::string to_json(const Comparison& comparison) {
   if (comparison.detail) object.add("cause_detail", comparison.detail->name());
   if (comparison.stretch) object.add("stretch", stretch_json(*comparison.stretch));
   if (comparison.grown_part) object.add("grown_part", change_json(*comparison.grown_part));
-  if (comparison.fail_over_percent) {
-    object.add("fail_over_percent", *comparison.fail_over_percent)
-        .add("tripped", comparison.gate == Gate::tripped);
+  object.add_known("fail_over_percent", comparison.fail_over_percent);
+  if (!comparison.named_gates.empty())
+    object.add("limits", list(comparison.named_gates, gate_json));
+  if (comparison.fail_over_percent || !comparison.named_gates.empty()) {
+    object.add("tripped", comparison.gate == Gate::tripped);
   }
   std::vector<std::string> warnings = comparison.warnings;
   warnings.insert(warnings.end(), comparison.doubts.begin(), comparison.doubts.end());
@@ -82,7 +103,8 @@ std::string to_json(const Comparison& comparison) {
       .add("new", side_json(comparison.changed));
   for (const auto& [key, measure] :
        {std::pair("checks", Measure::check), std::pair("phases", Measure::phase),
-        std::pair("details", Measure::detail), std::pair("passes", Measure::pass)}) {
+        std::pair("details", Measure::detail), std::pair("passes", Measure::pass),
+        std::pair("scopes", Measure::scope), std::pair("counters", Measure::counter)}) {
     Json changes = Json::array();
     for (const Change& change : comparison.changes) {
       if (change.measure == measure) changes.push_back(change_json(change));

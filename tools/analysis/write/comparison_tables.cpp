@@ -14,12 +14,24 @@ std::string percent_or_dash(std::optional<double> percent) {
   return percent ? fmt::format("{:+.1f}%", std::abs(*percent) < 0.05 ? 0 : *percent) : "-";
 }
 
+/// A time in milliseconds, or a count.
+std::string amount(const Change& change, std::optional<double> value) {
+  return value && change.measure == Measure::counter ? fmt::format("{:.1f}", *value)
+                                                     : ms_cell(value);
+}
+
 std::string describe_growth(const Change& change) {
-  if (!change.base)
-    return fmt::format("{}, which is new and takes {} ms", display_name(change),
-                       format_ms(change.growth()));
-  std::string text = fmt::format("{}, from {} to {} ms a frame", display_name(change),
-                                 format_ms(*change.base), format_ms(change.changed.value_or(0)));
+  const auto short_amount = [&change](double value) {
+    return change.measure == Measure::counter ? amount(change, value) : format_ms(value);
+  };
+  const char* unit = change.measure == Measure::counter ? "" : " ms";
+  if (!change.base) {
+    return fmt::format("{}, which is new and takes {}{}", display_name(change),
+                       short_amount(change.growth()), unit);
+  }
+  std::string text =
+      fmt::format("{}, from {} to {}{} a frame", display_name(change), short_amount(*change.base),
+                  short_amount(change.changed.value_or(0)), unit);
   if (std::abs(change.changed_runs_a_frame - change.base_runs_a_frame) >= 0.1) {
     text += fmt::format(", and from {:.1f} to {:.1f} runs a frame", change.base_runs_a_frame,
                         change.changed_runs_a_frame);
@@ -35,17 +47,19 @@ std::string describe_side(const Comparison::Side& side) {
 Table::Row change_row(const Change& change) {
   const char* word = !change.base      ? "only in new"
                      : !change.changed ? "only in base"
-                     : change.grew()   ? "longer"
-                     : change.shrank() ? "shorter"
+                     : change.grew()   ? (change.measure == Measure::counter ? "more" : "longer")
+                     : change.shrank() ? (change.measure == Measure::counter ? "fewer" : "shorter")
                      : change.interval ? "within noise"
                                        : "too few frames";
   // Less waiting is no gain in itself, and more is no loss.
-  const bool is_judged = change.measure != Measure::phase || !is_blocking(change.name());
+  const bool is_judged = change.measure != Measure::counter &&
+                         (change.measure != Measure::phase || !is_blocking(change.name()));
   const std::string own_name = display_name({change.measure, change.queue, {change.name()}});
-  return {{own_name, ms_cell(change.base), ms_cell(change.changed),
+  const double unit = change.measure == Measure::counter ? 1 : 1e6;
+  return {{own_name, amount(change, change.base), amount(change, change.changed),
            percent_or_dash(change.percent(change.growth())), word,
-           change.interval ? fmt::format("{:+.3f} to {:+.3f}", to_ms(change.interval->low),
-                                         to_ms(change.interval->high))
+           change.interval ? fmt::format("{:+.3f} to {:+.3f}", change.interval->low / unit,
+                                         change.interval->high / unit)
                            : "-"},
           std::min(static_cast<int>(change.path.size()) - 1, 8),
           !is_judged        ? Tone::plain
@@ -79,14 +93,16 @@ std::string describe_cause(const Comparison& comparison) {
 }  // namespace
 
 std::string describe_outcome(const Comparison& comparison) {
-  if (comparison.regressed()) return "Regressed";
+  if (comparison.regressed() || comparison.gate == Gate::tripped) return "Regressed";
   const bool is_sure = comparison.doubts.empty();
   const std::optional<Change>& part = comparison.grown_part;
   if (!part) return is_sure ? "No regression beyond the noise" : "Cannot tell";
   return fmt::format("{}, but {}{} grew by {:.0f}%",
                      is_sure ? "The frame did not grow" : "Cannot tell for the frame",
-                     part->measure == Measure::pass ? "GPU pass " : "", display_name(*part),
-                     part->percent(part->growth()).value_or(0));
+                     part->measure == Measure::pass    ? "GPU pass "
+                     : part->measure == Measure::scope ? "scope "
+                                                       : "",
+                     display_name(*part), part->percent(part->growth()).value_or(0));
 }
 
 std::vector<std::string> describe_comparison(const Comparison& comparison) {
@@ -119,9 +135,17 @@ std::vector<std::string> describe_comparison(const Comparison& comparison) {
   for (const std::string& doubt : comparison.doubts) {
     lines.push_back(fmt::format("T{}.", doubt.substr(1)));  // Each starts with "the".
   }
+  constexpr std::array outcomes = {"passed", "cannot tell", "tripped"};
+  for (const auto& [limit, outcome, change] : comparison.named_gates) {
+    lines.push_back(fmt::format("The limit of {:g}% {}: {}.", limit.percent,
+                                outcomes[static_cast<std::size_t>(outcome)],
+                                describe_growth(change)));
+  }
   if (comparison.fail_over_percent) {
-    constexpr std::array outcomes = {"passed", "cannot tell", "tripped"};
-    lines.push_back(fmt::format("The gate of {:g}% {}.", *comparison.fail_over_percent,
+    lines.push_back(fmt::format("The gate{} {}.",
+                                comparison.named_gates.empty()
+                                    ? fmt::format(" of {:g}%", *comparison.fail_over_percent)
+                                    : "",
                                 outcomes[static_cast<std::size_t>(comparison.gate)]));
   }
   lines.push_back("Base: " + describe_side(comparison.base) + ".");
@@ -130,11 +154,13 @@ std::vector<std::string> describe_comparison(const Comparison& comparison) {
 }
 
 Table change_table(const Comparison& comparison, Measure measure, std::size_t most_rows) {
-  constexpr std::array<const char*, 4> titles = {
-      "Checks", "Phases", "Inside the phases, and on other threads", "Passes"};
+  constexpr std::array<const char*, 6> titles = {
+      "Checks", "Phases", "Inside the phases, and on other threads",
+      "Passes", "Scopes", "Counters"};
   // The word comes before the interval, which a phone has no room for.
   Table table{titles[static_cast<std::size_t>(measure)],
-              {"ms", "base", "new", "change", "", "confidence interval"},
+              {measure == Measure::counter ? "a frame" : "ms", "base", "new", "change", "",
+               "confidence interval"},
               2};
   std::vector<Change> changes;
   std::copy_if(comparison.changes.begin(), comparison.changes.end(), std::back_inserter(changes),

@@ -2,13 +2,10 @@
 
 #include <algorithm>
 
-#include "analysis/write/json_object.hpp"
+#include "analysis/write/hitch_json.hpp"
 
 namespace frameledger::analysis {
 namespace {
-
-/// More would make the output as long as the capture. `hitch_count` says how many there are.
-constexpr std::size_t most_hitches = 10'000;
 
 template <class Map>
 Json members_of(const Map& map) {
@@ -73,17 +70,39 @@ Json pacing_json(const Pacing& pacing) {
       .take();
 }
 
+Object& add_zone(Object& object, const Zones& table, const ZoneSummary& summary) {
+  return object.add("name", summary.zone->name)
+      .add("path", table.path_of(*summary.zone))
+      .add_times(summary.duration)
+      .add_times("self", summary.self)
+      .add_times("per_frame", summary.per_frame)
+      .add("runs_per_frame", summary.zone->runs_a_frame);
+}
+
+Json scopes_json(const Summary& summary) {
+  const Capture& capture = summary.capture;
+  Json scopes = Json::array();
+  for (const ZoneSummary& scope : summary.scopes) {
+    const Zone& zone = *scope.zone;
+    if (!zone.is_named()) continue;
+    Object object;
+    scopes.push_back(add_zone(object, capture.scopes, scope)
+                         .add("depth", capture.scopes.path_of(zone).size())
+                         .add("thread", capture.scope_tracks[static_cast<std::size_t>(zone.track)])
+                         .add("on_frame_thread", zone.track == 0)
+                         .add("is_wait", zone.kind == ZoneKind::thread_wait)
+                         .add_ms("mean_in_all_frames_ms", scope.mean_in_all_frames_ns)
+                         .take());
+  }
+  return scopes;
+}
+
 Json gpu_json(const Capture& capture, const GpuSummary& gpu) {
   const auto pass_json = [&capture](const ZoneSummary& pass) {
     Object object;
-    object.add("name", pass.zone->name)
-        .add("path", capture.passes.path_of(*pass.zone))
+    add_zone(object, capture.passes, pass)
         .add("queue", pass.zone->track)
-        .add("depth", pass.zone->depth)
-        .add_times(pass.duration)
-        .add_times("self", pass.self)
-        .add_times("per_frame", pass.per_frame)
-        .add("runs_per_frame", pass.zone->runs_a_frame);
+        .add("depth", pass.zone->depth);
     const PassWork work = capture.work_of(*pass.zone);
     if (work.draws > 0) object.add("draws", work.draws);
     if (work.dispatches > 0) object.add("dispatches", work.dispatches);
@@ -109,44 +128,6 @@ Json gpu_json(const Capture& capture, const GpuSummary& gpu) {
       .add("queues", list(gpu.queues, queue_json))
       .add("passes", list(gpu.passes, pass_json))
       .take();
-}
-
-Object& add_blame(Object& object, const Hitch& hitch) {
-  object.add("phase", hitch.phase.empty() ? Json() : Json(hitch.phase));
-  if (!hitch.phase.empty()) object.add_ms("phase_growth_ms", hitch.phase_growth_ns);
-  if (!hitch.cause) return object;
-  return object.add("cause", Object()
-                                 .add("kind", name_of(hitch.cause->kind))
-                                 .add("name", hitch.cause->name)
-                                 .add_ms("growth_ms", hitch.cause->growth_ns)
-                                 .take());
-}
-
-void add_hitches(Object& object, const Summary& summary) {
-  const Capture& capture = summary.capture;
-  std::vector<Hitch> listed = longest_hitches(summary.hitches, most_hitches);
-  std::sort(listed.begin(), listed.end(),
-            [](const Hitch& a, const Hitch& b) { return a.row < b.row; });
-  const auto hitch_json = [&capture](const Hitch& hitch) {
-    Object entry;
-    entry.add("frame", capture.first_frame + hitch.row)
-        .add("start_seconds", capture.start_seconds(hitch.row))
-        .add("interval_ms", to_ms(hitch.interval_ns))
-        .add_ms("usual_ms", hitch.usual_ns);
-    return add_blame(entry, hitch).take();
-  };
-  const auto repeat_json = [&capture](const Repeat& repeat) {
-    Object entry;
-    entry.add("period_seconds", repeat.period_ns / 1e9)
-        .add("period_frames", repeat.period_frames)
-        .add("hitches", repeat.hitches)
-        .add("first_frame", capture.first_frame + repeat.first.row);
-    return add_blame(entry, repeat.first).take();
-  };
-  object.add("hitch_count", summary.hitches.size())
-      .add("hitch_definition", hitch_definition)
-      .add("hitches", list(listed, hitch_json))
-      .add("hitch_periods", list(summary.repeats, repeat_json));
 }
 
 Json verdict_json(const Summary& summary) {
@@ -219,8 +200,8 @@ Json budget_json(const BudgetResult& result) {
   Object object;
   object.add("name", result.budget.name)
       .add("statistic", result.budget.statistic)
-      .add("limit_ms", result.budget.limit_ms)
-      .add("measured_ms", result.measured_ms)
+      .add(result.is_count ? "limit" : "limit_ms", result.budget.limit)
+      .add(result.is_count ? "measured" : "measured_ms", result.measured)
       .add("tripped", result.outcome == Gate::tripped)
       .add("outcome", name_of(result.outcome));
   if (!result.doubt.empty()) object.add("doubt", result.doubt);
@@ -232,30 +213,10 @@ Json account_json(const AccountSummary& account) {
       .add_ms("work_ms", account.work.mean)
       .add_ms("unproven_work_ms", account.unproven_ns)
       .add_ms("wait_ms", account.wait_ns)
+      .add_ms("thread_wait_ms", account.thread_wait_ns)
       .add_ms("sleep_ms", account.sleep_ns)
       .add_ms("unknown_ms", account.unknown_ns)
       .take();
-}
-
-void add_slow_stretches(Object& object, const Summary& summary) {
-  const Capture& capture = summary.capture;
-  const auto stretch_json = [&capture](const SlowStretch* stretch) {
-    return Object()
-        .add("first_frame", capture.first_frame + stretch->rows.first)
-        .add("frames", stretch->rows.size())
-        .add("start_seconds", capture.start_seconds(stretch->rows.first))
-        .add("seconds", stretch->ns / 1e9)
-        .add("phase", stretch->phase.empty() ? Json() : Json(stretch->phase))
-        .add("idle", stretch->is_idle)
-        .take();
-  };
-  const auto longest =
-      largest(summary.slow_stretches, 100, [](const SlowStretch& each) { return each.ns; });
-  object.add("slow_stretches", list(longest, stretch_json));
-  if (const auto& others = summary.other_intervals; others && others->mean > 0) {
-    object.add("without_slow_stretches",
-               Object().add("fps", 1e9 / others->mean).add_times(*others).take());
-  }
 }
 
 }  // namespace
@@ -279,6 +240,7 @@ std::string to_json(const Summary& summary, const std::vector<BudgetResult>& bud
   }
   if (!summary.details.empty()) object.add("details", figures_json(summary.details));
   if (!summary.counters.empty()) object.add("frame_counters", counters_json(summary.counters));
+  if (!summary.scopes.empty()) object.add("scopes", scopes_json(summary));
   if (summary.gpu) object.add("gpu", gpu_json(capture, *summary.gpu));
   if (summary.presentation) object.add("presentation", presentation_json(*summary.presentation));
   if (const auto& display = summary.display) {

@@ -113,11 +113,14 @@ std::string to_html(const Summary& summary) {
       describe_limit(summary.verdict.limited_by), !summary.capture.partial_because.empty(), false,
       each_as("p", describe_verdict(summary)) + tiles(summary) + source_line(summary));
   body += warnings_section(summary.warnings);
+  body += table_section(cause_table(summary, 20));
+  body += table_section(spike_table(summary, 10));
   body += table_section(slow_stretch_table(summary));
   body += table_section(phase_table(summary), timeline_chart(summary, timeline_top_ns(summary)));
   body += section("Frame times", distribution_chart({&summary}));
   const bool has_passes = summary.gpu && !summary.gpu->passes.empty();
   body += table_section(pass_table(summary, most_rows), has_passes ? pass_chart(*summary.gpu) : "");
+  body += table_section(scope_table(summary, most_rows));
   body += table_section(window_table(summary, 24));
   body += section("Worst frames", worst_frame_charts(summary));
   body += table_section(hitch_table(summary, 20));
@@ -132,7 +135,8 @@ std::string to_html(const Comparison& comparison, const Summary& base, const Sum
                               comparison.regressed() || comparison.gate != Gate::passed,
                               each_as("p", describe_comparison(comparison)));
   body += warnings_section(comparison.warnings);
-  for (const Measure measure : {Measure::check, Measure::phase, Measure::pass, Measure::detail}) {
+  for (const Measure measure : {Measure::check, Measure::phase, Measure::scope, Measure::pass,
+                                Measure::detail, Measure::counter}) {
     body += table_section(change_table(comparison, measure, most_rows));
   }
   body += section("Frame times", distribution_chart({&base, &changed}));

@@ -10,15 +10,6 @@
 namespace frameledger::analysis {
 namespace {
 
-std::string describe_cause(const Cause& cause) {
-  const std::string name = printable(cause.name);
-  if (cause.kind == Cause::Kind::scope) return "scope " + name;
-  if (cause.kind == Cause::Kind::gpu_pass) return "GPU pass " + name;
-  if (cause.kind == Cause::Kind::gpu) return "GPU work";
-  if (name == "pipeline") return "pipeline creation";
-  return name == "allocate" ? "memory allocation" : name;
-}
-
 std::string describe_changes(const Summary& summary) {
   constexpr std::size_t most_stretches = 8;
   std::string text = "The limit changes:";
@@ -105,25 +96,6 @@ std::vector<std::string> describe_verdict(const Summary& summary) {
   }
   if (!summary.limit_changes.empty()) lines.push_back(describe_changes(summary));
   return lines;
-}
-
-std::string describe_blame(const Hitch& hitch) {
-  std::vector<std::string> parts;
-  if (!hitch.phase.empty()) {
-    parts.push_back(fmt::format("{} +{} ms", hitch.phase, format_ms(hitch.phase_growth_ns)));
-  }
-  if (hitch.cause) {
-    parts.push_back(
-        fmt::format("{} +{} ms", describe_cause(*hitch.cause), format_ms(hitch.cause->growth_ns)));
-  }
-  return parts.empty() ? "the file does not show why" : fmt::to_string(fmt::join(parts, ", "));
-}
-
-std::string describe_repeat(const Repeat& repeat) {
-  std::string blame = repeat.first.phase.empty() ? "" : fmt::format(" in {}", repeat.first.phase);
-  if (repeat.first.cause) blame += fmt::format(" ({})", describe_cause(*repeat.first.cause));
-  return fmt::format("{} hitches{} repeat every {:.3g} s, or {:.0f} frames.", repeat.hitches, blame,
-                     repeat.period_ns / 1e9, repeat.period_frames);
 }
 
 std::vector<std::string> describe_slow_stretches(const Summary& summary) {

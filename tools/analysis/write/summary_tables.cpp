@@ -9,12 +9,6 @@
 namespace frameledger::analysis {
 namespace {
 
-Table::Row statistics_row(std::string_view name, const Statistics& times, int indent = 0) {
-  return {{printable(name), ms_cell(times.mean), ms_cell(times.p50), ms_cell(times.p99),
-           ms_cell(times.max)},
-          indent};
-}
-
 std::string frame_number(const Capture& capture, std::size_t row) {
   return std::to_string(capture.first_frame + row);
 }
@@ -23,33 +17,13 @@ std::string start_seconds(const Capture& capture, std::size_t row) {
   return fmt::format("{:.2f}", capture.start_seconds(row));
 }
 
-/// ", 412 draws"
-std::string describe_work(const PassWork& work) {
-  std::string text;
-  if (work.draws > 0) text += fmt::format(", {} draw{}", work.draws, work.draws == 1 ? "" : "s");
-  if (work.dispatches <= 0) return text;
-  return text + fmt::format(", {} dispatch{}", work.dispatches, work.dispatches == 1 ? "" : "es");
-}
-
-void add_queue_notes(const Summary& summary, Table& table) {
-  const Capture& capture = summary.capture;
-  for (const ZoneSummary& queue : summary.gpu->queues) {
-    std::vector<std::string> facts;
-    if (const auto distortion = capture.distortion(queue.zone->track)) {
-      facts.push_back(fmt::format(
-          "added {:.1f}{} us to its mean frame ({:.2f}%)", distortion->ns / 1e3,
-          distortion->error_ns ? fmt::format(" +- {:.1f}", *distortion->error_ns / 1e3) : "",
-          100 * share(distortion->ns, queue.duration.mean)));
-    }
-    if (capture.is_over_budget(queue.zone->track)) facts.emplace_back("cost more than its budget");
-    if (facts.empty()) continue;
-    table.notes.push_back(fmt::format("Timing the passes of {} {}.",
-                                      capture.queue_name(queue.zone->track),
-                                      fmt::join(facts, ", and ")));
-  }
-}
-
 }  // namespace
+
+Table::Row statistics_row(std::string_view name, const Statistics& times, int indent) {
+  return {{printable(name), ms_cell(times.mean), ms_cell(times.p50), ms_cell(times.p99),
+           ms_cell(times.max)},
+          indent};
+}
 
 std::string ms_cell(std::optional<double> ns) {
   return ns ? fmt::format("{:.3f}", to_ms(*ns)) : "-";
@@ -66,10 +40,17 @@ Table phase_table(const Summary& summary) {
     if (!is_part) return;
     table.rows.back().cells.push_back(fmt::format("{:.1f}%", 100 * share(times.mean, interval_ns)));
   };
+  std::vector<std::string_view> unused;
   for (const Figure& phase : summary.phases) {
     const bool is_part = !phase.name.ends_with("interval");
-    add(phase.name, phase.statistics, is_part, is_part ? 1 : 0);
+    if (is_part && phase.statistics.max == 0) {
+      unused.push_back(phase.name);
+    } else {
+      add(phase.name, phase.statistics, is_part, is_part ? 1 : 0);
+    }
   }
+  if (!unused.empty())
+    table.notes.push_back(fmt::format("Never marked or timed: {}.", fmt::join(unused, ", ")));
   if (summary.display && summary.display->interval) {
     add("display_interval", *summary.display->interval, false, 0);
   }
@@ -77,7 +58,9 @@ Table phase_table(const Summary& summary) {
     add("CPU work", account->work, true, 0);
     for (const auto& [name, ns, indent] :
          {std::tuple("may be sleep or waiting", account->unproven_ns, 1),
-          std::tuple("known waits", account->wait_ns, 0), std::tuple("sleep", account->sleep_ns, 0),
+          std::tuple("known waits", account->wait_ns, 0),
+          std::tuple("waits for threads", account->thread_wait_ns, 0),
+          std::tuple("sleep", account->sleep_ns, 0),
           std::tuple("not known", account->unknown_ns, 0)}) {
       if (ns < 0.001 * interval_ns) continue;
       table.rows.push_back(
@@ -147,55 +130,6 @@ Table pacing_table(const Summary& summary) {
   return table;
 }
 
-Table pass_table(const Summary& summary, std::size_t most_rows) {
-  Table table{"Passes", {"GPU ms a frame", "mean", "p50", "p99", "max", "frames"}};
-  if (!summary.gpu) return table;
-  const GpuSummary& gpu = *summary.gpu;
-  const auto shown =
-      largest(gpu.passes, most_rows, [](const ZoneSummary& pass) { return pass.per_frame.mean; });
-  const bool has_runs = std::any_of(shown.begin(), shown.end(), [](const ZoneSummary* pass) {
-    return pass->zone->runs_a_frame != 1;
-  });
-  if (has_runs) table.head.emplace_back("runs a frame");
-  if (std::any_of(shown.begin(), shown.end(), [](const ZoneSummary* pass) { return pass->self; })) {
-    table.head.emplace_back("mean self");
-  }
-  const auto add = [&table](std::string_view name, const Statistics& times, int depth) {
-    table.rows.push_back(statistics_row(name, times, depth));
-    table.rows.back().cells.push_back(std::to_string(times.samples));
-  };
-  if (gpu.frame) add("frame", *gpu.frame, 0);
-  std::map<std::int64_t, const ZoneSummary*> queues;
-  for (const ZoneSummary* pass : shown) queues[pass->zone->track] = nullptr;
-  for (const ZoneSummary& queue : gpu.queues) queues[queue.zone->track] = &queue;
-  for (const auto& [queue, whole_frames] : queues) {
-    if (queues.size() > 1 && whole_frames != nullptr) {
-      add("", whole_frames->duration, 0);
-      table.rows.back().cells.front() = "frame on " + summary.capture.queue_name(queue);
-    }
-    for (const ZoneSummary* pass : shown) {
-      const Zone& zone = *pass->zone;
-      if (zone.track != queue) continue;
-      // One whose parent is not known must not seem to lie in the row above.
-      add(zone.name + describe_work(summary.capture.work_of(zone)), pass->per_frame,
-          zone.parent ? std::min(zone.depth, 8) : 1);
-      std::vector<std::string>& cells = table.rows.back().cells;
-      if (has_runs) cells.push_back(fmt::format("{:.1f}", zone.runs_a_frame));
-      if (pass->self) cells.push_back(ms_cell(zone.own_share * pass->per_frame.mean));
-    }
-  }
-  if (shown.size() < gpu.passes.size()) {
-    table.notes.push_back(
-        fmt::format("These are the {} longest of {} passes. --json lists them all.", shown.size(),
-                    gpu.passes.size()));
-  }
-  if (gpu.queues.size() > 1) {
-    table.notes.emplace_back("The first row counts time in which queues overlap only once.");
-  }
-  add_queue_notes(summary, table);
-  return table;
-}
-
 Table slow_stretch_table(const Summary& summary) {
   return {.title = "Slow stretches", .notes = describe_slow_stretches(summary)};
 }
@@ -217,15 +151,13 @@ Table hitch_table(const Summary& summary, std::size_t most_rows) {
     table.notes.push_back(
         fmt::format("These are the {} longest of {} hitches.", most_rows, summary.hitches.size()));
   }
-  for (std::size_t i = 0; i < std::min(most_rows, summary.repeats.size()); ++i) {
-    table.notes.push_back(describe_repeat(summary.repeats[i]));
-  }
   return table;
 }
 
 Table slowest_table(const Summary& summary) {
   const Capture& capture = summary.capture;
   std::vector<TimeColumn> columns = capture.phases();
+  std::erase_if(columns, [](const TimeColumn& phase) { return is_all_zero(*phase.values); });
   columns.insert(columns.begin(), {"interval", &capture.interval_ns()});
   if (!capture.gpu_busy_ns.empty()) columns.push_back({"GPU", &capture.gpu_busy_ns});
   Table table{"Slowest frames, in ms", {"frame"}};
@@ -261,12 +193,13 @@ Table budget_table(const std::vector<BudgetResult>& results) {
   Table table{"Budgets", {"ms", "measured", "limit", ""}, 1};
   for (const BudgetResult& result : results) {
     const auto outcome = static_cast<std::size_t>(result.outcome);
-    const std::string name = printable(result.budget.name) + " " + result.budget.statistic;
-    table.rows.push_back({{name, fmt::format("{:.3f}", result.measured_ms),
-                           fmt::format("{:.3f}", result.budget.limit_ms),
-                           std::array{"within budget", "CANNOT TELL", "OVER BUDGET"}[outcome]},
-                          0,
-                          result.outcome == Gate::passed ? Tone::good : Tone::bad});
+    const std::string name = printable(result.budget.name) + " " + result.budget.statistic +
+                             (result.is_count ? " (a count)" : "");
+    table.rows.push_back(
+        {{name, fmt::format("{:.3f}", result.measured), fmt::format("{:.3f}", result.budget.limit),
+          std::array{"within budget", "CANNOT TELL", "OVER BUDGET"}[outcome]},
+         0,
+         result.outcome == Gate::passed ? Tone::good : Tone::bad});
     if (result.doubt.empty()) continue;
     table.notes.push_back(fmt::format("Cannot tell for {}: {}.", name, result.doubt));
   }

@@ -46,17 +46,28 @@ std::string_view describe_limit(Limit limit);
 std::vector<std::string> describe_verdict(const Summary& summary);
 /// "prepare +38.2 ms, pipeline +37.9 ms"
 std::string describe_blame(const Hitch& hitch);
-std::string describe_repeat(const Repeat& repeat);
+/// "update > load_assets, blocked", or "GPU pass bloom > blur"
+std::string describe_cause(const Cause& cause);
+/// "10 hitches, +22 ms, every 110 frames: update > load_assets, blocked"
+std::string describe_group(const CauseGroup& group);
+std::string describe_spikes(const Spikes& spikes);
 /// The longest of them, and the figures without them.
 std::vector<std::string> describe_slow_stretches(const Summary& summary);
 /// Whether missed refreshes mean something: a program that paces itself skips them on purpose.
 bool counts_refreshes(const Summary& summary);
+
+/// A name, then its mean, p50, p99 and maximum.
+Table::Row statistics_row(std::string_view name, const Statistics& times, int indent = 0);
 
 Table phase_table(const Summary& summary);
 Table detail_table(const Summary& summary);
 Table counter_table(const Summary& summary);
 Table pacing_table(const Summary& summary);
 Table pass_table(const Summary& summary, std::size_t most_rows);
+/// A tree for each thread. The longest, if there are more than `most_rows`.
+Table scope_table(const Summary& summary, std::size_t most_rows);
+Table cause_table(const Summary& summary, std::size_t most_rows);
+Table spike_table(const Summary& summary, std::size_t most_rows);
 Table slow_stretch_table(const Summary& summary);
 Table hitch_table(const Summary& summary, std::size_t most_rows);
 Table slowest_table(const Summary& summary);

@@ -101,7 +101,10 @@ std::string to_text(const Summary& summary, const std::vector<BudgetResult>& bud
   page.heading(fmt::format("VERDICT: {}", describe_limit(summary.verdict.limited_by)), "1;36");
   for (const std::string& sentence : describe_verdict(summary)) page.paragraph(sentence);
   page.table(slow_stretch_table(summary));
+  page.table(cause_table(summary, 10));
+  page.table(spike_table(summary, 5));
   page.table(phase_table(summary));
+  page.table(scope_table(summary, most_passes));
   page.table(detail_table(summary));
   page.table(counter_table(summary));
   page.table(pass_table(summary, most_passes));
@@ -120,7 +123,8 @@ std::string to_text(const Comparison& comparison, bool colour) {
       comparison.regressed() || comparison.gate != Gate::passed ? colour_of(Tone::bad) : bold);
   for (const std::string& sentence : describe_comparison(comparison)) page.paragraph(sentence);
   page.warnings(comparison.warnings);
-  for (const Measure measure : {Measure::check, Measure::phase, Measure::detail, Measure::pass}) {
+  for (const Measure measure : {Measure::check, Measure::phase, Measure::detail, Measure::scope,
+                                Measure::pass, Measure::counter}) {
     page.table(change_table(comparison, measure, most_passes));
   }
   return page.take();

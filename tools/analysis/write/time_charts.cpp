@@ -87,6 +87,7 @@ std::string stacked_phases(const Capture& capture, const std::vector<Slice>& sli
   std::vector<double> heights(slices.size());
   std::string shapes;
   for (const TimeColumn& layer : capture.parts()) {
+    if (is_all_zero(*layer.values)) continue;
     for (std::size_t i = 0; i < slices.size(); ++i) {
       heights[i] += 100 * totals(*layer.values, slices[i].rows).mean() / top_ns;
     }

@@ -96,9 +96,9 @@ void write_frames(const Capture& capture, TextBuffer& text) {
   }
 }
 
-/// The slices of a track must nest, but GPU work overlaps freely. So a queue has as many tracks as
-/// it takes, and a span lies inside only the spans of its own frame that enclose it.
-class QueueLanes {
+/// The slices of a track must nest, but GPU work overlaps freely. So a queue or a thread has as
+/// many tracks as it takes, and a span lies inside only the spans of its own frame that enclose it.
+class Lanes {
  public:
   struct Open {
     std::int64_t end_ns = 0;
@@ -139,66 +139,100 @@ class QueueLanes {
   std::vector<std::vector<Open>> lanes_;
 };
 
-std::string lane_name(const Capture& capture, std::int64_t queue, std::size_t lane) {
-  const std::string_view name = note_field(capture.queue_note(queue), "name");
-  return fmt::format("queue {}{}{}{}{}", queue, name.empty() ? "" : " ", name,
-                     lane == 0 ? "" : fmt::format(", overlap {}", lane),
-                     capture.is_calibrated(queue) ? "" : " (start times are a guess)");
-}
+/// The spans of the GPU or of the CPU, as slices.
+class Slices {
+ public:
+  /// `track_name` takes a queue's or a thread's number.
+  Slices(const Zones& table, bool is_gpu, std::function<std::string(std::int64_t)> track_name)
+      : table_(table), is_gpu_(is_gpu), track_name_(std::move(track_name)) {}
 
-/// For each track in the order of the starts, and the outer of two that start together first.
-std::vector<const Span*> by_start(const Zones& table) {
-  std::vector<const Span*> spans;
-  spans.reserve(table.spans.size());
-  for (const Span& span : table.spans) spans.push_back(&span);
-  const auto before = [&table](const Span* a, const Span* b) {
-    return a->start_ns != b->start_ns ? a->start_ns < b->start_ns
-                                      : table.zone_of(*a).depth < table.zone_of(*b).depth;
-  };
-  std::map<std::int64_t, const Span*> last_of_track;
-  const bool is_sorted = std::all_of(spans.begin(), spans.end(), [&](const Span* span) {
-    const Span*& last = last_of_track.try_emplace(table.zone_of(*span).track, span).first->second;
-    return !before(span, std::exchange(last, span));
-  });
-  if (!is_sorted) std::stable_sort(spans.begin(), spans.end(), before);
-  return spans;
-}
-
-void write_spans(const Capture& capture, TextBuffer& text) {
-  std::map<std::int64_t, QueueLanes> queues;
-  std::vector<std::pair<std::string, QueueLanes*>> passes;
-  for (const Zone& pass : capture.passes.zones) {
-    QueueLanes& lanes = queues[pass.track];
-    if (lanes.first_thread == 0)
-      lanes.first_thread = 100 * static_cast<std::int64_t>(queues.size());
-    passes.emplace_back(fmt::format(R"(,{}{{"name":{},"cat":"gpu","ph":"X","pid":2,"tid":)", '\n',
-                                    json_string(pass.depth == 0 ? "GPU frame" : pass.name)),
-                        &lanes);
-  }
-
-  text << ",\n" << name_event("process", gpu_process, 0, "GPU");
-  for (const Span* span : by_start(capture.passes)) {
-    const Zone& pass = capture.passes.zone_of(*span);
-    const auto& [start, lanes] = passes[span->zone];
-    const std::int64_t row = span->row;
-    const auto [lane, drawn_ns] = lanes->place(span->start_ns, {span->end_ns(), row, pass.depth});
-    const std::int64_t thread = lanes->first_thread + static_cast<std::int64_t>(lane);
-    if (lane == lanes->named_lanes) {
-      ++lanes->named_lanes;
-      text << ",\n"
-           << name_event("thread", gpu_process, thread, lane_name(capture, pass.track, lane));
+  void write(TextBuffer& text, std::size_t first_frame) {
+    const int process = is_gpu_ ? gpu_process : cpu_process;
+    std::vector<std::string> starts;
+    for (const Zone& zone : table_.zones) {
+      starts.push_back(fmt::format(R"(,{}{{"name":{},"cat":"{}","ph":"X","pid":{},"tid":)", '\n',
+                                   json_string(zone.depth == 0 ? "GPU frame" : zone.name),
+                                   is_gpu_ ? "gpu" : zone_kind_names[std::size_t(zone.kind)],
+                                   process));
     }
-    text << start << thread << R"(,"ts":)" << Thousandths{span->start_ns} << R"(,"dur":)"
-         << Thousandths{drawn_ns} << R"(,"args":{"frame":)"
-         << static_cast<std::int64_t>(capture.first_frame) + row << "}}";
-    text.end_item();
+    std::map<std::int64_t, Lanes> tracks;
+    for (const Slice& slice : in_order()) {
+      const Span& span = *slice.first;
+      Lanes& lanes = tracks[track_of(span)];
+      if (lanes.first_thread == 0) lanes.first_thread = 100 * std::ssize(tracks);
+      const auto [lane, drawn_ns] = lanes.place(
+          span.start_ns, {slice.end_ns, is_gpu_ ? span.row : 0, table_.zone_of(span).depth});
+      const std::int64_t thread = lanes.first_thread + static_cast<std::int64_t>(lane);
+      if (lane == lanes.named_lanes) {
+        ++lanes.named_lanes;
+        const std::string overlap = lane == 0 ? "" : fmt::format(", overlap {}", lane);
+        text << ",\n"
+             << name_event("thread", process, thread, track_name_(track_of(span)) + overlap);
+      }
+      text << starts[span.zone] << thread << R"(,"ts":)" << Thousandths{span.start_ns}
+           << R"(,"dur":)" << Thousandths{drawn_ns} << R"(,"args":{"frame":)"
+           << static_cast<std::int64_t>(first_frame + span.row) << "}}";
+      text.end_item();
+    }
   }
+
+ private:
+  /// A CPU span that was cut at the ends of frames is one slice again.
+  struct Slice {
+    const Span* first = nullptr;
+    std::int64_t end_ns = 0;
+  };
+
+  std::int64_t track_of(const Span& span) const {
+    return is_gpu_ ? table_.zone_of(span).track : span.thread;
+  }
+
+  /// For each track in the order of the starts, and the outer of two that start together first.
+  std::vector<Slice> in_order() const {
+    std::vector<Slice> slices;
+    slices.reserve(table_.spans.size());
+    std::map<std::pair<std::uint32_t, std::uint16_t>, std::size_t> unfinished;
+    for (const Span& span : table_.spans) {
+      if (!is_gpu_ && table_.zone_of(span).depth == 0) continue;  // Frames have a track already.
+      const auto earlier =
+          span.began_earlier ? unfinished.find({span.zone, span.thread}) : unfinished.end();
+      const bool continues =
+          earlier != unfinished.end() && slices[earlier->second].end_ns == span.start_ns;
+      if (!continues) slices.push_back({&span});
+      const std::size_t place = continues ? earlier->second : slices.size() - 1;
+      slices[place].end_ns = span.end_ns();
+      if (span.goes_on) unfinished[{span.zone, span.thread}] = place;
+    }
+    const auto before = [this](const Slice& a, const Slice& b) {
+      if (a.first->start_ns != b.first->start_ns) return a.first->start_ns < b.first->start_ns;
+      // On a thread, the order of the file is that of the calls.
+      return is_gpu_ && table_.zone_of(*a.first).depth < table_.zone_of(*b.first).depth;
+    };
+    std::map<std::int64_t, Slice> last_of_track;
+    const bool is_sorted = std::all_of(slices.begin(), slices.end(), [&](const Slice& slice) {
+      Slice& last = last_of_track.try_emplace(track_of(*slice.first), slice).first->second;
+      return !before(slice, std::exchange(last, slice));
+    });
+    if (!is_sorted) std::stable_sort(slices.begin(), slices.end(), before);
+    return slices;
+  }
+
+  const Zones& table_;
+  bool is_gpu_;
+  std::function<std::string(std::int64_t)> track_name_;
+};
+
+std::string queue_track_name(const Capture& capture, std::int64_t queue) {
+  const std::string_view name = note_field(capture.queue_note(queue), "name");
+  return fmt::format("queue {}{}{}{}", queue, name.empty() ? "" : " ", name,
+                     capture.is_calibrated(queue) ? "" : " (start times are a guess)");
 }
 
 }  // namespace
 
 void write_trace(const Capture& capture, const Sink& output, const Progress& progress) {
-  TextBuffer text(output, progress, capture.frames() + capture.passes.spans.size());
+  TextBuffer text(output, progress,
+                  capture.frames() + capture.scopes.spans.size() + capture.passes.spans.size());
   text << R"({"displayTimeUnit":"ms","traceEvents":[)"
           "\n"
        << name_event("process", cpu_process, 0,
@@ -206,7 +240,13 @@ void write_trace(const Capture& capture, const Sink& output, const Progress& pro
        << ",\n"
        << name_event("thread", cpu_process, 1, capture.sampled ? "sampled frames" : "frames");
   write_frames(capture, text);
-  if (!capture.passes.spans.empty()) write_spans(capture, text);
+  Slices(capture.scopes, false, [&capture](std::int64_t thread) {
+    return capture.thread_name(thread);
+  }).write(text, capture.first_frame);
+  if (!capture.passes.spans.empty()) text << ",\n" << name_event("process", gpu_process, 0, "GPU");
+  Slices(capture.passes, true, [&capture](std::int64_t queue) {
+    return queue_track_name(capture, queue);
+  }).write(text, capture.first_frame);
   text << "\n]}\n";
   text.flush();
 }

@@ -1,0 +1,151 @@
+#include "analysis/causes.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "analysis/statistics.hpp"
+
+namespace frameledger::analysis {
+namespace {
+
+/// Several faults may share a cause and a period, each at an offset of its own.
+constexpr std::size_t most_interleaved = 6;
+
+struct Step {
+  double size = 0;
+  std::size_t matched = 0;  ///< Places that have a successor at that distance.
+  double share = 0;         ///< Of those that could.
+};
+
+Step try_step(const std::vector<double>& places, double size) {
+  Moments matched;
+  double could = 0;
+  auto next = places.begin();
+  for (const double place : places) {
+    if (place + 0.96 * size > places.back()) break;
+    could += 1;
+    while (*next < place + 0.96 * size) ++next;
+    if (*next <= place + 1.04 * size) matched.add(*next - place);
+  }
+  return {matched.mean(), static_cast<std::size_t>(matched.count()), share(matched.count(), could)};
+}
+
+/// The shortest step at which nearly as many of these sorted places have a successor as at any.
+std::optional<Step> even_step(const std::vector<double>& places) {
+  std::optional<Step> best;
+  for (std::size_t apart = 1; apart <= most_interleaved && 4 * apart <= places.size(); ++apart) {
+    std::vector<double> gaps(places.size() - apart);
+    for (std::size_t i = 0; i < gaps.size(); ++i) gaps[i] = places[i + apart] - places[i];
+    // Stray hitches split gaps, so the period may lie above their median.
+    for (const std::uint32_t percent : {50U, 80U}) {
+      const Step step = try_step(places, value_of_rank(gaps, rank_of(percent, gaps.size())));
+      if (step.matched < 3 * apart || step.share < (apart == 1 ? 0.6 : 0.8)) continue;
+      if (!best || step.share > best->share + 0.15) best = step;
+    }
+  }
+  return best;
+}
+
+template <class Value>
+Value held_by_most(const std::map<Value, std::size_t>& counts, std::size_t total) {
+  for (const auto& [value, count] : counts) {
+    if (3 * count >= 2 * total) return value;
+  }
+  return {};
+}
+
+class Grouping {
+ public:
+  void add(const Hitch& hitch, Cause cause) {
+    if (cause.kind == Cause::Kind::unknown && cause.name.empty()) cause.name = hitch.phase;
+    // A function is the same fault whoever called it. Time in no scope is told apart by its phase.
+    const bool goes_by_name = cause.kind == Cause::Kind::function;
+    Tally& tally = tallies_[{cause.kind, cause.name, cause.is_waited_for,
+                             cause.kind == Cause::Kind::unknown ? hitch.phase : "",
+                             goes_by_name ? std::vector<std::string_view>() : cause.path}];
+    CauseGroup& group = tally.group;
+    if (group.rows.empty()) group.phase = hitch.phase;
+    if (group.rows.empty() || group.rows.back() != hitch.row) {
+      group.rows.push_back(hitch.row);
+      tally.ratios += share(static_cast<double>(hitch.interval_ns), hitch.usual_ns);
+      ++tally.threads[cause.thread];
+      ++tally.states[cause.state];
+    }
+    tally.growth_ns += cause.growth_ns;
+    if (cause.growth_ns <= group.cause.growth_ns) return;
+    group.cause = std::move(cause);
+    group.worst_row = hitch.row;
+  }
+
+  std::vector<CauseGroup> take(const Capture& capture) {
+    std::vector<CauseGroup> groups;
+    for (auto& [key, tally] : tallies_) {
+      CauseGroup& group = groups.emplace_back(std::move(tally.group));
+      const std::size_t count = group.rows.size();
+      group.cause.growth_ns = tally.growth_ns / static_cast<double>(count);
+      group.cause.thread = held_by_most(tally.threads, count);
+      group.cause.state = held_by_most(tally.states, count);
+      group.ratio = tally.ratios / static_cast<double>(count);
+      group.events = events_of(capture, group.rows);
+    }
+    std::stable_sort(groups.begin(), groups.end(), [](const CauseGroup& a, const CauseGroup& b) {
+      return a.total_ns() > b.total_ns();
+    });
+    return groups;
+  }
+
+ private:
+  struct Tally {
+    CauseGroup group;  ///< With the cause of its worst hitch, so far.
+    double growth_ns = 0;
+    double ratios = 0;
+    std::map<std::string_view, std::size_t> threads;
+    std::map<std::optional<Cause::State>, std::size_t> states;
+  };
+  using Key = std::tuple<Cause::Kind, std::string_view, bool, std::string_view,
+                         std::vector<std::string_view>>;
+  std::map<Key, Tally> tallies_;
+};
+
+}  // namespace
+
+Events events_of(const Capture& capture, const std::vector<std::size_t>& rows) {
+  std::vector<double> firsts;
+  std::vector<double> times_ns;
+  Column lengths;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    // One frame in a burst may have gone untimed.
+    if (i == 0 || rows[i] > rows[i - 1] + 2) {
+      firsts.push_back(static_cast<double>(rows[i]));
+      times_ns.push_back(static_cast<double>(capture.start_ns[rows[i]]));
+      lengths.push_back(0);
+    }
+    lengths.back() =
+        static_cast<std::int64_t>(rows[i]) - static_cast<std::int64_t>(firsts.back()) + 1;
+  }
+  Events events{firsts.size(), static_cast<double>(median(lengths))};
+  if (firsts.size() < 4) return events;
+  std::sort(times_ns.begin(), times_ns.end());
+  const double ns_per_frame =
+      (times_ns.back() - times_ns.front()) / (firsts.back() - firsts.front());
+  if (const auto frames = even_step(firsts)) {
+    events.period = {frames->size, frames->size * ns_per_frame, frames->matched + 1};
+  } else if (const auto time = even_step(times_ns)) {
+    events.period = {share(time->size, ns_per_frame), time->size, time->matched + 1};
+  }
+  return events;
+}
+
+std::vector<CauseGroup> group_by_cause(const Capture& capture, const std::vector<Hitch>& hitches) {
+  Grouping grouping;
+  for (const Hitch& hitch : hitches) {
+    if (hitch.cause) grouping.add(hitch, *hitch.cause);
+    for (const Cause& cause : hitch.other_causes) grouping.add(hitch, cause);
+    if (hitch.cause || !hitch.other_causes.empty()) continue;
+    grouping.add(hitch, {Cause::Kind::unknown, "", hitch.excess_ns()});
+  }
+  return grouping.take(capture);
+}
+
+}  // namespace frameledger::analysis

@@ -1,0 +1,120 @@
+#include "analysis/write/hitch_json.hpp"
+
+#include <algorithm>
+
+namespace frameledger::analysis {
+namespace {
+
+/// More would make the output as long as the capture. `hitch_count` says how many there are.
+constexpr std::size_t most_hitches = 10'000;
+
+Object& add_cause(Object& object, const Cause& cause) {
+  const bool is_just_name = cause.path.empty() && (cause.kind == Cause::Kind::scope ||
+                                                   cause.kind == Cause::Kind::gpu_pass);
+  object.add("kind", name_of(cause.kind))
+      .add("name", cause.name)
+      .add("path", is_just_name ? std::vector{cause.name} : cause.path)
+      .add_ms("growth_ms", cause.growth_ns);
+  if (!cause.thread.empty()) object.add("thread", cause.thread);
+  return cause.state ? object.add("state", name_of(*cause.state)) : object;
+}
+
+Json cause_json(const Cause& cause) {
+  Object object;
+  return add_cause(object, cause).take();
+}
+
+Object& add_blame(Object& object, const Hitch& hitch) {
+  object.add("phase", hitch.phase.empty() ? Json() : Json(hitch.phase));
+  if (!hitch.phase.empty()) object.add_ms("phase_growth_ms", hitch.phase_growth_ns);
+  if (hitch.cause) object.add("cause", cause_json(*hitch.cause));
+  if (hitch.other_causes.empty()) return object;
+  return object.add("other_causes", list(hitch.other_causes, cause_json));
+}
+
+Object& add_events(Object& object, const Events& events) {
+  if (events.frames_each > 1)
+    object.add("bursts", events.count).add("burst_frames", events.frames_each);
+  if (!events.period) return object;
+  return object.add("period_frames", events.period->frames)
+      .add("period_seconds", events.period->ns / 1e9);
+}
+
+void add_causes(Object& object, const Summary& summary) {
+  const std::size_t first_frame = summary.capture.first_frame;
+  Json periods = Json::array();
+  const auto group_json = [&](const CauseGroup& group) {
+    Object entry;
+    add_cause(entry, group.cause)
+        .add("hitches", group.rows.size())
+        .add_ms("total_ms", group.total_ns())
+        .add("worst_frame", first_frame + group.worst_row);
+    if (!group.phase.empty()) entry.add("phase", group.phase);
+    if (const auto& period = group.events.period) {
+      const auto first =
+          std::partition_point(summary.hitches.begin(), summary.hitches.end(),
+                               [&group](const Hitch& hitch) { return hitch.row < group.rows[0]; });
+      Object repeat;
+      repeat.add("period_seconds", period->ns / 1e9)
+          .add("period_frames", period->frames)
+          .add("hitches", period->events)
+          .add("first_frame", first_frame + first->row);
+      periods.push_back(add_blame(repeat, *first).take());
+    }
+    return add_events(entry, group.events).take();
+  };
+  const auto spikes_json = [first_frame](const Spikes& spikes) {
+    Object entry;
+    add_cause(entry, spikes.where)
+        .add("frames", spikes.frames)
+        .add("ratio", spikes.ratio)
+        .add("worst_frame", first_frame + spikes.worst_row);
+    return add_events(entry, spikes.events).take();
+  };
+  object.add("hitch_causes", list(summary.causes, group_json));
+  object.add("hitch_periods", std::move(periods)).add("spikes", list(summary.spikes, spikes_json));
+}
+
+}  // namespace
+
+void add_hitches(Object& object, const Summary& summary) {
+  const Capture& capture = summary.capture;
+  std::vector<Hitch> listed = longest_hitches(summary.hitches, most_hitches);
+  std::sort(listed.begin(), listed.end(),
+            [](const Hitch& a, const Hitch& b) { return a.row < b.row; });
+  const auto hitch_json = [&capture](const Hitch& hitch) {
+    Object entry;
+    entry.add("frame", capture.first_frame + hitch.row)
+        .add("start_seconds", capture.start_seconds(hitch.row))
+        .add("interval_ms", to_ms(hitch.interval_ns))
+        .add_ms("usual_ms", hitch.usual_ns);
+    return add_blame(entry, hitch).take();
+  };
+  object.add("hitch_count", summary.hitches.size())
+      .add("hitch_definition", hitch_definition)
+      .add("hitches", list(listed, hitch_json));
+  add_causes(object, summary);
+}
+
+void add_slow_stretches(Object& object, const Summary& summary) {
+  const Capture& capture = summary.capture;
+  const auto stretch_json = [&capture](const SlowStretch* stretch) {
+    return Object()
+        .add("first_frame", capture.first_frame + stretch->rows.first)
+        .add("frames", stretch->rows.size())
+        .add("start_seconds", capture.start_seconds(stretch->rows.first))
+        .add("seconds", stretch->ns / 1e9)
+        .add("phase", stretch->phase.empty() ? Json() : Json(stretch->phase))
+        .add("idle", stretch->is_idle)
+        .take();
+  };
+  const auto longest =
+      largest(summary.slow_stretches, 100, [](const SlowStretch& each) { return each.ns; });
+  object.add("slow_stretches", list(longest, stretch_json));
+  if (const auto& others = summary.other_intervals; others && others->mean > 0) {
+    object.add("without_slow_stretches",
+               Object().add("fps", 1e9 / others->mean).add_times(*others).take());
+  }
+}
+
+}  // namespace frameledger::analysis
