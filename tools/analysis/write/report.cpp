@@ -108,10 +108,11 @@ std::string page(std::string_view title, const std::string& body) {
 
 }  // namespace
 
-std::string to_html(const Summary& summary) {
+std::string to_html(const Summary& summary, const std::vector<Table>& about_the_runs) {
   std::string body = headline(
       describe_limit(summary.verdict.limited_by), !summary.capture.partial_because.empty(), false,
       each_as("p", describe_verdict(summary)) + tiles(summary) + source_line(summary));
+  for (const Table& table : about_the_runs) body += table_section(table);
   body += warnings_section(summary.warnings);
   body += table_section(cause_table(summary, 20));
   body += table_section(spike_table(summary, 10));
@@ -130,10 +131,12 @@ std::string to_html(const Summary& summary) {
   return page(summary.capture.path, body);
 }
 
-std::string to_html(const Comparison& comparison, const Summary& base, const Summary& changed) {
+std::string to_html(const Comparison& comparison, const Summary& base, const Summary& changed,
+                    const std::vector<Table>& about_the_runs) {
   std::string body = headline(describe_outcome(comparison), comparison.partial,
                               comparison.regressed() || comparison.gate != Gate::passed,
                               each_as("p", describe_comparison(comparison)));
+  for (const Table& table : about_the_runs) body += table_section(table);
   body += warnings_section(comparison.warnings);
   for (const Measure measure : {Measure::check, Measure::phase, Measure::scope, Measure::pass,
                                 Measure::detail, Measure::counter}) {
