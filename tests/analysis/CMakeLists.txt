@@ -9,6 +9,8 @@ frameledger_add_test(analysis
           recorded.cpp verdict.cpp
   LIBRARIES frameledger_analysis nlohmann_json::nlohmann_json)
 
+frameledger_add_test(ranges SOURCES ranges.cpp scheduler.cpp LIBRARIES frameledger_analysis)
+
 frameledger_add_test(imports SOURCES capframex.cpp imports.cpp presents.cpp runs.cpp
   LIBRARIES frameledger_analysis)
 

@@ -121,7 +121,9 @@ TEST_CASE("a streamed file cut at any byte is refused, and its partial read has 
     fake_frame(*recorder, 1000 * frame);
     if (frame % 2 == 0) REQUIRE(stream->drain());
   }
-  CHECK_THROWS_WITH(read_capture(folder / "run.tsv"), contains("run.tsv.partial: incomplete"));
+  CHECK(read_capture(folder / "run.tsv").frames() == 6);  // its writer is alive
+  std::filesystem::copy(folder / "run.tsv.partial", folder / "left.tsv.partial");
+  CHECK_THROWS_WITH(read_capture(folder / "left.tsv"), contains("left.tsv.partial: incomplete"));
   CHECK(read_capture(folder / "run.tsv", {.partial = true}).frames() == 6);
 
   const std::string bytes = read_file(folder / "run.tsv.partial");

@@ -9,3 +9,11 @@ target_compile_options(controlled-program PRIVATE -O0)
 frameledger_add_test(run SOURCES control.cpp messages.cpp output.cpp under_layer.cpp waiting.cpp
   LIBRARIES layer_test_harness)
 add_dependencies(test-run controlled-program)
+
+add_executable(stutter-program stutter_program.cpp)
+target_link_libraries(stutter-program PRIVATE frameledger frameledger_volk Threads::Threads)
+
+find_package(nlohmann_json REQUIRED)
+frameledger_add_test(playing SOURCES playing.cpp scheduling.cpp
+  LIBRARIES layer_test_harness nlohmann_json::nlohmann_json)
+add_dependencies(test-playing controlled-program stutter-program)

@@ -7,6 +7,7 @@ add_library(frameledger_analysis STATIC
   blame.cpp
   budget.cpp
   blame_gpu.cpp
+  blame_scheduler.cpp
   blame_timeline.cpp
   cadence.cpp
   causes.cpp
@@ -18,6 +19,7 @@ add_library(frameledger_analysis STATIC
   derive.cpp
   hitches.cpp
   load.cpp
+  range.cpp
   refresh.cpp
   runs.cpp
   spikes.cpp
@@ -43,6 +45,7 @@ add_library(frameledger_analysis STATIC
   read/presents.cpp
   read/read.cpp
   read/runs.cpp
+  read/streamed.cpp
   read/table_rows.cpp
   read/utf16.cpp
   read/zone_index.cpp
@@ -53,11 +56,13 @@ add_library(frameledger_analysis STATIC
   write/frame_charts.cpp
   write/hitch_json.cpp
   write/json.cpp
+  write/mark_table.cpp
   write/report.cpp
   write/sentences.cpp
   write/summary_tables.cpp
   write/svg.cpp
   write/terminal_text.cpp
+  write/thread_tables.cpp
   write/time_charts.cpp
   write/trace.cpp
   write/zone_tables.cpp)

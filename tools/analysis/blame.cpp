@@ -4,6 +4,7 @@
 #include <map>
 
 #include "analysis/blame_gpu.hpp"
+#include "analysis/blame_scheduler.hpp"
 #include "analysis/blame_timeline.hpp"
 #include "analysis/statistics.hpp"
 
@@ -152,7 +153,8 @@ void blame(const Capture& capture, const std::vector<bool>& is_hitch, std::vecto
     const UsualFrames usual(hitch.row, is_hitch);
     blame_phase(hitch, usual, phases);
     // Each source of evidence in turn, until one has an answer.
-    set_causes(hitch, timeline.causes_of(hitch, usual));
+    hitch.cause = scheduler_cause(capture, hitch, usual);
+    if (!hitch.cause) set_causes(hitch, timeline.causes_of(hitch, usual));
     if (!hitch.cause && !timeline.has_scopes(hitch.row)) {
       hitch.cause = totals.cause_of(hitch, usual);
       if (hitch.cause) hitch.other_causes.clear();

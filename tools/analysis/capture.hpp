@@ -63,6 +63,20 @@ struct ThreadSample {
   std::int64_t tid = 0;
   bool presenting = false;
   std::string name;
+  std::int64_t major_faults = absent;
+  std::int64_t usual_cpu_ns = absent;  ///< In one ordinary frame before a slow one.
+  std::int64_t usual_queued_ns = absent;
+};
+
+/// A moment that the user marked.
+struct Mark {
+  std::string name;
+  std::int64_t at_ns = 0;  ///< On the frames' axis.
+  std::size_t repeat = 0;  ///< Counts from 1 among marks that share a name, and is else 0.
+
+  double seconds() const { return static_cast<double>(at_ns) / 1e9; }
+  /// As `--from` takes it.
+  std::string label() const { return repeat == 0 ? name : name + "#" + std::to_string(repeat); }
 };
 
 /// What an import knows of the screen: an entry for each rendered, generated or repeated frame.
@@ -81,6 +95,9 @@ struct Capture {
   std::map<std::string, std::string, std::less<>> notes;
   std::map<std::string, std::int64_t, std::less<>> counters;
   std::vector<ThreadSample> thread_samples;
+  /// Samples that end with a slow frame or lie around it, by the file's number for that frame.
+  std::multimap<std::int64_t, ThreadSample> slow_frame_samples;
+  std::vector<Mark> marks;  ///< In the order of time.
   /// The frames' timelines on the CPU. Track 0 is the frame's thread, whichever that was. It has a
   /// span at depth 0 in each frame with a timeline. Threads of one name share a track.
   Zones scopes;

@@ -111,6 +111,8 @@ void keep_account(Account& account, Rows rows) {
   std::erase_if(account.untimed, [](Rows untimed) { return untimed.size() == 0; });
 }
 
+}  // namespace
+
 void keep_rows(Capture& capture, Rows rows) {
   for (NamedColumn& column : capture.columns) keep(column.values, rows);
   for (Column* derived : {&capture.start_ns, &capture.gpu_frame_ns, &capture.gpu_busy_ns}) {
@@ -131,26 +133,12 @@ void keep_rows(Capture& capture, Rows rows) {
   for (Column* column : {&log.row, &log.shown, &log.interval_ns}) keep(*column, presents);
 }
 
-}  // namespace
-
 void derive_columns(Capture& capture) {
   derive_starts(capture);
   capture.passes.gather_samples();
   capture.scopes.gather_samples();
   derive_gpu_times(capture);
   capture.account = account_for(capture);
-}
-
-void skip_start(Capture& capture, double seconds) {
-  const double from_ns = static_cast<double>(capture.start_ns[0]) + seconds * 1e9;
-  std::size_t rows = 0;
-  while (rows < capture.frames() && static_cast<double>(capture.start_ns[rows]) < from_ns) ++rows;
-  if (rows == capture.frames()) {
-    throw UsageError(
-        fmt::format("{}: it lasts {:.3f} s, so --skip {:g} leaves no frames. Skip less.",
-                    capture.path, capture.elapsed_ns() / 1e9, seconds));
-  }
-  keep_rows(capture, {rows, capture.frames()});
 }
 
 }  // namespace frameledger::analysis

@@ -8,7 +8,7 @@ namespace frameledger::analysis {
 /// Fills in the columns that follow from what a reader found.
 void derive_columns(Capture& capture);
 
-/// Drops the frames that start in the first `seconds`. Throws if none is left.
-void skip_start(Capture& capture, double seconds);
+/// Drops all other rows. Those that stay keep their numbers and times.
+void keep_rows(Capture& capture, Rows rows);
 
 }  // namespace frameledger::analysis

@@ -6,6 +6,27 @@
 #include "analysis/statistics.hpp"
 
 namespace frameledger::analysis {
+namespace {
+
+auto slow_samples_of(const Capture& capture, std::size_t row) {
+  const auto frame = static_cast<std::int64_t>(capture.first_frame + row);
+  return capture.slow_frame_samples.equal_range(frame);
+}
+
+std::optional<double> known(std::int64_t value) {
+  return value != absent ? std::optional(static_cast<double>(value)) : std::nullopt;
+}
+
+/// The kernel counts a wait for a CPU when it ends, so some of it may lie before the stretch.
+ThreadTime fitted(ThreadTime time) {
+  time.running_ns = std::min(time.running_ns, time.wall_ns);
+  if (time.runnable_ns) {
+    time.runnable_ns = std::min(*time.runnable_ns, time.wall_ns - time.running_ns);
+  }
+  return time;
+}
+
+}  // namespace
 
 ThreadLog::ThreadLog(const Capture& capture) : first_frame_(capture.first_frame) {
   for (const ThreadSample& sample : capture.thread_samples) {
@@ -42,6 +63,9 @@ ThreadUses ThreadLog::over(std::span<const Rows> rows) const {
       if (sample.queued_ns != absent) {
         use.runnable = use.runnable.value_or(0) + weighted(sample.queued_ns);
       }
+      if (sample.major_faults != absent) {
+        use.major_faults = use.major_faults.value_or(0) + weighted(sample.major_faults);
+      }
       if (!sample.presenting) return;
       wall_ns += weighted(sample.wall_ns);
       looks += weighted(sample.looks);
@@ -56,11 +80,52 @@ ThreadUses ThreadLog::over(std::span<const Rows> rows) const {
     return use;
   };
   own.seen_asleep = share(own.seen_asleep, looks);
-  ThreadUses uses{as_shares(own)};
+  ThreadUses uses{.own = as_shares(own), .wall_ns = wall_ns};
   for (const auto& entry : others) uses.others.push_back(as_shares(entry.second));
   std::stable_sort(uses.others.begin(), uses.others.end(),
                    [](const ThreadUse& a, const ThreadUse& b) { return a.awake() > b.awake(); });
   return uses;
+}
+
+std::optional<double> ThreadTime::blocked_ns() const {
+  return runnable_ns ? std::optional(wall_ns - running_ns - *runnable_ns) : std::nullopt;
+}
+
+std::vector<ThreadTime> busy_threads(const Capture& capture) {
+  constexpr double least_awake = 0.01;
+  const Rows all{0, capture.frames()};
+  const ThreadUses uses = ThreadLog(capture).over({&all, 1});
+  std::vector<ThreadTime> threads;
+  const auto add = [&](const ThreadUse& use, bool is_frame_thread) {
+    ThreadTime time{
+        use.tid,      use.name,        is_frame_thread, uses.wall_ns, use.running * uses.wall_ns,
+        std::nullopt, use.major_faults};
+    if (use.runnable) time.runnable_ns = *use.runnable * uses.wall_ns;
+    threads.push_back(fitted(time));
+  };
+  if (uses.own) add(*uses.own, true);
+  for (const ThreadUse& use : uses.others) {
+    if (use.awake() >= least_awake || use.major_faults >= 1.0) add(use, false);
+  }
+  return threads;
+}
+
+std::vector<ThreadTime> threads_in(const Capture& capture, std::size_t row) {
+  std::vector<ThreadTime> threads;
+  for (auto [next, end] = slow_samples_of(capture, row); next != end; ++next) {
+    const ThreadSample& sample = next->second;
+    threads.push_back(fitted(
+        {sample.tid, sample.name, sample.presenting, static_cast<double>(sample.wall_ns),
+         static_cast<double>(sample.cpu_ns), known(sample.queued_ns), known(sample.major_faults)}));
+  }
+  return threads;
+}
+
+const ThreadSample* own_sample_of(const Capture& capture, std::size_t row) {
+  const auto [first, end] = slow_samples_of(capture, row);
+  const auto own =
+      std::find_if(first, end, [](const auto& each) { return each.second.presenting; });
+  return own != end ? &own->second : nullptr;
 }
 
 }  // namespace frameledger::analysis

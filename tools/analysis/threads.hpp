@@ -15,8 +15,9 @@ struct ThreadUse {
   std::int64_t tid = 0;
   std::string_view name;
   double running = 0;
-  std::optional<double> runnable;  ///< Ready to run, but waiting for a CPU.
-  double seen_asleep = 0;          ///< Going by the layer's looks at the frame's thread.
+  std::optional<double> runnable;      ///< Ready to run, but waiting for a CPU.
+  double seen_asleep = 0;              ///< Going by the layer's looks at the frame's thread.
+  std::optional<double> major_faults;  ///< A count, not a share.
 
   double awake() const { return running + runnable.value_or(0); }
 };
@@ -24,6 +25,7 @@ struct ThreadUse {
 struct ThreadUses {
   std::optional<ThreadUse> own;   ///< The frame's thread.
   std::vector<ThreadUse> others;  ///< The busiest first.
+  double wall_ns = 0;             ///< That the samples cover.
 };
 
 /// Looks up a capture's thread samples by row. The capture must outlive it.
@@ -56,5 +58,26 @@ class ThreadLog {
   std::vector<const ThreadSample*> samples_;  ///< By first frame.
   std::int64_t longest_ = 0;
 };
+
+/// How one thread spent a stretch of time. It points into the capture.
+struct ThreadTime {
+  std::int64_t tid = 0;
+  std::string_view name;
+  bool is_frame_thread = false;
+  double wall_ns = 0;
+  double running_ns = 0;
+  std::optional<double> runnable_ns;
+  std::optional<double> major_faults;
+
+  /// The rest, which cannot be told from runnable time where that is unknown.
+  std::optional<double> blocked_ns() const;
+};
+
+/// Over the whole capture: the frame's thread, then the others that did much, the busiest first.
+std::vector<ThreadTime> busy_threads(const Capture& capture);
+/// The same for one slow frame. Empty if the capture has nothing on it.
+std::vector<ThreadTime> threads_in(const Capture& capture, std::size_t row);
+/// The sample of the frame's own thread that ends with this slow frame, or null.
+const ThreadSample* own_sample_of(const Capture& capture, std::size_t row);
 
 }  // namespace frameledger::analysis

@@ -60,6 +60,11 @@ int export_capture(const ExportOptions& options);
 
 /// Captures a program, and prints the summary. Linux only.
 int run_program(const run::Options& options);
+/// What is wrong with the text of --warmup, if anything.
+std::string check_warmup(const std::string& text);
+/// With this program's whole path, since Steam has a PATH of its own.
+std::string steam_launch_options();
+int mark(const std::string& name);
 
 /// Runs a command, and turns what it throws into a message and an exit status.
 int run_reporting_errors(const std::function<int()>& command);

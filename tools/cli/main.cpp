@@ -46,6 +46,12 @@ void add_read_options(CLI::App& parser, analysis::ReadOptions& options) {
       ->type_name("NAME|PID");
   add_number(parser, "--skip", "SECONDS", options.skip_seconds, 0, 100'000'000,
              "Leave out the start, such as a loading screen");
+  parser
+      .add_option("--from", options.range.from,
+                  "Start at 12.5 (seconds), -10 (before the end), boss (a mark) or boss-5")
+      ->type_name("TIME|MARK");
+  parser.add_option("--to", options.range.to, "End there, in the same forms")
+      ->type_name("TIME|MARK");
 }
 
 void add_input(CLI::App& parser, std::filesystem::path& file, analysis::ReadOptions& options) {
@@ -79,6 +85,7 @@ Subcommand add_analyze(CLI::App& app) {
   parser.footer(
       "Examples:\n"
       "  frameledger analyze game.tsv\n"
+      "  frameledger analyze game.tsv --from stutter-5 --to stutter\n"
       "  frameledger analyze game.tsv --budget interval=16.7 --budget shadow:max=2\n"
       "  frameledger analyze presentmon.csv --process game.exe --json");
   return {&parser, [options] { return analyze(*options); }};
@@ -201,13 +208,21 @@ Subcommand add_run(CLI::App& app, const std::vector<std::string>& typed) {
   CLI::Option* frames =
       add_frame_count(parser, "--frames", options->frames, 1, "How many frames to capture")
           ->excludes(seconds);
-  add_frame_count(parser, "--warmup", options->warmup_frames, 0, "Frames to skip first (120)");
-  add_number(parser, "--watch", "N", options->watch_seconds, 0, 1'000'000'000,
-             "Seconds for the whole run, after which the program is killed");
+  parser
+      .add_option("--warmup", options->warmup, "Frames to skip first (120), or seconds, as in 5s")
+      ->type_name("N|Ns")
+      ->check(check_warmup);
+  CLI::Option* watch = add_number(parser, "--watch", "N", options->watch_seconds, 0, 1'000'000'000,
+                                  "Seconds for the whole run, after which the program is killed");
+  CLI::Option* until_exit =
+      parser
+          .add_flag("--until-exit", options->until_exit,
+                    "Record for as long as the program runs, and never end it")
+          ->excludes(seconds, frames, watch);
   const std::vector<CLI::Option*> for_layer = add_layer_options(parser, *options);
   CLI::Option* control = add_path(parser, "--control", options->control,
                                   "Drive a program that embeds the library, with no layer")
-                             ->excludes(frames);
+                             ->excludes(frames, until_exit);
   for (CLI::Option* option : for_layer) control->excludes(option);
   const auto store_build = [options](const std::string& build) { options->expect_build = build; };
   parser
@@ -220,12 +235,25 @@ Subcommand add_run(CLI::App& app, const std::vector<std::string>& typed) {
       "  frameledger run --seconds 10 -o game.tsv -- ./game --level 3\n"
       "  frameledger run --frames 500 --passes -o cube.tsv -- vkcube\n"
       "  frameledger run --frame-end wait --warmup 10 -o bake.tsv -- ./light-baker\n"
-      "  frameledger run --control emu.control --expect-build 3f9c2e1 -o emu.tsv -- ./emulator");
+      "  frameledger run --control emu.control --expect-build 3f9c2e1 -o emu.tsv -- ./emulator\n\n"
+      "To record while you play, give Steam these launch options:\n  " +
+      steam_launch_options());
   return {&parser, [options, typed] {
             restore_command(typed, options->command);
             if (options->command.empty()) throw analysis::UsageError("name a program, after --.");
             return run_program(*options);
           }};
+}
+
+Subcommand add_mark(CLI::App& app) {
+  const auto name = std::make_shared<std::string>();
+  CLI::App& parser = *app.add_subcommand("mark", "Mark this moment in the capture that is running");
+  parser.add_option("NAME", *name, "For --from and --to. By default mark1, mark2 and so on");
+  parser.footer(
+      "Bind it to a key in your desktop's settings, and press that just after a stutter:\n"
+      "  frameledger mark\n"
+      "  frameledger analyze game.tsv --from mark1-5 --to mark1");
+  return {&parser, [name] { return mark(*name); }};
 }
 #endif
 
@@ -236,6 +264,7 @@ int parse_and_run(int argc, char** argv) {
   const std::vector<Subcommand> commands = {
 #ifdef FRAMELEDGER_HAS_RUN
       add_run(app, {argv, argv + argc}),
+      add_mark(app),
 #endif
       add_analyze(app),
       add_compare(app),

@@ -1,5 +1,9 @@
+#include <frameledger/control.hpp>
+
+#include "analysis/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
+#include "run/marks.hpp"
 #include "run/run.hpp"
 
 namespace frameledger::cli {
@@ -25,6 +29,26 @@ int run_program(const run::Options& options) {
   if (outcome.failure.empty()) return status;
   print_error(outcome.failure);
   return exit_failed;
+}
+
+std::string check_warmup(const std::string& text) {
+  if (Request request; parse_warmup(text, request)) return {};
+  return "give a whole number of frames, or seconds such as 5s, not " + analysis::quote_cell(text);
+}
+
+std::string steam_launch_options() {
+  std::error_code error;
+  const std::string path = std::filesystem::read_symlink("/proc/self/exe", error);
+  std::string quoted;
+  for (const char letter : error ? "frameledger" : path) {
+    quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+  }
+  return "'" + quoted + "' run --until-exit -o ~/game.tsv -- %command%";
+}
+
+int mark(const std::string& name) {
+  for (const std::string& sentence : run::mark_runs(name)) print(sentence + '\n');
+  return exit_done;
 }
 
 }  // namespace frameledger::cli

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
@@ -11,6 +12,7 @@
 #ifdef _WIN32
 #include <io.h>
 #else
+#include <sys/ioctl.h>
 #include <unistd.h>
 #endif
 
@@ -28,6 +30,19 @@ void print_labelled(std::string_view label, std::string_view colour, std::string
 std::string_view environment(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
+}
+
+/// A line that wraps cannot be drawn over. No character takes more columns than bytes.
+std::string_view cut_to_terminal(std::string_view text) {
+  std::size_t columns = 80;
+#ifndef _WIN32
+  if (winsize size{}; ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col != 0) {
+    columns = size.ws_col;
+  }
+#endif
+  std::size_t end = std::min(text.size(), columns - 1);
+  while (end > 0 && end < text.size() && (text[end] & 0xC0) == 0x80) --end;
+  return text.substr(0, end);
 }
 
 }  // namespace
@@ -69,8 +84,8 @@ void ProgressLine::show(double share_done) {
 void ProgressLine::show_text(const std::string& text) {
   if (!is_wanted_ || Clock::now() < due_) return;
   due_ = Clock::now() + std::chrono::milliseconds(100);
-  print_to_stderr(fmt::format("\r{:{}}", text, shown_width_));
-  shown_width_ = text.size();
+  print_to_stderr('\r' + std::string(cut_to_terminal(fmt::format("{:{}}", text, shown_width_))));
+  shown_width_ = cut_to_terminal(text).size();
 }
 
 }  // namespace frameledger::cli

@@ -9,8 +9,11 @@ add_library(frameledger_layer MODULE
   loader.cpp
   open_captures.cpp
   pass_hooks.cpp
+  schedule_meter.cpp
   settings.cpp
+  slow_frame_threads.cpp
   thread_cpu.cpp
+  thread_times.cpp
   work_hooks.cpp
   writer.cpp
   gpu/pass_names.cpp

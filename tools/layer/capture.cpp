@@ -25,6 +25,18 @@ void Capture::describe(const Output& output) noexcept {
   new_output_ = output;
 }
 
+void Capture::read_schedule() noexcept {
+  ScheduleMeter::FrameEnd frame{.thread = presenting_thread_.load(relaxed),
+                                .rows = recorder.rows().end(),
+                                .end_ns = recorder.position().frame_start_ns,
+                                .now_ns = std::uint64_t(recorder.now_ns())};
+  if (frame.rows != 0) {
+    const Row& last = recorder.rows()[frame.rows - 1];
+    if (last.serial + 1 == recorder.position().serial) frame.interval_ns = last.interval_ns;
+  }
+  schedule_.read(frame);
+}
+
 void Capture::tell_writer() noexcept {
   warmup_left_.store(recorder.warmup_remaining(), relaxed);
   if (recorder.capturing()) {

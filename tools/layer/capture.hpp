@@ -12,6 +12,7 @@
 
 #include "frameledger/gpu/spans.hpp"
 #include "layer/gpu/pass_work.hpp"
+#include "layer/schedule_meter.hpp"
 
 namespace frameledger::layer {
 
@@ -52,6 +53,7 @@ class Capture {
   void after_frame() noexcept {
     frames_seen_.store(frames_seen_.load(relaxed) + 1, relaxed);
     elapsed_ns_.store(recorder.position().frame_start_ns, relaxed);
+    if (schedule_.is_due(recorder.position().frame_start_ns)) read_schedule();
     if (!recorder.capturing() || recorder.rows().end() >= wake_at_row_ ||
         recorder.gpu().ring.end() >= wake_at_span_) [[unlikely]] {
       tell_writer();
@@ -74,6 +76,7 @@ class Capture {
   friend class Writer;
   static constexpr auto relaxed = std::memory_order_relaxed;
 
+  void read_schedule() noexcept;
   void tell_writer() noexcept;
   void cut_short() noexcept;
 
@@ -88,6 +91,7 @@ class Capture {
   std::atomic<bool> nothing_to_come_ = false;  ///< finished, and no GPU result is worth waiting for
   std::atomic<bool> joined_ = false;
 
+  ScheduleMeter schedule_;
   const std::string device_name_;
   const std::string warning_;
   std::mutex output_mutex_;

@@ -44,6 +44,8 @@ class ReportFile {
   ReportFile& operator=(const ReportFile&) = delete;
   ~ReportFile();
 
+  /// False outside a run, and once the run is over.
+  bool is_open() const { return file_ >= 0; }
   void publish(Report::Stage stage) noexcept;
 
   Report report{};

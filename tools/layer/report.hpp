@@ -42,6 +42,8 @@ struct Report {
   std::uint64_t frames_seen;  ///< warmup included
   std::uint64_t rows;
   std::uint64_t elapsed_ns;
+  std::uint64_t size_bytes;  ///< of the partial file, when it had `rows`
+  std::uint64_t marks;       ///< that the partial file has
   FixedText<64> name;
   FixedText<136> build;
   FixedText<256> problem;
@@ -60,7 +62,7 @@ struct Report {
   }
 };
 
-static_assert(sizeof(Report) == 4848);
+static_assert(sizeof(Report) == 4864);
 
 /// Where a stream goes that does not get `output` itself: `game.tsv` becomes `game.NAME-PID.tsv`,
 /// and from the second `attempt` on, `game.NAME-PID-2.tsv`.

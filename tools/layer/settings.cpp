@@ -6,6 +6,7 @@
 #include <charconv>
 #include <span>
 
+#include "frameledger/control.hpp"
 #include "frameledger/escape.hpp"
 
 namespace frameledger::layer {
@@ -58,11 +59,9 @@ constexpr Variable variables[] = {
        const std::uint64_t frames = from.request.frames;
        return frames != Request::no_frame_limit ? std::to_string(frames) : "";
      }},
-    {"_WARMUP", "a whole number from 0 to 1000000000",
-     [](std::string_view text, Settings& into) {
-       return read_number(text, 0U, 1'000'000'000U, into.request.warmup_frames);
-     },
-     [](const Settings& from) { return std::to_string(from.request.warmup_frames); }},
+    {"_WARMUP", "a whole number of frames, or seconds such as 5s",
+     [](std::string_view text, Settings& into) { return parse_warmup(text, into.request); },
+     [](const Settings& from) { return warmup_text(from.request); }},
     {"_GPU", "off, frames or passes",
      [](std::string_view text, Settings& into) {
        return read_choice(text, gpu_detail_names, into.gpu);

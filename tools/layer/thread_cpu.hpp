@@ -1,36 +1,22 @@
-// Samples the CPU time of the process's threads, which is what tells work from sleep.
+// Samples what the process's threads do over the whole capture, which tells work from sleep.
 #pragma once
 
-#include <sys/types.h>
-
-#include <cstdint>
-#include <map>
-#include <string>
-#include <vector>
+#include "layer/thread_times.hpp"
 
 namespace frameledger::layer {
 
 class ThreadCpu {
  public:
-  /// How far the capture has got.
-  struct Position {
-    std::uint64_t rows = 0;
-    std::uint64_t elapsed_ns = 0;
-  };
-
-  struct Times {
-    std::uint64_t cpu_ns = 0;
-    std::uint64_t queued_ns = 0;
-  };
-
   /// Values for `thread_cpu` notes that cover the rows since the last sample: the presenting thread
-  /// and the busiest others. Nothing at the first call, or while no sample is due.
-  std::vector<std::string> sample(Position position, pid_t presenting, bool last);
+  /// and the busy others. Nothing at the first call, or while no sample is due. `elapsed_ns` is how
+  /// far the capture has got.
+  std::vector<std::string> sample(const ThreadSnapshot& now, std::uint64_t elapsed_ns,
+                                  pid_t presenting, bool last);
 
  private:
-  std::map<pid_t, Times> times_;
-  Position position_;
-  std::uint64_t sampled_at_ns_ = 0;
+  ThreadSnapshot sampled_;
+  std::uint64_t elapsed_ns_ = 0;
+  std::size_t notes_ = 0;
   unsigned looks_ = 0;         ///< At the presenting thread, one in each call of `sample`,
   unsigned looks_asleep_ = 0;  ///< and those that found it sleeping, not merely blocked.
 };

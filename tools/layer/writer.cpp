@@ -14,6 +14,12 @@ constexpr std::uint64_t last_frames_ns = 2 * ns_per_second;
 }  // namespace
 
 void Writer::run() {
+  // A program may outlive `run --until-exit`, and nobody would finish its later captures.
+  if (under_run_ && !report_file_.is_open()) {
+    capture_.cut_short();
+    return say("nothing is recorded: 'frameledger run' has ended, or its folder is out of reach.");
+  }
+  if (under_run_) marks_.emplace(settings_.run_folder);
   Result result = claim_file();
   if (result) {
     stream_.describe({.build = host().build, .device = capture_.device_name_});
@@ -52,6 +58,9 @@ Result Writer::write_until_finished() {
     const bool last_round = capture_.nothing_to_come_;
     const bool finished = capture_.recorder.finished();
     if (give_up_at_ns == 0) add_notes(finished);
+    if (marks_ && (finished || now_ns >= report_at_ns)) {
+      for (const std::string& mark : marks_->take()) stream_.note("mark", mark);
+    }
     if (finished && give_up_at_ns == 0) give_up_at_ns = now_ns + last_frames_ns;
     if (const Result drained = stream_.drain(); !drained) return drained;
     if (finished && (last_round || now_ns > give_up_at_ns)) {
@@ -92,9 +101,23 @@ void Writer::add_notes(bool finished) {
   }
   if (!capture_.recorder.capturing() && !finished) return;
   add_sampling_notes(false);
-  const ThreadCpu::Position position{capture_.recorder.rows().end(), capture_.elapsed_ns_};
-  for (const auto& note : thread_cpu_.sample(position, capture_.presenting_thread_, finished)) {
+  add_thread_notes(finished);
+}
+
+void Writer::add_thread_notes(bool finished) {
+  const std::uint64_t now_ns = MonotonicClock::now();
+  if (now_ns < threads_due_ns_ && !finished) return;
+  threads_due_ns_ = now_ns + period_ns / 2;
+  std::vector<ScheduleMeter::Reading> readings;
+  while (const auto reading = capture_.schedule_.take()) readings.push_back(*reading);
+  const pid_t presenting = capture_.presenting_thread_;
+  ThreadSnapshot snapshot = threads_.read(capture_.recorder.rows().end(), presenting);
+  for (const auto& note :
+       thread_cpu_.sample(snapshot, capture_.elapsed_ns_, presenting, finished)) {
     stream_.note("thread_cpu", note);
+  }
+  for (const auto& note : slow_frames_.notes(readings, std::move(snapshot))) {
+    stream_.note("thread_slow", note);
   }
 }
 
@@ -149,6 +172,9 @@ void Writer::publish(Report::Stage stage) {
   report.frames_seen = capture_.frames_seen_;
   report.rows = stream_.rows_written();
   report.elapsed_ns = report.rows != 0 ? capture_.elapsed_ns_.load() : 0;
+  std::error_code ignored;
+  report.size_bytes = std::filesystem::file_size(partial_path(stream_.path()), ignored);
+  report.marks = marks_ ? marks_->taken() : 0;
   report_file_.publish(stage);
 }
 

@@ -4,6 +4,8 @@
 #include "frameledger/stream.hpp"
 #include "layer/capture.hpp"
 #include "layer/host.hpp"
+#include "layer/marks.hpp"
+#include "layer/slow_frame_threads.hpp"
 #include "layer/thread_cpu.hpp"
 
 namespace frameledger::layer {
@@ -20,6 +22,7 @@ class Writer {
   Result write_until_finished();
   void sleep_until_woken();
   void add_notes(bool finished);
+  void add_thread_notes(bool finished);
   void add_sampling_notes(bool is_final);
   void warn_of_costly_stamps();
   void warn(std::string_view warning);
@@ -33,7 +36,11 @@ class Writer {
   std::uint64_t slept_at_ns_ = 0;
   std::uint64_t rows_at_sleep_ = 0;
   bool warned_of_sampling_ = false;
+  std::uint64_t threads_due_ns_ = 0;
+  ThreadReader threads_;
   ThreadCpu thread_cpu_;
+  SlowFrameThreads slow_frames_;
+  std::optional<MarkReader> marks_;
   ReportFile report_file_;
 };
 

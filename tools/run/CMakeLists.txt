@@ -1,11 +1,14 @@
 # Starts a program and collects its capture. It has no command-line code.
 add_library(frameledger_run STATIC
   control_session.cpp
+  enter_key.cpp
   family.cpp
   layer_loading.cpp
   layer_reports.cpp
   layer_result.cpp
   layer_session.cpp
+  live_line.cpp
+  marks.cpp
   output.cpp
   run.cpp
   session.cpp

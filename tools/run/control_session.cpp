@@ -9,6 +9,7 @@
 
 #include "analysis/error.hpp"
 #include "analysis/text.hpp"
+#include "layer/marks.hpp"
 #include "run/output.hpp"
 #include "run/system.hpp"
 
@@ -48,12 +49,17 @@ std::string_view note_of(std::string_view capture, std::string_view key) {
   return capture.substr(0, capture.find('\n'));
 }
 
-void add_warning_note(std::string& capture, const std::string& warning) {
+void add_note(std::string& capture, std::string_view key, const std::string& value) {
   const std::size_t counters = capture.find("\n# frames=");
-  if (warning.empty() || counters == std::string::npos) return;
+  if (counters == std::string::npos) return;
+  capture.insert(counters, fmt::format("\n# {}: {}", key, analysis::escaped(value)));
+}
+
+void add_warning_note(std::string& capture, const std::string& warning) {
+  if (warning.empty()) return;
   std::string warnings = analysis::unescaped(note_of(capture, "warning"));
   add_warning(warnings, warning);
-  capture.insert(counters, "\n# warning: " + analysis::escaped(warnings));
+  add_note(capture, "warning", warnings);
 }
 
 void save(const fs::path& path, std::string_view text) {
@@ -68,7 +74,8 @@ void save(const fs::path& path, std::string_view text) {
 
 class ControlSession final : public Session {
  public:
-  explicit ControlSession(const Options& options) : options_(options) {
+  ControlSession(const Options& options, const fs::path& run_folder)
+      : options_(options), marks_(run_folder) {
     std::error_code error;
     const auto is_control = [](std::string_view text) { return parse_control(text).has_value(); };
     if (fs::weakly_canonical(paths_.control, error) == options.output ||
@@ -96,8 +103,7 @@ class ControlSession final : public Session {
     environment[control_path_variable] = paths_.control;
     environment.erase(control_seconds_variable);
     environment.erase(control_warmup_variable);
-    if (!options_.warmup_frames) return;
-    environment[control_warmup_variable] = fmt::format("{:.0f}", *options_.warmup_frames);
+    if (!options_.warmup.empty()) environment[control_warmup_variable] = options_.warmup;
   }
 
   Progress poll(const Family& family) override {
@@ -145,11 +151,12 @@ class ControlSession final : public Session {
     }
 
     add_warning_note(capture, ending.warning);
+    for (const std::string& mark : marks_.take()) add_note(capture, "mark", mark);
     const fs::path staged = staging_path(options_.output);
     save(staged, capture);
     std::error_code ignored;
     fs::remove(capture_.is_new() ? capture_.path() : partial_.path(), ignored);
-    put_in_place(staged, options_.output, ending, outcome);
+    put_in_place(staged, options_, ending, outcome);
     keep_log(log, outcome);
     return outcome;
   }
@@ -196,6 +203,7 @@ class ControlSession final : public Session {
   }
 
   const Options& options_;
+  layer::MarkReader marks_;
   const ControlPaths paths_ = paths_beside(options_.control);
   const EarlierFile capture_{paths_.capture};
   const EarlierFile partial_{partial_path(paths_.capture)};
@@ -206,8 +214,8 @@ class ControlSession final : public Session {
 
 }  // namespace
 
-std::unique_ptr<Session> start_control_session(const Options& options) {
-  return std::make_unique<ControlSession>(options);
+std::unique_ptr<Session> start_control_session(const Options& options, const fs::path& run_folder) {
+  return std::make_unique<ControlSession>(options, run_folder);
 }
 
 }  // namespace frameledger::run

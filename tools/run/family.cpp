@@ -56,6 +56,11 @@ const char* remedy_for(const std::string& program, int error) {
   return error == EACCES && !may_execute ? " It is not marked as executable." : "";
 }
 
+bool gets_ctrl_c() {
+  const auto is_ours = [](int file) { return tcgetpgrp(file) == getpgrp(); };
+  return is_ours(STDIN_FILENO) || is_ours(STDOUT_FILENO) || is_ours(STDERR_FILENO);
+}
+
 [[noreturn]] void refuse(const std::string& program, int error) {
   throw analysis::Error(fmt::format("cannot start {}: {}.{}", analysis::printable(program),
                                     std::strerror(error), remedy_for(program, error)));
@@ -91,7 +96,7 @@ void Interrupts::pause() {
 }
 
 Family::Family(std::vector<std::string> command, std::vector<std::string> environment,
-               const Interrupts& interrupts) {
+               const Interrupts& interrupts, bool may_outlive_run) {
   for (const Member& child : members()) earlier_children_.insert(child.pid);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   const std::vector<char*> arguments = pointers_to(command);
@@ -102,7 +107,8 @@ Family::Family(std::vector<std::string> command, std::vector<std::string> enviro
   // It stays in our process group, so that it can use the terminal.
   program_ = fork();
   if (program_ == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (!may_outlive_run) prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (may_outlive_run && gets_ctrl_c()) std::signal(SIGINT, SIG_IGN);
     sigprocmask(SIG_SETMASK, &interrupts.mask_before(), nullptr);
     execvpe(arguments.front(), arguments.data(), variables.data());
     const int error = errno;
@@ -145,6 +151,12 @@ void Family::ask_to_end(const std::vector<Member>& members) {
 std::optional<int> Family::status_of(pid_t member) const {
   const auto found = statuses_.find(member);
   return found != statuses_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+double cpu_seconds_of(const std::vector<Member>& members) {
+  double sum = 0;
+  for (const Member& member : members) sum += member.cpu_seconds;
+  return sum;
 }
 
 std::string describe_process(std::string_view name, pid_t pid) {

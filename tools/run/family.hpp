@@ -42,9 +42,10 @@ struct Member {
 
 class Family {
  public:
-  /// Throws `analysis::Error` if the program cannot be started.
+  /// Throws `analysis::Error` if the program cannot be started. One that `may_outlive_run` is ended
+  /// neither by the death of this process, nor by the Ctrl-C that stops it.
   Family(std::vector<std::string> command, std::vector<std::string> environment,
-         const Interrupts& interrupts);
+         const Interrupts& interrupts, bool may_outlive_run);
 
   /// Collects those that have ended. False once all have.
   bool is_alive();
@@ -63,6 +64,8 @@ class Family {
   std::set<pid_t> asked_;
   std::map<pid_t, int> statuses_;
 };
+
+double cpu_seconds_of(const std::vector<Member>& members);
 
 /// "game (pid 7)", fit for a terminal.
 std::string describe_process(std::string_view name, pid_t pid);

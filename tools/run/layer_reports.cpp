@@ -1,32 +1,13 @@
 #include "run/layer_reports.hpp"
 
-#include <fmt/format.h>
-
 #include <csignal>
 #include <cstring>
 
-#include "analysis/error.hpp"
-#include "analysis/text.hpp"
 #include "run/system.hpp"
 
 namespace frameledger::run {
 
 namespace fs = std::filesystem;
-
-LayerReports::LayerReports() {
-  std::string path = user_folder() / "run-XXXXXX";
-  if (mkdtemp(path.data()) == nullptr) {
-    throw analysis::Error(
-        fmt::format("cannot create {}: {}. Set XDG_RUNTIME_DIR to another folder.",
-                    analysis::printable(path), std::strerror(errno)));
-  }
-  folder_ = path;
-}
-
-LayerReports::~LayerReports() {
-  std::error_code ignored;
-  fs::remove_all(folder_, ignored);
-}
 
 void LayerReports::refresh(bool look_for_processes) {
   for (const fs::path& path : list_folder(folder_)) {

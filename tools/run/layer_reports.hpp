@@ -14,19 +14,16 @@ struct SeenReport : layer::Report {
   bool was_alive;  ///< its process, at the last refresh() that was asked to look
 
   bool is_stream() const { return stage >= Stage::running; }
+  bool is_live() const { return stage == Stage::running && was_alive; }
 };
 
 inline std::string who(const SeenReport& report) {
   return describe_process(report.name.text(), report.pid);
 }
 
-/// Owns the folder that the reports are written to.
 class LayerReports {
  public:
-  LayerReports();
-  LayerReports(const LayerReports&) = delete;
-  LayerReports& operator=(const LayerReports&) = delete;
-  ~LayerReports();
+  explicit LayerReports(std::filesystem::path run_folder) : folder_(std::move(run_folder)) {}
 
   const std::filesystem::path& folder() const { return folder_; }
 

@@ -20,6 +20,12 @@ using analysis::printable_path;
 using Cause = Ending::Cause;
 using Stage = layer::Report::Stage;
 
+/// As by Steam's Stop button, or a closed terminal: usual ways for a game to end.
+bool was_asked_to_end(int status) {
+  return WIFSIGNALED(status) &&
+         (WTERMSIG(status) == SIGTERM || WTERMSIG(status) == SIGINT || WTERMSIG(status) == SIGHUP);
+}
+
 class Keeper {
  public:
   explicit Keeper(const LayerRun& run)
@@ -66,7 +72,7 @@ class Keeper {
     if (stream.stage != Stage::running) return stream.stage != Stage::failed;
     const std::optional<int> status = family_.status_of(stream.pid);
     return (stream.was_alive && ending_.cause != Cause::program_ended) ||
-           (status && WIFEXITED(*status));
+           (status && (WIFEXITED(*status) || (options_.until_exit && was_asked_to_end(*status))));
   }
 
   Result finish(const SeenReport& stream, const fs::path& path, bool is_side_stream) const {
@@ -107,7 +113,7 @@ class Keeper {
       return;
     }
     if (stream.stage != Stage::complete) explain_short_capture(stream);
-    put_in_place(staged, options_.output, ending_, outcome_);
+    put_in_place(staged, options_, ending_, outcome_);
     if (reports_.size() > 2) {
       outcome_.notes.push_back(
           fmt::format("frames of {} are in {}", who(stream), printable_path(options_.output)));
@@ -126,6 +132,13 @@ class Keeper {
           printable_path(options_.output));
       return;
     }
+    if (options_.until_exit) {
+      const bool was_asked = was_asked_to_end(family_.status_of(family_.program()).value_or(0));
+      if (program_failed(family_, ending_) && !was_asked) {
+        outcome_.failure = describe_early_end(family_, ending_) + ". The capture is whole.";
+      }
+      return;
+    }
     const std::string text =
         describe_early_end(family_, ending_) + ", so the capture is shorter than was asked for";
     if (ending_.cause == Cause::watch || ending_.cause == Cause::no_frames ||
@@ -139,7 +152,7 @@ class Keeper {
   /// A stream's first present only starts the clock, so no --warmup helps one that got no further.
   std::string why_no_rows(const SeenReport& stream) const {
     const std::string end = describe_early_end(family_, ending_);
-    if (stream.frames_seen < 2 || request_.warmup_frames == 0) {
+    if (stream.frames_seen < 2 || (request_.warmup_frames == 0 && request_.warmup_seconds == 0)) {
       return fmt::format("{} before a whole frame of {} was captured.", end, who(stream));
     }
     return fmt::format("{} during warmup, after {} frames of {}, so nothing was captured.{}", end,

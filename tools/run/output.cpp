@@ -47,11 +47,12 @@ fs::path checked_output(const fs::path& given) {
 
 fs::path staging_path(const fs::path& output) { return numbered_path(follow_link(output), ".new"); }
 
-void put_in_place(const fs::path& staged, const fs::path& output, const Ending& ending,
+void put_in_place(const fs::path& staged, const Options& options, const Ending& ending,
                   Outcome& outcome) {
-  const fs::path place = follow_link(output);
+  const bool may_replace = !options.until_exit && ending.cause != Ending::Cause::interrupted;
+  const fs::path place = follow_link(options.output);
   if (outcome.failure.empty()) outcome.failure = fault_in(staged);
-  const bool is_sound = outcome.failure.empty() && ending.cause != Ending::Cause::interrupted;
+  const bool is_sound = outcome.failure.empty() && may_replace;
   // The program may have written a file of its own there meanwhile.
   const bool is_earlier_capture = !holds_another_kind(place, is_capture);
   if (fs::exists(place) && !(is_sound && is_earlier_capture)) {

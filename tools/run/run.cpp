@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "analysis/error.hpp"
+#include "run/marks.hpp"
 #include "run/output.hpp"
 #include "run/waiting.hpp"
 #include "run/watch.hpp"
@@ -47,16 +48,25 @@ Outcome run(Options options, const Console& console) {
   options.output = checked_output(options.output);
   const RunLock lock(options.output, options.concurrent);
   Interrupts interrupts;
+  const RunFolder folder(options.output);
   const std::unique_ptr<Session> session =
-      options.control.empty() ? start_layer_session(options) : start_control_session(options);
+      options.control.empty() ? start_layer_session(options, console, folder.path())
+                              : start_control_session(options, folder.path());
 
   const MachineLoad load;
-  Family family(options.command, environment_for(*session), interrupts);
-  Waiter waiter(options, console, *session, family, interrupts);
+  Family family(options.command, environment_for(*session), interrupts, options.until_exit);
+  Waiter waiter(options, console, *session, family, interrupts, folder.path());
   Ending ending = waiter.wait_for_capture();
-  waiter.end_processes();
-  ending.warning = load.warning();
-  return session->conclude(family, ending);
+  waiter.stop_capture();
+  if (!options.until_exit) waiter.end_processes();
+  const std::vector<Member> running = family.is_alive() ? family.members() : std::vector<Member>();
+  ending.warning = load.warning(cpu_seconds_of(running));
+  Outcome outcome = session->conclude(family, ending);
+  if (options.until_exit && !running.empty()) {
+    outcome.notes.push_back(
+        fmt::format("the recording is over, and {} still runs.", describe_members(running)));
+  }
+  return outcome;
 }
 
 }  // namespace frameledger::run

@@ -1,4 +1,4 @@
-// `frameledger run`: starts a program, waits for its capture, and ends it. Linux only.
+// `frameledger run`: starts a program, and waits for its capture. Linux only.
 #pragma once
 
 #include <filesystem>
@@ -18,7 +18,8 @@ struct Options {
   std::filesystem::path output;
   std::optional<double> seconds;
   std::optional<double> frames;
-  std::optional<double> warmup_frames;
+  bool until_exit = false;  ///< Record for as long as the program runs, and never end it.
+  std::string warmup;       ///< As parse_warmup() reads it. Empty for the default.
   std::optional<double> watch_seconds;
   std::optional<double> budget_percent;
   std::optional<double> gpu_one_in;

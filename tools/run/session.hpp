@@ -17,6 +17,7 @@ struct Progress {
   std::string awaited;  ///< what would move the run on, as the end of "waiting for ..."
   std::uint64_t frames_seen = 0;
   bool has_begun = false;  ///< some process is, or was, one that the run measures
+  bool is_alive = false;   ///< and one of those runs now
   bool is_done = false;    ///< there is nothing more to wait for
 };
 
@@ -44,9 +45,11 @@ class Session {
   virtual Outcome conclude(const Family& family, const Ending& ending) = 0;
 };
 
-/// These keep a reference to the options, and throw `analysis::Error`.
-std::unique_ptr<Session> start_layer_session(const Options& options);
-std::unique_ptr<Session> start_control_session(const Options& options);
+/// These keep references to their arguments, and throw `analysis::Error`.
+std::unique_ptr<Session> start_layer_session(const Options& options, const Console& console,
+                                             const std::filesystem::path& run_folder);
+std::unique_ptr<Session> start_control_session(const Options& options,
+                                               const std::filesystem::path& run_folder);
 
 /// Whether the program itself failed, and so ended the run.
 bool program_failed(const Family& family, const Ending& ending);

@@ -32,18 +32,30 @@ std::vector<fs::path> list_folder(const fs::path& folder) {
   return paths;
 }
 
+namespace {
+
+fs::path folder_in(const char* parent) {
+  return fs::path(parent) / fmt::format("frameledger-{}", geteuid());
+}
+
+bool make_own(const fs::path& folder) {
+  mkdir(folder.c_str(), S_IRWXU);
+  struct stat about {};
+  return lstat(folder.c_str(), &about) == 0 && S_ISDIR(about.st_mode) && about.st_uid == geteuid();
+}
+
+}  // namespace
+
 fs::path user_folder() {
   const char* runtime = std::getenv("XDG_RUNTIME_DIR");
   const bool usable = runtime != nullptr && runtime[0] == '/' && access(runtime, W_OK) == 0;
-  fs::path folder = fs::path(usable ? runtime : "/tmp") / fmt::format("frameledger-{}", geteuid());
-  mkdir(folder.c_str(), S_IRWXU);
-  struct stat about {};
-  if (lstat(folder.c_str(), &about) != 0 || !S_ISDIR(about.st_mode) || about.st_uid != geteuid()) {
-    throw analysis::Error(fmt::format("{} is not a folder of yours. Set XDG_RUNTIME_DIR to one.",
-                                      analysis::printable_path(folder)));
-  }
-  return folder;
+  fs::path folder = folder_in(usable ? runtime : "/tmp");
+  if (make_own(folder)) return folder;
+  throw analysis::Error(fmt::format("{} is not a folder of yours. Set XDG_RUNTIME_DIR to one.",
+                                    analysis::printable_path(folder)));
 }
+
+fs::path shared_user_folder() { return make_own(folder_in("/tmp")) ? folder_in("/tmp") : ""; }
 
 /// Byte 0 of the file stands for the machine, and each other one for an output's path.
 RunLock::RunLock(const fs::path& output, bool concurrent) {
@@ -88,11 +100,12 @@ double MachineLoad::others_cpu_seconds() {
          static_cast<double>(sysconf(_SC_CLK_TCK));
 }
 
-std::string MachineLoad::warning() const {
+std::string MachineLoad::warning(double uncollected_cpu_seconds) const {
   constexpr double busy_share = 0.25;
   constexpr double shortest_seconds = 0.25;  // the kernel counts in hundredths
   const double seconds = since_.seconds();
-  const double cores_used = (others_cpu_seconds() - before_seconds_) / seconds;
+  const double cores_used =
+      (others_cpu_seconds() - uncollected_cpu_seconds - before_seconds_) / seconds;
   const auto cores = static_cast<double>(sysconf(_SC_NPROCESSORS_ONLN));
   if (seconds < shortest_seconds || cores_used < busy_share * cores) return {};
   return fmt::format("the machine was busy: other programs used {:.1f} of its {:.0f} CPU cores",

@@ -24,6 +24,8 @@ std::vector<std::filesystem::path> list_folder(const std::filesystem::path& fold
 
 /// A folder that only this user can enter. Throws `analysis::Error`.
 std::filesystem::path user_folder();
+/// The one for processes with no XDG_RUNTIME_DIR. Empty if it is not the user's.
+std::filesystem::path shared_user_folder();
 
 /// Held while a run measures. The system frees it however the run ends.
 class RunLock {
@@ -42,8 +44,9 @@ class RunLock {
 /// How much of the machine other programs use, from its construction on.
 class MachineLoad {
  public:
-  /// A warning if it was enough to disturb a capture. Ask once all children have been collected.
-  std::string warning() const;
+  /// A warning if it was enough to disturb a capture. `uncollected_cpu_seconds` is what the run's
+  /// processes that still live have used.
+  std::string warning(double uncollected_cpu_seconds) const;
 
  private:
   static double others_cpu_seconds();

@@ -1,9 +1,12 @@
 #include "run/waiting.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 
+#include "analysis/error.hpp"
+#include "run/marks.hpp"
 #include "run/watch.hpp"
 
 namespace frameledger::run {
@@ -16,12 +19,6 @@ constexpr double quiet_capture_seconds = 5;
 constexpr double quiet_end_seconds = 1;
 /// What a process gets after SIGTERM, before it is killed by the watch or left as a helper.
 constexpr double grace_seconds = 3;
-
-double cpu_seconds_of(const std::vector<Member>& members) {
-  double sum = 0;
-  for (const Member& member : members) sum += member.cpu_seconds;
-  return sum;
-}
 
 }  // namespace
 
@@ -39,11 +36,20 @@ std::vector<Member> Waiter::leftovers() const {
   return members;
 }
 
+void Waiter::take_marks() {
+  try {
+    for (const std::uint64_t at_ns : enter_.poll()) console_.note(add_mark(run_folder_, "", at_ns));
+  } catch (const analysis::Error& error) {
+    console_.note(error.what());
+  }
+}
+
 void Waiter::note_once(const std::string& text) {
   if (noted_.insert(text).second) console_.note(text);
 }
 
 std::string Waiter::way_out() const {
+  if (options_.until_exit) return "The run lasts until the program exits";
   if (options_.watch_seconds) {
     return fmt::format("--watch ends the run at {:g} s", *options_.watch_seconds);
   }
@@ -53,14 +59,18 @@ std::string Waiter::way_out() const {
 }
 
 Ending Waiter::wait_for_capture() {
-  Watch watch(options_.watch_seconds, console_.is_terminal);
+  Watch watch = options_.until_exit ? Watch::until_exit()
+                                    : Watch(options_.watch_seconds, console_.is_terminal);
   Stopwatch since_leftovers;
   for (;;) {
     interrupts_.pause();
+    take_marks();
     const bool is_alive = family_.is_alive();
     const Progress progress = session_.poll(family_);
     const double now = since_start_.seconds();
-    const std::vector<Member> left = is_alive ? leftovers() : std::vector<Member>();
+    // Looking through all processes costs too much to do for hours beside a launcher's game.
+    const bool may_have_leftovers = is_alive && !progress.is_alive;
+    const std::vector<Member> left = may_have_leftovers ? leftovers() : std::vector<Member>();
     const bool game_is_due = !progress.has_begun && family_.status_of(family_.program()) == 0;
     std::optional<Watch::Leftovers> watched;
     if (!left.empty()) watched = {game_is_due, cpu_seconds_of(left)};
@@ -85,17 +95,19 @@ Ending Waiter::wait_for_capture() {
     } else if (left.empty() && watch.seconds_without_frames(now) > quiet_capture_seconds) {
       note_once(fmt::format("waiting for {}. {}.", progress.awaited, way_out()));
     }
-    console_.show(progress.text);
+    if (is_in_foreground(STDERR_FILENO)) console_.show(progress.text);
   }
 }
 
-void Waiter::end_processes() {
+void Waiter::stop_capture() {
   constexpr double stopping_seconds = 5;
   for (const Stopwatch since; !session_.stop() && since.seconds() < stopping_seconds;) {
     if (!family_.is_alive() || interrupts_.count() > 1) break;
     interrupts_.pause();
   }
+}
 
+void Waiter::end_processes() {
   // What a process starts after this may be part of its saving, so that is asked only at the end.
   family_.ask_to_end(family_.members());
   const Stopwatch since_asked;

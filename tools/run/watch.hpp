@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <utility>
 
@@ -27,6 +28,9 @@ class Watch {
 
   Watch(std::optional<double> limit_seconds, bool is_attended)
       : limit_seconds_(limit_seconds), is_attended_(is_attended) {}
+
+  /// For --until-exit: only idle helpers that outlive a game are given up on.
+  static Watch until_exit() { return {std::numeric_limits<double>::infinity(), true}; }
 
   Expiry check(double now, std::uint64_t frames_seen, std::optional<Leftovers> leftovers = {}) {
     if (frames_seen != frames_seen_) last_frame_ = now;

@@ -97,7 +97,8 @@ void read_counters(const Lines& lines, const NumberedLine& line, Capture& captur
   }
 }
 
-void add_thread_sample(std::string_view note, Capture& capture) {
+/// Notes are optional, so one that makes no sense is one that is not there.
+std::optional<ThreadSample> thread_sample_in(std::string_view note) {
   const auto field = [note](std::string_view name) {
     const std::int64_t value = to_integer(note_field(note, name)).value_or(absent);
     return value >= 0 && value <= limits::time_ns ? value : absent;
@@ -111,10 +112,38 @@ void add_thread_sample(std::string_view note, Capture& capture) {
                       .looks_asleep = std::max<std::int64_t>(0, field("asleep")),
                       .tid = field("tid"),
                       .presenting = field("presenting") == 1,
-                      .name = std::string(note_field(note, "name"))};
-  // Notes are optional, so one that makes no sense is one that is not there.
-  if (sample.first_frame >= 0 && sample.frames > 0 && sample.wall_ns > 0 && sample.cpu_ns >= 0) {
-    capture.thread_samples.push_back(std::move(sample));
+                      .name = std::string(note_field(note, "name")),
+                      .major_faults = field("major_faults"),
+                      .usual_cpu_ns = field("usual_cpu_ns"),
+                      .usual_queued_ns = field("usual_queued_ns")};
+  const bool is_sound =
+      sample.first_frame >= 0 && sample.frames > 0 && sample.wall_ns > 0 && sample.cpu_ns >= 0;
+  return is_sound ? std::optional(std::move(sample)) : std::nullopt;
+}
+
+std::optional<std::int64_t> monotonic_ns_in(std::string_view note) {
+  const std::optional<std::int64_t> ns = to_integer(note_field(note, "monotonic_ns"));
+  return ns >= 0 ? ns : std::nullopt;
+}
+
+/// Moves the marks from the monotonic clock to the frames' axis. One made earlier goes to its
+/// start.
+void place_marks(Capture& capture) {
+  std::vector<Mark>& marks = capture.marks;
+  const std::optional<std::int64_t> start_ns = monotonic_ns_in(capture.note("start"));
+  if (!start_ns && !marks.empty()) {
+    capture.warnings.emplace_back("its marks are left out, since it does not say when it started");
+    marks.clear();
+  }
+  std::stable_sort(marks.begin(), marks.end(),
+                   [](const Mark& a, const Mark& b) { return a.at_ns < b.at_ns; });
+  std::map<std::string_view, std::size_t> counts;
+  for (Mark& mark : marks) {
+    mark.at_ns = std::clamp<std::int64_t>(mark.at_ns - start_ns.value_or(0), 0, limits::time_ns);
+    mark.repeat = ++counts[mark.name];
+  }
+  for (Mark& mark : marks) {
+    if (counts[mark.name] == 1) mark.repeat = 0;
   }
 }
 
@@ -124,7 +153,15 @@ void read_note(std::string_view text, Capture& capture) {
   const std::string key = to_lower(Cells::trim(text.substr(1, colon - 1)));
   std::string value = unescaped(Cells::trim(text.substr(colon + 1)));
   if (key == "thread_cpu") {
-    add_thread_sample(value, capture);
+    if (auto sample = thread_sample_in(value)) capture.thread_samples.push_back(std::move(*sample));
+  } else if (key == "thread_slow") {
+    const std::optional<std::int64_t> frame = to_integer(note_field(value, "frame"));
+    if (auto sample = thread_sample_in(value); sample && frame) {
+      capture.slow_frame_samples.emplace(*frame, std::move(*sample));
+    }
+  } else if (key == "mark") {
+    const std::optional<std::int64_t> at_ns = monotonic_ns_in(value);
+    if (at_ns) capture.marks.push_back({std::string(note_field(value, "name")), *at_ns});
   } else if (key == "gpu_pass_work") {
     const auto field = [&value](std::string_view name) {
       return to_integer(note_field(value, name)).value_or(0);
@@ -203,6 +240,7 @@ std::size_t read_notes(Lines& lines, Preamble preamble, const ReadOptions& optio
             quote_cell(*options.expect_build),
             build.empty() ? "names no build" : "is from " + quote_cell(build)));
   }
+  place_marks(capture);
   return counters_line;
 }
 

@@ -7,11 +7,11 @@
 #include <frameledger/capture.hpp>
 #include <frameledger/partial.hpp>
 #include <fstream>
-#include <sstream>
 
 #include "analysis/derive.hpp"
 #include "analysis/error.hpp"
 #include "analysis/read/identify.hpp"
+#include "analysis/read/streamed.hpp"
 #include "analysis/text.hpp"
 
 namespace frameledger::analysis {
@@ -40,21 +40,6 @@ Capture read_any_format(Lines& lines, const ReadOptions& options) {
                 "CapFrameX or MangoHud, or it was cut at its start");
 }
 
-/// The library turns a streamed file into capture text, so there is one parser for both.
-Capture read_streamed(const fs::path& path, const std::string& name, const ReadOptions& options) {
-  if (!options.partial) {
-    throw Error(
-        fmt::format("{}: incomplete: this capture was never finished, or is still running. "
-                    "Use --partial to read the frames that it has.",
-                    name));
-  }
-  std::stringstream text;
-  text.exceptions(std::ios::badbit);
-  const Result rendered = render_partial([&text](std::string_view piece) { text << piece; }, path);
-  if (!rendered) throw Error(fmt::format("{}: {}.", name, frameledger::describe(rendered)));
-  return read_capture(text, name, options, static_cast<std::uint64_t>(text.tellp()));
-}
-
 Capture read_file(const fs::path& path, const ReadOptions& options) {
   const std::string name = printable_path(path);
   std::error_code error;
@@ -70,7 +55,7 @@ Capture read_file(const fs::path& path, const ReadOptions& options) {
 
   std::array<char, 32> start{};
   input.read(start.data(), start.size());
-  if (is_partial({start.data(), start.size()})) return read_streamed(path, name, options);
+  if (is_partial({start.data(), start.size()})) return read_streamed(path, options);
   input.clear();
   input.seekg(0);
   return read_capture(input, name, options, size_bytes);
@@ -78,8 +63,8 @@ Capture read_file(const fs::path& path, const ReadOptions& options) {
 
 }  // namespace
 
-Capture read_capture(std::istream& input, const std::string& name, const ReadOptions& options,
-                     std::uint64_t size_bytes) {
+Capture parse_capture(std::istream& input, const std::string& name, const ReadOptions& options,
+                      std::uint64_t size_bytes) {
   TextInput text(input, name, size_bytes, options.progress);
   Capture capture = read_any_format(text.lines(), options);
   capture.path = name;
@@ -92,8 +77,14 @@ Capture read_capture(std::istream& input, const std::string& name, const ReadOpt
     throw Error(fmt::format("{}: there are no frames in it{}.", name,
                             has_rows ? ": no row has a frame time above 0 and under an hour" : ""));
   }
+  return capture;
+}
+
+Capture read_capture(std::istream& input, const std::string& name, const ReadOptions& options,
+                     std::uint64_t size_bytes) {
+  Capture capture = parse_capture(input, name, options, size_bytes);
   derive_columns(capture);
-  if (options.skip_seconds > 0) skip_start(capture, options.skip_seconds);
+  keep_range(capture, options.range, options.skip_seconds);
   return capture;
 }
 

@@ -9,6 +9,7 @@
 
 #include "analysis/callbacks.hpp"
 #include "analysis/capture.hpp"
+#include "analysis/range.hpp"
 
 namespace frameledger::analysis {
 
@@ -18,6 +19,7 @@ struct ReadOptions {
   std::optional<std::string> expect_build;
   std::string process;  ///< `NAME`, `PID` or `PID:SWAPCHAIN`, to pick one of several streams.
   double skip_seconds = 0;
+  Range range;
   Progress progress;
 };
 
@@ -26,5 +28,8 @@ struct ReadOptions {
 Capture read_capture(const std::filesystem::path& path, const ReadOptions& options = {});
 Capture read_capture(std::istream& input, const std::string& name, const ReadOptions& options = {},
                      std::uint64_t size_bytes = 0);
+/// The first half of that: no derived columns, and no range.
+Capture parse_capture(std::istream& input, const std::string& name, const ReadOptions& options,
+                      std::uint64_t size_bytes);
 
 }  // namespace frameledger::analysis

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/write/thread_json.hpp"
+
 namespace frameledger::analysis {
 namespace {
 
@@ -88,7 +90,7 @@ void add_hitches(Object& object, const Summary& summary) {
         .add("start_seconds", capture.start_seconds(hitch.row))
         .add("interval_ms", to_ms(hitch.interval_ns))
         .add_ms("usual_ms", hitch.usual_ns);
-    return add_blame(entry, hitch).take();
+    return add_threads(add_blame(entry, hitch), threads_in(capture, hitch.row)).take();
   };
   object.add("hitch_count", summary.hitches.size())
       .add("hitch_definition", hitch_definition)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/write/hitch_json.hpp"
+#include "analysis/write/thread_json.hpp"
 
 namespace frameledger::analysis {
 namespace {
@@ -255,6 +256,10 @@ std::string to_json(const Summary& summary, const std::vector<BudgetResult>& bud
   object.add("pacing", pacing_json(summary.pacing));
   add_hitches(object, summary);
   add_slow_stretches(object, summary);
+  add_threads(object, busy_threads(capture));
+  object.add("marks", list(capture.marks, [](const Mark& mark) {
+    return Object().add("name", mark.name).add("seconds", mark.seconds()).take();
+  }));
   object.add("slowest_frames",
              list(summary.slowest_rows, [&](std::size_t row) { return row_json(capture, row); }));
   object.add("windows", windows_json(summary));

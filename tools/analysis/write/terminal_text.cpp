@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "analysis/write/mark_table.hpp"
 #include "analysis/write/tables.hpp"
+#include "analysis/write/thread_tables.hpp"
 
 namespace frameledger::analysis {
 namespace {
@@ -110,6 +112,9 @@ std::string to_text(const Summary& summary, const std::vector<BudgetResult>& bud
   page.table(pass_table(summary, most_passes));
   page.table(pacing_table(summary));
   page.table(hitch_table(summary, 10));
+  page.table(mark_table(summary, 20));
+  page.table(thread_table(summary, 8));
+  page.table(hitch_thread_table(summary, 5));
   page.table(slowest_table(summary));
   page.table(window_table(summary, 24));
   page.table(budget_table(budgets));
