@@ -14,8 +14,12 @@ struct Split {
   double runnable = 0;
   double blocked = 0;
   double waited = 0;
+  bool queued_in_wait = false;
 
-  TestFrame frame() const { return {.prepare = running + runnable + blocked, .wait = waited}; }
+  TestFrame frame() const {
+    const double in_wait = queued_in_wait ? runnable : 0;
+    return {.prepare = running + runnable - in_wait + blocked, .wait = waited + in_wait};
+  }
 };
 
 CaptureText with_hitch(const Split& usual, const Split& slow) {
@@ -43,7 +47,7 @@ TEST_CASE("a frame that was only kept from running is the scheduler's") {
   CHECK(is_schedulers({5}, {5.5, 30}));
   CHECK(is_schedulers({5, 10}, {5, 60}));
   CHECK(is_schedulers({4, 0, 0, 12.7}, {4, 14, 0, 15.4}));  // and then missed a refresh
-  CHECK(is_schedulers({2, 0, 0, 2}, {2, 30, 0, 20}));       // as were the driver's threads
+  CHECK(is_schedulers({2, 0, 0, 2}, {2, 30, 0, 20, true}));       // as were the driver's threads
 }
 
 TEST_CASE("a frame that ran or blocked by itself is not, however long it also queued") {

@@ -71,8 +71,10 @@ class Keeper {
   bool ended_in_order(const SeenReport& stream) const {
     if (stream.stage != Stage::running) return stream.stage != Stage::failed;
     const std::optional<int> status = family_.status_of(stream.pid);
-    return (stream.was_alive && ending_.cause != Cause::program_ended) ||
-           (status && (WIFEXITED(*status) || (options_.until_exit && was_asked_to_end(*status))));
+    if (stream.was_alive && ending_.cause != Cause::program_ended) return true;
+    // Only a launcher learns how its game ended, and many games end without closing their device.
+    if (options_.until_exit && (!status || was_asked_to_end(*status))) return true;
+    return status && WIFEXITED(*status);
   }
 
   Result finish(const SeenReport& stream, const fs::path& path, bool is_side_stream) const {
