@@ -204,7 +204,7 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
   /// When start_ns was 0. Ask once there is a row.
   SystemTime axis_origin() const noexcept { return axis_origin_; }
 
-  // These three belong to the frame's thread.
+  // These belong to the frame's thread.
 
   const Position& position() const noexcept { return position_; }
 
@@ -212,6 +212,13 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
   bool covers(std::uint64_t serial) const noexcept {
     return serial >= first_serial_ && (serial < position_.serial || capturing());
   }
+
+  /// When the frame's thread last made a mark, or began or ended a timed call. 0 if none runs.
+  Ticks last_event() const noexcept {
+    const detail::ThreadAccount* const account = meter_.owner().current();
+    return account != nullptr ? account->accountant.last_event() : 0;
+  }
+  double ns_per_tick() const noexcept { return timebase_.scale().ns_per_tick; }
 
   /// The present time on the axis of start_ns. Needs running() and one completed callback.
   std::int64_t now_ns() noexcept {

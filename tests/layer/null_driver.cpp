@@ -12,12 +12,14 @@
 //   NULL_DRIVER_NO_TIMESTAMPS  no queue has any
 //   NULL_DRIVER_SLOW_SUBMITS   a submit sleeps, and aborts if another to its queue is under way
 //   NULL_DRIVER_VIDEO          the second queue is a video queue that can also copy
+//   NULL_DRIVER_REFRESH_HZ     a present sleeps until the next refresh of such a display
 //   NULL_DRIVER_NO_QUERIES     abort if a query pool is created
 #include <unistd.h>
 #include <vulkan/vk_icd.h>
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -26,6 +28,7 @@
 #include <map>
 #include <span>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 namespace {
@@ -47,6 +50,7 @@ const std::uint64_t lag = setting("NULL_DRIVER_LAG");
 const std::uint64_t stamp_ns = setting("NULL_DRIVER_STAMP_NS");
 const std::uint64_t lose_at = setting("NULL_DRIVER_LOSE_AT");
 const std::uint64_t fail_at = setting("NULL_DRIVER_FAIL_AT");
+const std::uint64_t refresh_hz = setting("NULL_DRIVER_REFRESH_HZ");
 const bool submits_are_slow = setting("NULL_DRIVER_SLOW_SUBMITS") != 0;
 
 struct Dispatchable {
@@ -236,6 +240,11 @@ VkResult create_swapchain(Device* device, const VkSwapchainCreateInfoKHR* info, 
 }
 
 VkResult present(Queue* /*queue*/, const VkPresentInfoKHR* info) {
+  if (refresh_hz != 0) {
+    const auto refresh = std::chrono::nanoseconds(1'000'000'000 / refresh_hz);
+    std::this_thread::sleep_for(refresh -
+                                std::chrono::steady_clock::now().time_since_epoch() % refresh);
+  }
   VkResult worst = VK_SUCCESS;
   for (std::uint32_t index = 0; index < info->swapchainCount; ++index) {
     const std::uint64_t width = std::uint64_t(info->pSwapchains[index]) & 0xFFFFU;

@@ -8,6 +8,7 @@ add_library(frameledger_analysis STATIC
   budget.cpp
   blame_gpu.cpp
   blame_scheduler.cpp
+  blame_stacks.cpp
   blame_timeline.cpp
   cadence.cpp
   causes.cpp
@@ -17,12 +18,16 @@ add_library(frameledger_analysis STATIC
   confidence.cpp
   coverage.cpp
   derive.cpp
+  function_times.cpp
   hitches.cpp
   load.cpp
+  overruns.cpp
+  plumbing.cpp
   range.cpp
   refresh.cpp
   runs.cpp
   spikes.cpp
+  stacks.cpp
   statistics.cpp
   summary.cpp
   text.cpp
@@ -45,6 +50,7 @@ add_library(frameledger_analysis STATIC
   read/presents.cpp
   read/read.cpp
   read/runs.cpp
+  read/stack_tables.cpp
   read/streamed.cpp
   read/table_rows.cpp
   read/utf16.cpp
@@ -59,6 +65,7 @@ add_library(frameledger_analysis STATIC
   write/mark_table.cpp
   write/report.cpp
   write/sentences.cpp
+  write/stack_text.cpp
   write/summary_tables.cpp
   write/svg.cpp
   write/terminal_text.cpp

@@ -12,6 +12,7 @@
 
 #include "analysis/account.hpp"
 #include "analysis/column.hpp"
+#include "analysis/stacks.hpp"
 #include "analysis/zones.hpp"
 
 namespace frameledger::analysis {
@@ -104,6 +105,7 @@ struct Capture {
   std::vector<std::string> scope_tracks;  ///< The name of each.
   Zones passes;                           ///< And the queues' whole frames.
   std::map<std::pair<std::int64_t, std::string>, PassWork> pass_work;  ///< By queue and label.
+  Stacks stacks;
   std::optional<DisplayLog> display;
   bool sampled = false;  ///< The rows are samples, not consecutive frames.
   std::vector<std::string> partial_because;

@@ -121,6 +121,7 @@ void keep_rows(Capture& capture, Rows rows) {
   keep_account(capture.account, rows);
   capture.passes.keep(rows);
   capture.scopes.keep(rows);
+  capture.stacks.keep(rows);
   capture.first_frame += rows.first;
   if (!capture.display) return;
   DisplayLog& log = *capture.display;

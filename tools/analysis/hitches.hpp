@@ -24,6 +24,13 @@ struct Cause {
   std::string_view thread;             ///< Empty where it is not known.
   std::optional<State> state;
   bool is_waited_for = false;  ///< It ran on another thread than the frame's.
+
+  struct Source {
+    const StackFunction* function = nullptr;
+    std::uint32_t line = 0;
+    std::uint32_t stack = 0;  ///< that `path` names
+  };
+  std::optional<Source> source;  ///< Of a function.
 };
 std::string_view name_of(Cause::Kind kind);
 std::string_view name_of(Cause::State state);

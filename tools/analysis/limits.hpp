@@ -22,6 +22,11 @@ inline constexpr std::size_t labels = 65'535;
 inline constexpr std::size_t label_bytes = 1024;
 inline constexpr std::int64_t depth = 255;
 inline constexpr std::size_t queues = 64;
+inline constexpr std::size_t stack_functions = 100'000;
+inline constexpr std::size_t stack_text_bytes = 1024;
+inline constexpr std::size_t stacks = 4'000'000;
+inline constexpr std::size_t stack_depth = 512;
+inline constexpr std::int64_t stack_samples = 200'000'000;
 /// Three years. A few times of this size can be added without overflow.
 inline constexpr std::int64_t time_ns = 100'000'000'000'000'000;
 

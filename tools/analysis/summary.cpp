@@ -241,6 +241,7 @@ Summary summarize(const Capture& capture, std::optional<double> refresh_hz) {
   summary.gpu = gpu_of(capture);
   summary.hitches = find_hitches(capture);
   summary.causes = group_by_cause(capture, summary.hitches);
+  summary.profile = even_profile(capture.stacks);
   summary.spikes = find_spikes(capture, summary.hitches, intervals.p50);
   summary.scopes = scopes_of(capture);
   add_slow_stretches(summary, intervals.p50);

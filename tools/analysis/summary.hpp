@@ -7,6 +7,7 @@
 
 #include "analysis/capture.hpp"
 #include "analysis/causes.hpp"
+#include "analysis/function_times.hpp"
 #include "analysis/hitches.hpp"
 #include "analysis/spikes.hpp"
 #include "analysis/statistics.hpp"
@@ -105,6 +106,7 @@ struct Summary {
   std::vector<Hitch> hitches;
   std::vector<CauseGroup> causes;
   std::vector<Spikes> spikes;
+  EvenProfile profile;
   std::vector<SlowStretch> slow_stretches;
   std::optional<Statistics> other_intervals;  ///< Of the frames in none of those, if there are any.
   std::vector<Window> windows;

@@ -76,6 +76,8 @@ std::vector<std::string> warnings_of(const Capture& capture) {
            std::pair("swapchain_changes", "the window was resized, or lost the screen"),
            std::pair("columns_refused", "CPU scopes or counters found no free column"),
            std::pair("missed_triggers", "triggers came while an earlier one waited to be saved"),
+           std::pair("stack_samples_dropped", "stacks could not be sampled, as under a debugger"),
+           std::pair("stacks_shortened", "there were too many different stacks to keep all whole"),
            std::pair("gpu_spans_dropped", "GPU spans found no room"),
        }) {
     if (capture.counter(name) <= 0) continue;

@@ -177,7 +177,13 @@ std::vector<CLI::Option*> add_layer_options(CLI::App& parser, run::Options& opti
     options.boundary =
         layer::FrameBoundary(std::find(calls.begin(), calls.end(), call) - calls.begin());
   };
-  return {no_gpu,
+  CLI::Option* stacks = parser.add_flag("--stacks", options.stacks,
+                                        "Name the functions behind slow frames, by tracing");
+  add_number(parser, "--stacks-rate", "HZ", options.stacks_hz, 0, 1000,
+             "Sample ordinary frames too, this many times a second")
+      ->needs(stacks);
+  return {stacks,
+          no_gpu,
           passes,
           budget,
           one_in,

@@ -1,6 +1,7 @@
 find_package(Threads REQUIRED)
 
 add_library(frameledger_layer MODULE
+  beacon.cpp
   capture.cpp
   features.cpp
   frame_hooks.cpp

@@ -18,7 +18,11 @@ Capture::Capture(std::string device_name, std::string warning)
 
 Capture::~Capture() { sem_destroy(&wake_); }
 
-void Capture::note_presenting_thread() noexcept { presenting_thread_.store(gettid(), relaxed); }
+void Capture::note_presenting_thread() noexcept {
+  const pid_t thread = gettid();
+  presenting_thread_.store(thread, relaxed);
+  beacon.note_thread(thread);
+}
 
 void Capture::describe(const Output& output) noexcept {
   const std::lock_guard lock(output_mutex_);
@@ -61,6 +65,7 @@ void Capture::cut_short() noexcept {
   if (!recorder.running()) return;
   was_cut_short_ = true;
   recorder.stop();
+  beacon.end_capture();
 }
 
 void Capture::finish() noexcept {

@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "frameledger/gpu/spans.hpp"
+#include "layer/beacon.hpp"
 #include "layer/gpu/pass_work.hpp"
 #include "layer/schedule_meter.hpp"
 
@@ -54,6 +55,7 @@ class Capture {
     frames_seen_.store(frames_seen_.load(relaxed) + 1, relaxed);
     elapsed_ns_.store(recorder.position().frame_start_ns, relaxed);
     if (schedule_.is_due(recorder.position().frame_start_ns)) read_schedule();
+    beacon.end_frame(recorder);
     if (!recorder.capturing() || recorder.rows().end() >= wake_at_row_ ||
         recorder.gpu().ring.end() >= wake_at_span_) [[unlikely]] {
       tell_writer();
@@ -68,6 +70,7 @@ class Capture {
   void finish() noexcept;
 
   LayerRecorder recorder;
+  Beacon beacon;
   pthread_t writer_thread{};
   StampReport stamps{};
   PassWork pass_work;

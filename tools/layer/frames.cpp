@@ -34,7 +34,7 @@ void Frames::end_call_elsewhere(TimedCall& timed, Outcome outcome) noexcept {
   outcome.failure.reach = Failure::Reach::call;
   for (std::size_t index = 0; index < max_streams; ++index) {
     const std::shared_ptr<Capture>& capture = timed.elsewhere->captures[index];
-    if (capture != nullptr) capture->recorder.end_call(timed.elsewhere->open[index], outcome);
+    if (capture != nullptr) end_call_in(*capture, timed.elsewhere->open[index], outcome);
   }
 }
 
@@ -48,7 +48,7 @@ void Frames::begin_call_elsewhere(TimedCall& timed, Call call) noexcept {
     if (std::any_of(own_streams.begin(), own_streams.end(), has_it)) continue;
     if (elsewhere == nullptr) elsewhere.reset(new (std::nothrow) CallElsewhere);
     if (elsewhere == nullptr || count == max_streams) break;
-    elsewhere->open[count] = begin_call_in(capture->recorder, call);
+    elsewhere->open[count] = begin_call_in(*capture, call);
     elsewhere->captures[count++] = std::move(capture);
   }
 }

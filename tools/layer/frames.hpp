@@ -42,13 +42,13 @@ class Frames {
       begin_call_elsewhere(timed, call);
     }
     for (std::uint32_t index = 0; index < streams; ++index) {
-      timed.open[index] = begin_call_in(streams_[index].capture->recorder, call);
+      timed.open[index] = begin_call_in(*streams_[index].capture, call);
     }
     Returned returned = work();
     const bool succeeded = returned.outcome.succeeded;
     for (std::uint32_t index = 0; index < streams; ++index) {
       returned.outcome.succeeded = succeeded && (returned.shown >> index & 1U) != 0;
-      streams_[index].capture->recorder.end_call(timed.open[index], returned.outcome);
+      end_call_in(*streams_[index].capture, timed.open[index], returned.outcome);
     }
     if (timed.elsewhere != nullptr) end_call_elsewhere(timed, returned.outcome);
     return returned;
@@ -110,10 +110,16 @@ class Frames {
     std::unique_ptr<CallElsewhere> elsewhere;
   };
 
-  FRAMELEDGER_INLINE static OpenCall begin_call_in(LayerRecorder& recorder, Call call) noexcept {
-    const OpenCall open = recorder.begin_call(call);
-    recorder.begin_frame_at_call();
+  FRAMELEDGER_INLINE static OpenCall begin_call_in(Capture& capture, Call call) noexcept {
+    const OpenCall open = capture.recorder.begin_call(call);
+    capture.recorder.begin_frame_at_call();
+    capture.beacon.begin_call(open);
     return open;
+  }
+  FRAMELEDGER_INLINE static void end_call_in(Capture& capture, OpenCall open,
+                                             const Outcome& outcome) noexcept {
+    capture.recorder.end_call(open, outcome);
+    capture.beacon.end_call(open, capture.recorder);
   }
 
   void begin_call_elsewhere(TimedCall& timed, Call call) noexcept;

@@ -22,6 +22,7 @@ void Writer::run() {
   if (under_run_) marks_.emplace(settings_.run_folder);
   Result result = claim_file();
   if (result) {
+    capture_.beacon.announce(report_file_.report.path.text());
     stream_.describe({.build = host().build, .device = capture_.device_name_});
     stream_.note("process", fmt::format("pid={} name={}", getpid(), host().name));
     warn(capture_.warning_);

@@ -16,6 +16,7 @@ add_library(frameledger_run STATIC
   waiting.cpp
   ../layer/settings.cpp)
 target_link_libraries(frameledger_run PUBLIC frameledger_analysis PRIVATE frameledger_warnings)
+add_subdirectory(stacks)
 
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_DATADIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR}
   OUTPUT_VARIABLE data_from_programs)

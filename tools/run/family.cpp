@@ -126,7 +126,9 @@ Family::Family(std::vector<std::string> command, std::vector<std::string> enviro
 bool Family::is_alive() {
   int status = 0;
   pid_t ended = 0;
-  while ((ended = waitpid(-1, &status, WNOHANG)) > 0) statuses_[ended] = status;
+  while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
+    if (!WIFSTOPPED(status)) statuses_[ended] = status;  // as when its stack is sampled
+  }
   return ended == 0 && (earlier_children_.empty() || !status_of(program_) || !members().empty());
 }
 

@@ -34,7 +34,8 @@ class Keeper {
         reports_(run.reports),
         family_(run.family),
         ending_(run.ending),
-        loading_(run.loading) {}
+        loading_(run.loading),
+        stacks_(run.stacks) {}
 
   Outcome keep_all() {
     const SeenReport* main = main_stream();
@@ -77,7 +78,7 @@ class Keeper {
     return status && WIFEXITED(*status);
   }
 
-  Result finish(const SeenReport& stream, const fs::path& path, bool is_side_stream) const {
+  Result finish(const SeenReport& stream, const fs::path& path, bool is_side_stream) {
     std::string warnings = stream.warning.text();
     add_warning(warnings, ending_.warning);
     const fs::path partial = partial_path(stream.path.text());
@@ -86,6 +87,10 @@ class Keeper {
         partial, path,
         {.complete = ended_in_order(stream), .warning = warnings, .side_stream_of = main_name});
     if (std::error_code ignored; status.error == Error::no_frames) fs::remove(partial, ignored);
+    if (status && stacks_ != nullptr) {
+      const std::string problem = stacks_->add_to_capture(stream.path.text(), path);
+      if (!problem.empty()) outcome_.notes.push_back(fmt::format("{}: {}.", who(stream), problem));
+    }
     return status;
   }
 
@@ -238,6 +243,7 @@ class Keeper {
   const Family& family_;
   const Ending& ending_;
   const LayerLoading& loading_;
+  StackSampling* stacks_;
   Outcome outcome_;
 };
 

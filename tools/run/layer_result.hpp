@@ -4,6 +4,7 @@
 #include "run/layer_loading.hpp"
 #include "run/layer_reports.hpp"
 #include "run/session.hpp"
+#include "run/stacks/stack_sampling.hpp"
 
 namespace frameledger::run {
 
@@ -15,6 +16,7 @@ struct LayerRun {
   const Family& family;
   const Ending& ending;
   const LayerLoading& loading;
+  StackSampling* stacks = nullptr;
 };
 
 Outcome keep_layer_captures(const LayerRun& run);

@@ -37,6 +37,10 @@ class LayerSession final : public Session {
     if (options.frames) request.frames = static_cast<std::uint64_t>(*options.frames);
     if (!options.frames && !options.until_exit) request.seconds = options.capture_seconds();
     if (!options.warmup.empty()) parse_warmup(options.warmup, request);
+    if (options.stacks) {
+      stacks_ = start_stack_sampling(
+          {reports_.folder(), options.output.parent_path(), options.stacks_hz.value_or(0)});
+    }
     earlier_partial_ = set_aside(partial_path(options.output));
     // Launch options stay as they are, so each launch would replace the hours played before.
     if (options.until_exit) earlier_capture_ = set_aside(place_);
@@ -60,6 +64,7 @@ class LayerSession final : public Session {
   }
 
   Progress poll(const Family& family) override {
+    if (stacks_ != nullptr) stacks_->begin();
     reports_.refresh(true);
     // Often at first, for programs that end at once.
     if (reports_.all().empty() && (++polls_ < 20 || polls_ % 10 == 0)) {
@@ -100,7 +105,7 @@ class LayerSession final : public Session {
     // A link must lead to a file again, or the new capture would take the link's own place.
     if (place_ != options_.output) give_back(std::exchange(earlier_capture_, {}), place_);
     Outcome outcome = keep_layer_captures(
-        {options_, settings_.request, reports_.all(), family, ending, loading_});
+        {options_, settings_.request, reports_.all(), family, ending, loading_, stacks_.get()});
     if (!earlier_partial_.empty()) {
       outcome.notes.insert(outcome.notes.begin(),
                            "an earlier run's partial file is now " +
@@ -200,6 +205,7 @@ class LayerSession final : public Session {
   const fs::path place_ = follow_link(options_.output);
   LayerLoading loading_;
   LayerReports reports_;
+  std::unique_ptr<StackSampling> stacks_;
   layer::Settings settings_;
   fs::path earlier_partial_;
   fs::path earlier_capture_;

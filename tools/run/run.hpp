@@ -28,6 +28,8 @@ struct Options {
   std::string process;
   std::filesystem::path control;  ///< If not empty, the program embeds the library.
   std::optional<std::string> expect_build;
+  bool stacks = false;
+  std::optional<double> stacks_hz;  ///< how often to sample ordinary frames too
   bool concurrent = false;
 
   /// 0 for a capture that is counted in frames.

@@ -9,6 +9,7 @@
 #include "analysis/error.hpp"
 #include "analysis/limits.hpp"
 #include "analysis/read/formats.hpp"
+#include "analysis/read/stack_tables.hpp"
 #include "analysis/read/table_rows.hpp"
 #include "analysis/statistics.hpp"
 #include "analysis/text.hpp"
@@ -67,7 +68,10 @@ class Reader {
       bool (*read)(TableRows&, Capture&);
     };
     std::vector<Table> unread = {{"queue", "gpu_spans", read_gpu_table},
-                                 {"kind", "cpu_spans", read_cpu_table}};
+                                 {"kind", "cpu_spans", read_cpu_table},
+                                 {"library", "stack_functions", read_function_table},
+                                 {"caller", "stacks", read_stack_table},
+                                 {"activity", "stack_samples", read_sample_table}};
     while (has_more) {
       const Header header(lines_);
       const auto table = std::find_if(unread.begin(), unread.end(), [&header](const Table& each) {

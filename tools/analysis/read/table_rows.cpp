@@ -26,6 +26,7 @@ bool TableRows::is_header() const {
   cells.split(line, separator_of(line));
   for (std::size_t i = 0; i < cells.size(); ++i) {
     if (equals_ignoring_case(cells[i], "duration_ns")) return true;
+    if (equals_ignoring_case(cells[i], "function")) return true;
   }
   return false;
 }

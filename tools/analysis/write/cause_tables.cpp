@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "analysis/text.hpp"
+#include "analysis/write/stack_text.hpp"
 #include "analysis/write/tables.hpp"
 
 namespace frameledger::analysis {
@@ -15,7 +16,7 @@ std::string what_grew(const Cause& cause) {
     case Cause::Kind::scope:
       return cause.path.empty() ? "scope " + name : path;
     case Cause::Kind::function:
-      return name;
+      return short_name(cause.name);
     case Cause::Kind::call:
       if (!cause.path.empty()) return path;
       return name == "pipeline"   ? "pipeline creation"
@@ -65,6 +66,9 @@ Table list_table(std::string title, const Items& items, std::size_t most_rows, D
 
 std::string describe_cause(const Cause& cause) {
   std::string text = (cause.is_waited_for ? "waiting for " : "") + what_grew(cause);
+  if (const auto& source = cause.source; source && source->function->has_symbol) {
+    text += fmt::format(" ({})", describe_place(*source->function, source->line));
+  }
   if (cause.is_waited_for && !cause.thread.empty()) {
     text += fmt::format(" on thread \"{}\"", printable(cause.thread));
   }
@@ -112,7 +116,9 @@ std::string describe_spikes(const Spikes& spikes) {
 }
 
 Table cause_table(const Summary& summary, std::size_t most_rows) {
-  return list_table("Causes of hitches", summary.causes, most_rows, describe_group);
+  Table table = list_table("Causes of hitches", summary.causes, most_rows, describe_group);
+  if (std::string hint = suggest_stacks(summary); !hint.empty()) table.notes.push_back(hint);
+  return table;
 }
 
 Table spike_table(const Summary& summary, std::size_t most_rows) {

@@ -10,6 +10,21 @@ namespace {
 /// More would make the output as long as the capture. `hitch_count` says how many there are.
 constexpr std::size_t most_hitches = 10'000;
 
+Object& add_source(Object& object, const StackFunction& function, std::uint32_t line) {
+  object.add("library", function.library);
+  if (!function.file.empty()) object.add("file", function.file);
+  return line != 0 ? object.add("line", line) : object;
+}
+
+Json function_json(const HotFunction& hot) {
+  Object object;
+  object.add("name", hot.function->name)
+      .add("own_percent", 100 * hot.own_share)
+      .add("percent", 100 * hot.share)
+      .add("blocked_percent", 100 * hot.blocked_share);
+  return add_source(object, *hot.function, hot.line).take();
+}
+
 Object& add_cause(Object& object, const Cause& cause) {
   const bool is_just_name = cause.path.empty() && (cause.kind == Cause::Kind::scope ||
                                                    cause.kind == Cause::Kind::gpu_pass);
@@ -17,6 +32,7 @@ Object& add_cause(Object& object, const Cause& cause) {
       .add("name", cause.name)
       .add("path", is_just_name ? std::vector{cause.name} : cause.path)
       .add_ms("growth_ms", cause.growth_ns);
+  if (cause.source) add_source(object, *cause.source->function, cause.source->line);
   if (!cause.thread.empty()) object.add("thread", cause.thread);
   return cause.state ? object.add("state", name_of(*cause.state)) : object;
 }
@@ -96,6 +112,8 @@ void add_hitches(Object& object, const Summary& summary) {
       .add("hitch_definition", hitch_definition)
       .add("hitches", list(listed, hitch_json));
   add_causes(object, summary);
+  if (summary.profile.samples == 0) return;
+  object.add("functions", list(summary.profile.functions, function_json));
 }
 
 void add_slow_stretches(Object& object, const Summary& summary) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/write/mark_table.hpp"
+#include "analysis/write/stack_text.hpp"
 #include "analysis/write/tables.hpp"
 #include "analysis/write/thread_tables.hpp"
 
@@ -104,6 +105,8 @@ std::string to_text(const Summary& summary, const std::vector<BudgetResult>& bud
   for (const std::string& sentence : describe_verdict(summary)) page.paragraph(sentence);
   page.table(slow_stretch_table(summary));
   page.table(cause_table(summary, 10));
+  page.table(stack_table(summary, 3));
+  page.table(function_table(summary, 15));
   page.table(spike_table(summary, 5));
   page.table(phase_table(summary));
   page.table(scope_table(summary, most_passes));

@@ -1,0 +1,31 @@
+if(NOT TARGET layer_test_harness OR NOT FRAMELEDGER_LIBDW)
+  return()
+endif()
+find_package(nlohmann_json REQUIRED)
+
+set(like_a_game -O2 -g -fomit-frame-pointer -fno-sanitize=all)
+foreach(name first second)
+  add_library(stall-${name} MODULE stall_library.cpp)
+  target_compile_definitions(stall-${name} PRIVATE STALL=stall_${name})
+  target_compile_options(stall-${name} PRIVATE ${like_a_game})
+endforeach()
+
+add_executable(stall-program stall_program.cpp)
+target_include_directories(stall-program PRIVATE ..)
+target_compile_options(stall-program PRIVATE ${like_a_game})
+target_compile_definitions(stall-program PRIVATE FIRST_LIBRARY="$<TARGET_FILE:stall-first>"
+  SECOND_LIBRARY="$<TARGET_FILE:stall-second>")
+target_link_libraries(stall-program PRIVATE frameledger_volk Threads::Threads ${CMAKE_DL_LIBS})
+add_dependencies(stall-program stall-first stall-second)
+
+add_executable(restless-program restless_program.cpp)
+target_compile_options(restless-program PRIVATE -O0)
+target_compile_definitions(restless-program PRIVATE LIBRARY="$<TARGET_FILE:stall-first>")
+target_link_libraries(restless-program PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+add_dependencies(restless-program stall-first)
+
+add_executable(refuse-ptrace refuse_ptrace.cpp)
+
+frameledger_add_test(stacks SOURCES harm.cpp naming.cpp
+  LIBRARIES layer_test_harness nlohmann_json::nlohmann_json)
+add_dependencies(test-stacks refuse-ptrace restless-program stall-program)

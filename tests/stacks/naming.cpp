@@ -1,0 +1,143 @@
+// Stalls that are planted in an optimised program are traced to their functions.
+#include <netinet/in.h>
+#include <poll.h>
+
+#include <nlohmann/json.hpp>
+
+#include "helpers.hpp"
+#include "run/stacks/symbols.hpp"
+
+using frameledger::analysis::Cause;
+
+namespace {
+
+/// On a busy machine the sampler itself can miss a stall.
+constexpr std::size_t most_of_ten = 6;
+
+bool has(const Cause& cause, std::string_view caller) {
+  return std::count(cause.path.begin(), cause.path.end(), caller) != 0;
+}
+
+}  // namespace
+
+TEST_CASE("a stall is traced to its function, with its line and all its callers") {
+  const auto [kind, state] = GENERATE(table<std::string, Cause::State>({
+      {"running", Cause::State::running},
+      {"sleeping", Cause::State::blocked},
+      {"inlined", Cause::State::running},
+      {"allocating", Cause::State::running},
+      {"in_two", Cause::State::running},
+      {"with_alloca", Cause::State::blocked},
+  }));
+  INFO(kind);
+  const Capture capture = capture_of(Workplace(), stalls(kind));
+  const std::vector<Cause> causes = functions_blamed(capture)["stall_" + kind];
+  REQUIRE(causes.size() >= most_of_ten);
+  const Cause& cause = causes.back();
+  CHECK(cause.state == state);
+  CHECK(cause.thread == "stall-program");
+  CHECK(cause.source->function->file.ends_with("stall_program.cpp"));
+  CHECK(cause.source->line > 30);
+  CHECK(has(cause, "main"));
+  CHECK(has(cause, "call_inlined") == (kind == "inlined"));
+  CHECK(has(cause, "call_with_alloca") == (kind == "with_alloca"));
+}
+
+TEST_CASE("a wait is followed to the thread whose work ended it, and not to a busy bystander") {
+  const std::string kind = GENERATE("worker", "sleeping_worker", "timed_wait");
+  INFO(kind);
+  const Capture capture = capture_of(Workplace(), stalls(kind), {"BYSTANDER=1"});
+  auto blamed = functions_blamed(capture);
+  CHECK(!blamed.contains("bystander"));
+  const std::vector<Cause>& causes = blamed["stall_" + kind];
+  REQUIRE(causes.size() >= most_of_ten / 2);
+  CHECK(causes.back().is_waited_for == (kind != "timed_wait"));
+  CHECK(causes.back().thread == (kind == "timed_wait" ? "stall-program" : "loader"));
+}
+
+TEST_CASE("libraries that take turns at one address keep their own names") {
+  const Capture capture = capture_of(Workplace(), stalls("library"));
+  auto blamed = functions_blamed(capture);
+  for (const std::string name : {"first", "second"}) {
+    REQUIRE(blamed["stall_" + name].size() >= 2);
+    CHECK(blamed["stall_" + name].size() <= 5);
+    CHECK(blamed["stall_" + name][0].source->function->library == "libstall-" + name + ".so");
+  }
+}
+
+TEST_CASE("without symbols the cause is one offset, and no server is asked for them") {
+  const int server = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof address;
+  REQUIRE(bind(server, reinterpret_cast<sockaddr*>(&address), size) + listen(server, 8) == 0);
+  getsockname(server, reinterpret_cast<sockaddr*>(&address), &size);
+
+  const Workplace place;
+  REQUIRE(run_program({"strip", "-o", place / "game", stall_program}).status == 0);
+  const Capture capture =
+      capture_of(place, stalls("running", place / "game"),
+                 {"DEBUGINFOD_URLS=http://127.0.0.1:" + std::to_string(ntohs(address.sin_port)),
+                  "DEBUGINFOD_TIMEOUT=1", "DEBUGINFOD_CACHE_PATH=" + place / "cache"});
+  pollfd connections{server, POLLIN};
+  CHECK(poll(&connections, 1, 0) == 0);
+  close(server);
+
+  const std::string symbols = run_program({"nm", "-C", stall_program}).out;
+  const std::string offset = symbols.substr(symbols.find(" T stall_running(") - 16, 16);
+  const std::string name = "game+0x" + offset.substr(offset.find_first_not_of('0'));
+  CHECK(functions_blamed(capture)[name].size() >= most_of_ten);
+}
+
+TEST_CASE("the capture of a killed program has its stacks") {
+  const Workplace place;
+  CHECK(place.run(with_stacks + Words{"--", stall_program, "killed", "999", "20", "60", "0.3"})
+            .status == 1);
+  CHECK(functions_blamed(place.read("game.tsv", true))["stall_sleeping"].size() >= 2);
+  CHECK(place.files() == Words{"game.tsv"});
+}
+
+TEST_CASE("one command prints the cause, and a run without stacks suggests them") {
+  const Workplace place;
+  const ProcessResult with = place.run(with_stacks + stalls("sleeping"));
+  CHECK_THAT(with.out, contains("stall_sleeping (stall_program.cpp:"));
+  CHECK_THAT(with.out, contains("> stall_sleeping"));
+  CHECK_THAT(with.out, !contains("run --stacks"));
+  const auto causes = nlohmann::json::parse(
+      run_program({tool, "analyze", place / "game.tsv", "--json"}).out)["hitch_causes"];
+  const auto cause = std::find_if(causes.begin(), causes.end(),
+                                  [](auto& of) { return of["name"] == "stall_sleeping"; });
+  REQUIRE(cause != causes.end());
+  CHECK((*cause)["kind"] == "function");
+  CHECK((*cause)["state"] == "blocked");
+  CHECK((*cause)["path"][0] == "_start");
+
+  CHECK_THAT(place.run(Words{"--warmup", "10"} + stalls("sleeping")).out, contains("--stacks"));
+}
+
+TEST_CASE("ordinary frames are sampled only on request, and then show where their time goes") {
+  const Workplace place;
+  const Words even = {"--", stall_program, "running", "300", "9999", "0", "3"};
+  for (const auto& sample : capture_of(place, even).stacks.samples) CHECK(!sample.is_even());
+  capture_of(place, Words{"--stacks-rate", "200"} + even);
+  const auto functions = nlohmann::json::parse(
+      run_program({tool, "analyze", place / "game.tsv", "--json"}).out)["functions"];
+  CHECK(functions.at(0)["name"] == "usual_work");
+  CHECK(functions.at(0)["own_percent"] > 70);
+}
+
+TEST_CASE("a symbol becomes the name that a programmer would write") {
+  const auto [symbol, name] = GENERATE(table<std::string, std::string>({
+      {"load_level", "load_level"},
+      {"load_level.constprop.0", "load_level"},
+      {"memcpy@@GLIBC_2.14", "memcpy"},
+      {"_ZN4game5Level4loadEPKc.cold", "game::Level::load"},
+      {"_ZNK4game5Level4sizeEv", "game::Level::size"},
+      {"_ZN12_GLOBAL__N_14stepEv", "(anonymous namespace)::step"},
+      {"_Z4sortIiESt4pairIT_jEPS1_", "sort<int>"},
+      {"_ZZ4mainENKUliE_clEi", "main::{lambda(int)#1}::operator()"},
+      {"_ZN3VecltERKS_", "Vec::operator<"},
+      {"_Znwm", "operator new"},
+      {"_Z", "_Z"},
+  }));
+  CHECK(frameledger::run::function_name(symbol) == name);
+}

@@ -1,0 +1,95 @@
+// Keeps a stream's BeaconPage up to date, and learns how long each part of its frames usually is.
+#pragma once
+
+#include <algorithm>
+#include <frameledger/recorder.hpp>
+
+#include "layer/beacon_page.hpp"
+
+namespace frameledger::layer {
+
+/// A running mean and mean deviation, in ticks, which a stall moves only a little.
+class UsualLength {
+ public:
+  std::int64_t mean() const noexcept { return mean_; }
+  std::int64_t limit(std::int64_t least_margin) const noexcept {
+    return mean_ + least_margin + std::max(4 * deviation_, mean_ / 16);
+  }
+
+  void learn(std::int64_t length, std::int64_t least_margin) noexcept {
+    const std::int64_t error = std::min(length, limit(least_margin)) - mean_;
+    mean_ += error / 8;
+    deviation_ += ((error < 0 ? -error : error) - deviation_) / 8;
+  }
+
+  /// For a program's first frames, where the shortest length so far is the best guess.
+  void settle(std::int64_t length) noexcept {
+    mean_ = mean_ == 0 ? length : std::min(mean_, length);
+    deviation_ = mean_ / 16;
+  }
+
+ private:
+  std::int64_t mean_ = 0;
+  std::int64_t deviation_ = 0;
+};
+
+/// Does nothing unless `frameledger run --stacks` started the program. A stretch is the time in a
+/// timed call, or between two. It is known by that call, and by how many of its kind came before.
+class Beacon {
+ public:
+  Beacon();
+  Beacon(const Beacon&) = delete;
+  Beacon& operator=(const Beacon&) = delete;
+  ~Beacon();
+
+  /// On the writer's thread, once the stream has its file.
+  void announce(std::string_view path) noexcept;
+  void note_thread(pid_t thread) noexcept;
+  /// On any thread.
+  void end_capture() noexcept;
+
+  void begin_call(const OpenCall& open) noexcept {
+    if (bounds_stretch(open)) begin_stretch(open.since, open.call, true);
+  }
+  template <class Recorder>
+  void end_call(const OpenCall& open, const Recorder& recorder) noexcept {
+    if (!bounds_stretch(open) || !recorder.owns_frame()) return;
+    begin_stretch(recorder.last_event(), open.call, false);
+  }
+  template <class Recorder>
+  void end_frame(const Recorder& recorder) noexcept {
+    if (page_ == nullptr) return;
+    begin_frame(recorder.capturing() ? recorder.rows().end() : BeaconPage::no_row,
+                recorder.position().frame_start_ns, recorder.ns_per_tick());
+  }
+
+ private:
+  static constexpr auto relaxed = std::memory_order_relaxed;
+  static constexpr std::size_t kinds = 4;  // Call::end to Call::wait
+  static constexpr std::size_t calls_told_apart = 8;
+  static constexpr std::uint64_t settling_frames = 4;
+
+  /// Pipelines and allocations come now and then, so their own lengths would pass for usual.
+  bool bounds_stretch(const OpenCall& open) const noexcept {
+    return page_ != nullptr && open.kind == OpenCall::Kind::owner && open.call <= Call::wait;
+  }
+
+  void begin_stretch(Ticks now, Call call, bool is_in_call) noexcept;
+  void begin_frame(std::uint64_t row, std::uint64_t start_ns, double ns_per_tick) noexcept;
+  void learn(UsualLength& usual, Ticks length) const noexcept;
+  void show(BasicStretch<BeaconPage::Number>& shown, const UsualLength& usual) const noexcept;
+  template <class Write>
+  void change_page(Write write) noexcept;
+
+  BeaconPage* page_ = nullptr;
+  std::int64_t least_margin_ = 0;
+  std::uint64_t frames_ = 0;
+  Ticks stretch_since_ = 0;
+  Ticks frame_since_ = 0;
+  UsualLength* stretch_ = nullptr;
+  std::uint8_t calls_[kinds]{};  ///< in this frame
+  UsualLength frame_;
+  UsualLength stretches_[calls_told_apart][kinds][2];
+};
+
+}  // namespace frameledger::layer

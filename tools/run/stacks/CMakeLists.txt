@@ -1,0 +1,27 @@
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64)$" OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+  target_sources(frameledger_run PRIVATE unsupported.cpp)
+  return()
+endif()
+
+find_package(Threads REQUIRED)
+find_path(FRAMELEDGER_LIBDW_HEADERS elfutils/libdwfl.h DOC "elfutils: libdw-dev" REQUIRED)
+find_library(FRAMELEDGER_LIBDW dw REQUIRED)
+find_library(FRAMELEDGER_LIBELF elf REQUIRED)
+
+target_sources(frameledger_run PRIVATE
+  beacon_reader.cpp
+  memory_map.cpp
+  modules.cpp
+  onlooker.cpp
+  process.cpp
+  short_transfer.cpp
+  stack_sampling.cpp
+  stack_tables.cpp
+  stream_sampler.cpp
+  symbols.cpp
+  thread_stop.cpp
+  unwinder.cpp
+  windows_image.cpp)
+target_include_directories(frameledger_run SYSTEM PUBLIC ${FRAMELEDGER_LIBDW_HEADERS})
+target_link_libraries(frameledger_run
+  PRIVATE ${FRAMELEDGER_LIBDW} ${FRAMELEDGER_LIBELF} Threads::Threads)

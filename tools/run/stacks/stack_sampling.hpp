@@ -1,0 +1,31 @@
+// `frameledger run --stacks`: samples the call stacks of a run's slow frames, from outside.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+namespace frameledger::run {
+
+class StackSampling {
+ public:
+  virtual ~StackSampling() = default;
+
+  /// Starts threads, so it must come after the program's start. Repeats do nothing.
+  virtual void begin() = 0;
+  /// Ends the sampling, and rewrites `capture` with the stacks of the stream that wrote it under
+  /// the name `stream_path`. Returns what the user should know, if anything.
+  virtual std::string add_to_capture(const std::string& stream_path,
+                                     const std::filesystem::path& capture) = 0;
+};
+
+struct StackOptions {
+  std::filesystem::path run_folder;  ///< that the layer reports to
+  std::filesystem::path spool_folder;
+  double even_hz = 0;  ///< how often to sample ordinary frames too
+};
+
+/// Call it before the program starts. Throws `analysis::Error` where stacks cannot be sampled.
+std::unique_ptr<StackSampling> start_stack_sampling(const StackOptions& options);
+
+}  // namespace frameledger::run
