@@ -93,16 +93,30 @@ class FakeClock {
   detail::Shared<Ticks> now_ns_{};
 };
 
+/// A fake clock that also has a CPU time, for the frame's thread. advance_ns() passes time in which
+/// that thread is blocked.
+class FakeCpuClock : public FakeClock {
+ public:
+  void run_ns(std::uint64_t amount) noexcept {
+    advance_ns(amount);
+    cpu_ns_.fetch_add(amount);
+  }
+  std::uint64_t thread_cpu_ns() const noexcept { return cpu_ns_.load(); }
+
+ private:
+  detail::Shared<std::uint64_t> cpu_ns_{};
+};
+
 /// The CPU's own counter, and whether this system can be timed by it.
 struct CpuCounter {
+  static Ticks read() noexcept { return detail::read_cpu_counter(); }
+
   /// An x86 counter must run at one rate in every power state, and be the kernel's own choice.
   static bool x86_is_trusted(bool invariant, const char* clocksource) noexcept {
     return invariant && std::strcmp(clocksource, "tsc\n") == 0;
   }
 
 #if FRAMELEDGER_GNU && defined(__linux__) && (defined(__x86_64__) || defined(__i386__))
-  static Ticks read() noexcept { return __builtin_ia32_rdtsc(); }
-
   static bool trusted() noexcept {
     constexpr std::uint32_t power_leaf = 0x80000007;
     const bool invariant = cpuid(0x80000000).eax >= power_leaf && (cpuid(power_leaf).edx & 0x100U);
@@ -128,15 +142,9 @@ struct CpuCounter {
     return out;
   }
 #elif FRAMELEDGER_GNU && defined(__linux__) && defined(__aarch64__)
-  static Ticks read() noexcept {
-    Ticks ticks = 0;
-    __asm__ volatile("isb\n\tmrs %0, cntvct_el0" : "=r"(ticks));  // isb keeps the reads in order
-    return ticks;
-  }
   /// The architecture fixes the rate, and is the same for all cores.
   static bool trusted() noexcept { return true; }
 #else
-  static Ticks read() noexcept { return 0; }
   static bool trusted() noexcept { return false; }
 #endif
 };

@@ -70,7 +70,7 @@ struct Flight {
     /// Freezes now, if a trigger is still waiting for its later frames, as at shutdown. On the
     /// frame's thread. `recorder` is the one that this is part of.
     template <class Recorder>
-    void freeze_waiting(const Recorder& recorder) noexcept {
+    void freeze_waiting(Recorder& recorder) noexcept {
       if (rows_to_wait_ != 0) freeze(recorder);
     }
 
@@ -111,13 +111,14 @@ struct Flight {
     };
 
     template <class Recorder>
-    FRAMELEDGER_NOINLINE void advance(const Recorder& recorder, const RowType& row, bool kept,
+    FRAMELEDGER_NOINLINE void advance(Recorder& recorder, const RowType& row, bool kept,
                                       bool slow) noexcept {
       const bool triggered = (requested_.load() && requested_.exchange(false)) || slow;
       const bool in_hand = rows_to_wait_ != 0 && recorder.rows().end() <= end_row_;
       if (triggered && kept && rows_to_wait_ == 0 && !flight_frozen()) {
         frozen_.trigger = {row.serial, static_cast<std::int64_t>(unix_time_ns() / 1'000'000),
                            !slow};
+        if constexpr (requires { recorder.timeline(); }) recorder.timeline().favour_last_frame();
         end_row_ = recorder.rows().end() + frames_after_;
         rows_to_wait_ = 1 + frames_after_ + (requires { recorder.gpu(); } ? gpu_lag_frames : 0);
       } else if (triggered && !(kept && in_hand)) {
@@ -134,7 +135,7 @@ struct Flight {
     }
 
     template <class Recorder>
-    void freeze(const Recorder& recorder) noexcept {
+    void freeze(Recorder& recorder) noexcept {
       const auto& rows = recorder.rows();
       const std::uint64_t end = detail::smaller(end_row_, rows.end());
       const std::uint64_t first = end - detail::smaller<std::uint64_t>(Frames, end - rows.oldest());
@@ -144,6 +145,10 @@ struct Flight {
         frozen_.spans.freeze(recorder.gpu(), rows[first].serial, rows[end - 1].serial,
                              frozen_.trigger.serial, gpu_lag_frames);
         count_gpu_losses(recorder, first, end);
+      }
+      if constexpr (requires { recorder.timeline(); }) {
+        recorder.timeline().freeze(rows[first].serial, rows[end - 1].serial,
+                                   frozen_.trigger.serial);
       }
       frozen_.request = recorder.request();
       frozen_.axis_origin = recorder.axis_origin();

@@ -25,8 +25,10 @@ template <detail::Records Recorder>
   if (earlier != nullptr) earlier->clear();
   if (!recorder.flight_frozen()) return {Error::nothing_frozen};
   const auto& frozen = recorder.frozen_flight();
-  detail::MemorySource<Recorder, decltype(frozen.rows), decltype(frozen.spans)> source{
-      recorder, frozen.rows, &frozen.spans};
+  detail::MemorySource source(recorder, frozen.rows, &frozen.spans);
+  if constexpr (detail::KeepsTimeline<Recorder>) {
+    source.use_copied_frames(recorder.timeline().frozen().frames());
+  }
 
   detail::Header& header = source.text;
   detail::put_info(header.notes, info);

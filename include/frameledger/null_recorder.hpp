@@ -7,6 +7,7 @@
 
 #include "frameledger/detail/frames/counters.hpp"
 #include "frameledger/detail/frames/meter.hpp"
+#include "frameledger/detail/frames/name_cache.hpp"
 #include "frameledger/detail/frames/request.hpp"
 
 namespace frameledger {
@@ -52,7 +53,9 @@ class NullRecorder {
   static constexpr void end_texture() noexcept {}
   static constexpr void begin_sleep() noexcept {}
   static constexpr void end_sleep() noexcept {}
-  static constexpr OpenCall begin_call(Call /*call*/) noexcept { return {}; }
+  static constexpr OpenCall begin_call(Call /*call*/, FunctionName* /*name*/ = nullptr) noexcept {
+    return {};
+  }
   static constexpr void end_call(const OpenCall& /*open*/,
                                  const Outcome& /*outcome*/ = {}) noexcept {}
   template <class Name>
@@ -65,6 +68,17 @@ class NullRecorder {
   }
   static constexpr void count(CounterId /*counter*/, std::uint64_t /*amount*/ = 1) noexcept {}
   static constexpr std::uint64_t columns_refused() noexcept { return 0; }
+
+  template <class Timer>
+  static constexpr void route_passes(Timer& /*timer*/) noexcept {}
+  template <class Visit>
+  static constexpr TimelineFrame read_last_frame(Visit&& /*visit*/) noexcept {
+    return {};
+  }
+  template <class Visit>
+  static constexpr TimelineFrame read_last_hitch(Visit&& /*visit*/) noexcept {
+    return {};
+  }
 
   static constexpr Result arm_flight(const FlightOptions& /*options*/) noexcept { return {}; }
   static constexpr void trigger_flight() noexcept {}

@@ -10,6 +10,7 @@
 #include "frameledger/detail/frames/hook_list.hpp"
 #include "frameledger/detail/frames/marks.hpp"
 #include "frameledger/detail/frames/meter.hpp"
+#include "frameledger/detail/frames/name_cache.hpp"
 #include "frameledger/detail/frames/request.hpp"
 #include "frameledger/detail/frames/warmup.hpp"
 #include "frameledger/detail/ring.hpp"
@@ -59,6 +60,7 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
     timebase_.restart(clock());
     (PartOf<Features>::on_start(), ...);
     meter_.start();
+    if constexpr (has_timeline) this->timeline().start(*this);
     return {};
   }
 
@@ -66,6 +68,7 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
   void stop() noexcept {
     if (!running()) return;
     meter_.stop();
+    if constexpr (has_timeline) this->timeline().withdraw();
     stage_.release(Stage::finished);
   }
 
@@ -101,7 +104,7 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
 
   /// For a callback that calls itself: only the outermost pair makes a row.
   void begin_nested_frame() noexcept {
-    detail::ThreadAccount* const account = meter_.adopt();
+    detail::ThreadAccount* const account = adopt();
     if (account != nullptr && !account->accountant.enter_inner_frame()) open_frame();
   }
   void end_nested_frame() noexcept {
@@ -110,7 +113,7 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
   }
 
   /// Hands the frame to the calling thread: from now on its calls are charged.
-  void adopt_frame() noexcept { meter_.adopt(); }
+  void adopt_frame() noexcept { adopt(); }
   /// True if the calling thread is the one that is charged.
   bool owns_frame() const noexcept { return meter_.owner().mine() != nullptr; }
 
@@ -123,14 +126,22 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
   /// Marks the host's texture upload. Marks may nest, and end on the thread where they began.
   void begin_texture() noexcept {
     if (running() && !meter_.begin_texture()) warn_of_unended({.texture = true});
+    if constexpr (has_timeline) this->timeline().begin_texture(running());
   }
   void end_texture() noexcept {
+    if constexpr (has_timeline) this->timeline().end_texture(running());
     if (running()) meter_.end_texture();
   }
 
   /// Marks a sleep of the host's own choice, such as a frame limiter's, on the frame's thread.
-  void begin_sleep() noexcept { meter_.begin_sleep(); }
-  void end_sleep() noexcept { meter_.end_sleep(); }
+  void begin_sleep() noexcept {
+    meter_.begin_sleep();
+    if constexpr (has_timeline) this->timeline().begin_sleep(owns_frame());
+  }
+  void end_sleep() noexcept {
+    if constexpr (has_timeline) this->timeline().end_sleep(owns_frame());
+    meter_.end_sleep();
+  }
 
   /// Calls `function(arguments...)`, charges the time to `call`, and returns the result unchanged.
   template <class Function, class... Args>
@@ -149,10 +160,17 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
 
   /// timed() in two halves, for one thread. A call inside another is charged to the outer one.
   // Inlined, so that a layer, which knows the kind of each call, pays only for that kind.
-  FRAMELEDGER_INLINE OpenCall begin_call(Call call) noexcept { return meter_.begin_call(call); }
+  FRAMELEDGER_INLINE OpenCall begin_call(Call call,
+                                         [[maybe_unused]] FunctionName* name = nullptr) noexcept {
+    OpenCall open = meter_.begin_call(call);
+    if constexpr (has_timeline) this->timeline().begin_call(open, name);
+    return open;
+  }
   FRAMELEDGER_INLINE void end_call(const OpenCall& open, const Outcome& outcome = {}) noexcept {
     if (open.kind == OpenCall::Kind::untimed) return;
-    meter_.end_call(open, outcome);
+    const Ticks returned = now();
+    meter_.end_call(open, outcome, returned);
+    if constexpr (has_timeline) this->timeline().end_call(open, outcome.poll, returned);
     if ((outcome.failed || outcome.swapchain_changed) && capturing()) {
       tally_.count_outcome(open.call, outcome);
     }
@@ -246,16 +264,27 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
 
   static constexpr std::uint64_t no_serial = ~std::uint64_t{0};
   static constexpr bool outlives_hooks = (std::is_same_v<Features, detail::OutlivesHooks> || ...);
+  static constexpr bool has_timeline = (detail::TimelineFeature<Features> || ...);
+
+  detail::ThreadAccount* adopt() noexcept {
+    [[maybe_unused]] const bool moves = has_timeline && !owns_frame();
+    detail::ThreadAccount* const account = meter_.adopt();
+    if constexpr (has_timeline) {
+      if (moves && account != nullptr)
+        this->timeline().take_frame(account->accountant.last_event());
+    }
+    return account;
+  }
 
   void open_frame() noexcept {
-    detail::ThreadAccount* const account = meter_.adopt();
+    detail::ThreadAccount* const account = adopt();
     if (account == nullptr || account->accountant.begin_frame(now())) return;
     ++position_.serial;
     if (capturing()) drop(&Counts::abandoned_frames);
   }
 
   void close_frame(bool at_last_call) noexcept {
-    detail::ThreadAccount* const account = meter_.adopt();
+    detail::ThreadAccount* const account = adopt();
     if (account == nullptr) return;
     detail::Accountant& accountant = account->accountant;
     const Ticks began = accountant.frame_start();
@@ -277,6 +306,10 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
       ++position_.axis;
     } else {
       timebase_.advance(ended - began);
+    }
+
+    if constexpr (has_timeline) {
+      this->timeline().end_frame(*this, row, began, ended, end == FrameEnd::row);
     }
 
     if (warmup_.skip(timebase_.position_ns())) {
@@ -309,7 +342,8 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
   }
 
   void keep(RowType& row) noexcept {
-    const bool kept = rows_.make_room(1, request_.when_full == WhenFull::overwrite);
+    const bool overwrites = request_.when_full == WhenFull::overwrite;
+    const bool kept = rows_.make_room(1, overwrites);
     if (kept) {
       row.dropped_before = dropped_before_;
       dropped_before_ = 0;
@@ -321,6 +355,10 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
     const bool complete = row.interval_ns >= remaining_ns_ || --remaining_frames_ == 0;
     remaining_ns_ -= row.interval_ns;
     const bool full = request_.when_full == WhenFull::stop && rows_.end() == Capacity;
+    if constexpr (has_timeline) {
+      if (kept)
+        this->timeline().add_row(rows_.begin() != 0 && overwrites ? this->row(0).serial : 0);
+    }
     (PartOf<Features>::on_row(*this, row, kept), ...);
     if (full && !complete) tally_.count_for_frame(&Counts::capacity_reached);
     if (full || complete) stop();

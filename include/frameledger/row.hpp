@@ -6,6 +6,9 @@
 
 namespace frameledger {
 
+/// For a cell in which 0 is a measurement. It holds the value plus 1, or 0 if there is none.
+constexpr std::uint64_t measured_cell(std::uint64_t value) noexcept { return value + 1; }
+
 struct Row {
   std::uint64_t interval_ns;
 
@@ -39,12 +42,17 @@ struct Row {
   std::uint64_t other_pipeline_ns;
   std::uint64_t other_allocate_ns;
 
+  // Only with a timeline.
+  std::uint64_t thread_wait_ns;
+  std::uint64_t thread_cpu_cell;  ///< a measured_cell()
+
   /// Counts every callback that the recorder saw, kept or not. GPU spans refer to it.
   std::uint64_t serial;
 
   /// The interval less present and all known waits and sleep.
   constexpr std::uint64_t cpu_work_ns() const noexcept {
-    const std::uint64_t idle_ns = present_ns + wait_ns + outside_wait_ns + sleep_ns;
+    const std::uint64_t idle_ns =
+        present_ns + wait_ns + outside_wait_ns + sleep_ns + thread_wait_ns;
     return idle_ns < interval_ns ? interval_ns - idle_ns : 0;
   }
 };
@@ -70,6 +78,14 @@ struct CounterId {
   explicit operator bool() const noexcept { return column != 0; }
 };
 
+/// The frame whose spans were read from a timeline. It converts to false if there was none.
+struct TimelineFrame {
+  std::uint64_t serial = 0;
+  std::uint64_t start_ns = 0;
+  std::uint64_t interval_ns = 0;
+  explicit operator bool() const noexcept { return serial != 0; }
+};
+
 /// In a capture's `warning` note. The tool's verdict looks for it.
 inline constexpr const char* no_calls_warning =
     "no submit, present or wait was timed, so any waiting counts as CPU work: hook the pointers "
@@ -78,6 +94,7 @@ inline constexpr const char* no_calls_warning =
 struct Column {
   const char* name;
   std::uint64_t Row::*cell;
+  bool may_be_absent = false;  ///< its cells are made by measured_cell()
 };
 
 /// In the order of the file. Partial captures rely on that order, so add only at the end.
@@ -106,6 +123,8 @@ inline constexpr Column columns[] = {
     {"other_pipeline_ns", &Row::other_pipeline_ns},
     {"other_allocate_ns", &Row::other_allocate_ns},
     {"between_polls_ns", &Row::between_polls_ns},
+    {"thread_wait_ns", &Row::thread_wait_ns},
+    {"thread_cpu_ns", &Row::thread_cpu_cell, true},
 };
 
 inline constexpr std::size_t column_count = sizeof columns / sizeof columns[0];

@@ -38,6 +38,10 @@ struct Scopes {
       if (static_cast<std::int64_t>(ticks) > 0) totals_[scope.column].fetch_add(ticks);
     }
 
+    detail::NameCache& name_cache(ScopeId scope, bool by_hand) noexcept {
+      return name_caches_[scope.column][by_hand ? 1 : 0];
+    }
+
     /// Row::named[column - 1] holds its cells.
     struct NamedColumn {
       bool is_scope;
@@ -85,6 +89,7 @@ struct Scopes {
     detail::Shared<std::uint64_t> totals_[1 + Columns]{};
     std::uint64_t settled_[1 + Columns]{};
     detail::Shared<std::uint64_t> refused_{};
+    detail::NameCache name_caches_[1 + Columns][2]{};  // for a timeline
     Names names_{};
     Labels<32, 1 + max_label_bytes> refused_names_{};
   };
@@ -96,6 +101,7 @@ struct OpenScope {
   Ticks since = 0;
   Ticks counted_before = 0;  ///< by its thread, in its column
   detail::ThreadId thread = 0;
+  std::uint64_t on_timeline = 0;
 };
 
 namespace detail {
@@ -108,13 +114,20 @@ inline thread_local Ticks
 
 /// The time goes to the frame in which the scope ends. A scope inside itself counts once.
 template <class Recorder>
-OpenScope begin_scope(Recorder& recorder, ScopeId id) noexcept {
+OpenScope begin_scope(Recorder& recorder, ScopeId id,
+                      [[maybe_unused]] bool by_hand = true) noexcept {
   static_assert(
       requires { recorder.column_names(); },
       "CPU scopes need columns: add frameledger::Scopes<> to the recorder's features");
   if (!recorder.running() || !id) return {};
-  return {id, recorder.now(), detail::counted_by_thread<Recorder>[id.column],
-          detail::this_thread()};
+  OpenScope open{id, recorder.now(), detail::counted_by_thread<Recorder>[id.column],
+                 detail::this_thread()};
+  if constexpr (requires { recorder.timeline(); }) {
+    open.on_timeline = recorder.timeline().begin_scope(
+        recorder.name_cache(id, by_hand), by_hand,
+        [&] { return recorder.named_column(id.column).name; }, open.since);
+  }
+  return open;
 }
 
 /// On the thread where it began.
@@ -122,6 +135,9 @@ template <class Recorder>
 void end_scope(Recorder& recorder, const OpenScope& open) noexcept {
   if (!open.id) return;
   Ticks ticks = recorder.now() - open.since;
+  if constexpr (requires { recorder.timeline(); }) {
+    recorder.timeline().end_scope(open.on_timeline, open.since + ticks);
+  }
   if (open.thread == detail::this_thread()) {
     Ticks& counted = detail::counted_by_thread<Recorder>[open.id.column];
     ticks -= counted - open.counted_before;
@@ -134,13 +150,16 @@ void end_scope(Recorder& recorder, const OpenScope& open) noexcept {
   recorder.add_ticks(open.id, ticks);
 }
 
-constexpr OpenScope begin_scope(NullRecorder& /*recorder*/, ScopeId /*id*/) noexcept { return {}; }
+constexpr OpenScope begin_scope(NullRecorder& /*recorder*/, ScopeId /*id*/,
+                                bool /*by_hand*/ = true) noexcept {
+  return {};
+}
 constexpr void end_scope(NullRecorder& /*recorder*/, const OpenScope& /*open*/) noexcept {}
 
 template <class Recorder>
 class [[nodiscard]] CpuScope {
  public:
-  CpuScope(Recorder& of, ScopeId id) noexcept : recorder_(of), open_(begin_scope(of, id)) {}
+  CpuScope(Recorder& of, ScopeId id) noexcept : recorder_(of), open_(begin_scope(of, id, false)) {}
   CpuScope(const CpuScope&) = delete;
   CpuScope& operator=(const CpuScope&) = delete;
   ~CpuScope() { end_scope(recorder_, open_); }

@@ -6,8 +6,10 @@
 //   if (!stream.finish()) complain();              // once the GPU timers have been collected
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <filesystem>
+#include <initializer_list>
 #include <string_view>
 #include <utility>
 
@@ -72,7 +74,8 @@ class Stream {
     process_ = detail::process_id();
     capture_ = 0;
     static_cast<void>(chunk_.take());
-    labels_written_ = columns_written_ = 0;
+    labels_written_ = columns_written_ = cpu_names_written_ = threads_written_ = 0;
+    passes_ = {};
     rows_written_ = last_serial_ = 0;
     return result_ = detail::write_all(file_.get(), detail::partial_magic);
   }
@@ -102,16 +105,23 @@ class Stream {
     std::uint64_t spans_end = 0;
     if constexpr (detail::KeepsSpans<Recorder>) spans_end = recorder_.gpu().ring.end();
     if (rows_end == 0) spans_end = 0;  // a span's serial is widened from that of a row
+    std::uint64_t cpu_end = 0;
+    if constexpr (detail::KeepsTimeline<Recorder>)
+      cpu_end = recorder_.timeline().keeper().outbox.end();
     if (rows_written_ == 0 && rows_end != 0) first_row_ns_ = recorder_.row(0).start_ns;
     add_header(rows_end != 0);
     add_names();
     add_rows(rows_end);
-    add_spans(spans_end);
+    spans_end = add_spans(spans_end);
+    add_cpu_frames(cpu_end);
     flush();
     if (!result_) return result_;
     rows_written_ += rows_end - recorder_.rows().begin();
     recorder_.rows().consume_until(rows_end);
     if constexpr (detail::KeepsSpans<Recorder>) recorder_.gpu().ring.consume_until(spans_end);
+    if constexpr (detail::KeepsTimeline<Recorder>) {
+      recorder_.timeline().keeper().outbox.consume_until(cpu_end);
+    }
     return {};
   }
 
@@ -120,7 +130,7 @@ class Stream {
     if (!has_partial_) return failed_start_ ? Result{Error::not_started} : failed_start_;
     if (!check_process() || !file_) return result_;
     if (check_capture()) recorder_.stop();
-    if (drain()) add_text(detail::Record::end, 0, {});
+    if (drain() && add_unsent_cpu_frames()) add_text(detail::Record::end, 0, {});
     flush();
     file_.reset();
     return result_;
@@ -142,6 +152,13 @@ class Stream {
   const std::filesystem::path& path() const noexcept { return path_; }
 
  private:
+  struct PutNumbers {
+    Stream& stream;
+    void operator()(detail::Record kind, std::initializer_list<std::uint64_t> numbers) const {
+      stream.add_numbers(kind, numbers);
+    }
+  };
+
   Result fail_start(Result why) noexcept { return failed_start_ = recorder_.fail_start(why); }
 
   bool has_other_writer(const std::filesystem::path& path) const {
@@ -184,6 +201,12 @@ class Stream {
     chunk_.text(text);
   }
 
+  void add_numbers(detail::Record kind, std::initializer_list<std::uint64_t> numbers) {
+    make_room((1 + numbers.size()) * detail::max_number_bytes);
+    chunk_.begin(kind);
+    for (const std::uint64_t number : numbers) chunk_.number(number);
+  }
+
   void add_header(bool has_rows) {
     detail::Header header;
     header.describe(recorder_, recorder_.request(), recorder_.counters());
@@ -212,11 +235,18 @@ class Stream {
       const auto& labels = recorder_.gpu().labels;
       for_each_new(labels, labels_written_, [&](LabelId id) {
         add_text(detail::Record::label, id, labels[id]);
-        if (labels.parent(id) == 0) return;
-        make_room(3 * detail::max_number_bytes);
-        chunk_.begin(detail::Record::parent);
-        chunk_.number(id);
-        chunk_.number(labels.parent(id));
+        if (labels.parent(id) != 0) add_numbers(detail::Record::parent, {id, labels.parent(id)});
+      });
+    }
+    if constexpr (detail::KeepsTimeline<Recorder>) {
+      const auto& names = recorder_.timeline().names();
+      for_each_new(names.spans, cpu_names_written_, [&](LabelId id) {
+        char text[1 + max_label_bytes] = {static_cast<char>(names.kind_of(id))};
+        add_text(detail::Record::cpu_name, id,
+                 {text, 1 + names.spans[id].copy(text + 1, max_label_bytes)});
+      });
+      for_each_new(names.threads, threads_written_, [&](LabelId id) {
+        add_text(detail::Record::thread_name, id, names.threads[id]);
       });
     }
     if constexpr (detail::HasNamedColumns<Recorder>) {
@@ -236,17 +266,62 @@ class Stream {
       make_room(detail::ChunkWriter::row_bytes(detail::named_cells(row).size()));
       chunk_.row(row, detail::named_cells(row));
       last_serial_ = row.serial;
+      if constexpr (detail::KeepsSpans<Recorder>) passes_.add_row(row.serial, row.interval_ns);
     }
   }
 
-  void add_spans([[maybe_unused]] std::uint64_t end) {
+  /// Returns how far it got. The last spans may wait, to see if a slow frame follows them.
+  std::uint64_t add_spans(std::uint64_t end) {
     if constexpr (detail::KeepsSpans<Recorder>) {
       const auto& spans = recorder_.gpu().ring;
-      for (std::uint64_t at = spans.begin(); at < end && result_; ++at) {
+      if (spans.begin() >= end) return end;
+      add_numbers(detail::Record::pass_sampling, {passes_.one_in(), passes_.thinned()});
+      const std::uint64_t may_wait = recorder_.running() ? recorder_.gpu().ring_size / 2 : 0;
+      std::uint64_t at = spans.begin();
+      for (; at < end && result_; ++at) {
+        const std::uint64_t serial = spans[at].serial_near(last_serial_);
+        if (end - at <= may_wait && !passes_.can_decide(serial, last_serial_)) break;
+        if (!passes_.takes(spans[at], serial)) continue;
         make_room(detail::ChunkWriter::span_bytes);
-        chunk_.span(spans[at], spans[at].serial_near(last_serial_));
+        chunk_.span(spans[at], serial);
+      }
+      add_numbers(detail::Record::pass_sampling, {passes_.one_in(), passes_.thinned()});
+      return at;
+    }
+    return end;
+  }
+
+  void add_cpu_frames([[maybe_unused]] std::uint64_t end) {
+    if constexpr (detail::KeepsTimeline<Recorder>) {
+      const auto& outbox = recorder_.timeline().keeper().outbox;
+      for (std::uint64_t at = outbox.begin(); at < end && result_;) {
+        detail::PackedSpan pieces[detail::header_size];
+        for (detail::PackedSpan& piece : pieces) piece = outbox[at++];
+        const auto header = std::bit_cast<detail::FrameHeader>(pieces);
+        detail::CpuFrameWriter writer(header, header.weight, PutNumbers{*this});
+        for (std::uint32_t left = header.size; left != 0; --left) writer.add(outbox[at++]);
+        writer.finish();
       }
     }
+  }
+
+  /// Once the capture has stopped: those that the recorder kept, but could not send.
+  Result add_unsent_cpu_frames() {
+    if constexpr (detail::KeepsTimeline<Recorder>) {
+      const detail::ReaderGate::Reading reading(recorder_.timeline().gate);
+      const auto& keeper = recorder_.timeline().keeper();
+      keeper.for_each_kept(keeper.policy(), 0, last_serial_,
+                           [&](const auto& frame, std::uint32_t weight) {
+                             if (frame.was_streamed) return;
+                             detail::CpuFrameWriter writer(frame.header, weight, PutNumbers{*this});
+                             keeper.store().for_each_piece(
+                                 frame, [&](const detail::PackedSpan* spans, std::size_t count) {
+                                   for (std::size_t at = 0; at < count; ++at) writer.add(spans[at]);
+                                 });
+                             writer.finish();
+                           });
+    }
+    return result_;
   }
 
   Recorder& recorder_;
@@ -259,6 +334,9 @@ class Stream {
   std::uint32_t capture_ = 0;  // 0 until it is known which one is being streamed
   LabelId labels_written_ = 0;
   LabelId columns_written_ = 0;
+  LabelId cpu_names_written_ = 0;
+  LabelId threads_written_ = 0;
+  detail::PassSampler passes_;
   std::uint64_t rows_written_ = 0;
   std::uint64_t first_row_ns_ = 0;
   std::uint64_t last_serial_ = 0;

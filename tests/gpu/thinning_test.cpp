@@ -95,7 +95,7 @@ TEST_CASE("slow frames and their neighbours keep their passes, the worst for lon
   CHECK(kept.counter("gpu_spans_dropped") == 0);
   CHECK(kept.in_turn.size() > 100);
   CHECK(kept.extra.size() > 20);
-  for (const auto& [frame, count] : kept.extra) CHECK((frame + 1) % 10 <= 2);
+  for (const auto& [frame, count] : kept.extra) CHECK((frame + 2) % 10 <= 3);
 }
 
 TEST_CASE("a recorder that overwrites or streams gives up passes before frames") {

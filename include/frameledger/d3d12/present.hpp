@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "frameledger/detail/frames/call.hpp"
+#include "frameledger/detail/frames/name_cache.hpp"
 
 namespace frameledger::d3d12 {
 
@@ -35,7 +36,8 @@ auto timed_present(Recorder& recorder, Swapchain* swapchain, std::uint32_t sync_
       return swapchain->Present1(sync_interval, flags, parameters...);
     }
   };
-  const auto call = recorder.begin_call(Call::present);
+  static FunctionName name{"IDXGISwapChain::Present"};
+  const auto call = recorder.begin_call(Call::present, &name);
   const auto result = present();
   recorder.end_call(call, judge_present(result, flags));
   return result;

@@ -21,6 +21,13 @@
 #define FRAMELEDGER_NOINLINE __declspec(noinline)
 #endif
 
+// For what each shared library must have a copy of, and must not export.
+#if FRAMELEDGER_GNU && !defined(_WIN32)
+#define FRAMELEDGER_HIDDEN __attribute__((visibility("hidden")))
+#else
+#define FRAMELEDGER_HIDDEN
+#endif
+
 #if defined(_WIN32)
 // Declared as <windows.h> does, to keep that header and its macros out of the host's files.
 extern "C" __declspec(dllimport) unsigned long __stdcall GetCurrentThreadId();
@@ -129,6 +136,17 @@ constexpr bool is_nan(const double& number) noexcept {
 }
 constexpr bool is_finite(const double& number) noexcept {
   return __builtin_bit_cast(std::uint64_t, number) << 1U < std::uint64_t{0x7FF} << 53U;
+}
+
+/// Only where CpuCounter::trusted().
+FRAMELEDGER_INLINE std::uint64_t read_cpu_counter() noexcept {
+  std::uint64_t ticks = 0;
+#if FRAMELEDGER_GNU && defined(__linux__) && (defined(__x86_64__) || defined(__i386__))
+  ticks = __builtin_ia32_rdtsc();
+#elif FRAMELEDGER_GNU && defined(__linux__) && defined(__aarch64__)
+  __asm__ volatile("isb\n\tmrs %0, cntvct_el0" : "=r"(ticks));  // isb keeps the reads in order
+#endif
+  return ticks;
 }
 
 /// Never 0, and the same in every shared library of a process.

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "frameledger/detail/platform.hpp"
 
@@ -52,6 +53,15 @@ class Ring {
     next() = item;
     step(1);
     publish(1);
+  }
+
+  /// For the writer, once it has made room: steps over copies of `items`.
+  void write(const T* items, std::size_t count) noexcept {
+    for (std::size_t piece = 0; count != 0; items += piece, count -= piece) {
+      piece = smaller(count, adjacent());
+      std::memcpy(&next(), items, piece * sizeof(T));
+      step(piece);
+    }
   }
 
   /// For a writer that has no reader: changes an item, or takes back those from `number` on.

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "frameledger/detail/frames/name_cache.hpp"
 #include "frameledger/detail/platform.hpp"
 #include "frameledger/detail/vulkan/polls.hpp"
 
@@ -163,6 +164,11 @@ inline constexpr const char* entry_point_names[] = {
     FRAMELEDGER_VULKAN_CALLS(FRAMELEDGER_X)
 #undef FRAMELEDGER_X
 };
+
+/// The same, for Recorder::begin_call.
+template <EntryPoint Entry>
+FRAMELEDGER_HIDDEN inline FunctionName function_name{
+    entry_point_names[static_cast<std::size_t>(Entry)]};
 
 inline constexpr std::size_t entry_point_count =
     sizeof entry_point_names / sizeof entry_point_names[0];

@@ -41,6 +41,13 @@ enum class Record : std::uint8_t {
   end,
   parent,
   counted_span,  ///< a span with its number of runs
+  cpu_name,
+  thread_name,
+  cpu_frame,
+  cpu_thread,
+  cpu_span,
+  cpu_frame_end,
+  pass_sampling,
 };
 
 /// Fills one chunk. The caller makes sure that each record fits.

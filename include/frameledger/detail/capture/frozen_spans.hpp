@@ -59,7 +59,8 @@ class FrozenSpans {
     std::uint64_t all = 0;
     std::uint64_t vital = 0;
     const auto is_vital = [=](const Span& span) {
-      return span.depth == 0 || span.serial_near(first) - trigger + 1 <= 2;
+      return span.depth == 0 || span.serial_near(first) - trigger + neighbours_before <=
+                                    neighbours_before + neighbours_after;
     };
     for_each_wanted([&](const Span& span) {
       ++all;

@@ -143,7 +143,12 @@ concept HasNamedColumns = requires(const Recorder& recorder) {
   recorder.column_names();
 };
 
-/// What a capture says beside its two tables.
+template <class Recorder>
+concept KeepsTimeline = requires(const Recorder& recorder) {
+  recorder.timeline();
+};
+
+/// What a capture says beside its tables.
 struct Header {
   Header() {}  // NOLINT(modernize-use-equals-default): Text cannot be made from {}
 
@@ -152,6 +157,17 @@ struct Header {
   Text incidents;  ///< escaped already, and joined to the last `warning` among the notes
   std::uint64_t spans_dropped = 0;
   bool has_gpu = false;
+  bool has_timeline = false;
+
+  /// For one that has only notes so far.
+  void append(const Header& other) {
+    notes.append(view(other.notes));
+    counters.append(view(other.counters));
+    incidents.append(view(other.incidents));
+    spans_dropped = other.spans_dropped;
+    has_gpu = other.has_gpu;
+    has_timeline = other.has_timeline;
+  }
 
   template <class... Arguments>
   void warn(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
@@ -178,6 +194,11 @@ struct Header {
     if constexpr (HasNamedColumns<Recorder>) {
       put_counter(counters, "columns_refused", recorder.columns_refused());
       put_refused_columns(incidents, recorder);
+    }
+    if constexpr (KeepsTimeline<Recorder>) {
+      put_counter(counters, "cpu_spans_dropped", recorder.timeline().spans_dropped());
+      put_counter(counters, "cpu_names_dropped", recorder.timeline().names().dropped.load());
+      has_timeline = true;
     }
     if constexpr (KeepsSpans<Recorder>) {
       const auto& gpu = recorder.gpu();

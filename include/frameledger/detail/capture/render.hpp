@@ -1,13 +1,4 @@
 // The one writer of capture text. It goes over its source twice, and holds none of the rows.
-//
-// A source has:
-//   const Header& header() const;   asked for only after a first for_each_row
-//   void for_each_row(visit);    visit(const Row&, std::span<const std::uint64_t> named cells)
-//   std::uint64_t for_each_span(visit);   visit(const Span&, std::uint64_t serial). It returns
-//                                         how many spans were thinned out
-//   void put_column(Text&, std::size_t index) const;   the heading of a named cell
-//   std::string_view label(LabelId) const;
-//   LabelId parent(LabelId) const;
 #pragma once
 
 #include <algorithm>
@@ -18,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "frameledger/detail/capture/header.hpp"
+#include "frameledger/detail/capture/cpu_table.hpp"
 #include "frameledger/detail/capture/span_table.hpp"
 #include "frameledger/windows.hpp"
 
@@ -56,19 +47,23 @@ class RowIndex {
 };
 
 /// Hands the text to `put(bytes)` piece by piece.
-template <class Source, class Put>
 class Renderer {
  public:
-  Renderer(Source& source, Put& put) : source_(source), put_(put) {}
+  using Put = Callback<std::string_view>;
+
+  Renderer(CaptureSource& source, Put put) : source_(source), put_(put) {}
 
   Result render() {
     survey_rows();
     if (index_.rows() == 0) return {Error::no_frames};
     const Header& header = source_.header();
     if (header.has_gpu) survey_spans();
+    if (header.has_timeline) survey_cpu_frames();
 
     put_("# frameledger 1\n");
     put_(view(header.notes));
+    cpu_table_.put_thread_notes(out_);
+    flush();
     write_warning(header);
     put_(windows_);
     fmt::format_to(fmt::appender(out_), "# frames={} elapsed_ns={}{}", index_.rows(), elapsed_ns_,
@@ -78,20 +73,21 @@ class Renderer {
       put_counter(out_, "gpu_spans_dropped", header.spans_dropped + unnamed_spans_);
       put_counter(out_, "gpu_spans_thinned", thinned_spans_);
     }
+    if (header.has_timeline)
+      fmt::format_to(fmt::appender(out_), " cpu_spans={}", cpu_table_.rows());
     out_.push_back('\n');
     write_rows();
     if (header.has_gpu) write_spans();
-    put_(view(out_));
+    if (header.has_timeline) write_cpu_frames();
+    flush();
     return {};
   }
 
  private:
-  using Cells = std::span<const std::uint64_t>;
-
   void survey_rows() {
     WindowAggregator windows;
     const auto closed = [this](const Window& window) { add_window(window); };
-    source_.for_each_row([&](const Row& row, Cells named) {
+    source_.for_each_row([&](const Row& row, NamedCells named) {
       if (index_.rows() == 0) origin_ns_ = row.start_ns;
       index_.add(row.serial);
       elapsed_ns_ += row.interval_ns;
@@ -127,6 +123,12 @@ class Renderer {
     });
   }
 
+  void survey_cpu_frames() {
+    source_.for_each_cpu_frame([this](const CpuFrame& frame) {
+      if (index_.row_of(frame.serial)) cpu_table_.survey(frame);
+    });
+  }
+
   /// Unhooked waits would pass for CPU work. On the fake clock, calls may well take no time.
   void write_warning(const Header& header) {
     const std::uint64_t in_calls = seen_.end_ns | seen_.submit_ns | seen_.present_ns |
@@ -150,12 +152,12 @@ class Renderer {
   }
 
   void write_rows() {
-    std::vector<std::uint64_t Row::*> cells;
+    std::vector<std::size_t> cells;
     std::vector<std::size_t> named_cells;
     text("frame");
     for (std::size_t column = 0; column < column_count; ++column) {
       if (column >= first_optional_column && seen_.*columns[column].cell == 0) continue;
-      cells.push_back(columns[column].cell);
+      cells.push_back(column);
       text("\t");
       text(columns[column].name);
     }
@@ -168,15 +170,21 @@ class Renderer {
     end_line();
 
     std::uint64_t frame = 0;
-    source_.for_each_row([&](Row row, Cells named) {
+    source_.for_each_row([&](Row row, NamedCells named) {
       row.start_ns -= origin_ns_;
       put_number(out_, frame++);
-      for (const auto member : cells) put_cell(out_, row.*member);
+      for (const std::size_t column : cells) put_row_cell(row, columns[column]);
       for (const std::size_t column : named_cells) {
         put_cell(out_, column < named.size() ? named[column] : 0);
       }
       end_line();
     });
+  }
+
+  void put_row_cell(const Row& row, const Column& column) {
+    const std::uint64_t cell = row.*column.cell;
+    if (column.may_be_absent && cell == 0) return text("\tNA");
+    put_cell(out_, column.may_be_absent ? cell - measured_cell(0) : cell);
   }
 
   void write_spans() {
@@ -191,24 +199,37 @@ class Renderer {
     });
   }
 
+  void write_cpu_frames() {
+    text("\n");
+    text(CpuTable::heading);
+    source_.for_each_cpu_frame([this](const CpuFrame& frame) {
+      const std::optional<std::uint64_t> number = index_.row_of(frame.serial);
+      if (number) cpu_table_.put_frame(out_, frame, *number, origin_ns_);
+      if (out_.size() >= flush_bytes) flush();
+    });
+  }
+
   void text(std::string_view piece) { out_.append(piece); }
   void end_line() {
     out_.push_back('\n');
-    if (out_.size() < flush_bytes) return;
-    put_(view(out_));
+    if (out_.size() >= flush_bytes) flush();
+  }
+  void flush() {
+    if (out_.size() != 0) put_(view(out_));
     out_.clear();
   }
 
   static constexpr std::size_t flush_bytes = 65536;
 
-  Source& source_;
-  Put& put_;
+  CaptureSource& source_;
+  Put put_;
   Text out_;
   std::string windows_;
   RowIndex index_;
   Row seen_{};
   std::vector<std::uint64_t> seen_named_;
-  SpanTable<Source> span_table_{source_};
+  SpanTable span_table_{source_};
+  CpuTable cpu_table_{source_};
   std::uint64_t origin_ns_ = 0;
   std::uint64_t elapsed_ns_ = 0;
   std::uint64_t spans_ = 0;
@@ -216,9 +237,8 @@ class Renderer {
   std::uint64_t thinned_spans_ = 0;
 };
 
-template <class Source, class Put>
-Result render(Source& source, Put&& put) {
-  return Renderer<Source, std::remove_reference_t<Put>>(source, put).render();
+inline Result render(CaptureSource& source, Renderer::Put put) {
+  return Renderer(source, put).render();
 }
 
 template <std::size_t Columns>

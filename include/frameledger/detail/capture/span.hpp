@@ -41,6 +41,10 @@ struct Span {
   constexpr std::int64_t end_ns() const noexcept {
     return start_ns + static_cast<std::int64_t>(duration_ns);
   }
+  /// At depth 0.
+  constexpr std::uint64_t busy_or_whole_ns() const noexcept {
+    return own_ns != unknown ? own_ns : duration_ns;
+  }
   constexpr bool lost_its_name() const noexcept { return label == 0 && depth != 0; }
 
   constexpr std::uint64_t serial_near(std::uint64_t other) const noexcept {

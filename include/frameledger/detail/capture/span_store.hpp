@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "frameledger/detail/capture/reader_gate.hpp"
 #include "frameledger/detail/capture/span.hpp"
 #include "frameledger/detail/capture/thinning.hpp"
 #include "frameledger/detail/frames/request.hpp"
@@ -19,7 +20,7 @@ namespace frameledger::detail {
 ///   WhenFull::overwrite  the oldest frames lose their passes
 ///   WhenFull::drop       new frames lose their passes, until the stream has been drained
 ///
-/// The frame's thread adds. A stream reads `ring` meanwhile, and any other reader holds a Reading.
+/// The frame's thread adds. A stream reads `ring` meanwhile, and other readers pass `gate`.
 template <std::size_t Capacity, std::size_t LabelCount>
 class SpanStore {
  public:
@@ -27,23 +28,6 @@ class SpanStore {
   struct Offer {
     std::uint32_t serial;
     std::uint32_t spans;
-  };
-
-  /// While one lives, the spans stay as they are: frames that come are dropped, and never wait.
-  class Reading {
-   public:
-    explicit Reading(const SpanStore& store) noexcept : readers_(store.readers_) {
-      for (int seen = 0; !readers_.replace(seen, seen + 1);) seen = larger(seen, 0);
-    }
-    Reading(const Reading&) = delete;
-    Reading& operator=(const Reading&) = delete;
-    ~Reading() {
-      for (int seen = 1; !readers_.replace(seen, seen - 1);) {
-      }
-    }
-
-   private:
-    Shared<int>& readers_;
   };
 
   static constexpr std::size_t ring_size = Capacity + Capacity / 8;  // to go on while it thins
@@ -54,6 +38,7 @@ class SpanStore {
   Labels<max_queues> queue_names{};  ///< queue N has label N + 1
   QueueReport queues[max_queues]{};
   Shared<std::uint64_t> dropped{};
+  ReaderGate gate;  ///< frames that come while someone reads are dropped
 
   void restart() noexcept {
     ring.clear();
@@ -66,9 +51,9 @@ class SpanStore {
 
   void note_cpu_frame(std::uint64_t serial, std::uint64_t interval_ns) noexcept {
     const std::uint64_t excess_ns = state_.cpu.excess_ns(interval_ns);
-    if (excess_ns == 0 || !begin_change()) return;
+    if (excess_ns == 0 || !gate.begin_change()) return;
     state_.thinning.note_slow(static_cast<std::uint32_t>(serial), excess_ns);
-    end_change();
+    gate.end_change();
   }
 
   /// Adds one frame's spans, the whole frame's first. `translate(label)` gives our id for a label.
@@ -77,7 +62,7 @@ class SpanStore {
     if (frame.empty()) return;
     offers.make_room(1, true);
     offers.push({frame[0].serial, static_cast<std::uint32_t>(frame.size())});
-    if (!begin_change()) return dropped.add_alone(frame.size());
+    if (!gate.begin_change()) return dropped.add_alone(frame.size());
     const std::size_t frame_spans = frame[0].depth == 0 ? 1 : 0;
     if (when_full == WhenFull::stop) thin_for(frame, frame_spans);
     if (when_full == WhenFull::overwrite) overwrite(frame.size() <= ring_size ? frame.size() : 1);
@@ -94,7 +79,7 @@ class SpanStore {
       ring.step(1);
     }
     ring.publish(count);
-    end_change();
+    gate.end_change();
   }
 
   /// Calls `visit(span)` for the spans of the capture. Returns how many were thinned out.
@@ -176,12 +161,6 @@ class SpanStore {
     Thinning thinning;
   };
 
-  bool begin_change() noexcept {
-    int nobody = 0;
-    return readers_.replace(nobody, -1);
-  }
-  void end_change() noexcept { readers_.release(0); }
-
   std::uint64_t after_gap(std::uint64_t at) const noexcept {
     return at == state_.write ? state_.read : at;
   }
@@ -194,8 +173,7 @@ class SpanStore {
     State& state = state_;
     const Span& first = frame[0];
     if (frame_spans != 0) {
-      const std::uint64_t ns = first.own_ns != Span::unknown ? first.own_ns : first.duration_ns;
-      const std::uint64_t excess_ns = state.gpu[first.queue].excess_ns(ns);
+      const std::uint64_t excess_ns = state.gpu[first.queue].excess_ns(first.busy_or_whole_ns());
       if (excess_ns != 0) state.thinning.note_slow(first.serial, excess_ns);
     }
     if (!state.sweeping && ring.end() + frame.size() > Capacity) begin_sweep();
@@ -212,8 +190,9 @@ class SpanStore {
     State& state = state_;
     const std::uint64_t room = Capacity - smaller<std::uint64_t>(state.frames, Capacity);
     if (state.passes_in_turn > room / 8 * 5) state.thinning.thin(room / 2, state.passes_in_turn);
-    const std::uint64_t for_three_frames = 1 + 3 * state.passes / offers.end();
-    std::uint64_t slow_frames = room / 4 / for_three_frames;
+    const std::uint64_t with_neighbours =
+        1 + (neighbours_before + 1 + neighbours_after) * state.passes / offers.end();
+    std::uint64_t slow_frames = room / 4 / with_neighbours;
     if (state.passes_extra > room / 4) {
       slow_frames = state.thinning.slow_frames() * (room / 4) / state.passes_extra;
     }
@@ -273,7 +252,6 @@ class SpanStore {
     state_.overwritten_serial = serial;
   }
 
-  mutable Shared<int> readers_{};  // -1 while the frame's thread changes the spans
   State state_;
   Ring<Span, Capacity / 8 + 1> older_frames_{};
 };

@@ -6,15 +6,14 @@
 #include <string_view>
 #include <vector>
 
-#include "frameledger/detail/capture/header.hpp"
+#include "frameledger/detail/capture/source.hpp"
 
 namespace frameledger::detail {
 
-/// Every span is shown to survey() before any is put. `Source` is as in render.hpp.
-template <class Source>
+/// Every span is shown to survey() before any is put.
 class SpanTable {
  public:
-  explicit SpanTable(const Source& source) : source_(source) {}
+  explicit SpanTable(const CaptureSource& source) : source_(source) {}
 
   void survey(const Span& span) {
     any_busy_ |= span.depth == 0 && span.own_ns != Span::unknown;
@@ -107,7 +106,7 @@ class SpanTable {
     return path_;
   }
 
-  const Source& source_;
+  const CaptureSource& source_;
   std::vector<Name> names_;
   std::string path_ = "\tframe";
   LabelId path_id_ = 0;

@@ -29,62 +29,115 @@ enum class Keep : std::uint8_t {
   extra,    ///< only because it was slow, or next to a slow frame
 };
 
+/// The frames with the highest scores, by the low bits of their serials.
+template <std::uint32_t Room>
+class WorstFrames {
+ public:
+  std::uint32_t count() const noexcept { return count_; }
+
+  /// True if it is now among them. A frame may be noted several times, and its best score holds.
+  bool note(std::uint32_t serial, std::uint64_t score) noexcept {
+    if (count_ == limit() && (count_ == 0 || score <= scores_[count_ - 1])) return false;
+    insert(serial, score);
+    return true;
+  }
+
+  /// True if `serial` is up to `before` frames before one of them, or up to `after` frames after.
+  bool has_within(std::uint32_t serial, std::uint32_t before, std::uint32_t after) const noexcept {
+    for (const std::uint32_t worst : std::span(serials_, count_)) {
+      if (serial - worst + before <= before + after) return true;
+    }
+    return false;
+  }
+
+  /// From now on, it holds no more than so many.
+  void keep_worst(std::uint64_t count) noexcept {
+    if (count < limit()) given_up_ = Room - static_cast<std::uint32_t>(count);
+    count_ = smaller(count_, limit());
+  }
+  void lift_limit() noexcept { given_up_ = 0; }
+
+  void forget_before(std::uint32_t serial) noexcept {
+    std::uint32_t kept = 0;
+    for (std::uint32_t at = 0; at < count_; ++at) {
+      if (static_cast<std::int32_t>(serials_[at] - serial) < 0) continue;
+      serials_[kept] = serials_[at];
+      scores_[kept++] = scores_[at];
+    }
+    count_ = kept;
+  }
+
+ private:
+  std::uint32_t limit() const noexcept { return Room - given_up_; }
+
+  FRAMELEDGER_NOINLINE void insert(std::uint32_t serial, std::uint64_t score) noexcept {
+    std::uint32_t at = 0;
+    while (at < count_ && serials_[at] != serial) ++at;
+    if (at < count_ && scores_[at] >= score) return;
+    if (at == count_) ++count_;
+    for (; at > 0 && scores_[at - 1] < score; --at) {
+      serials_[at] = serials_[at - 1];
+      scores_[at] = scores_[at - 1];
+    }
+    serials_[at] = serial;
+    scores_[at] = score;
+    count_ = smaller(count_, limit());
+  }
+
+  std::uint32_t count_ = 0;
+  std::uint32_t given_up_ = 0;
+  std::uint32_t serials_[Room + 1]{};  // the worst first
+  std::uint64_t scores_[Room + 1]{};
+};
+
+// A slow frame may have waited for a job, or for GPU work, that began a frame or two earlier.
+inline constexpr std::uint32_t neighbours_before = 2;
+inline constexpr std::uint32_t neighbours_after = 1;
+
 /// Keeps a share of the frames, spread evenly, and also the slowest frames and their neighbours.
 /// It starts by keeping all. A frame that it has let go is not taken back into the even share.
-class Thinning {
+template <std::uint32_t SlowFrames>
+class BasicThinning {
  public:
-  static constexpr std::uint32_t most_slow_frames = 128;
+  static constexpr std::uint32_t most_slow_frames = SlowFrames;
 
   /// Multiples of the golden ratio lie evenly however many are taken, and unlike every Nth frame
   /// they cannot fall in step with a rhythm of the host's.
   bool is_in_turn(std::uint32_t serial) const noexcept { return serial * 0x9E3779B9U >= cut_; }
+  bool is_near_slow(std::uint32_t serial) const noexcept {
+    return slow_.has_within(serial, neighbours_before, neighbours_after);
+  }
 
   Keep keeps(std::uint32_t serial) const noexcept {
-    if (is_in_turn(serial)) return Keep::in_turn;
-    for (const SlowFrame& slow : std::span(slow_, slow_count_)) {
-      if (serial - slow.serial + 1 <= 2) return Keep::extra;
-    }
-    return Keep::no;
+    return is_in_turn(serial) ? Keep::in_turn : is_near_slow(serial) ? Keep::extra : Keep::no;
   }
 
   bool keeps_all() const noexcept { return cut_ == 0; }
-  std::uint32_t slow_frames() const noexcept { return slow_count_; }
+  std::uint32_t slow_frames() const noexcept { return slow_.count(); }
 
   /// Of every `whole` frames that are in turn, about `part` stay so. `part` is the smaller.
   void thin(std::uint64_t part, std::uint64_t whole) noexcept {
-    constexpr std::uint64_t all = std::uint64_t{1} << 32U;
     cut_ = all - (all - cut_) * part / whole;
   }
+  void sample_one_in(std::uint32_t count) noexcept { cut_ = all - all / count; }
 
   /// From now on, no more than so many slow frames are kept.
-  void keep_slowest(std::uint64_t count) noexcept {
-    if (count < slow_limit()) slow_given_up_ = most_slow_frames - static_cast<std::uint32_t>(count);
-    slow_count_ = smaller(slow_count_, slow_limit());
-  }
+  void keep_slowest(std::uint64_t count) noexcept { slow_.keep_worst(count); }
+  void lift_limit() noexcept { slow_.lift_limit(); }
+  void forget_before(std::uint32_t serial) noexcept { slow_.forget_before(serial); }
 
-  /// A frame may be noted several times, as when both the CPU and the GPU were slow.
-  void note_slow(std::uint32_t serial, std::uint64_t excess_ns) noexcept {
-    std::uint32_t at = 0;
-    while (at < slow_count_ && slow_[at].serial != serial) ++at;
-    if (at < slow_count_ && slow_[at].excess_ns >= excess_ns) return;
-    if (at == slow_count_) ++slow_count_;
-    for (; at > 0 && slow_[at - 1].excess_ns < excess_ns; --at) slow_[at] = slow_[at - 1];
-    slow_[at] = {excess_ns, serial};
-    slow_count_ = smaller(slow_count_, slow_limit());
+  /// True if it is among the slowest. It may be noted again, as when the GPU was slow too.
+  bool note_slow(std::uint32_t serial, std::uint64_t excess_ns) noexcept {
+    return slow_.note(serial, excess_ns);
   }
 
  private:
-  struct SlowFrame {
-    std::uint64_t excess_ns;
-    std::uint32_t serial;
-  };
-
-  std::uint32_t slow_limit() const noexcept { return most_slow_frames - slow_given_up_; }
+  static constexpr std::uint64_t all = std::uint64_t{1} << 32U;
 
   std::uint64_t cut_ = 0;
-  std::uint32_t slow_count_ = 0;
-  std::uint32_t slow_given_up_ = 0;
-  SlowFrame slow_[most_slow_frames + 1]{};  // the worst first
+  WorstFrames<SlowFrames> slow_;
 };
+
+using Thinning = BasicThinning<128>;
 
 }  // namespace frameledger::detail

@@ -39,6 +39,12 @@ constexpr std::size_t named_columns_of() noexcept {
   return 0;
 }
 
+/// A timeline needs more than the hooks above: it is told of each mark and call, on any thread.
+template <class Feature>
+concept TimelineFeature = requires {
+  typename Feature::Core;
+};
+
 template <class... Features>
 using RowFor = NamedRow<(0 + ... + named_columns_of<Features>())>;
 

@@ -4,9 +4,10 @@
 namespace frameledger::detail {
 
 struct HookEntry {
-  void (*detach)() noexcept;  ///< called if the recorder goes first
+  void (*detach)(void* context) noexcept;  ///< called if the recorder goes first
   HookEntry* next;
   void* chain = nullptr;  ///< a vulkan::detail::Chain: hooks of other libraries find it here
+  void* context = nullptr;
 };
 
 class HookList {
@@ -34,7 +35,9 @@ struct DetachingHookList : HookList {
   DetachingHookList(const DetachingHookList&) = delete;
   DetachingHookList& operator=(const DetachingHookList&) = delete;
   ~DetachingHookList() {
-    for (const HookEntry* entry = first(); entry != nullptr; entry = entry->next) entry->detach();
+    for (const HookEntry* entry = first(); entry != nullptr; entry = entry->next) {
+      entry->detach(entry->context);
+    }
   }
 };
 

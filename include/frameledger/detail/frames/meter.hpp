@@ -16,6 +16,8 @@ struct OpenCall {
 
   Kind kind = Kind::untimed;
   Call call{};
+  std::uint16_t tag = 0;  ///< on the timeline, if it has a span there
+  bool extends_poll = false;
   Ticks since = 0;
 };
 
@@ -106,12 +108,12 @@ class Meter {
     if (account->accountant.call() != Call{}) return inner_call(call, account->accountant.call());
     const Ticks since = now();
     account->accountant.enter(call, since);
-    return {OpenCall::Kind::owner, call, since};
+    return {.kind = OpenCall::Kind::owner, .call = call, .since = since};
   }
 
   /// For a call that is timed.
-  FRAMELEDGER_INLINE void end_call(const OpenCall& open, const Outcome& outcome) noexcept {
-    const Ticks returned = now();
+  FRAMELEDGER_INLINE void end_call(const OpenCall& open, const Outcome& outcome,
+                                   Ticks returned) noexcept {
     const bool presented = open.call == Call::present && outcome.succeeded;
     ThreadAccount* const account = owner_.mine();
     if (open.kind != OpenCall::Kind::owner || account == nullptr) {
@@ -128,7 +130,7 @@ class Meter {
  private:
   /// The same kind of call inside itself is a table that was wrapped twice: it counts once.
   static OpenCall inner_call(Call call, Call outer) noexcept {
-    return call == outer ? OpenCall{} : OpenCall{OpenCall::Kind::inner, call, 0};
+    return call == outer ? OpenCall{} : OpenCall{OpenCall::Kind::inner, call};
   }
 
   // These three stay out of line, so that an ordinary call saves no registers for them.
@@ -141,7 +143,7 @@ class Meter {
   FRAMELEDGER_NOINLINE OpenCall begin_call_elsewhere(Call call) noexcept {
     if (others_.open_call() != Call{}) return inner_call(call, others_.open_call());
     others_.begin_call(call);
-    return {OpenCall::Kind::other_thread, call, now()};
+    return {.kind = OpenCall::Kind::other_thread, .call = call, .since = now()};
   }
 
   FRAMELEDGER_NOINLINE void end_call_elsewhere(OpenCall open, Ticks returned,

@@ -43,7 +43,7 @@ class TagOf {
     chains = &chain();
   }
 
-  static void detach() noexcept {
+  static void detach(void* /*context*/ = nullptr) noexcept {
     Timed::recorder.release(nullptr);
     chain().peers = nullptr;
   }

@@ -32,8 +32,8 @@ struct Thunks {
   /// A call in progress. One that a throw leaves is ended too.
   class TimedCall {
    public:
-    explicit TimedCall(Call kind) noexcept
-        : recorder_(recorder.acquire()), open_(begin(recorder_, kind)) {}
+    TimedCall(Call kind, FunctionName& name) noexcept
+        : recorder_(recorder.acquire()), open_(begin(recorder_, kind, name)) {}
     TimedCall(const TimedCall&) = delete;
     TimedCall& operator=(const TimedCall&) = delete;
     ~TimedCall() {
@@ -71,7 +71,7 @@ struct Thunks {
 
     // Out of line, so that with no capture the thunk is a test and a jump.
     FRAMELEDGER_NOINLINE static VkResult watched(Args... arguments) {
-      TimedCall timed(Kind);
+      TimedCall timed(Kind, function_name<Entry>);
       const VkResult result = result_of(next(), arguments...);
       timed.finish(judge_call<Entry>(result, arguments...));
       if (observed.acquire()) report(entry, result);
@@ -82,8 +82,9 @@ struct Thunks {
   // One copy of each serves every thunk. In a real frame this code is out of the cache, and its
   // size is what it costs.
 
-  FRAMELEDGER_NOINLINE static OpenCall begin(Recorder* attached, Call kind) noexcept {
-    return attached != nullptr ? attached->begin_call(kind) : OpenCall{};
+  FRAMELEDGER_NOINLINE static OpenCall begin(Recorder* attached, Call kind,
+                                             FunctionName& name) noexcept {
+    return attached != nullptr ? attached->begin_call(kind, &name) : OpenCall{};
   }
 
   FRAMELEDGER_NOINLINE static void end(Recorder* attached, const OpenCall& open,
