@@ -46,8 +46,8 @@ bool is_schedulers(const Split& usual, const Split& slow) {
 TEST_CASE("a frame that was only kept from running is the scheduler's") {
   CHECK(is_schedulers({5}, {5.5, 30}));
   CHECK(is_schedulers({5, 10}, {5, 60}));
-  CHECK(is_schedulers({4, 0, 0, 12.7}, {4, 14, 0, 15.4}));  // and then missed a refresh
-  CHECK(is_schedulers({2, 0, 0, 2}, {2, 30, 0, 20, true}));       // as were the driver's threads
+  CHECK(is_schedulers({4, 0, 0, 12.7}, {4, 14, 0, 15.4}));   // and then missed a refresh
+  CHECK(is_schedulers({2, 0, 0, 2}, {2, 30, 0, 20, true}));  // as were the driver's threads
 }
 
 TEST_CASE("a frame that ran or blocked by itself is not, however long it also queued") {

@@ -85,8 +85,8 @@ Interrupts::~Interrupts() {
   sigprocmask(SIG_SETMASK, &before_, nullptr);
 }
 
-void Interrupts::pause() {
-  const timespec moment{0, 50'000'000};
+void Interrupts::wait(long most_ns) {
+  const timespec moment{0, most_ns};
   const int number = sigtimedwait(&held_, nullptr, &moment);
   if (number <= 0 || number == SIGCHLD) return;
   // One request can come twice, as from timeout(1), which signals its child and then its group.

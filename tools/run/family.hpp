@@ -23,11 +23,15 @@ class Interrupts {
   ~Interrupts();
 
   /// Sleeps for a moment, or until a child ends or the user interrupts.
-  void pause();
+  void pause() { wait(50'000'000); }
+  /// Counts an interrupt that has come since.
+  void look() { wait(0); }
   int count() const { return count_; }
   const sigset_t& mask_before() const { return before_; }
 
  private:
+  void wait(long most_ns);
+
   sigset_t held_{};
   sigset_t before_{};
   int count_ = 0;

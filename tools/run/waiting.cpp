@@ -79,6 +79,7 @@ Ending Waiter::wait_for_capture() {
       return Ending{cause, now, watch.seconds_without_frames(now)};
     };
 
+    interrupts_.look();  // the Ctrl-C that has just ended the program
     if (interrupts_.count() > 0) return ending(Cause::interrupted);
     if (!is_alive) return ending(Cause::program_ended);
     if (progress.is_done) return ending(Cause::done);

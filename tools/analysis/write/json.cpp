@@ -258,8 +258,8 @@ std::string to_json(const Summary& summary, const std::vector<BudgetResult>& bud
   add_slow_stretches(object, summary);
   add_threads(object, busy_threads(capture));
   object.add("marks", list(capture.marks, [](const Mark& mark) {
-    return Object().add("name", mark.name).add("seconds", mark.seconds()).take();
-  }));
+               return Object().add("name", mark.name).add("seconds", mark.seconds()).take();
+             }));
   object.add("slowest_frames",
              list(summary.slowest_rows, [&](std::size_t row) { return row_json(capture, row); }));
   object.add("windows", windows_json(summary));
