@@ -173,7 +173,7 @@ TEST_CASE("a sampled capture says so under run, and compares as equal to one by 
   CHECK(pass_of(whole, "frame").row.size() == 1600);
   const analysis::Runs runs[] = {analysis::Runs(whole), analysis::Runs(capture_with("32"))};
   for (const int base : {0, 1}) {
-    const analysis::Comparison result = analysis::compare(runs[base], runs[1 - base], {});
+    const analysis::Comparison result = analysis::compare(runs[base], runs[1 - base]);
     const auto busy = std::find_if(result.changes.begin(), result.changes.end(),
                                    [](const auto& change) { return change.name() == "gpu_busy"; });
     REQUIRE(busy != result.changes.end());
