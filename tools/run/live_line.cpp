@@ -69,8 +69,8 @@ std::string LiveLine::text(const layer::Report& stream) {
   }
   if (figures_.empty()) return clock + "  recording";
   if (!hitch_) return fmt::format("{}  {}  no hitch yet", clock, figures_);
-  return fmt::format("{}  {}  last hitch {} ms at {}, {}", clock, figures_, hitch_->length,
-                     clock_text(hitch_->seconds), hitch_->blame);
+  return fmt::format("{}  {}  last hitch {} ms, {}, at {}", clock, figures_, hitch_->length,
+                     hitch_->blame, clock_text(hitch_->seconds));
 }
 
 }  // namespace frameledger::run
