@@ -7,8 +7,8 @@
 #include "analysis/summary.hpp"
 #include "analysis/write/json.hpp"
 #include "analysis/write/report.hpp"
-#include "analysis/write/terminal_text.hpp"
 #include "capture_text.hpp"
+#include "full_text.hpp"
 #include "support/catch.hpp"
 
 using namespace frameledger::analysis;
@@ -83,15 +83,14 @@ TEST_CASE("the lows name their definition, and need enough frames") {
 
   const Capture few = CaptureText().add({.prepare = 10}, 50).read();
   CHECK_FALSE(summarize(few).pacing.low_01_percent_fps);
-  CHECK_THAT(to_text(summarize(few), {}, false), contains("too few frames"));
+  CHECK_THAT(full_text(summarize(few)), contains("too few frames"));
 }
 
 TEST_CASE("one frame, or frames of no length, give no infinity") {
   const Capture capture =
       CaptureText().add({.prepare = GENERATE(0.0, 5.0)}, GENERATE(1U, 40U)).read();
   const Summary summary = summarize(capture);
-  for (const std::string& text :
-       {to_text(summary, {}, false), to_html(summary), to_json(summary)}) {
+  for (const std::string& text : {full_text(summary), to_html(summary), to_json(summary)}) {
     CHECK_THAT(replaced(text, "font", ""),
                !contains("nan") && !contains("inf") && !contains("null"));
   }
@@ -206,9 +205,9 @@ TEST_CASE("what a capture lost is pointed out") {
   CaptureText text{{"gpu_queue_0: frames_lost=3 name=a b", "warning: the machine was busy"},
                    "capacity_reached=0 api_failures=0 dropped_frames=2"};
   const Capture capture = text.add({.prepare = 1}).read();
-  CHECK_THAT(to_text(summarize(capture), {}, false), contains("a b has no times: frames_lost=3") &&
-                                                         contains("dropped_frames=2") &&
-                                                         contains("the machine was busy"));
+  CHECK_THAT(full_text(summarize(capture)), contains("a b has no times: frames_lost=3") &&
+                                                contains("dropped_frames=2") &&
+                                                contains("the machine was busy"));
 }
 
 TEST_CASE(
@@ -217,7 +216,7 @@ TEST_CASE(
       {"gpu_queue_0: distortion_ns=5000 distortion_error_ns=100 over_budget=1 name=compute"}};
   const Capture slow = CaptureText(text).add({.prepare = 2, .gpu = 0.01}).read();
   CHECK(summarize(slow).warnings.empty());
-  CHECK_THAT(replaced(to_text(summarize(slow), {}, false), "\n", " "),
+  CHECK_THAT(replaced(full_text(summarize(slow)), "\n", " "),
              contains("compute added 5.0 +- 0.1 us") && contains("budget"));
   const Capture fast = text.add({.prepare = 0.1, .gpu = 0.01}).read();
   CHECK_THAT(summarize(fast).warnings.at(0), contains("compute added 0.005 ms"));

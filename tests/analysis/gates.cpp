@@ -42,7 +42,7 @@ TEST_CASE("a part of the scene that grew trips the gate, and is located") {
   CHECK(result.stretch->growth.to == Approx(to));
   CHECK(result.stretch->growth.changed == Approx(factor * 10e6).epsilon(0.02));
   CHECK(result.cause.value().name() == "prepare");
-  CHECK_THAT(unwrapped(to_text(result, false)),
+  CHECK_THAT(unwrapped(full_text(result)),
              contains(fmt::format("from {:.0f}% to {:.0f}% of the run", 100 * from, 100 * to)));
   CHECK_FALSE(compare(scene(1, 1), scene(1, 2, 0, 1, factor), 2).stretch);
 }
@@ -124,7 +124,7 @@ TEST_CASE("no pass is blamed when all are longer by one share") {
   };
   const Comparison clocked = compare(gpu(2, 6, 1), gpu(2.2, 6.61, 1.09));
   CHECK(clocked.cause.value().name() == "gpu_busy");
-  CHECK_THAT(to_text(clocked, false),
+  CHECK_THAT(unwrapped(full_text(clocked)),
              contains("All passes changed alike") && contains("GPU clock"));
   CHECK(compare(gpu(2, 6, 1), gpu(2.02, 6.9, 1)).cause.value().name() == "main");
 }

@@ -113,6 +113,17 @@ TEST_CASE("stalls that share a period and a cause are not taken for one with a s
   CHECK(group_by_cause(capture, find_hitches(capture)).at(0).events.period.value().frames == 90);
 }
 
+TEST_CASE("long hitches with no known cause keep their period among short ones") {
+  CaptureText text = steady(900);
+  for (std::size_t row = 50; row < 900; row += 120) text.frames[row].outside += 80;
+  for (const std::size_t row : {20, 130, 150, 260, 333, 380, 470, 500, 700})
+    text.frames[row].outside += 15;
+  const Capture capture = text.read();
+  const std::vector<CauseGroup> groups = group_by_cause(capture, find_hitches(capture));
+  REQUIRE(groups.size() == 2);
+  CHECK(groups[0].events.period.value().frames == 120);
+}
+
 TEST_CASE("a scope's total is not blamed if it is as long in frames that are no hitches") {
   CaptureText text = steady(400);
   for (std::size_t row = 0; row < 400; row += 7) text.frames[row].more = {{"scope_audio", 30}};

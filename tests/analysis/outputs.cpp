@@ -6,9 +6,9 @@
 #include "analysis/write/export.hpp"
 #include "analysis/write/json.hpp"
 #include "analysis/write/report.hpp"
-#include "analysis/write/terminal_text.hpp"
 #include "analysis/write/text_buffer.hpp"
 #include "capture_text.hpp"
+#include "full_text.hpp"
 #include "support/catch.hpp"
 
 using namespace frameledger::analysis;
@@ -100,8 +100,7 @@ TEST_CASE("awkward names stay text on a terminal and on a page") {
   const Capture base = awkward_capture();
   const Capture changed = awkward_capture(12);
   const Comparison comparison = compare(Runs(base), Runs(changed));
-  for (const std::string& text :
-       {to_text(summarize(base), {}, false), to_text(comparison, false)}) {
+  for (const std::string& text : {full_text(summarize(base)), full_text(comparison)}) {
     CHECK_THAT(text,
                contains("a\\nb") && contains("\\x1b[2J") && contains("影{}") && contains("\\xff"));
     CHECK_THAT(text,
@@ -172,14 +171,14 @@ TEST_CASE("a table on a terminal lines up under names of double width") {
       CaptureText()
           .add({.prepare = 2, .gpu = 2, .spans = {{"影影影影", 1}, {"abcdefgh", 1}}})
           .read();
-  CHECK_THAT(to_text(summarize(capture), {}, false),
+  CHECK_THAT(full_text(summarize(capture)),
              contains("影影影影      1.000") && contains("abcdefgh      1.000"));
 }
 
 TEST_CASE("a distortion that is no number is unknown") {
   CaptureText text{{"gpu_queue_0: distortion_ns=nan"}};
   const Capture capture = text.add({.prepare = 2, .gpu = 2}).read();
-  CHECK_THAT(to_text(summarize(capture), {}, false), !contains("nan"));
+  CHECK_THAT(full_text(summarize(capture)), !contains("nan"));
 }
 
 TEST_CASE("the report of a million frames is small, and thinning hides no spike") {

@@ -84,6 +84,9 @@ TEST_CASE("a frame whose submissions were not timed has no busy time, but can be
       "busy_ns", {"0 0 0 frame 0 900 300", "1 0 0 frame 0 900 NA", "2 0 0 frame 0 900 500"});
   CHECK(capture.gpu_busy_ns == Column{300, absent, 500});
   CHECK(capture.gpu_frame_ns == Column{900, 900, 900});
+  const Statistics busy = summarize(capture).gpu.value().busy.value();
+  CHECK(busy.samples == 2);
+  CHECK(busy.mean == Approx(1100.0 / 3));  // The first sample stands for two frames.
 }
 
 TEST_CASE("a cause is never larger than its hitch, and each hitch is far over its usual frame") {

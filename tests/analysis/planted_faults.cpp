@@ -125,7 +125,7 @@ TEST_CASE("the innermost cause of a planted fault is named, and never a bystande
   fmt::print("planted faults whose innermost cause was named: {} of {}\n", named, faults.size());
   CHECK(100 * named >= 95 * faults.size());
   CHECK(summary.causes.size() == 7);
-  CHECK_THAT(to_text(summary, {}, false),
+  CHECK_THAT(full_text(summary),
              contains("every 80 frames: waiting for save on thread \"worker\"") &&
                  contains("update > load_assets, blocked") && contains("GPU pass bloom > blur") &&
                  contains("time in no scope, running, in the prepare phase"));

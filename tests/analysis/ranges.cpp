@@ -1,7 +1,7 @@
 // --from and --to, and marks.
 #include "analysis/summary.hpp"
-#include "analysis/write/terminal_text.hpp"
 #include "capture_text.hpp"
+#include "full_text.hpp"
 #include "support/catch.hpp"
 
 using namespace frameledger::analysis;
@@ -54,8 +54,7 @@ TEST_CASE("marks are listed in order, as text, with the hitch before each") {
   REQUIRE(capture.marks.size() == 6);
   CHECK(capture.marks[0].at_ns == 0);
   CHECK(capture.marks[1].seconds() == 2);
-  CHECK_THAT(to_text(summarize(capture), {}, false),
-             contains("5.00  frame 450, 50") && !contains("\x1b"));
+  CHECK_THAT(full_text(summarize(capture)), contains("5.00  frame 450, 50") && !contains("\x1b"));
   CHECK(read_text(text.text(), {.range = {"4", "lag#2"}}).marks.size() == 2);
 
   text.notes.pop_back();

@@ -5,8 +5,8 @@
 #include <random>
 
 #include "analysis/write/json.hpp"
-#include "analysis/write/terminal_text.hpp"
 #include "capture_text.hpp"
+#include "full_text.hpp"
 #include "support/catch.hpp"
 
 /// On one line, so that a test need not know where lines are broken.
@@ -22,7 +22,7 @@ struct Said {
     const Capture capture = source.read();
     const Summary summary = summarize(capture, refresh_hz);
     json = nlohmann::json::parse(to_json(summary));
-    text = unwrapped(to_text(summary, {}, false));
+    text = unwrapped(full_text(summary));
     UNSCOPED_INFO(reason());
   }
 

@@ -2,7 +2,9 @@ if(NOT TARGET frameledger_cli OR NOT UNIX)
   return()
 endif()
 
-frameledger_add_test(cli SOURCES commands.cpp files.cpp LIBRARIES frameledger_analysis)
+find_package(nlohmann_json REQUIRED)
+frameledger_add_test(cli SOURCES answers.cpp commands.cpp files.cpp
+  LIBRARIES frameledger_analysis nlohmann_json::nlohmann_json)
 target_compile_definitions(test-cli PRIVATE
   FRAMELEDGER_TOOL="$<TARGET_FILE:frameledger_cli>" FRAMELEDGER_VERSION="${PROJECT_VERSION}"
   KILLED_CAPTURE="${PROJECT_SOURCE_DIR}/tests/format/1/killed.tsv.partial")

@@ -4,7 +4,7 @@
 TEST_CASE("analyze prints a summary, or JSON and nothing else") {
   const Workspace here;
   const ProcessResult text =
-      here.shell("fl analyze base.tsv --expect-build abc --refresh-hz 59.94");
+      here.shell("fl analyze base.tsv --expect-build abc --refresh-hz 59.94 --full");
   CHECK(text.status == 0);
   CHECK(text.err.empty());
   for (const char* part :
@@ -20,7 +20,7 @@ TEST_CASE("analyze prints a summary, or JSON and nothing else") {
 TEST_CASE("each outcome has its exit status, and each error says what to do") {
   const auto [line, status, message] = GENERATE(table<std::string, int, std::string>({
       {"fl analyze missing.tsv", 1, "missing.tsv: cannot open"},
-      {"fl analyze .", 1, "this is a folder"},
+      {"fl export . --format csv -o out", 1, "this is a folder"},
       {"cat '" KILLED_CAPTURE "' | fl analyze --partial -", 1, "Give its path"},
       {"fl analyze base.tsv --expect-build other", 1, "wrong build"},
       {"head -c 2000 base.tsv >cut.tsv; fl analyze cut.tsv", 1, "--partial"},
@@ -126,7 +126,7 @@ TEST_CASE("colour is for a terminal that wants it") {
   CHECK_THAT(here.on_terminal("TERM=xterm NO_COLOR=" + analyze), contains("\x1b[1m"));
   for (const std::string& line : {"TERM=xterm NO_COLOR=1" + analyze, "TERM=dumb" + analyze,
                                   "TERM=xterm NO_COLOR=" + analyze + " | cat"}) {
-    CHECK_THAT(here.on_terminal(line), contains("PHASES") && !contains("\x1b"));
+    CHECK_THAT(here.on_terminal(line), contains("VERDICT") && !contains("\x1b"));
   }
 }
 

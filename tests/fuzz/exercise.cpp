@@ -6,11 +6,11 @@
 #include <sstream>
 
 #include "analysis/error.hpp"
+#include "analysis/full_text.hpp"
 #include "analysis/text.hpp"
 #include "analysis/write/export.hpp"
 #include "analysis/write/json.hpp"
 #include "analysis/write/report.hpp"
-#include "analysis/write/terminal_text.hpp"
 
 using namespace frameledger::analysis;
 
@@ -42,7 +42,7 @@ void exercise(const Capture& capture) {
   const Runs run(capture);
   const Comparison comparison = compare(run, run, 0.0);
   require(!comparison.regressed(), "a capture is no worse than itself");
-  require_printable(to_text(summary, {}, false) + to_text(comparison, false));
+  require_printable(full_text(summary) + full_text(comparison));
   require(nlohmann::json::accept(to_json(summary)), "the summary is JSON");
   require(nlohmann::json::accept(written(capture, write_trace)), "the trace is JSON");
   require(to_html(summary).find("<script") == std::string::npos, "the page has no script");

@@ -6,9 +6,13 @@ add_executable(controlled-program controlled_program.cpp)
 target_link_libraries(controlled-program PRIVATE frameledger)
 target_compile_options(controlled-program PRIVATE -O0)
 
-frameledger_add_test(run SOURCES control.cpp messages.cpp output.cpp under_layer.cpp waiting.cpp
-  LIBRARIES layer_test_harness)
-add_dependencies(test-run controlled-program)
+add_executable(slow-program slow_program.cpp)
+target_link_libraries(slow-program PRIVATE frameledger frameledger_volk)
+target_compile_options(slow-program PRIVATE -O0)
+
+frameledger_add_test(run SOURCES control.cpp messages.cpp output.cpp under_layer.cpp versus.cpp
+  waiting.cpp LIBRARIES layer_test_harness)
+add_dependencies(test-run controlled-program slow-program)
 
 add_executable(stutter-program stutter_program.cpp)
 target_link_libraries(stutter-program PRIVATE frameledger frameledger_volk Threads::Threads)

@@ -100,7 +100,8 @@ TEST_CASE("one command prints the cause, and a run without stacks suggests them"
   const Workplace place;
   const ProcessResult with = place.run(with_stacks + stalls("sleeping"));
   CHECK_THAT(with.out, contains("stall_sleeping (stall_program.cpp:"));
-  CHECK_THAT(with.out, contains("> stall_sleeping"));
+  CHECK_THAT(run_program({tool, "analyze", place / "game.tsv", "--full"}).out,
+             contains("> stall_sleeping"));
   CHECK_THAT(with.out, !contains("run --stacks"));
   const auto causes = nlohmann::json::parse(
       run_program({tool, "analyze", place / "game.tsv", "--json"}).out)["hitch_causes"];

@@ -21,6 +21,7 @@ add_library(frameledger_analysis STATIC
   function_times.cpp
   hitches.cpp
   load.cpp
+  many_runs.cpp
   overruns.cpp
   plumbing.cpp
   range.cpp
@@ -59,10 +60,12 @@ add_library(frameledger_analysis STATIC
   write/comparison_json.cpp
   write/comparison_tables.cpp
   write/csv.cpp
+  write/document.cpp
   write/frame_charts.cpp
   write/hitch_json.cpp
   write/json.cpp
   write/mark_table.cpp
+  write/markdown.cpp
   write/report.cpp
   write/sentences.cpp
   write/stack_text.cpp
@@ -71,6 +74,7 @@ add_library(frameledger_analysis STATIC
   write/terminal_text.cpp
   write/thread_tables.cpp
   write/time_charts.cpp
+  write/time_lines.cpp
   write/trace.cpp
   write/zone_tables.cpp)
 target_include_directories(frameledger_analysis PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)

@@ -297,7 +297,7 @@ class Accountant {
   bool blocks_in_submit(Rows rows) const {
     const double total_ns = sum(&intervals_, rows);
     if (total_ns <= 0 || sum("submit", rows) < 0.5 * total_ns) return false;
-    const double gpu_ns = mean_of(&capture_.gpu_busy_ns, {&rows, 1}).value_or(0);
+    const double gpu_ns = mean_of(&capture_.typical_gpu_busy_ns(), {&rows, 1}).value_or(0);
     if (gpu_ns * static_cast<double>(rows.size()) >= saturated * total_ns) return true;
     const std::optional<Cadence> cadence = cadence_of(intervals_, {&rows, 1});
     if (!cadence || !capture_.may_wait_for_display()) return false;

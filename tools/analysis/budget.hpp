@@ -25,6 +25,9 @@ struct BudgetResult {
   bool is_count = false;
   Gate outcome = Gate::passed;
   std::string doubt;  ///< Why it cannot be told. Printable.
+  // Of a folder: the run that did worst, and how many are over the budget.
+  std::string run;
+  std::size_t runs_over = 0;
 };
 Gate outcome_of(const std::vector<BudgetResult>& results);
 

@@ -115,6 +115,8 @@ struct Capture {
   Column start_ns;
   Column gpu_frame_ns;
   Column gpu_busy_ns;
+  /// Where only some frames have a busy time, each of the others has the latest. Otherwise empty.
+  Column gpu_busy_held_ns;
   Account account;
   /// The busy time is a whole frame's, with any gaps between its submissions.
   bool gpu_busy_has_gaps = false;
@@ -124,6 +126,10 @@ struct Capture {
   /// The sum of the intervals, or for a sampled log the time that it covers.
   double elapsed_ns() const;
   double start_seconds(std::size_t row) const { return static_cast<double>(start_ns[row]) / 1e9; }
+  /// For statistics, in which frames that were all timed must not outweigh those that were sampled.
+  const Column& typical_gpu_busy_ns() const {
+    return gpu_busy_held_ns.empty() ? gpu_busy_ns : gpu_busy_held_ns;
+  }
   /// The rows of each five seconds.
   RowSet windows() const;
 

@@ -59,11 +59,7 @@ class Grouping {
  public:
   void add(const Hitch& hitch, Cause cause) {
     if (cause.kind == Cause::Kind::unknown && cause.name.empty()) cause.name = hitch.phase;
-    // A function is the same fault whoever called it. Time in no scope is told apart by its phase.
-    const bool goes_by_name = cause.kind == Cause::Kind::function;
-    Tally& tally = tallies_[{cause.kind, cause.name, cause.is_waited_for,
-                             cause.kind == Cause::Kind::unknown ? hitch.phase : "",
-                             goes_by_name ? std::vector<std::string_view>() : cause.path}];
+    Tally& tally = tallies_[key_of(cause, hitch.phase)];
     CauseGroup& group = tally.group;
     if (group.rows.empty()) group.phase = hitch.phase;
     if (group.rows.empty() || group.rows.back() != hitch.row) {
@@ -78,8 +74,7 @@ class Grouping {
     group.worst_row = hitch.row;
   }
 
-  std::vector<CauseGroup> take(const Capture& capture) {
-    std::vector<CauseGroup> groups;
+  void move_to(std::vector<CauseGroup>& groups, const Capture& capture) {
     for (auto& [key, tally] : tallies_) {
       CauseGroup& group = groups.emplace_back(std::move(tally.group));
       const std::size_t count = group.rows.size();
@@ -89,10 +84,6 @@ class Grouping {
       group.ratio = tally.ratios / static_cast<double>(count);
       group.events = events_of(capture, group.rows);
     }
-    std::stable_sort(groups.begin(), groups.end(), [](const CauseGroup& a, const CauseGroup& b) {
-      return a.total_ns() > b.total_ns();
-    });
-    return groups;
   }
 
  private:
@@ -103,12 +94,34 @@ class Grouping {
     std::map<std::string_view, std::size_t> threads;
     std::map<std::optional<Cause::State>, std::size_t> states;
   };
-  using Key = std::tuple<Cause::Kind, std::string_view, bool, std::string_view,
-                         std::vector<std::string_view>>;
-  std::map<Key, Tally> tallies_;
+  std::map<CauseKey, Tally> tallies_;
 };
 
+/// Hitches with no known cause are told apart by their length, where a phase has a few that are all
+/// three times as long as the rest. For each such phase, the least excess of the long ones.
+std::map<std::string_view, double> lengths_that_divide(const std::vector<Hitch>& hitches) {
+  std::map<std::string_view, std::vector<double>> by_phase;
+  for (const Hitch& hitch : hitches) {
+    if (!hitch.cause) by_phase[hitch.phase].push_back(hitch.excess_ns());
+  }
+  std::map<std::string_view, double> long_from_ns;
+  for (auto& [phase, excesses] : by_phase) {
+    std::sort(excesses.begin(), excesses.end());
+    for (std::size_t i = 1; i + 3 <= excesses.size(); ++i) {
+      if (excesses[i] >= 3 * excesses[i - 1]) long_from_ns[phase] = excesses[i];
+    }
+  }
+  return long_from_ns;
+}
+
 }  // namespace
+
+CauseKey key_of(const Cause& cause, std::string_view phase) {
+  // A function is the same fault whoever called it. Time in no scope is told apart by its phase.
+  return {cause.kind, cause.name, cause.is_waited_for,
+          cause.kind == Cause::Kind::unknown ? phase : "",
+          cause.kind == Cause::Kind::function ? std::vector<std::string_view>() : cause.path};
+}
 
 Events events_of(const Capture& capture, const std::vector<std::size_t>& rows) {
   std::vector<double> firsts;
@@ -138,14 +151,24 @@ Events events_of(const Capture& capture, const std::vector<std::size_t>& rows) {
 }
 
 std::vector<CauseGroup> group_by_cause(const Capture& capture, const std::vector<Hitch>& hitches) {
-  Grouping grouping;
+  const std::map<std::string_view, double> long_from_ns = lengths_that_divide(hitches);
+  std::array<Grouping, 2> groupings;
   for (const Hitch& hitch : hitches) {
+    const auto divide = long_from_ns.find(hitch.phase);
+    const bool is_long =
+        !hitch.cause && divide != long_from_ns.end() && hitch.excess_ns() >= divide->second;
+    Grouping& grouping = groupings[is_long ? 1 : 0];
     if (hitch.cause) grouping.add(hitch, *hitch.cause);
     for (const Cause& cause : hitch.other_causes) grouping.add(hitch, cause);
     if (hitch.cause || !hitch.other_causes.empty()) continue;
     grouping.add(hitch, {Cause::Kind::unknown, "", hitch.excess_ns()});
   }
-  return grouping.take(capture);
+  std::vector<CauseGroup> groups;
+  for (Grouping& grouping : groupings) grouping.move_to(groups, capture);
+  std::stable_sort(groups.begin(), groups.end(), [](const CauseGroup& a, const CauseGroup& b) {
+    return a.total_ns() > b.total_ns();
+  });
+  return groups;
 }
 
 }  // namespace frameledger::analysis

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "analysis/hitches.hpp"
@@ -36,6 +37,11 @@ struct CauseGroup {
 
   double total_ns() const { return cause.growth_ns * static_cast<double>(rows.size()); }
 };
+
+/// Causes with one key are one fault.
+using CauseKey = std::tuple<Cause::Kind, std::string_view, bool, std::string_view,
+                            std::vector<std::string_view>>;
+CauseKey key_of(const Cause& cause, std::string_view phase);
 
 /// The costliest first.
 std::vector<CauseGroup> group_by_cause(const Capture& capture, const std::vector<Hitch>& hitches);

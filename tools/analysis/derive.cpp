@@ -88,6 +88,15 @@ void derive_gpu_times(Capture& capture) {
     if (has_busy_times(zone) && span.own_ns == absent) not_sampled.push_back(span.row);
   }
   for (const std::uint32_t row : not_sampled) capture.gpu_busy_ns[row] = absent;
+  if (not_sampled.empty()) return;
+  capture.gpu_busy_held_ns = capture.gpu_busy_ns;
+  std::int64_t latest_ns = absent;
+  for (std::size_t row = 0; row < capture.frames(); ++row) {
+    if (capture.gpu_busy_ns[row] != absent) latest_ns = capture.gpu_busy_ns[row];
+    if (capture.gpu_frame_ns[row] != absent) {
+      capture.gpu_busy_held_ns[row] = std::min(latest_ns, capture.gpu_frame_ns[row]);
+    }
+  }
 }
 
 /// Does nothing to an empty column.
@@ -115,7 +124,8 @@ void keep_account(Account& account, Rows rows) {
 
 void keep_rows(Capture& capture, Rows rows) {
   for (NamedColumn& column : capture.columns) keep(column.values, rows);
-  for (Column* derived : {&capture.start_ns, &capture.gpu_frame_ns, &capture.gpu_busy_ns}) {
+  for (Column* derived : {&capture.start_ns, &capture.gpu_frame_ns, &capture.gpu_busy_ns,
+                          &capture.gpu_busy_held_ns}) {
     keep(*derived, rows);
   }
   keep_account(capture.account, rows);

@@ -122,7 +122,7 @@ std::vector<SlowStretch> find_slow_stretches(const Capture& capture, std::int64_
     }
     const std::optional<double> work_ns = mean(capture.account.work_ns);
     stretch.is_idle =
-        work_ns && *work_ns + mean(capture.gpu_busy_ns).value_or(0) < 0.2 * all.mean();
+        work_ns && *work_ns + mean(capture.typical_gpu_busy_ns()).value_or(0) < 0.2 * all.mean();
   }
   return stretches;
 }

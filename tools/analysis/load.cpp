@@ -65,7 +65,7 @@ Load LoadMeter::measure(std::span<const Rows> rows) const {
             .marked_sleep_ns = mean(capture_.times("sleep")),
             .between_polls_ns = mean(capture_.times("between_polls")),
             .presents = mean_of(capture_.column("present_calls"), rows),
-            .gpu_busy_ns = mean_of(&capture_.gpu_busy_ns, rows),
+            .gpu_busy_ns = mean_of(&capture_.typical_gpu_busy_ns(), rows),
             .gpu_passes_ns = gpu_passes_ns_,
             .threads = threads_.over(rows)};
   for (const Rows stretch : rows) load.frames += stretch.size();

@@ -58,7 +58,7 @@ void Runs::add(const Capture& capture) {
   add(check("interval"), estimate_mean(capture.interval_ns()));
   add(check("interval_p99"), estimate_p99(capture.interval_ns()));
   add(check("cpu_work"), estimate_mean(capture.account.work_ns), gap_in_cpu_work(capture));
-  add(check("gpu_busy"), estimate_mean(capture.gpu_busy_ns), gap_in_gpu_time(capture));
+  add(check("gpu_busy"), estimate_mean(capture.typical_gpu_busy_ns()), gap_in_gpu_time(capture));
   if (capture.frames() >= least_frames_for_hitches)
     add(check("hitches"), estimate_mean(time_in_hitches(capture)));
   for (const TimeColumn& phase : capture.phases()) {

@@ -52,7 +52,8 @@ class SpikeFinder {
     for (const Hitch& spike : detect_hitches(times, least_ns)) {
       const std::size_t row =
           rows != nullptr ? static_cast<std::size_t>((*rows)[spike.row]) : spike.row;
-      if (is_hitch[row]) continue;
+      const bool is_in_slow_stretch = capture_.interval_ns()[row] >= 2 * usual_ns_ + 2'000'000;
+      if (is_hitch[row] || is_in_slow_stretch) continue;
       spike_rows.push_back(row);
       spikes.where.growth_ns += spike.excess_ns();
       usual_ns += spike.usual_ns;

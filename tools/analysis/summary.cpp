@@ -89,7 +89,9 @@ std::optional<ZoneSummary> summary_of(const Zone& zone) {
 }
 
 std::optional<GpuSummary> gpu_of(const Capture& capture) {
-  GpuSummary gpu{describe(capture.gpu_frame_ns), describe(capture.gpu_busy_ns)};
+  GpuSummary gpu{describe(capture.gpu_frame_ns), describe(capture.typical_gpu_busy_ns())};
+  if (gpu.busy && !capture.gpu_busy_held_ns.empty())
+    gpu.busy->samples = totals(capture.gpu_busy_ns).samples;
   if (!gpu.frame) gpu.frame = gpu.busy;
   gpu.passes.reserve(capture.passes.zones.size());
   for (const Zone* zone : capture.passes.in_tree_order()) {
@@ -159,7 +161,7 @@ Window window_of(const Capture& capture, Rows rows) {
     window.phases.push_back(totals(*phase.values, rows));
   }
   window.work_ns = mean_of(&capture.account.work_ns, {&rows, 1});
-  window.gpu_busy_ns = mean_of(&capture.gpu_busy_ns, {&rows, 1});
+  window.gpu_busy_ns = mean_of(&capture.typical_gpu_busy_ns(), {&rows, 1});
   return window;
 }
 

@@ -9,9 +9,11 @@
 #include "analysis/error.hpp"
 #include "analysis/read/capture_notes.hpp"
 #include "analysis/read/runs.hpp"
+#include "analysis/text.hpp"
 #include "analysis/warnings.hpp"
 #include "analysis/write/export.hpp"
 #include "analysis/write/json.hpp"
+#include "analysis/write/markdown.hpp"
 #include "analysis/write/report.hpp"
 #include "analysis/write/terminal_text.hpp"
 #include "cli/output.hpp"
@@ -34,23 +36,67 @@ Capture load(const fs::path& file, analysis::ReadOptions options) {
   return read(file, options);
 }
 
-analysis::Runs load_runs(const analysis::RunFiles& folder, analysis::ReadOptions options) {
-  const std::vector<fs::path>& files = folder.files;
+/// Calls `take(capture)` for each run in turn, so that only one is in memory.
+template <class Take>
+void for_each_run(const analysis::RunFiles& folder, analysis::ReadOptions options, Take take) {
+  ProgressLine line("Reading");
+  double runs_done = 0;
+  options.progress = [&](double done) {
+    line.show((runs_done + done) / static_cast<double>(folder.files.size()));
+  };
+  for (const fs::path& file : folder.files) {
+    take(read(file, options));
+    runs_done += 1;
+  }
+}
+
+analysis::Runs load_runs(const analysis::RunFiles& folder, const analysis::ReadOptions& options) {
   analysis::Runs runs;
   for (const std::string& note : folder.notes) runs.warn(note);
-  ProgressLine line("Reading");
-  options.progress = [&](double done) {
-    line.show((static_cast<double>(runs.count()) + done) / static_cast<double>(files.size()));
-  };
-  for (const fs::path& file : files) {
-    runs.add(read(file, options));
-  }
+  for_each_run(folder, options, [&runs](const Capture& capture) { runs.add(capture); });
   return runs;
 }
 
-/// For commands whose output is a file, which nobody may look into.
-void print_warnings(const Capture& capture) {
-  for (const std::string& warning : analysis::warnings_of(capture)) print_warning(warning);
+/// A file, or a folder of runs with its typical one.
+struct Input {
+  std::optional<analysis::ManyRuns> many;
+  Capture capture;
+
+  /// Each run is added to `pooled` as well, if that is given.
+  Input(const fs::path& path, const analysis::ReadOptions& options,
+        std::optional<double> refresh_hz, const std::vector<analysis::Budget>& budgets,
+        analysis::Runs* pooled = nullptr) {
+    if (std::error_code error; !fs::is_directory(path, error)) {
+      capture = load(path, options);
+      if (pooled != nullptr) pooled->add(capture);
+      return;
+    }
+    const analysis::RunFiles folder = analysis::files_of_runs(path, options.process);
+    many.emplace(analysis::printable_path(path));
+    for (const std::string& note : folder.notes) many->warn(note);
+    analysis::ReadOptions whole = options;
+    whole.accept_capacity_reached = false;
+    for_each_run(folder, whole, [&](const Capture& run) {
+      many->add(analysis::summarize(run, refresh_hz), budgets);
+      if (pooled != nullptr) pooled->add(run);
+    });
+    capture = load(folder.files[many->typical()], options);
+  }
+
+  /// For a command whose output is a file, which nobody may look into.
+  void print_warnings() const {
+    for (const std::string& text : many ? many->warnings() : analysis::warnings_of(capture))
+      print_warning(text);
+  }
+  void add_tables(std::vector<analysis::Table>& tables) const {
+    if (!many) return;
+    for (analysis::Table& table : analysis::tables_of(*many)) tables.push_back(std::move(table));
+  }
+};
+
+void print_document(const analysis::Document& document, const PrintOptions& options) {
+  print(options.markdown ? analysis::to_markdown(document)
+                         : analysis::to_text(document, {wants_colour(stdout), options.full}));
 }
 
 /// A capture whose rows ran out has its figures printed, but passes for whole only on request.
@@ -77,40 +123,56 @@ int analyze(const AnalyzeOptions& options) {
                  analysis::parse_budget);
   analysis::ReadOptions read = options.read;
   read.accept_capacity_reached = true;
-  const Capture capture = load(options.file, read);
-  const analysis::Summary summary = analysis::summarize(capture, options.refresh_hz);
-  const std::vector<analysis::BudgetResult> results = analysis::check_budgets(summary, budgets);
-  print(options.json ? analysis::to_json(summary, results)
-                     : analysis::to_text(summary, results, wants_colour(stdout)));
-  refuse_partial(capture, options.read);
+  const Input input(options.file, read, options.refresh_hz, budgets);
+  const analysis::Summary summary = analysis::summarize(input.capture, options.refresh_hz);
+  const std::vector<analysis::BudgetResult> results =
+      input.many ? input.many->budgets() : analysis::check_budgets(summary, budgets);
+  if (options.print.json) {
+    print(input.many ? analysis::to_json(*input.many, summary)
+                     : analysis::to_json(summary, results));
+  } else {
+    print_document(analysis::document_of(summary, results, input.many ? &*input.many : nullptr),
+                   options.print);
+  }
+  refuse_partial(input.capture, options.read);
   return exit_status(analysis::outcome_of(results));
 }
 
 int compare(const CompareOptions& options) {
+  const analysis::Limits limits = analysis::parse_limits(options.limits);
   const analysis::RunFiles base = analysis::files_of_runs(options.base, options.read.process);
   const analysis::RunFiles changed = analysis::files_of_runs(options.changed, options.read.process);
   const analysis::Runs base_runs = load_runs(base, options.read);
   const analysis::Comparison result =
-      analysis::compare(base_runs, load_runs(changed, options.read), options.fail_over_percent);
-  print(options.json ? analysis::to_json(result) : analysis::to_text(result, wants_colour(stdout)));
-  return options.fail_over_percent ? exit_status(result.gate) : exit_done;
+      analysis::compare(base_runs, load_runs(changed, options.read), limits);
+  options.print.json ? print(analysis::to_json(result))
+                     : print_document(analysis::document_of(result), options.print);
+  return limits.any() ? exit_status(result.gate) : exit_done;
 }
 
 int report(const ReportOptions& options) {
   refuse_to_overwrite(options.file, options.output);
   refuse_to_overwrite(options.changed, options.output);
   refuse_another_kind(options.output, OutputKind::report);
-  const Capture capture = load(options.file, options.read);
-  print_warnings(capture);
-  const analysis::Summary summary = analysis::summarize(capture, options.refresh_hz);
+  const bool compares = !options.changed.empty();
+  analysis::Runs base_runs;
+  const Input base(options.file, options.read, options.refresh_hz, {},
+                   compares ? &base_runs : nullptr);
+  base.print_warnings();
+  std::vector<analysis::Table> about_the_runs;
+  base.add_tables(about_the_runs);
+  const analysis::Summary summary = analysis::summarize(base.capture, options.refresh_hz);
   std::string html;
-  if (options.changed.empty()) {
-    html = analysis::to_html(summary);
+  if (compares) {
+    analysis::Runs changed_runs;
+    const Input changed(options.changed, options.read, options.refresh_hz, {}, &changed_runs);
+    changed.print_warnings();
+    changed.add_tables(about_the_runs);
+    html =
+        analysis::to_html(analysis::compare(base_runs, changed_runs), summary,
+                          analysis::summarize(changed.capture, options.refresh_hz), about_the_runs);
   } else {
-    const Capture changed = load(options.changed, options.read);
-    print_warnings(changed);
-    html = analysis::to_html(analysis::compare(analysis::Runs(capture), analysis::Runs(changed)),
-                             summary, analysis::summarize(changed, options.refresh_hz));
+    html = analysis::to_html(summary, about_the_runs);
   }
   write_output(options.output, [&html](const analysis::Sink& put) { put(html); });
   return exit_done;
@@ -129,7 +191,7 @@ int export_capture(const ExportOptions& options) {
     throw analysis::Error(
         fmt::format("{}: it has no GPU spans. Leave out --table to get its frames.", capture.path));
   }
-  print_warnings(capture);
+  for (const std::string& text : analysis::warnings_of(capture)) print_warning(text);
   const auto write = options.format == "trace" ? analysis::write_trace
                      : wants_spans             ? analysis::write_spans_csv
                                                : analysis::write_frames_csv;

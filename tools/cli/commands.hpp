@@ -12,7 +12,8 @@
 
 namespace frameledger::run {
 struct Options;
-}
+struct Outcome;
+}  // namespace frameledger::run
 
 namespace frameledger::cli {
 
@@ -21,22 +22,29 @@ inline constexpr int exit_failed = 1;
 inline constexpr int exit_usage = 2;
 inline constexpr int exit_gate_tripped = 3;
 
+/// How a result is printed. With none of these, it is one screen of text.
+struct PrintOptions {
+  bool full = false;
+  bool json = false;
+  bool markdown = false;
+};
+
 struct AnalyzeOptions {
   std::filesystem::path file;
   analysis::ReadOptions read;
   std::optional<double> refresh_hz;
   std::vector<std::string> budgets;
-  bool json = false;
+  PrintOptions print;
 };
-/// Prints the summary of a file: `analyze({.file = path})`.
+/// Prints the summary of a file, or of a folder of runs: `analyze({.file = path})`.
 int analyze(const AnalyzeOptions& options);
 
 struct CompareOptions {
   std::filesystem::path base;
   std::filesystem::path changed;
   analysis::ReadOptions read;
-  std::optional<double> fail_over_percent;
-  bool json = false;
+  std::vector<std::string> limits;
+  PrintOptions print;
 };
 int compare(const CompareOptions& options);
 
@@ -59,7 +67,20 @@ struct ExportOptions {
 int export_capture(const ExportOptions& options);
 
 /// Captures a program, and prints the summary. Linux only.
-int run_program(const run::Options& options);
+int run_program(const run::Options& options, const PrintOptions& print);
+/// The capture alone. `place` stands before each line of progress.
+run::Outcome capture_program(const run::Options& options, const std::string& place);
+
+struct VersusOptions {
+  std::string base;  ///< A line for the shell, like the next.
+  std::string changed;
+  double runs = 5;
+  std::filesystem::path folder;  ///< Empty for a new one in the current folder.
+  CompareOptions compare;
+};
+/// Captures two programs in turn, and compares them. Linux only.
+int versus(const VersusOptions& options, const run::Options& each_run);
+
 /// What is wrong with the text of --warmup, if anything.
 std::string check_warmup(const std::string& text);
 /// With this program's whole path, since Steam has a PATH of its own.

@@ -55,8 +55,9 @@ void add_read_options(CLI::App& parser, analysis::ReadOptions& options) {
 }
 
 void add_input(CLI::App& parser, std::filesystem::path& file, analysis::ReadOptions& options) {
-  add_path(parser, "FILE", file,
-           "A capture, or a log of PresentMon, FrameView, CapFrameX or MangoHud; - for a pipe")
+  add_path(
+      parser, "FILE", file,
+      "A capture, another tool's log, or - for a pipe. Except for export, also a folder of runs")
       ->required();
   add_read_options(parser, options);
   const auto store = [&options](const std::string& build) { options.expect_build = build; };
@@ -70,16 +71,35 @@ void add_refresh_rate(CLI::App& parser, std::optional<double>& refresh_hz) {
   add_number(parser, "--refresh-hz", "HZ", refresh_hz, 1, 10'000, "The display's refresh rate");
 }
 
+void add_print_options(CLI::App& parser, PrintOptions& options) {
+  CLI::Option* full =
+      parser.add_flag("--full", options.full, "Print all figures, not just one screen");
+  CLI::Option* json = parser.add_flag("--json", options.json, "Print JSON");
+  parser.add_flag("--markdown", options.markdown, "Print a comment for a pull request")
+      ->excludes(json, full);
+}
+
+void add_compare_options(CLI::App& parser, CompareOptions& options) {
+  add_print_options(parser, options.print);
+  parser
+      .add_option(
+          "--fail-over", options.limits,
+          "Exit 3 if the frames, or the pass, scope or counter NAME, grew by more than this")
+      ->type_name("[NAME=]PERCENT")
+      ->allow_extra_args(false);
+}
+
 Subcommand add_analyze(CLI::App& app) {
   const auto options = std::make_shared<AnalyzeOptions>();
   CLI::App& parser =
       *app.add_subcommand("analyze", "Say what limits the frame rate, and why frames stutter");
   add_input(parser, options->file, options->read);
   add_refresh_rate(parser, options->refresh_hz);
-  parser.add_flag("--json", options->json, "Print JSON");
+  add_print_options(parser, options->print);
   parser
-      .add_option("--budget", options->budgets,
-                  "Exit 3 if the p99 (or :mean, :p50, :max) of a phase or pass is over MS")
+      .add_option(
+          "--budget", options->budgets,
+          "Exit 3 if the p99 (or :mean, :p50, :max) of a phase, pass, scope or counter is over MS")
       ->type_name("NAME=MS")
       ->allow_extra_args(false);
   parser.footer(
@@ -98,13 +118,11 @@ Subcommand add_compare(CLI::App& app) {
   add_path(parser, "NEW", options->changed, "A capture from after, or a folder of them")
       ->required();
   add_read_options(parser, options->read);
-  parser.add_flag("--json", options->json, "Print JSON");
-  add_number(parser, "--fail-over", "PERCENT", options->fail_over_percent, 0, 1'000'000,
-             "Exit 3 if a check grew beyond its noise and by more than this");
+  add_compare_options(parser, *options);
   parser.footer(
       "Examples:\n"
       "  frameledger compare before.tsv after.tsv\n"
-      "  frameledger compare runs/main runs/branch --fail-over 2");
+      "  frameledger compare runs/main runs/branch --fail-over 2 --fail-over shadow=10");
   return {&parser, [options] { return compare(*options); }};
 }
 
@@ -112,7 +130,7 @@ Subcommand add_report(CLI::App& app) {
   const auto options = std::make_shared<ReportOptions>();
   CLI::App& parser = *app.add_subcommand("report", "Write one self-contained HTML page");
   add_input(parser, options->file, options->read);
-  add_path(parser, "NEW", options->changed, "A later capture, to compare with FILE");
+  add_path(parser, "NEW", options->changed, "A later capture or folder, to compare with FILE");
   add_path(parser, "-o,--output", options->output, "The page to write")->required();
   add_refresh_rate(parser, options->refresh_hz);
   parser.footer(
@@ -142,9 +160,9 @@ Subcommand add_export(CLI::App& app) {
 }
 
 #ifdef FRAMELEDGER_HAS_RUN
-CLI::Option* add_frame_count(CLI::App& parser, const std::string& name,
-                             std::optional<double>& target, int least, const std::string& help,
-                             int most = 1'000'000'000) {
+template <class Target>
+CLI::Option* add_frame_count(CLI::App& parser, const std::string& name, Target& target, int least,
+                             const std::string& help, int most = 1'000'000'000) {
   const auto is_whole = [](const std::string& text) {
     return analysis::to_integer(text) ? ""
                                       : "give a whole number, not " + analysis::quote_cell(text);
@@ -196,6 +214,22 @@ std::vector<CLI::Option*> add_layer_options(CLI::App& parser, run::Options& opti
               ->type_name("NAME")};
 }
 
+/// Returns --seconds, --frames and --watch.
+std::array<CLI::Option*, 3> add_length_options(CLI::App& parser, run::Options& options) {
+  CLI::Option* seconds = add_number(parser, "--seconds", "N", options.seconds, 0, 100'000'000,
+                                    "How long to capture (10)");
+  CLI::Option* frames =
+      add_frame_count(parser, "--frames", options.frames, 1, "How many frames to capture")
+          ->excludes(seconds);
+  parser.add_option("--warmup", options.warmup, "Frames to skip first (120), or seconds, as in 5s")
+      ->type_name("N|Ns")
+      ->check(check_warmup);
+  CLI::Option* watch = add_number(parser, "--watch", "N", options.watch_seconds, 0, 1'000'000'000,
+                                  "Seconds for the whole run, after which the program is killed");
+  parser.add_flag("--concurrent", options.concurrent, "Start though another run is measuring");
+  return {seconds, frames, watch};
+}
+
 /// CLI11 takes an argument such as `[a,b]` for a list, so the words after `--` are copied as typed.
 void restore_command(const std::vector<std::string>& typed, std::vector<std::string>& command) {
   auto first = std::find(typed.begin(), typed.end(), "--");
@@ -209,17 +243,7 @@ Subcommand add_run(CLI::App& app, const std::vector<std::string>& typed) {
   parser.add_option("PROGRAM", options->command, "The program and its arguments, after --")
       ->required();
   add_path(parser, "-o,--output", options->output, "The capture to write")->required();
-  CLI::Option* seconds = add_number(parser, "--seconds", "N", options->seconds, 0, 100'000'000,
-                                    "How long to capture (10)");
-  CLI::Option* frames =
-      add_frame_count(parser, "--frames", options->frames, 1, "How many frames to capture")
-          ->excludes(seconds);
-  parser
-      .add_option("--warmup", options->warmup, "Frames to skip first (120), or seconds, as in 5s")
-      ->type_name("N|Ns")
-      ->check(check_warmup);
-  CLI::Option* watch = add_number(parser, "--watch", "N", options->watch_seconds, 0, 1'000'000'000,
-                                  "Seconds for the whole run, after which the program is killed");
+  const auto [seconds, frames, watch] = add_length_options(parser, *options);
   CLI::Option* until_exit =
       parser
           .add_flag("--until-exit", options->until_exit,
@@ -235,7 +259,8 @@ Subcommand add_run(CLI::App& app, const std::vector<std::string>& typed) {
       .add_option_function<std::string>("--expect-build", store_build,
                                         "Refuse a capture or log of another build")
       ->type_name("ID");
-  parser.add_flag("--concurrent", options->concurrent, "Start though another run is measuring");
+  const auto print = std::make_shared<PrintOptions>();
+  parser.add_flag("--full", print->full, "Print all figures, not just one screen");
   parser.footer(
       "Examples:\n"
       "  frameledger run --seconds 10 -o game.tsv -- ./game --level 3\n"
@@ -244,11 +269,28 @@ Subcommand add_run(CLI::App& app, const std::vector<std::string>& typed) {
       "  frameledger run --control emu.control --expect-build 3f9c2e1 -o emu.tsv -- ./emulator\n\n"
       "To record while you play, give Steam these launch options:\n  " +
       steam_launch_options());
-  return {&parser, [options, typed] {
+  return {&parser, [options, print, typed] {
             restore_command(typed, options->command);
             if (options->command.empty()) throw analysis::UsageError("name a program, after --.");
-            return run_program(*options);
+            return run_program(*options, *print);
           }};
+}
+
+Subcommand add_versus(CLI::App& app) {
+  const auto options = std::make_shared<VersusOptions>();
+  const auto each_run = std::make_shared<run::Options>();
+  CLI::App& parser = *app.add_subcommand("versus", "Run two builds in turn, and compare them");
+  parser.add_option("BASE", options->base, "The command for the old build, in quotes")->required();
+  parser.add_option("NEW", options->changed, "The command for the new build")->required();
+  add_frame_count(parser, "--runs", options->runs, 1, "How often to run each (5)", 1000);
+  add_path(parser, "-o,--output", options->folder, "A new folder for the captures (versus-N)");
+  add_length_options(parser, *each_run);
+  add_layer_options(parser, *each_run);
+  add_compare_options(parser, options->compare);
+  parser.footer(
+      "Example:\n"
+      "  frameledger versus --runs 5 --fail-over 3 'old/game --demo' 'new/game --demo'");
+  return {&parser, [options, each_run] { return versus(*options, *each_run); }};
 }
 
 Subcommand add_mark(CLI::App& app) {
@@ -271,6 +313,7 @@ int parse_and_run(int argc, char** argv) {
 #ifdef FRAMELEDGER_HAS_RUN
       add_run(app, {argv, argv + argc}),
       add_mark(app),
+      add_versus(app),
 #endif
       add_analyze(app),
       add_compare(app),

@@ -8,21 +8,23 @@
 
 namespace frameledger::cli {
 
-int run_program(const run::Options& options) {
-  const run::Outcome outcome = [&options] {
-    ProgressLine line("");
-    return run::run(options, {.is_terminal = is_terminal(stderr),
-                              .show = [&line](const std::string& text) { line.show_text(text); },
-                              .note =
-                                  [&line](const std::string& text) {
-                                    line.clear();
-                                    print_note(text);
-                                  }});
-  }();
+run::Outcome capture_program(const run::Options& options, const std::string& place) {
+  ProgressLine line("");
+  return run::run(options, {.is_terminal = is_terminal(stderr),
+                            .show = [&](const std::string& text) { line.show_text(place + text); },
+                            .note =
+                                [&line](const std::string& text) {
+                                  line.clear();
+                                  print_note(text);
+                                }});
+}
+
+int run_program(const run::Options& options, const PrintOptions& print) {
+  const run::Outcome outcome = capture_program(options, "");
   int status = exit_failed;
   if (outcome.has_capture) {
-    const AnalyzeOptions summary{.file = options.output,
-                                 .read = {.partial = !outcome.failure.empty()}};
+    const AnalyzeOptions summary{
+        .file = options.output, .read = {.partial = !outcome.failure.empty()}, .print = print};
     status = run_reporting_errors([&summary] { return analyze(summary); });
   }
   for (const std::string& note : outcome.notes) print_note(note);

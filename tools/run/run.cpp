@@ -62,6 +62,7 @@ Outcome run(Options options, const Console& console) {
   const std::vector<Member> running = family.is_alive() ? family.members() : std::vector<Member>();
   ending.warning = load.warning(cpu_seconds_of(running));
   Outcome outcome = session->conclude(family, ending);
+  outcome.was_interrupted = interrupts.count() > 0;
   if (options.until_exit && !running.empty()) {
     outcome.notes.push_back(
         fmt::format("the recording is over, and {} still runs.", describe_members(running)));

@@ -39,6 +39,7 @@ struct Options {
 /// All texts are fit for a terminal.
 struct Outcome {
   bool has_capture = false;  ///< `output` holds frames of this run
+  bool was_interrupted = false;
   std::vector<std::string> notes;
   std::string failure;  ///< Empty if the run succeeded. There may be a capture all the same.
 };

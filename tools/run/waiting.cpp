@@ -66,6 +66,8 @@ Ending Waiter::wait_for_capture() {
     interrupts_.pause();
     take_marks();
     const bool is_alive = family_.is_alive();
+    // The Ctrl-C that ended the program may reach us a moment later.
+    if (!is_alive && interrupts_.count() == 0) interrupts_.pause();
     const Progress progress = session_.poll(family_);
     const double now = since_start_.seconds();
     // Looking through all processes costs too much to do for hours beside a launcher's game.

@@ -107,6 +107,19 @@ std::string describe_outcome(const Comparison& comparison) {
 
 std::vector<std::string> describe_comparison(const Comparison& comparison) {
   std::vector<std::string> lines;
+  constexpr std::array outcomes = {"passed", "cannot tell", "tripped"};
+  for (const auto& [limit, outcome, change] : comparison.named_gates) {
+    lines.push_back(fmt::format("The limit of {:g}% {}: {}.", limit.percent,
+                                outcomes[static_cast<std::size_t>(outcome)],
+                                describe_growth(change)));
+  }
+  if (comparison.fail_over_percent) {
+    lines.push_back(fmt::format("The gate{} {}.",
+                                comparison.named_gates.empty()
+                                    ? fmt::format(" of {:g}%", *comparison.fail_over_percent)
+                                    : "",
+                                outcomes[static_cast<std::size_t>(comparison.gate)]));
+  }
   std::vector<std::string> grown;
   for (const Change& change : comparison.changes) {
     const auto& names = comparison.regressions;
@@ -135,21 +148,31 @@ std::vector<std::string> describe_comparison(const Comparison& comparison) {
   for (const std::string& doubt : comparison.doubts) {
     lines.push_back(fmt::format("T{}.", doubt.substr(1)));  // Each starts with "the".
   }
-  constexpr std::array outcomes = {"passed", "cannot tell", "tripped"};
-  for (const auto& [limit, outcome, change] : comparison.named_gates) {
-    lines.push_back(fmt::format("The limit of {:g}% {}: {}.", limit.percent,
-                                outcomes[static_cast<std::size_t>(outcome)],
-                                describe_growth(change)));
+  lines.push_back(fmt::format("Base: {}. New: {}.", describe_side(comparison.base),
+                              describe_side(comparison.changed)));
+  return lines;
+}
+
+std::vector<std::string> describe_changes(const Comparison& comparison) {
+  std::vector<const Change*> sure;
+  for (const Change& change : comparison.changes) {
+    const bool matters =
+        std::abs(change.percent(change.growth()).value_or(100)) >= least_regression_percent;
+    if (change.measure != Measure::check && (change.grew() || change.shrank()) && matters)
+      sure.push_back(&change);
   }
-  if (comparison.fail_over_percent) {
-    lines.push_back(fmt::format("The gate{} {}.",
-                                comparison.named_gates.empty()
-                                    ? fmt::format(" of {:g}%", *comparison.fail_over_percent)
-                                    : "",
-                                outcomes[static_cast<std::size_t>(comparison.gate)]));
+  const auto size = [](const Change* change) {
+    return std::pair(change->measure != Measure::counter, std::abs(change->growth()));
+  };
+  std::stable_sort(sure.begin(), sure.end(),
+                   [&size](const Change* a, const Change* b) { return size(a) > size(b); });
+  std::vector<std::string> lines;
+  for (const Change* change : sure) {
+    constexpr std::array kinds = {"", "Phase ", "", "GPU pass ", "Scope ", "Counter "};
+    lines.push_back(fmt::format("{}{} ({}).", kinds[static_cast<std::size_t>(change->measure)],
+                                describe_growth(*change),
+                                percent_or_dash(change->percent(change->growth()))));
   }
-  lines.push_back("Base: " + describe_side(comparison.base) + ".");
-  lines.push_back("New: " + describe_side(comparison.changed) + ".");
   return lines;
 }
 

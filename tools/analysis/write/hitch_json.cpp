@@ -58,16 +58,20 @@ Object& add_events(Object& object, const Events& events) {
       .add("period_seconds", events.period->ns / 1e9);
 }
 
+Object& add_group(Object& object, const CauseGroup& group) {
+  add_cause(object, group.cause)
+      .add("hitches", group.rows.size())
+      .add_ms("total_ms", group.total_ns());
+  if (!group.phase.empty()) object.add("phase", group.phase);
+  return add_events(object, group.events);
+}
+
 void add_causes(Object& object, const Summary& summary) {
   const std::size_t first_frame = summary.capture.first_frame;
   Json periods = Json::array();
   const auto group_json = [&](const CauseGroup& group) {
     Object entry;
-    add_cause(entry, group.cause)
-        .add("hitches", group.rows.size())
-        .add_ms("total_ms", group.total_ns())
-        .add("worst_frame", first_frame + group.worst_row);
-    if (!group.phase.empty()) entry.add("phase", group.phase);
+    add_group(entry, group).add("worst_frame", first_frame + group.worst_row);
     if (const auto& period = group.events.period) {
       const auto first =
           std::partition_point(summary.hitches.begin(), summary.hitches.end(),
@@ -79,7 +83,7 @@ void add_causes(Object& object, const Summary& summary) {
           .add("first_frame", first_frame + first->row);
       periods.push_back(add_blame(repeat, *first).take());
     }
-    return add_events(entry, group.events).take();
+    return entry.take();
   };
   const auto spikes_json = [first_frame](const Spikes& spikes) {
     Object entry;
@@ -114,6 +118,16 @@ void add_hitches(Object& object, const Summary& summary) {
   add_causes(object, summary);
   if (summary.profile.samples == 0) return;
   object.add("functions", list(summary.profile.functions, function_json));
+}
+
+Json causes_json(const ManyRuns& many) {
+  return list(many.causes(), [&many](const SharedCause& cause) {
+    Object object;
+    return add_group(object, cause.group)
+        .add("runs", cause.runs)
+        .add("worst_run", many.runs()[cause.worst_run].path)
+        .take();
+  });
 }
 
 void add_slow_stretches(Object& object, const Summary& summary) {

@@ -205,6 +205,7 @@ Json budget_json(const BudgetResult& result) {
       .add(result.is_count ? "measured" : "measured_ms", result.measured)
       .add("tripped", result.outcome == Gate::tripped)
       .add("outcome", name_of(result.outcome));
+  if (!result.run.empty()) object.add("run", result.run).add("runs_over", result.runs_over);
   if (!result.doubt.empty()) object.add("doubt", result.doubt);
   return object.take();
 }
@@ -220,9 +221,21 @@ Json account_json(const AccountSummary& account) {
       .take();
 }
 
-}  // namespace
+Json run_json(const RunDigest& run) {
+  return Object()
+      .add("path", run.path)
+      .add("frames", run.frames)
+      .add("seconds", run.seconds)
+      .add("fps", share(1e9, run.interval.mean))
+      .add_times("interval", run.interval)
+      .add_ms("cpu_work_ms", run.work_ns)
+      .add_ms("gpu_busy_ms", run.gpu_busy_ns)
+      .add("hitch_count", run.hitches)
+      .add("limited_by", name_of(run.limited_by))
+      .take();
+}
 
-std::string to_json(const Summary& summary, const std::vector<BudgetResult>& budgets) {
+Json summary_json(const Summary& summary, const std::vector<BudgetResult>& budgets) {
   const Capture& capture = summary.capture;
   Object object;
   object.add("format", name_of(capture.format))
@@ -264,7 +277,31 @@ std::string to_json(const Summary& summary, const std::vector<BudgetResult>& bud
              list(summary.slowest_rows, [&](std::size_t row) { return row_json(capture, row); }));
   object.add("windows", windows_json(summary));
   if (!budgets.empty()) object.add("budgets", list(budgets, budget_json));
-  return dump(object.take(), 2) + '\n';
+  return object.take();
+}
+
+}  // namespace
+
+std::string to_json(const Summary& summary, const std::vector<BudgetResult>& budgets) {
+  return dump(summary_json(summary, budgets), 2) + '\n';
+}
+
+std::string to_json(const ManyRuns& many, const Summary& typical) {
+  Json json = summary_json(typical, many.budgets());
+  std::size_t hitches = 0;
+  for (const RunDigest& run : many.runs()) hitches += run.hitches;
+  json.update(Object()
+                  .add("partial", many.is_partial())
+                  .add("warnings", many.warnings())
+                  .add("frames", many.frames())
+                  .add("seconds", many.seconds())
+                  .add("fps", share(static_cast<double>(many.frames()), many.seconds()))
+                  .add("hitch_count", hitches)
+                  .add("hitch_causes", causes_json(many))
+                  .add("typical_run", typical.capture.path)
+                  .add("runs", list(many.runs(), run_json))
+                  .take());
+  return dump(json, 2) + '\n';
 }
 
 std::string json_string(std::string_view bytes) { return dump(bytes, -1); }

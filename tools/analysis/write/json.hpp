@@ -7,11 +7,14 @@
 
 #include "analysis/budget.hpp"
 #include "analysis/compare.hpp"
+#include "analysis/many_runs.hpp"
 #include "analysis/summary.hpp"
 
 namespace frameledger::analysis {
 
 std::string to_json(const Summary& summary, const std::vector<BudgetResult>& budgets = {});
+/// `typical` is the summary of the typical run.
+std::string to_json(const ManyRuns& many, const Summary& typical);
 std::string to_json(const Comparison& comparison);
 
 /// Any bytes as a JSON string, quotes included.

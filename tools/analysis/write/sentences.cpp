@@ -98,11 +98,11 @@ std::vector<std::string> describe_verdict(const Summary& summary) {
   return lines;
 }
 
-std::vector<std::string> describe_slow_stretches(const Summary& summary) {
+std::vector<std::string> describe_slow_stretches(const Summary& summary, std::size_t most) {
   std::vector<std::string> lines;
   const std::vector<SlowStretch>& all = summary.slow_stretches;
   for (const SlowStretch* stretch :
-       largest(all, 3, [](const SlowStretch& each) { return each.ns; })) {
+       largest(all, most, [](const SlowStretch& each) { return each.ns; })) {
     lines.push_back(describe_stretch(summary.capture, *stretch));
   }
   const std::optional<Statistics>& others = summary.other_intervals;

@@ -10,7 +10,7 @@
 
 namespace frameledger::analysis {
 
-enum class Tone { plain, good, bad };
+enum class Tone { plain, good, doubtful, bad };
 
 struct Table {
   struct Row {
@@ -52,7 +52,9 @@ std::string describe_cause(const Cause& cause);
 std::string describe_group(const CauseGroup& group);
 std::string describe_spikes(const Spikes& spikes);
 /// The longest of them, and the figures without them.
-std::vector<std::string> describe_slow_stretches(const Summary& summary);
+std::vector<std::string> describe_slow_stretches(const Summary& summary, std::size_t most = 10);
+/// ", 412 draws", or nothing.
+std::string describe_work(const PassWork& work);
 /// Whether missed refreshes mean something: a program that paces itself skips them on purpose.
 bool counts_refreshes(const Summary& summary);
 
@@ -78,6 +80,8 @@ Table budget_table(const std::vector<BudgetResult>& results);
 /// The headline, such as "Regressed".
 std::string describe_outcome(const Comparison& comparison);
 std::vector<std::string> describe_comparison(const Comparison& comparison);
+/// The phases, scopes, passes and counters that changed beyond their noise, the greatest first.
+std::vector<std::string> describe_changes(const Comparison& comparison);
 /// The largest changes, if there are more than `most_rows`.
 Table change_table(const Comparison& comparison, Measure measure, std::size_t most_rows);
 

@@ -4,22 +4,22 @@
 
 #include <algorithm>
 
-#include "analysis/write/mark_table.hpp"
-#include "analysis/write/stack_text.hpp"
-#include "analysis/write/tables.hpp"
-#include "analysis/write/thread_tables.hpp"
-
 namespace frameledger::analysis {
 namespace {
 
-constexpr std::size_t page_width = 88;
-constexpr std::size_t most_passes = 100;
+constexpr std::size_t page_width = 78;
 constexpr std::string_view bold = "1";
 constexpr std::string_view faint = "2";
-constexpr std::string_view yellow = "33";
 
 std::string_view colour_of(Tone tone) {
-  return tone == Tone::bad ? "1;31" : tone == Tone::good ? "32" : "";
+  return std::array{"", "32", "33", "1;31"}[static_cast<std::size_t>(tone)];
+}
+
+std::string in_capitals(std::string text) {
+  for (char& letter : text) {
+    if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
+  }
+  return text;
 }
 
 /// In columns, of which a Chinese or Japanese character takes two. fmt pads by that measure.
@@ -52,17 +52,19 @@ class Page {
     line(title, style);
   }
 
-  void warnings(const std::vector<std::string>& warnings) {
-    if (!warnings.empty()) heading("WARNINGS");
-    for (const std::string& warning : warnings) paragraph("- " + warning, yellow);
+  void passage(const Passage& passage) {
+    if (passage.lines.empty() && passage.answer.empty()) return;
+    if (!passage.answer.empty()) {
+      heading(fmt::format("{}: {}", in_capitals(passage.heading), passage.answer), "1;36");
+    } else if (!passage.heading.empty()) {
+      heading(in_capitals(passage.heading));
+    }
+    for (const auto& [text, tone] : passage.lines) paragraph(text, colour_of(tone));
   }
 
   void table(Table table) {
     if (table.empty()) return;
-    for (char& letter : table.title) {
-      if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
-    }
-    heading(table.title);
+    heading(in_capitals(table.title));
     std::vector<std::size_t> widths;
     std::transform(table.head.begin(), table.head.end(), std::back_inserter(widths), width_of);
     for (Table::Row& row : table.rows) {
@@ -92,48 +94,13 @@ class Page {
 
 }  // namespace
 
-std::string to_text(const Summary& summary, const std::vector<BudgetResult>& budgets, bool colour) {
-  const Capture& capture = summary.capture;
-  Page page(colour);
-  page.line(
-      fmt::format("{}{}: {}", capture.path, capture.partial_because.empty() ? "" : " (PARTIAL)",
-                  describe_length(summary)),
-      bold);
-  for (const std::string& fact : describe_source(capture)) page.line("  " + fact, faint);
-  page.warnings(summary.warnings);
-  page.heading(fmt::format("VERDICT: {}", describe_limit(summary.verdict.limited_by)), "1;36");
-  for (const std::string& sentence : describe_verdict(summary)) page.paragraph(sentence);
-  page.table(slow_stretch_table(summary));
-  page.table(cause_table(summary, 10));
-  page.table(stack_table(summary, 3));
-  page.table(function_table(summary, 15));
-  page.table(spike_table(summary, 5));
-  page.table(phase_table(summary));
-  page.table(scope_table(summary, most_passes));
-  page.table(detail_table(summary));
-  page.table(counter_table(summary));
-  page.table(pass_table(summary, most_passes));
-  page.table(pacing_table(summary));
-  page.table(hitch_table(summary, 10));
-  page.table(mark_table(summary, 20));
-  page.table(thread_table(summary, 8));
-  page.table(hitch_thread_table(summary, 5));
-  page.table(slowest_table(summary));
-  page.table(window_table(summary, 24));
-  page.table(budget_table(budgets));
-  return page.take();
-}
-
-std::string to_text(const Comparison& comparison, bool colour) {
-  Page page(colour);
-  page.line(
-      fmt::format("{}{}", describe_outcome(comparison), comparison.partial ? " (PARTIAL)" : ""),
-      comparison.regressed() || comparison.gate != Gate::passed ? colour_of(Tone::bad) : bold);
-  for (const std::string& sentence : describe_comparison(comparison)) page.paragraph(sentence);
-  page.warnings(comparison.warnings);
-  for (const Measure measure : {Measure::check, Measure::phase, Measure::detail, Measure::scope,
-                                Measure::pass, Measure::counter}) {
-    page.table(change_table(comparison, measure, most_passes));
+std::string to_text(const Document& document, TextStyle style) {
+  Page page(style.colour);
+  page.line(document.title, document.tone == Tone::bad ? colour_of(Tone::bad) : bold);
+  for (const Passage& passage : document.brief) page.passage(passage);
+  if (!style.full) page.line("Add --full for all figures.", faint);
+  for (const Table& table : style.full ? std::span(document.details) : std::span<const Table>()) {
+    page.table(table);
   }
   return page.take();
 }

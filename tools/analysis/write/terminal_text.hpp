@@ -2,17 +2,18 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "analysis/budget.hpp"
-#include "analysis/compare.hpp"
-#include "analysis/summary.hpp"
+#include "analysis/write/document.hpp"
 
 namespace frameledger::analysis {
 
-/// With `colour`, the text holds ANSI escape sequences. Otherwise its only control character is
-/// the newline.
-std::string to_text(const Summary& summary, const std::vector<BudgetResult>& budgets, bool colour);
-std::string to_text(const Comparison& comparison, bool colour);
+struct TextStyle {
+  /// With it, the text holds ANSI escape sequences. Otherwise its only control character is the
+  /// newline.
+  bool colour = false;
+  bool full = false;  ///< With the details.
+};
+
+std::string to_text(const Document& document, TextStyle style);
 
 }  // namespace frameledger::analysis

@@ -10,14 +10,6 @@
 namespace frameledger::analysis {
 namespace {
 
-/// ", 412 draws"
-std::string describe_work(const PassWork& work) {
-  std::string text;
-  if (work.draws > 0) text += fmt::format(", {} draw{}", work.draws, work.draws == 1 ? "" : "s");
-  if (work.dispatches <= 0) return text;
-  return text + fmt::format(", {} dispatch{}", work.dispatches, work.dispatches == 1 ? "" : "es");
-}
-
 void add_queue_notes(const Summary& summary, Table& table) {
   const Capture& capture = summary.capture;
   for (const ZoneSummary& queue : summary.gpu->queues) {
@@ -37,6 +29,13 @@ void add_queue_notes(const Summary& summary, Table& table) {
 }
 
 }  // namespace
+
+std::string describe_work(const PassWork& work) {
+  std::string text;
+  if (work.draws > 0) text += fmt::format(", {} draw{}", work.draws, work.draws == 1 ? "" : "s");
+  if (work.dispatches <= 0) return text;
+  return text + fmt::format(", {} dispatch{}", work.dispatches, work.dispatches == 1 ? "" : "es");
+}
 
 Table pass_table(const Summary& summary, std::size_t most_rows) {
   Table table{"Passes", {"GPU ms a frame", "mean", "p50", "p99", "max", "frames"}};
