@@ -61,6 +61,8 @@ add_library(frameledger_analysis STATIC
   write/comparison_tables.cpp
   write/csv.cpp
   write/document.cpp
+  write/findings.cpp
+  write/frame_bars.cpp
   write/frame_charts.cpp
   write/hitch_json.cpp
   write/json.cpp
@@ -76,6 +78,7 @@ add_library(frameledger_analysis STATIC
   write/time_charts.cpp
   write/time_lines.cpp
   write/trace.cpp
+  write/zone_charts.cpp
   write/zone_tables.cpp)
 target_include_directories(frameledger_analysis PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(frameledger_analysis

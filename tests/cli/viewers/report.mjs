@@ -4,10 +4,12 @@ import {execFileSync} from 'node:child_process';
 import {join} from 'node:path';
 import {pathToFileURL} from 'node:url';
 import {chromium} from 'playwright-core';
-import {folder, markup, tool, writeCapture} from './fixture.mjs';
+import {folder, markup, tool, writeCapture, writeEngineCapture} from './fixture.mjs';
 
 writeCapture('base.tsv', 4e6);
 writeCapture('new.tsv', 8e6);
+writeEngineCapture('engine.tsv');
+tool('report', 'engine.tsv', '-o', 'engine.html');
 tool('report', 'base.tsv', '-o', 'one.html');
 tool('report', 'base.tsv', 'new.tsv', '-o', 'two.html');
 
@@ -19,19 +21,27 @@ function inspect() {
       .reduce((sum, part, i) => sum + part * [0.2126, 0.7152, 0.0722][i], 0);
   const card = luminance(getComputedStyle(all('section')[0]).backgroundColor);
   const contrast = (element) => {
-    const ink = luminance(getComputedStyle(element).color);
-    return (Math.max(ink, card) + 0.05) / (Math.min(ink, card) + 0.05);
+    const {color, backgroundColor} = getComputedStyle(element);
+    const [ink, paper] = [luminance(color), backgroundColor.startsWith('rgb(') ? luminance(backgroundColor) : card];
+    return (Math.max(ink, paper) + 0.05) / (Math.min(ink, paper) + 0.05);
   };
+  const box = (element) => element.getBoundingClientRect();
+  const pixelsPerMs = (bar) => box(bar).width / parseFloat(bar.title.split(': ').at(-1));
   return {
     headings: all('h1, h2').map((heading) => heading.textContent),
     text: document.body.innerText,
-    foreign: all('script, img, link, iframe, [src], [href]').length,
+    foreign: all('script, img, link, iframe, [src], [href]:not([href^="#"])').length,
+    deadLinks: all('[href]').filter((link) => !document.querySelector(link.getAttribute('href'))).length,
+    causesEnd: Math.max(...all('.causes li').map((cause) => box(cause).bottom + scrollY)),
+    flags: all('.flags span').map((flag) => flag.textContent),
+    culprits: all('.finding .timeline .culprit').map((bar) => [bar.title.split(':')[0], box(bar).width]),
+    scales: all('.finding').map((finding) => [...finding.querySelectorAll('.timeline [title^=update]')].map(pixelsPerMs)),
     overflow: document.documentElement.scrollWidth - innerWidth,
     isDark: card < 0.5,
-    leastContrast: Math.min(...all('h1, p, td, th, dt, figcaption').map(contrast)),
-    leastLabelHeight: Math.min(...all('.plot > text').map((label) => label.getBoundingClientRect().height)),
-    leastPlotWidth: Math.min(...all('.plot').map((plot) => plot.getBoundingClientRect().width)),
-    spikes: all('.spike').map((spike) => [spike.textContent, spike.getBoundingClientRect().height > 5]),
+    leastContrast: Math.min(...all('h1, p, td, th, dt, figcaption, small, mark, .number, .lanes div').map(contrast)),
+    leastLabelHeight: Math.min(...all('section > figure > .plot > text').map((label) => label.getBoundingClientRect().height)),
+    leastPlotWidth: Math.min(...all('section > figure > .plot').map((plot) => plot.getBoundingClientRect().width)),
+    spikes: all('.spike').map((spike) => [spike.querySelector('title').textContent, spike.getBoundingClientRect().height > 5]),
   };
 }
 
@@ -46,18 +56,27 @@ try {
   const events = [];
   page.on('request', (request) => request.isNavigationRequest() || events.push(request.url()));
   page.on('console', (message) => events.push(message.text()));
-  for (const name of ['one.html', 'two.html']) {
+  for (const name of ['one.html', 'two.html', 'engine.html']) {
     await page.goto(pathToFileURL(join(folder, name)).href);
-    for (const [colorScheme, width] of [['light', 1200], ['dark', 1200], ['light', 360]]) {
+    for (const [colorScheme, width] of [['light', 1200], ['dark', 1200], ['light', 360], ['dark', 360]]) {
       await page.emulateMedia({colorScheme});
       await page.setViewportSize({width, height: 800});
       const seen = await page.evaluate(inspect);
-      if (name === 'one.html') {
-        assert.match(seen.headings[0], /^Limited by/);
-        assert.deepEqual(seen.headings.slice(1, 6), ['Phases', 'Frame times', 'Passes', 'Windows', 'Worst frames']);
-      } else {
+      if (name === 'two.html') {
         assert.equal(seen.headings[0], 'Regressed');
+      } else {
+        assert.match(seen.headings[0], /^Limited by .*, with \d+ hitch/);
+        assert.ok(seen.causesEnd < 600, 'the causes are on the first screen');
+        assert.ok(seen.culprits.every(([, pixels]) => pixels > 0.25 * width), 'the culprits are plain to see');
       }
+      if (name === 'engine.html') {
+        assert.deepEqual(seen.culprits.map(([label]) => label), ['load_assets', 'pathfind', 'blur']);
+        assert.deepEqual(seen.flags, ['boss', markup, 'trigger']);
+        for (const [slow, ordinary] of seen.scales) assert.ok(Math.abs(slow / ordinary - 1) < 0.02, 'one scale');
+      } else {
+        assert.deepEqual(seen.spikes[0], ['frame 300: 415.8 ms', true]);
+      }
+      assert.equal(seen.deadLinks, 0);
       assert.ok(seen.text.includes(markup), 'labels stay text');
       assert.equal(seen.foreign, 0);
       assert.ok(seen.overflow <= 0, 'the page does not scroll sideways');
@@ -65,9 +84,24 @@ try {
       assert.ok(seen.leastContrast >= 4.5, `contrast is ${seen.leastContrast}`);
       assert.ok(seen.leastLabelHeight >= 11, 'labels do not shrink with the page');
       assert.ok(seen.leastPlotWidth > 0.6 * width);
-      assert.deepEqual(seen.spikes[0], ['frame 300: 415.8 ms', true]);
     }
   }
+
+  // A hitch leads to its own timeline, even a folded one, or else to that of its cause.
+  await page.setViewportSize({width: 1200, height: 500});
+  for (const [frame, culprit] of [[222, 'pathfind'], [830, 'load_assets']]) {
+    await page.locator('a.spike', {hasText: `frame ${frame}:`}).locator('.reach').click();
+    const bar = page.locator(':target .culprit');
+    await bar.waitFor();
+    assert.ok((await bar.getAttribute('title')).startsWith(culprit));
+    const {y} = await bar.boundingBox();
+    assert.ok(y > 0 && y < 500, 'the culprit is in view');
+  }
+  await page.setViewportSize({width: 360, height: 800});
+  assert.ok(await page.evaluate(() => {
+    for (const fold of document.querySelectorAll('details')) fold.open = true;
+    return document.documentElement.scrollWidth <= innerWidth;
+  }), 'nor does the page scroll sideways when all is unfolded');
   assert.deepEqual(events, [], 'the page loads nothing, and the browser finds no fault in it');
 } finally {
   await browser.close();

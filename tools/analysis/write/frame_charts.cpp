@@ -1,193 +1,257 @@
-// Passes, and single frames, as bars.
+// A slow frame beside an ordinary one, on one scale.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
+#include <set>
 
 #include "analysis/text.hpp"
 #include "analysis/write/charts.hpp"
+#include "analysis/write/frame_bars.hpp"
 #include "analysis/write/svg.hpp"
-#include "analysis/write/tables.hpp"
 
 namespace frameledger::analysis {
 namespace {
 
-constexpr std::size_t worst_frames = 5;
-constexpr std::size_t most_spans_a_frame = 80;
-constexpr std::size_t most_lanes = 12;
-constexpr double lane_height = 22;
+constexpr std::size_t most_tracks = 9;
+constexpr std::size_t most_depths = 6;  ///< On one track, beside the culprit's and its parent's.
+constexpr std::size_t most_bars = 160;  ///< Of one frame.
+constexpr double gap_percent = 3;
 
-/// A bar from `left` to `right` percent. Its label is cut at its end, and a number that is cut
-/// would be a wrong one, so only a wide bar shows its time.
-std::string bar(std::string_view style, double left, double right, std::size_t lane,
-                std::string_view name, double ns) {
-  const double width = std::max(0.15, std::min(right, 100.0) - std::max(left, 0.0));
-  const std::string label = html_text(printable(name));
-  const std::string title = fmt::format("{}: {} ms", label, format_ms(ns));
-  const bool title_fits = width >= 2.6 * static_cast<double>(title.size());
-  return fmt::format(
-      R"(<svg class="bar {}" x="{:.2f}%" y="{}" width="{:.2f}%" height="{}"><title>{}</title>)"
-      R"(<rect width="100%" height="100%"/>{}</svg>)",
-      style, std::max(left, 0.0), static_cast<double>(lane) * lane_height, width, lane_height - 2,
-      title,
-      width >= 6 ? fmt::format(R"(<text x="4" y="14">{}</text>)", title_fits ? title : label) : "");
-}
-
-std::string lane_label(std::size_t lane, std::string_view text) {
-  return fmt::format(R"(<text x="-6" y="{}" text-anchor="end">{}</text>)",
-                     static_cast<double>(lane) * lane_height + 14, text);
-}
-
-/// For each row, its own spans, and those of other frames that are known to run during it.
-std::vector<std::vector<Span>> spans_during(const Capture& capture,
-                                            const std::vector<std::size_t>& rows) {
-  std::vector<bool> is_calibrated;
-  for (const Zone& pass : capture.passes.zones) {
-    is_calibrated.push_back(capture.is_calibrated(pass.track));
-  }
-  struct Frame {
-    std::int64_t row, start_ns, end_ns;
-  };
-  std::vector<Frame> frames(rows.size());
-  std::transform(rows.begin(), rows.end(), frames.begin(), [&capture](std::size_t row) {
-    return Frame{static_cast<std::int64_t>(row), capture.start_ns[row],
-                 capture.start_ns[row] + capture.interval_ns()[row]};
-  });
-  std::vector<std::vector<Span>> found(rows.size());
-  for (const Span& span : capture.passes.spans) {
-    for (std::size_t i = 0; i < frames.size(); ++i) {
-      const bool overlaps = span.end_ns() > frames[i].start_ns &&
-                            span.start_ns < frames[i].end_ns && is_calibrated[span.zone];
-      if (span.row == frames[i].row || overlaps) found[i].push_back(span);
-    }
-  }
-  return found;
-}
-
-struct GpuBar {
-  std::pair<std::int64_t, int> lane;  ///< Queue and depth.
-  std::string name;
-  double start_ns = 0;  ///< From the start of the CPU's frame.
-  double duration_ns = 0;
-  bool is_own = true;
+/// The lane of each depth that is drawn, on each track that is drawn.
+struct Layout {
+  std::map<Track, std::map<int, std::size_t>> lanes;
+  std::size_t hidden_tracks = 0;
+  bool hides_depths = false;
 };
 
-std::vector<GpuBar> gpu_bars(const Capture& capture, std::size_t row,
-                             const std::vector<Span>& spans) {
-  const auto duration_of = [](const Span& span) { return span.duration_ns; };
-  // A queue that is not calibrated is drawn from the start of the frame.
-  std::map<std::int64_t, std::int64_t> origins_ns;
-  for (const Span& span : spans) {
-    const auto entry =
-        origins_ns.try_emplace(capture.passes.zone_of(span).track, span.start_ns).first;
-    entry->second = std::min(entry->second, span.start_ns);
+Layout layout_of(const std::vector<FrameBars>& frames) {
+  struct Use {
+    double ns = 0;
+    std::set<int> depths;
+    std::optional<int> culprit_depth;
+  };
+  std::map<Track, Use> uses;
+  for (const FrameBars& frame : frames) {
+    for (const auto& [track, bars] : frame.tracks) {
+      Use& use = uses[track];
+      for (const Bar& bar : bars) {
+        use.depths.insert(bar.depth);
+        if (bar.style == "scope" || bar.style == "gpu") use.ns += bar.ns;
+        if (bar.is_culprit && &frame == &frames.front()) use.culprit_depth = bar.depth;
+      }
+    }
   }
-  std::vector<GpuBar> bars;
-  for (const Span* span : largest(spans, most_spans_a_frame, duration_of)) {
-    const Zone& pass = capture.passes.zone_of(*span);
-    const std::size_t its_row = span->row;
-    const std::int64_t origin_ns =
-        capture.is_calibrated(pass.track) ? capture.start_ns[row] : origins_ns[pass.track];
-    bars.push_back(
-        {{pass.track, pass.depth},
-         pass.depth == 0 ? fmt::format("frame {}", capture.first_frame + its_row) : pass.name,
-         static_cast<double>(span->start_ns - origin_ns),
-         static_cast<double>(duration_of(*span)),
-         its_row == row});
+  std::vector<Track> order;
+  for (const auto& [track, use] : uses) order.push_back(track);
+  const auto rank = [&uses](Track track) {
+    const Use& use = uses.at(track);
+    return std::tuple(track.kind <= Track::Kind::frame_thread, use.culprit_depth.has_value(),
+                      track == Track{Track::Kind::queue}, use.ns);
+  };
+  std::stable_sort(order.begin(), order.end(), [&](Track a, Track b) { return rank(a) > rank(b); });
+
+  Layout layout{.hidden_tracks = order.size() - std::min(order.size(), most_tracks)};
+  order.resize(order.size() - layout.hidden_tracks);
+  for (const Track track : order) {
+    std::map<int, std::size_t>& lanes = layout.lanes[track];
+    const Use& use = uses.at(track);
+    for (const int depth : use.depths) {
+      if (lanes.size() < most_depths || use.culprit_depth == depth ||
+          use.culprit_depth == depth + 1) {
+        lanes.emplace(depth, lanes.size());
+      } else {
+        layout.hides_depths = true;
+      }
+    }
   }
-  if (spans.empty() && !capture.gpu_busy_ns.empty() && capture.gpu_busy_ns[row] != absent) {
-    bars.push_back({{0, 0}, "busy", 0, static_cast<double>(capture.gpu_busy_ns[row])});
-  }
-  return bars;
+  return layout;
 }
 
-std::string frame_chart(const Summary& summary, std::size_t row, const std::vector<Span>& spans) {
-  const Capture& capture = summary.capture;
-  const std::vector<GpuBar> bars = gpu_bars(capture, row, spans);
-  const auto interval_ns = static_cast<double>(capture.interval_ns()[row]);
-  double length_ns = std::max(1.0, interval_ns);
-  std::map<std::pair<std::int64_t, int>, std::size_t> lanes;
-  for (const GpuBar& each : bars) {
-    if (each.is_own) length_ns = std::max(length_ns, each.start_ns + each.duration_ns);
-    lanes[each.lane] = 0;
-  }
+/// One bar, or neighbours that are too short to draw one by one.
+struct Block {
+  Bar bar;  ///< With the sum of their times, and no name if they have several.
+  double end_ns = 0;
+  std::size_t count = 1;
+};
 
-  std::string svg = lane_label(0, "CPU");
+/// `bars` are in the order of their starts.
+std::vector<Block> blocks_of(const std::vector<Bar>& bars, double least_ns) {
+  std::vector<Block> blocks;
+  std::map<std::pair<int, bool>, std::size_t> open;
+  for (const Bar& bar : bars) {
+    const std::pair lane(bar.depth, bar.is_culprit);
+    const auto last = open.find(lane);
+    if (bar.ns < least_ns && last != open.end() &&
+        bar.start_ns - blocks[last->second].end_ns < least_ns) {
+      Block& block = blocks[last->second];
+      if (block.bar.name != bar.name) block.bar.name = "";
+      if (block.bar.style != bar.style) block.bar.style = bar.frame == absent ? "scope" : "gpu";
+      block.bar.ns += bar.ns;
+      block.end_ns = std::max(block.end_ns, bar.end_ns());
+      ++block.count;
+      continue;
+    }
+    open.erase(lane);
+    if (bar.ns < least_ns) open[lane] = blocks.size();
+    blocks.push_back({bar, bar.end_ns()});
+  }
+  return blocks;
+}
+
+/// Joins ever longer bars, until the frame has few enough.
+std::map<Track, std::vector<Block>> blocks_of(FrameBars& frame, const Layout& layout,
+                                              double width_ns) {
+  std::erase_if(frame.tracks,
+                [&](const auto& track) { return !layout.lanes.contains(track.first); });
+  for (auto& [track, bars] : frame.tracks) {
+    const auto& lanes = layout.lanes.at(track);
+    std::erase_if(bars, [&lanes](const Bar& bar) { return !lanes.contains(bar.depth); });
+    std::stable_sort(bars.begin(), bars.end(),
+                     [](const Bar& a, const Bar& b) { return a.start_ns < b.start_ns; });
+  }
+  // It ends, since there are fewer lanes than `most_bars`.
+  for (double least_ns = width_ns / 400;; least_ns *= 2) {
+    std::map<Track, std::vector<Block>> blocks;
+    std::size_t count = 0;
+    for (const auto& [track, bars] : frame.tracks) {
+      count += (blocks[track] = blocks_of(bars, track.is_total() ? 0 : least_ns)).size();
+    }
+    if (count <= most_bars) return blocks;
+  }
+}
+
+/// Where a frame is drawn.
+struct Panel {
+  const FrameBars& frame;
   double left = 0;
-  for (const TimeColumn& phase : capture.parts()) {
-    const auto ns = static_cast<double>((*phase.values)[row]);
-    if (ns > 0) svg += bar(phase.name, left, left + 100 * ns / length_ns, 0, phase.name, ns);
-    left += 100 * ns / length_ns;
-  }
-  std::size_t lane_count = 1;
-  for (auto& [key, lane] : lanes) {
-    if (lane_count == most_lanes) break;
-    lane = lane_count++;
-    if (key.second == 0)
-      svg += lane_label(lane, key.first == 0 ? "GPU" : fmt::format("GPU {}", key.first));
-  }
-  for (const GpuBar& each : bars) {
-    if (lanes[each.lane] == 0) continue;
-    svg += bar(each.is_own ? "gpu" : "other", 100 * each.start_ns / length_ns,
-               100 * (each.start_ns + each.duration_ns) / length_ns, lanes[each.lane], each.name,
-               each.duration_ns);
-  }
-  const double bottom = static_cast<double>(lane_count) * lane_height;
-  svg += ticks_svg(even_ticks(0, to_ms(length_ns), "ms"), bottom);
+  double percent_a_ns = 0;
+  bool is_slow = false;
 
-  const auto hitch = std::find_if(summary.hitches.begin(), summary.hitches.end(),
-                                  [row](const Hitch& each) { return each.row == row; });
-  return fmt::format(
-      R"(<figure><h3>Frame {0}: {1} ms <small>{2}</small></h3>)"
-      R"(<svg class="plot" role="img" aria-label="Where the time of frame {0} went" height="{3}">{4}</svg></figure>)",
-      capture.first_frame + row, format_ms(interval_ns),
-      hitch != summary.hitches.end() ? html_text(describe_blame(*hitch)) : "", bottom + 22, svg);
+  double x_of(double ns) const {
+    return left + (std::clamp(ns, frame.first_ns, frame.last_ns) - frame.first_ns) * percent_a_ns;
+  }
+};
+
+std::string block_html(const Block& block, const Panel& panel, std::size_t lane) {
+  const Bar& bar = block.bar;
+  std::string name = printable(bar.name);
+  if (bar.style == "gpu-frame") name = fmt::format("frame {}", bar.frame);
+  if (block.count > 1) {
+    name = name.empty() ? fmt::format("{} short ones", block.count)
+                        : fmt::format("{} × {}", name, block.count);
+  }
+  const char* emphasis = !bar.is_culprit ? "" : panel.is_slow ? " culprit" : " usual";
+  return bar_html(
+      {.style = fmt::format("{}{}{}", bar.style, block.count > 1 ? " many" : "", emphasis),
+       .left = panel.x_of(bar.start_ns),
+       .right = panel.x_of(block.end_ns),
+       .lane = lane,
+       .name = name,
+       .figure = format_ms(bar.ns) + " ms",
+       .detail = bar.is_cut ? "in this frame" : ""});
+}
+
+/// Both frames have ticks at the same step.
+std::string axis_html(const std::vector<Panel>& panels, double width_ns) {
+  const double step_ms = round_step(to_ms(width_ns), 8);
+  std::vector<Tick> ticks;
+  for (const Panel& panel : panels) {
+    for (int i = 0; i * step_ms <= to_ms(panel.frame.last_ns); ++i) {
+      const double x = panel.x_of(i * step_ms * 1e6);
+      if (!ticks.empty() && i == 0 && x - ticks.back().percent < 7) ticks.pop_back();
+      ticks.push_back({x, fmt::format("{:g}", i * step_ms)});
+    }
+  }
+  return fmt::format(R"(<div class="track axis"><span>ms</span><svg height="20">{}</svg></div>)",
+                     ticks_svg(ticks, 0));
+}
+
+std::string heading_html(const Capture& capture, const std::vector<Panel>& panels) {
+  std::string html;
+  for (const Panel& panel : panels) {
+    html += fmt::format("<span>{} {}: <strong>{} ms</strong></span>",
+                        panel.is_slow ? "Frame" : "Ordinary frame",
+                        capture.first_frame + panel.frame.row,
+                        format_ms(static_cast<double>(capture.interval_ns()[panel.frame.row])));
+  }
+  return R"(<div class="track"><span></span><div class="frames">)" + html + "</div></div>";
+}
+
+std::string caption_of(const Capture& capture, const Layout& layout) {
+  std::string text;
+  bool has_totals = false;
+  bool has_guesses = false;
+  for (const auto& [track, lanes] : layout.lanes) {
+    has_totals |=
+        track.is_total() && (track.kind != Track::Kind::totals || capture.parts().size() > 1);
+    has_guesses |= track.kind == Track::Kind::queue && !capture.is_calibrated(track.number);
+  }
+  if (has_totals) text += "Totals are drawn end to end, not in the order of events. ";
+  if (has_guesses) text += "GPU work is drawn from 0, since only its length is known. ";
+  if (layout.hidden_tracks > 0) {
+    text += fmt::format("Left out: {} more threads or queues. ", layout.hidden_tracks);
+  }
+  if (layout.hides_depths) text += "The deepest levels are left out. ";
+  if (layout.hidden_tracks > 0 || layout.hides_depths) text += "frameledger export has them all.";
+  return text.empty() ? "" : "<figcaption>" + text + "</figcaption>";
+}
+
+/// "load_assets takes 22.3 ms in frame 300, and 0.31 ms in the ordinary frame."
+std::string contrast_html(const Capture& capture, const Finding& finding, const FrameBars& slow) {
+  const Cause& cause = finding.cause;
+  const double slow_ns = blamed_ns(capture, cause, slow.culprit_row);
+  if (slow_ns <= 0 || !finding.ordinary_row) return "";
+  const std::size_t ordinary = *finding.ordinary_row;
+  const double usual_ns = blamed_ns(capture, cause, ordinary);
+  std::string usual;
+  if (usual_ns > 0) {
+    usual = fmt::format(", and {} ms in the ordinary frame", format_ms(usual_ns));
+  } else if (!is_on_gpu(cause) && !capture.scopes.spans_of(ordinary).empty()) {
+    usual = ", and is not in the ordinary frame";
+  }
+  const std::string name = cause.kind == Cause::Kind::gpu
+                               ? "GPU work"
+                               : printable(cause.path.empty() ? cause.name : cause.path.back());
+  return fmt::format("<p><mark>{}</mark> takes {} ms in frame {}{}.</p>", html_text(name, 80),
+                     format_ms(slow_ns), capture.first_frame + slow.culprit_row, usual);
 }
 
 }  // namespace
 
-std::string pass_chart(const GpuSummary& gpu) {
-  const auto shown =
-      largest(gpu.passes, 16, [](const ZoneSummary& pass) { return pass.per_frame.mean; });
-  double longest_ns = 1;
-  for (const ZoneSummary* pass : shown) {
-    longest_ns =
-        std::max({longest_ns, pass->per_frame.mean, static_cast<double>(pass->per_frame.p99)});
-  }
-  std::string html = R"(<figure><div class="bars">)";
-  for (const ZoneSummary* pass : shown) {
-    html += fmt::format(
-        R"(<span>{0}</span><svg role="img" aria-label="mean {1} ms" height="14">)"
-        R"(<rect class="other" width="{2:.2f}%" height="14"/><rect class="gpu" width="{3:.2f}%" height="14"/></svg>)"
-        R"(<span>{1} ms</span>)",
-        html_text(printable(pass->zone->name)), format_ms(pass->per_frame.mean),
-        100 * static_cast<double>(pass->per_frame.p99) / longest_ns,
-        100 * pass->per_frame.mean / longest_ns);
-  }
-  return html + R"(</div><p class="legend">)" + legend_entry("gpu", "mean") +
-         legend_entry("other", "p99") + "</p></figure>";
-}
+std::string frame_chart(const Capture& capture, const Finding& finding) {
+  std::vector<FrameBars> frames = {bars_of(capture, finding, finding.row)};
+  if (finding.ordinary_row) frames.push_back(bars_of(capture, finding, *finding.ordinary_row));
+  const Layout layout = layout_of(frames);
+  double width_ns = 1;
+  for (const FrameBars& frame : frames) width_ns += frame.last_ns - frame.first_ns;
+  const double percent_a_ns = (frames.size() > 1 ? 100 - gap_percent : 100) / width_ns;
 
-std::string worst_frame_charts(const Summary& summary) {
-  const Capture& capture = summary.capture;
-  std::vector<std::size_t> rows = summary.slowest_rows;
-  rows.resize(std::min(rows.size(), worst_frames));
-  const std::vector<std::vector<Span>> spans = spans_during(capture, rows);
-  std::string html;
-  for (std::size_t i = 0; i < rows.size(); ++i) html += frame_chart(summary, rows[i], spans[i]);
-
-  std::string note = "A CPU bar shows the total of each phase, not the order of the calls.";
-  if (summary.gpu) {
-    const auto& queues = summary.gpu->queues;
-    const bool is_calibrated =
-        !queues.empty() && std::all_of(queues.begin(), queues.end(), [&](const ZoneSummary& queue) {
-          return capture.is_calibrated(queue.zone->track);
-        });
-    note += is_calibrated
-                ? " GPU work lies where it ran, and that of other frames is paler."
-                : " GPU work with no calibrated clock is drawn from 0: only its lengths are known.";
+  std::vector<Panel> panels;
+  std::string backdrops;
+  std::map<Track, std::string> bars;
+  for (FrameBars& frame : frames) {
+    const double left = panels.empty() ? 0 : panels[0].x_of(frames[0].last_ns) + gap_percent;
+    panels.push_back({frame, left, percent_a_ns, panels.empty()});
+    const Panel& panel = panels.back();
+    backdrops += fmt::format(
+        R"(<u style="left:{:.2f}%;width:{:.2f}%"></u>)", panel.x_of(0),
+        panel.x_of(static_cast<double>(capture.interval_ns()[frame.row])) - panel.x_of(0));
+    for (const auto& [track, blocks] : blocks_of(frame, layout, width_ns)) {
+      for (const Block& block : blocks) {
+        bars[track] += block_html(block, panel, layout.lanes.at(track).at(block.bar.depth));
+      }
+    }
   }
-  return html + R"(<p class="note">)" + note + "</p>";
+
+  std::string html = contrast_html(capture, finding, frames[0]) + R"(<figure class="timeline">)" +
+                     heading_html(capture, panels);
+  for (const auto& [track, lanes] : layout.lanes) {
+    html += fmt::format(R"(<div class="track"><span title="{0}">{0}</span>{1}</div>)"
+                        "\n",
+                        html_text(track_name(capture, track), 60),
+                        lanes_html(lanes.size(), backdrops + bars[track]));
+  }
+  return html + axis_html(panels, width_ns) + caption_of(capture, layout) + "</figure>";
 }
 
 }  // namespace frameledger::analysis

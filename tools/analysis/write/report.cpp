@@ -7,16 +7,18 @@
 
 #include "analysis/text.hpp"
 #include "analysis/write/charts.hpp"
+#include "analysis/write/mark_table.hpp"
 #include "analysis/write/report_style.hpp"
 #include "analysis/write/svg.hpp"
 #include "analysis/write/tables.hpp"
+#include "analysis/write/thread_tables.hpp"
 
 namespace frameledger::analysis {
 namespace {
 
 constexpr std::size_t most_rows = 100;
 
-std::string each_as(std::string_view tag, const std::vector<std::string>& texts,
+std::string each_as(std::string_view tag, std::span<const std::string> texts,
                     std::string_view attributes = "") {
   std::string html;
   for (const std::string& text : texts) {
@@ -25,8 +27,16 @@ std::string each_as(std::string_view tag, const std::vector<std::string>& texts,
   return html;
 }
 
-std::string section(std::string_view title, std::string_view html) {
-  return fmt::format("<section><h2>{}</h2>{}</section>\n", html_text(title), html);
+/// Nothing if it would be empty, like the next.
+std::string section(std::string_view title, std::string_view html,
+                    std::string_view attributes = "") {
+  if (html.empty()) return "";
+  return fmt::format("<section{}><h2>{}</h2>{}</section>\n", attributes, html_text(title), html);
+}
+
+std::string folded(std::string_view title, std::string_view html) {
+  if (html.empty()) return "";
+  return fmt::format("<details><summary>{}</summary>{}</details>\n", html_text(title), html);
 }
 
 std::string row_html(const Table& table, const Table::Row& row, std::string_view tag) {
@@ -37,14 +47,13 @@ std::string row_html(const Table& table, const Table::Row& row, std::string_view
     const std::string indent =
         i == 0 && row.indent > 0 ? fmt::format(R"( style="padding-left:{}em")", row.indent) : "";
     html += fmt::format("<{0}{1}{2}>{3}</{0}>", tag, table.is_text(i) ? R"( class="text")" : "",
-                        indent, i < row.cells.size() ? html_text(row.cells[i]) : "");
+                        indent, i < row.cells.size() ? html_text(row.cells[i], 300) : "");
   }
   return html + "</tr>\n";
 }
 
-/// Nothing for an empty table.
-std::string table_section(const Table& table, std::string html = "") {
-  if (table.empty()) return "";
+std::string table_html(const Table& table) {
+  std::string html;
   if (!table.rows.empty()) {
     html += R"(<div class="scroll"><table>)";
     if (!table.head.front().empty())
@@ -53,14 +62,34 @@ std::string table_section(const Table& table, std::string html = "") {
     for (const Table::Row& row : table.rows) html += row_html(table, row, "td");
     html += "</tbody></table></div>";
   }
-  return section(table.title, html + each_as("p", table.notes, R"( class="note")"));
+  return html + each_as("p", table.notes, R"( class="note")");
 }
 
-std::string warnings_section(std::vector<std::string> warnings) {
+std::string table_sections(const std::vector<Table>& tables) {
+  std::string html;
+  for (const Table& table : tables) html += section(table.title, table_html(table));
+  return html;
+}
+
+std::string folded_tables(const std::vector<Table>& tables) {
+  std::string html;
+  for (const Table& table : tables) html += folded(table.title, table_html(table));
+  return html;
+}
+
+std::string warnings_section(const std::vector<std::string>& warnings) {
+  constexpr std::size_t most_in_view = 3;
   if (warnings.empty()) return "";
-  warnings.resize(std::min(warnings.size(), most_rows));
-  return R"(<section class="warnings"><h2>Warnings</h2><ul>)" + each_as("li", warnings) +
-         "</ul></section>\n";
+  const auto list = [&warnings](std::size_t first, std::size_t last) {
+    const auto shown = std::span(warnings).first(std::min(last, warnings.size())).subspan(first);
+    return "<ul>" + each_as("li", shown) + "</ul>";
+  };
+  std::string html = list(0, most_in_view);
+  if (warnings.size() > most_in_view) {
+    html += folded(fmt::format("{} more", warnings.size() - most_in_view),
+                   list(most_in_view, most_rows));
+  }
+  return R"(<section class="warnings"><h2>Warnings</h2>)" + html + "</section>\n";
 }
 
 std::string tiles(const Summary& summary) {
@@ -75,14 +104,15 @@ std::string tiles(const Summary& summary) {
   tile("p99 frame", format_ms(static_cast<double>(summary.phases.front().statistics.p99)), "ms");
   if (summary.account) tile("CPU work", format_ms(summary.account->work.mean), "ms");
   if (summary.gpu && summary.gpu->busy) tile("GPU busy", format_ms(summary.gpu->busy->mean), "ms");
-  tile("Hitches", std::to_string(summary.hitches.size()), "");
+  if (summary.hitches.empty()) tile("Hitches", "0", "");
   return R"(<dl class="tiles">)" + html + "</dl>";
 }
 
 std::string source_line(const Summary& summary) {
   std::vector<std::string> facts = describe_source(summary.capture);
   facts.insert(facts.begin(), summary.capture.path + ": " + describe_length(summary));
-  return each_as("p", {fmt::to_string(fmt::join(facts, " · "))}, R"( class="source")");
+  return fmt::format(R"(<p class="source">{}</p>)",
+                     html_text(fmt::to_string(fmt::join(facts, " · "))));
 }
 
 std::string headline(std::string_view title, bool is_partial, bool is_bad,
@@ -91,6 +121,119 @@ std::string headline(std::string_view title, bool is_partial, bool is_bad,
                      "\n",
                      is_bad ? " bad" : "", html_text(title), is_partial ? " (partial capture)" : "",
                      html);
+}
+
+/// "Limited by the GPU, with 10 hitches"
+std::string title_of(const Summary& summary) {
+  const std::size_t hitches = summary.hitches.size();
+  std::string title(describe_limit(summary.verdict.limited_by));
+  if (hitches > 0) title += fmt::format(", with {} hitch{}", hitches, hitches == 1 ? "" : "es");
+  return title;
+}
+
+/// The reason stands out, and the rest follows in one paragraph.
+std::string verdict_html(const Summary& summary) {
+  const std::vector<std::string> lines = describe_verdict(summary);
+  return fmt::format("<p>{} <small>{}</small></p>", html_text(lines.front()),
+                     html_text(fmt::to_string(fmt::join(std::span(lines).subspan(1), " "))));
+}
+
+std::string label_of(const Finding& finding) {
+  const std::string number =
+      finding.number == 0
+          ? ""
+          : fmt::format(R"(<span class="number{}">{}</span>)",
+                        finding.kind == Finding::Kind::hitches ? " hitch" : "", finding.number);
+  return fmt::format("{}<span><strong>{}</strong> <small>{}</small></span>", number,
+                     html_text(finding.what, 240), html_text(finding.when, 240));
+}
+
+/// The numbered findings, each with the time that it cost and a link to its timeline.
+std::string cause_list(const Summary& summary, const std::vector<Finding>& findings) {
+  std::string html;
+  std::size_t unlisted =
+      summary.causes.size() + summary.slow_stretches.size() + summary.spikes.size();
+  for (const Finding& finding : findings) {
+    if (finding.number == 0) break;
+    --unlisted;
+    const std::string lost = finding.lost_ns <= 0 ? ""
+                             : finding.lost_ns < 1e9
+                                 ? fmt::format("{:.0f} ms lost", to_ms(finding.lost_ns))
+                                 : fmt::format("{:.1f} s lost", finding.lost_ns / 1e9);
+    html += fmt::format(R"(<li><a href="#{}">{}<small class="lost">{}</small></a></li>)",
+                        finding.id(), label_of(finding), lost);
+  }
+  if (html.empty()) return "";
+  html = R"(<ol class="causes" aria-label="Causes">)" + html + "</ol>";
+  if (unlisted == 0) return html;
+  return html +
+         fmt::format(
+             R"(<p class="note">And {} smaller: see <a href="#figures">all the figures</a>.</p>)",
+             unlisted);
+}
+
+std::string finding_sections(const Capture& capture, const std::vector<Finding>& findings) {
+  std::string html;
+  std::string more;
+  for (const Finding& finding : findings) {
+    // Where nothing went wrong, the slowest frame still shows what a frame is made of.
+    const bool is_in_view = finding.number > 0 || &finding == &findings.front();
+    const std::string chart = frame_chart(capture, finding);
+    if (is_in_view) {
+      html += fmt::format(
+          R"(<section class="finding" id="{}"><h2>{}{}</h2>{}</section>)"
+          "\n",
+          finding.id(),
+          finding.number > 0 || finding.row == trigger_row(capture) ? "" : "The slowest:",
+          label_of(finding), chart);
+    } else {
+      more += fmt::format(R"(<details><summary>{}</summary><div id="{}">{}</div></details>)"
+                          "\n",
+                          label_of(finding), finding.id(), chart);
+    }
+  }
+  return html + section("Other slow frames", more);
+}
+
+std::string time_sections(const Summary& summary) {
+  return section("Where the CPU's time goes", scope_graphs(summary)) +
+         section("Where the GPU's time goes", pass_graphs(summary)) +
+         section("Counters", counter_graphs(summary));
+}
+
+std::string figures_section(const Summary& summary) {
+  return section("All the figures",
+                 folded_tables({cause_table(summary, most_rows), spike_table(summary, most_rows),
+                                slow_stretch_table(summary), hitch_table(summary, 20),
+                                mark_table(summary, most_rows), phase_table(summary),
+                                scope_table(summary, most_rows), pass_table(summary, most_rows),
+                                thread_table(summary, most_rows), hitch_thread_table(summary, 5),
+                                window_table(summary, 24), pacing_table(summary),
+                                detail_table(summary), counter_table(summary)}) +
+                     folded("How the frame times are distributed", distribution_chart({&summary})),
+                 R"( id="figures")");
+}
+
+std::string glossary() {
+  const std::vector<std::string> lines = {
+      fmt::format("A hitch is a frame that takes {}.", hitch_definition),
+      "The cause of a hitch is the innermost scope, call, function or GPU pass that grew, and that "
+      "the frame had to wait for. The time lost is its growth, summed over its hitches.",
+      "A spike is a pass or scope that took far longer than usual, in a frame that was no hitch. A "
+      "slow stretch is a run of slow frames.",
+      "A timeline shows a slow frame on the left and an ordinary one from nearby on the right, on "
+      "one scale. The cause is orange, and is outlined in the ordinary frame. Striped bars are "
+      "waits. Point at a bar to see its name and time.",
+      "Each column of the frame graph is the mean of its frames, under the longest of them. Each "
+      "small graph is drawn in the same way, on a scale of its own. The grey bar behind its name "
+      "is its time in the mean frame.",
+      "The phases add up to the frame. Texture, end, submit, present and wait are time in those "
+      "kinds of call, prepare is the rest of the program's drawing, and outside is all the "
+      "rest.",
+      "The 1% low is the frame rate of the slowest 1% of frames. 99% of frames take no longer than "
+      "the p99 frame."};
+  return "<section>" + folded("How to read this page", each_as("p", lines, R"( class="note")")) +
+         "</section>\n";
 }
 
 std::string page(std::string_view title, const std::string& body) {
@@ -103,32 +246,22 @@ std::string page(std::string_view title, const std::string& body) {
 <body><main>
 {}</main></body></html>
 )",
-      html_text(title), report_style, body);
+      html_text(title, 120), report_style, body);
 }
 
 }  // namespace
 
 std::string to_html(const Summary& summary, const std::vector<Table>& about_the_runs) {
+  const std::vector<Finding> findings = findings_of(summary);
   std::string body = headline(
-      describe_limit(summary.verdict.limited_by), !summary.capture.partial_because.empty(), false,
-      each_as("p", describe_verdict(summary)) + tiles(summary) + source_line(summary));
-  for (const Table& table : about_the_runs) body += table_section(table);
-  body += warnings_section(summary.warnings);
-  body += table_section(cause_table(summary, 20));
-  body += table_section(spike_table(summary, 10));
-  body += table_section(slow_stretch_table(summary));
-  body += table_section(phase_table(summary), timeline_chart(summary, timeline_top_ns(summary)));
-  body += section("Frame times", distribution_chart({&summary}));
-  const bool has_passes = summary.gpu && !summary.gpu->passes.empty();
-  body += table_section(pass_table(summary, most_rows), has_passes ? pass_chart(*summary.gpu) : "");
-  body += table_section(scope_table(summary, most_rows));
-  body += table_section(window_table(summary, 24));
-  body += section("Worst frames", worst_frame_charts(summary));
-  body += table_section(hitch_table(summary, 20));
-  body += table_section(pacing_table(summary));
-  body += table_section(detail_table(summary));
-  body += table_section(counter_table(summary));
-  return page(summary.capture.path, body);
+      title_of(summary), !summary.capture.partial_because.empty(), !summary.hitches.empty(),
+      verdict_html(summary) + cause_list(summary, findings) + tiles(summary));
+  body += table_sections(about_the_runs) + warnings_section(summary.warnings);
+  body +=
+      "<section>" + frame_graph(summary, frame_graph_top_ns(summary), findings) + "</section>\n";
+  body += finding_sections(summary.capture, findings) + time_sections(summary);
+  body += figures_section(summary) + glossary();
+  return page(summary.capture.path, source_line(summary) + body);
 }
 
 std::string to_html(const Comparison& comparison, const Summary& base, const Summary& changed,
@@ -136,21 +269,25 @@ std::string to_html(const Comparison& comparison, const Summary& base, const Sum
   std::string body = headline(describe_outcome(comparison), comparison.partial,
                               comparison.regressed() || comparison.gate != Gate::passed,
                               each_as("p", describe_comparison(comparison)));
-  for (const Table& table : about_the_runs) body += table_section(table);
-  body += warnings_section(comparison.warnings);
-  for (const Measure measure : {Measure::check, Measure::phase, Measure::scope, Measure::pass,
-                                Measure::detail, Measure::counter}) {
-    body += table_section(change_table(comparison, measure, most_rows));
-  }
+  body += table_sections(about_the_runs) + warnings_section(comparison.warnings);
+  const auto changes = [&comparison](Measure measure) {
+    return change_table(comparison, measure, most_rows);
+  };
+  body += table_sections({changes(Measure::check)});
+
+  const std::vector<Finding> findings = findings_of(changed);
+  const double top_ns = std::max(frame_graph_top_ns(base), frame_graph_top_ns(changed));
+  body += section("Base: " + title_of(base), verdict_html(base) + table_html(cause_table(base, 5)) +
+                                                 tiles(base) + frame_graph(base, top_ns, {}) +
+                                                 source_line(base));
+  body += section("New: " + title_of(changed),
+                  verdict_html(changed) + cause_list(changed, findings) + tiles(changed) +
+                      frame_graph(changed, top_ns, findings) + source_line(changed));
+  body += table_sections({changes(Measure::scope), changes(Measure::pass), changes(Measure::phase),
+                          changes(Measure::detail), changes(Measure::counter)});
   body += section("Frame times", distribution_chart({&base, &changed}));
-  const double top_ns = std::max(timeline_top_ns(base), timeline_top_ns(changed));
-  for (const Summary* side : {&base, &changed}) {
-    body += section(fmt::format("{}: {}", side == &base ? "Base" : "New",
-                                describe_limit(side->verdict.limited_by)),
-                    each_as("p", describe_verdict(*side)) + tiles(*side) +
-                        timeline_chart(*side, top_ns) + source_line(*side));
-  }
-  body += section("Worst frames of the new capture", worst_frame_charts(changed));
+  body += R"(<h2 class="part">The new capture</h2>)" + finding_sections(changed.capture, findings) +
+          time_sections(changed) + figures_section(changed) + glossary();
   return page(base.capture.path + " and " + changed.capture.path, body);
 }
 

@@ -6,7 +6,15 @@
 
 namespace frameledger::analysis {
 
-std::string html_text(std::string_view text) {
+std::string html_text(std::string_view text, std::size_t most_bytes) {
+  if (text.size() > most_bytes) {
+    const auto whole_letter_at = [text](std::size_t at) {
+      while (at > 0 && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80) --at;
+      return at;
+    };
+    return html_text(text.substr(0, whole_letter_at(most_bytes / 2)), most_bytes) + "…" +
+           html_text(text.substr(whole_letter_at(text.size() - most_bytes / 2)), most_bytes);
+  }
   std::string html;
   for (const char letter : text) {
     switch (letter) {
@@ -61,6 +69,22 @@ std::string ticks_svg(const std::vector<Tick>& ticks, double y) {
                        tick.percent, y, y + 4, y + 17, anchor, tick.label);
   }
   return svg;
+}
+
+std::string bar_html(const PlacedBar& bar) {
+  constexpr double least_labelled_percent = 2.5;
+  const double width = bar.right - bar.left;
+  return fmt::format(
+      R"(<div class="{}" style="left:{:.2f}%;width:{:.2f}%;--lane:{}" title="{}: {}{}{}">{}</div>)",
+      bar.style, bar.left, width, bar.lane, html_text(bar.name, 120), bar.figure,
+      bar.detail.empty() ? "" : " ", html_text(bar.detail, 120),
+      width < least_labelled_percent
+          ? ""
+          : fmt::format("<span>{}</span> <span>{}</span>", html_text(bar.name, 80), bar.figure));
+}
+
+std::string lanes_html(std::size_t lanes, const std::string& bars) {
+  return fmt::format(R"(<div class="lanes" style="--lanes:{}">{}</div>)", lanes, bars);
 }
 
 std::string legend_entry(std::string_view style, std::string_view text) {

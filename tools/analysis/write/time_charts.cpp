@@ -12,8 +12,8 @@ namespace frameledger::analysis {
 namespace {
 
 constexpr double most_slices = 400;
-constexpr double plot_top = 18;
-constexpr double plot_height = 220;
+constexpr double plot_top = 24;
+constexpr double plot_height = 120;
 
 /// Neighbouring frames that are drawn as one.
 struct Slice {
@@ -76,9 +76,10 @@ std::string grid_line(double y, std::string_view label) {
 
 std::string figure(std::string_view description, double height, const std::string& svg,
                    const std::string& legend, const std::string& caption) {
-  return fmt::format(R"(<figure><svg class="plot" role="img" aria-label="{}" height="{}">{}</svg>)"
-                     R"(<p class="legend">{}</p><figcaption>{}</figcaption></figure>)",
-                     description, plot_top + height + 22, svg, legend, caption);
+  return fmt::format(
+      R"(<figure><svg class="plot" role="group" aria-label="{}" height="{}">{}</svg>)"
+      R"(<p class="legend">{}</p><figcaption>{}</figcaption></figure>)",
+      description, plot_top + height + 22, svg, legend, caption);
 }
 
 /// Each phase is drawn as the area under it and all below it, the topmost first.
@@ -97,49 +98,138 @@ std::string stacked_phases(const Capture& capture, const std::vector<Slice>& sli
   return shapes;
 }
 
-/// A line of fixed width up to the longest frame of each slice, so that no spike is too thin to
-/// see.
-std::string spikes(const Capture& capture, const std::vector<Slice>& slices, double top_ns) {
+/// The frame graph's scales.
+struct Scales {
+  double first_ns = 0;
+  double length_ns = 1;
+  double top_ns = 1;
+
+  double x_of(std::int64_t ns) const {
+    return std::clamp(100 * (static_cast<double>(ns) - first_ns) / length_ns, 0.0, 100.0);
+  }
+  double y_of(double ns) const { return plot_top + plot_height * (1 - std::min(1.0, ns / top_ns)); }
+};
+
+/// A line of fixed width up to a slow frame's time, so that none is too thin to see. A hitch has a
+/// head, and the worst frame of a cause has its number there.
+std::string pin(const Capture& capture, const Scales& scales, std::size_t row, double foot_ns,
+                bool is_hitch, const Finding* finding) {
+  const auto ns = static_cast<double>(capture.interval_ns()[row]);
+  const double x = scales.x_of(capture.start_ns[row] + capture.interval_ns()[row] / 2);
+  const double y = scales.y_of(ns);
+  const bool has_cause =
+      finding != nullptr && finding->cause.kind != Cause::Kind::unknown && finding->number > 0;
+  const bool has_number = finding != nullptr && finding->row == row && finding->number > 0;
+  std::string head = is_hitch || finding != nullptr ? R"(<circle r="3"/>)" : "";
+  if (ns > scales.top_ns) head = R"(<path d="M-5 3H5L0 -6Z"/>)";
+  if (has_number) {
+    head += fmt::format(R"(<circle cy="-14" r="8"/><text y="-10">{}</text>)", finding->number);
+  }
+  if (finding != nullptr) head += R"(<circle class="reach" r="9"/>)";
+  return fmt::format(
+      R"(<{0} class="spike{1}"{2}><title>frame {3}: {4} ms{5}</title>)"
+      R"(<line x1="{6:.2f}%" x2="{6:.2f}%" y1="{7:.0f}" y2="{8:.0f}"/><svg x="{6:.2f}%" y="{7:.0f}">{9}</svg></{0}>)",
+      finding != nullptr ? "a" : "g", is_hitch ? " hitch" : "",
+      finding != nullptr ? fmt::format(R"( href="#{}")", finding->id()) : "",
+      capture.first_frame + row, format_ms(ns),
+      has_cause ? ", " + html_text(finding->what, 80) : "", x, y,
+      scales.y_of(std::min(ns, foot_ns)), head);
+}
+
+/// One for the longest hitch of each slice, or else for a frame that stands out in it.
+std::string pins(const Summary& summary, const std::vector<Slice>& slices, const Scales& scales,
+                 const std::vector<Finding>& findings) {
+  const Capture& capture = summary.capture;
+  const std::vector<bool> is_hitch = mark_rows(summary.hitches, capture.frames());
+  const auto usual_ns = static_cast<double>(summary.phases.front().statistics.p50);
+  const auto rank = [&](std::size_t row) {
+    return std::pair(bool(is_hitch[row]), capture.interval_ns()[row]);
+  };
   std::string svg;
   for (const Slice& slice : slices) {
-    const auto longest_ns = static_cast<double>(slice.interval.max);
-    const bool is_off_scale = longest_ns > top_ns;
-    if (!is_off_scale && longest_ns < 1.5 * slice.interval.mean()) continue;
-    std::size_t row = slice.rows.first;
-    while (capture.interval_ns()[row] != slice.interval.max) ++row;
-    const auto y_of = [top_ns](double ns) {
-      return plot_top + plot_height * (1 - std::min(1.0, ns / top_ns));
-    };
-    const double x = (slice.left + slice.right) / 2;
-    svg += fmt::format(
-        R"(<g class="spike"><title>frame {}: {} ms</title><line x1="{:.2f}%" x2="{:.2f}%" y1="{:.1f}" y2="{:.1f}"/>)",
-        capture.first_frame + row, format_ms(longest_ns), x, x, y_of(longest_ns),
-        y_of(slice.interval.mean()));
-    if (is_off_scale) {
-      svg += fmt::format(
-          R"(<svg x="{:.2f}%" y="{}" overflow="visible"><path d="M-5 0H5L0 -9Z"/></svg>)", x,
-          plot_top);
+    std::size_t worst = slice.rows.first;
+    for (std::size_t row = worst; row < slice.rows.last; ++row) {
+      if (rank(row) > rank(worst)) worst = row;
     }
-    svg += "</g>";
+    const auto ns = static_cast<double>(capture.interval_ns()[worst]);
+    if (!is_hitch[worst] && ns <= scales.top_ns && ns < 1.5 * slice.interval.mean()) continue;
+    const Finding* finding = finding_for(findings, worst);
+    if (finding != nullptr && finding->row == worst && finding->number > 0) continue;
+    svg += pin(capture, scales, worst, std::min(usual_ns, slice.interval.mean()), is_hitch[worst],
+               finding);
+  }
+  // The numbers lie on top, and the first above all.
+  for (auto finding = findings.rbegin(); finding != findings.rend(); ++finding) {
+    if (finding->number == 0) continue;
+    svg += pin(capture, scales, finding->row, usual_ns, is_hitch[finding->row], &*finding);
   }
   return svg;
 }
 
+/// A moment that has a name.
+struct Flag {
+  double x = 0;
+  std::string name;        ///< Printable.
+  std::size_t others = 0;  ///< That are too near to draw.
+};
+
+std::vector<Flag> flags_of(const Capture& capture, const Scales& scales) {
+  std::vector<Flag> flags;
+  for (const Mark& mark : capture.marks) {
+    const double x = scales.x_of(mark.at_ns);
+    if (!flags.empty() && x - flags.back().x < 1.5) {
+      ++flags.back().others;
+    } else {
+      flags.push_back({x, printable(mark.label())});
+    }
+  }
+  if (const auto row = trigger_row(capture)) {
+    const double x = scales.x_of(capture.start_ns[*row] + capture.interval_ns()[*row] / 2);
+    flags.insert(std::find_if(flags.begin(), flags.end(), [x](const Flag& of) { return of.x > x; }),
+                 {x, "trigger"});
+  }
+  return flags;
+}
+
+/// The names go above the graph. Each lies after its line, if there is room.
+std::string flag_names(const std::vector<Flag>& flags) {
+  std::string html;
+  double taken = 0;
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    const Flag& flag = flags[i];
+    const double before = flag.x - taken;
+    const double after = i + 1 == flags.size() ? 100 - flag.x : (flags[i + 1].x - flag.x) / 2;
+    const bool goes_left = after < 20 && before > after;
+    taken = goes_left ? flag.x : flag.x + after;
+    html += fmt::format(
+        R"(<span class="{0}" style="{1}:{2:.2f}%;max-width:{3:.2f}%" title="{4}{5}">{4}{5}</span>)",
+        goes_left ? "before" : "after", goes_left ? "right" : "left",
+        goes_left ? 100 - flag.x : flag.x, goes_left ? before : after, html_text(flag.name, 60),
+        flag.others > 0 ? fmt::format(" and {} more", flag.others) : "");
+  }
+  return flags.empty() ? "" : R"(<div class="flags">)" + html + "</div>";
+}
+
 }  // namespace
 
-double timeline_top_ns(const Summary& summary) {
+double drawn_length_ns(const Capture& capture) {
+  return std::max(1.0, static_cast<double>(totals(capture.start_ns).max - capture.start_ns[0] +
+                                           capture.interval_ns()[capture.frames() - 1]));
+}
+
+double frame_graph_top_ns(const Summary& summary) {
   // One long stall must not flatten all the other frames.
   const Statistics& interval = summary.phases.front().statistics;
   const std::int64_t top = std::min(interval.max, std::max(5 * interval.p50, 2 * interval.p99));
   return std::max(1000.0, 1.04 * static_cast<double>(top));
 }
 
-std::string timeline_chart(const Summary& summary, double top_ns) {
+std::string frame_graph(const Summary& summary, double top_ns,
+                        const std::vector<Finding>& findings) {
   const Capture& capture = summary.capture;
   const auto first_ns = static_cast<double>(capture.start_ns[0]);
-  const double length_ns =
-      std::max(1.0, static_cast<double>(totals(capture.start_ns).max - capture.start_ns[0] +
-                                        capture.interval_ns()[capture.frames() - 1]));
+  const double length_ns = drawn_length_ns(capture);
+  const Scales scales{first_ns, length_ns, top_ns};
   const std::vector<Slice> slices = slices_of(capture, first_ns, length_ns);
 
   std::string legend;
@@ -156,26 +246,32 @@ std::string timeline_chart(const Summary& summary, double top_ns) {
   }
 
   std::string svg = plot(shapes, plot_height);
-  const double step_ms = round_step(to_ms(top_ns), 5);
+  const double step_ms = round_step(to_ms(top_ns), 4);
   for (int i = 0; i * step_ms <= to_ms(top_ns); ++i) {
     svg += grid_line(plot_top + plot_height * (1 - i * step_ms / to_ms(top_ns)),
                      fmt::format("{:g}", i * step_ms));
   }
-  svg += R"(<text x="-6" y="10" text-anchor="end">ms</text>)" + spikes(capture, slices, top_ns);
+  svg += R"(<text x="-6" y="10" text-anchor="end">ms</text>)";
+  const std::vector<Flag> flags = flags_of(capture, scales);
+  for (const Flag& flag : flags) {
+    svg += fmt::format(R"(<line class="flag" x1="{0:.2f}%" x2="{0:.2f}%" y2="{1}"/>)", flag.x,
+                       plot_top + plot_height);
+  }
+  svg += pins(summary, slices, scales, findings);
   svg += ticks_svg(even_ticks(first_ns / 1e9, (first_ns + length_ns) / 1e9, "s"),
                    plot_top + plot_height);
 
-  std::string caption = "Each column is one frame.";
-  if (slices.size() < capture.frames()) {
-    legend += legend_entry("longest", "longest frame");
-    caption = "Each column is the mean of its frames, under the longest of them.";
+  if (slices.size() < capture.frames()) legend += legend_entry("longest", "longest frame");
+  if (!summary.hitches.empty()) {
+    legend += legend_entry("dot", findings.empty() ? "hitch" : "hitch (click for its timeline)");
   }
+  std::string caption;
   const auto longest_ns = static_cast<double>(summary.phases.front().statistics.max);
   if (longest_ns > top_ns) {
-    caption +=
-        fmt::format(" Frames marked ▲ run off the scale, up to {} ms.", format_ms(longest_ns));
+    caption = fmt::format("Frames marked ▲ run off the scale, up to {} ms.", format_ms(longest_ns));
   }
-  return figure("Frame time over the capture, by phase", plot_height, svg, legend, caption);
+  return flag_names(flags) +
+         figure("Frame time over the capture, by phase", plot_height, svg, legend, caption);
 }
 
 std::string distribution_chart(const std::vector<const Summary*>& summaries) {

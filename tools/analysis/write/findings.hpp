@@ -1,0 +1,44 @@
+// What the page shows a timeline of: for each thing that went wrong, one slow frame and one
+// ordinary frame. There are only ever a few, however long the capture is.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/summary.hpp"
+
+namespace frameledger::analysis {
+
+struct Finding {
+  /// A `frame` is just one more slow frame. The others are numbered, and listed with the verdict.
+  enum class Kind { hitches, stretch, spikes, frame };
+  Kind kind = Kind::frame;
+  std::string what;  ///< Printable, like the next.
+  std::string when;
+  Cause cause;
+  std::string_view phase;  ///< The one that grew, if that is known.
+  std::size_t row = 0;     ///< The worst.
+  RowSet rows;
+  double lost_ns = 0;  ///< Over the whole capture.
+  std::size_t number = 0;
+  std::optional<std::size_t> ordinary_row;
+
+  /// Of its place in the page.
+  std::string id() const;
+};
+
+/// The numbered ones come first.
+std::vector<Finding> findings_of(const Summary& summary);
+/// The timeline of this frame, or else of the worst one with its cause. Null if there is neither.
+const Finding* finding_for(const std::vector<Finding>& findings, std::size_t row);
+/// The frame that set off the flight recorder.
+std::optional<std::size_t> trigger_row(const Capture& capture);
+
+/// Whether a zone of `capture.scopes` or `capture.passes`, as `table` says, is what `cause` names.
+bool is_blamed(const Capture& capture, const Zones& table, const Zone& zone, const Cause& cause);
+/// The time of those zones in one frame.
+double blamed_ns(const Capture& capture, const Cause& cause, std::size_t row);
+bool is_on_gpu(const Cause& cause);
+
+}  // namespace frameledger::analysis
