@@ -14,9 +14,7 @@
 #include <time.h>
 
 static frameledger_storage profiler_storage;
-static frameledger_timer_storage timer_storage;
 static frameledger_profiler* profiler;
-static frameledger_timer* timer;
 static video_driver video;
 
 /* After each load of the pointers, as at every new device. */
@@ -25,17 +23,17 @@ static void instrument(void) {
   frameledger_hook(profiler, "vkQueueSubmit", &vkQueueSubmit);
   frameledger_hook(profiler, "vkWaitForFences", &vkWaitForFences);
 
-  const frameledger_timer_options options = {
-      .get_device_proc_addr = vkGetDeviceProcAddr,
-      .device = video.device,
-      .family = video.family,
-      .timestamp_period = video.properties.limits.timestampPeriod};
-  frameledger_status status;
-  timer = frameledger_timer_open(&timer_storage, sizeof timer_storage, profiler, &options, &status);
+  const frameledger_device_options options = {.instance = video.instance,
+                                              .physical_device = video.physical,
+                                              .device = video.device,
+                                              .get_instance_proc_addr = vkGetInstanceProcAddr,
+                                              .queue_family = video.family};
+  const frameledger_status status = frameledger_open_device(profiler, &options);
   if (!status.ok) frameledger_log(profiler, FRAMELEDGER_WARNING, status.message);
 }
 
 static void set_texture(uint32_t frame) {
+  FRAMELEDGER_SCOPE("menu");
   frameledger_begin_texture(profiler);
   for (uint32_t at = 0; at < source_width * source_height; ++at) {
     video.pixels[at] = 0xFF000000U | ((at % source_width + frame) ^ (at / source_width));
@@ -47,16 +45,16 @@ static void video_frame(void) {
   frameledger_begin_frame(profiler);
   const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
   video_check(vkBeginCommandBuffer(video.commands, &begin));
-  const frameledger_gpu_frame gpu_frame = frameledger_timer_begin_frame(timer, video.commands);
+  frameledger_begin_gpu_frame(profiler, video.commands, 0);
 
-  frameledger_pass pass = frameledger_begin_pass(timer, video.commands, "upload");
+  frameledger_pass pass = frameledger_begin_gpu_pass(profiler, video.commands, "upload");
   video_upload(&video);
-  frameledger_end_pass(timer, video.commands, pass);
-  pass = frameledger_begin_pass(timer, video.commands, "scale");
+  frameledger_end_gpu_pass(profiler, video.commands, pass);
+  pass = frameledger_begin_gpu_pass(profiler, video.commands, "scale");
   video_scale(&video);
-  frameledger_end_pass(timer, video.commands, pass);
+  frameledger_end_gpu_pass(profiler, video.commands, pass);
 
-  frameledger_timer_end_frame(timer, video.commands);
+  frameledger_end_gpu_frame(profiler, video.commands, 0);
   video_check(vkEndCommandBuffer(video.commands));
   const VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                                .commandBufferCount = 1,
@@ -64,7 +62,6 @@ static void video_frame(void) {
   video_check(vkResetFences(video.device, 1, &video.fence));
   video_check(vkQueueSubmit(video.queue, 1, &submit, video.fence));
   video_check(vkWaitForFences(video.device, 1, &video.fence, VK_TRUE, UINT64_MAX));
-  frameledger_timer_collect(timer, gpu_frame);
   frameledger_end_frame(profiler);
 }
 
@@ -93,7 +90,7 @@ int main(void) {
   }
 
   char hud[FRAMELEDGER_HUD_SIZE];
-  frameledger_hud_text(timer, hud, sizeof hud);
+  frameledger_profiler_hud_text(profiler, hud, sizeof hud);
   fputs(hud, stdout);
 
   frameledger_status written = {.ok = true};
@@ -102,7 +99,6 @@ int main(void) {
     written = frameledger_write_capture(profiler, paths.capture, &info);
     fprintf(stderr, "%s: %s\n", paths.capture, written.ok ? "written" : written.message);
   }
-  frameledger_timer_close(timer);
   frameledger_close(profiler);
   video_close(&video);
   return written.ok ? EXIT_SUCCESS : EXIT_FAILURE;

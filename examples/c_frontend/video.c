@@ -75,7 +75,7 @@ static uint32_t create_device(video_driver* video) {
   uint32_t family = 0;
   while (family < count && !(families[family].queueFlags & VK_QUEUE_GRAPHICS_BIT)) ++family;
   if (family == count) video_check(VK_ERROR_FEATURE_NOT_PRESENT);
-  video->family = families[family];
+  video->family = family;
 
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,

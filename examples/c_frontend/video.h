@@ -16,7 +16,7 @@ typedef struct video_driver {
   VkInstance instance;
   VkPhysicalDevice physical;
   VkPhysicalDeviceProperties properties;
-  VkQueueFamilyProperties family;
+  uint32_t family;
   VkDevice device;
   VkQueue queue;
   VkCommandPool pool;

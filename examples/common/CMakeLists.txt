@@ -10,10 +10,13 @@ if(FRAMELEDGER_BUILD_EXAMPLES)
   # The command line and the instrumentation that the examples share.
   find_package(CLI11 REQUIRED)
   find_package(Threads REQUIRED)
-  add_library(frameledger_example_host STATIC options.cpp profiling.cpp)
+  add_library(frameledger_example_options STATIC game.cpp options.cpp)
+  target_include_directories(frameledger_example_options PUBLIC ${PROJECT_SOURCE_DIR}/examples)
+  target_link_libraries(frameledger_example_options
+    PUBLIC frameledger Threads::Threads PRIVATE CLI11::CLI11 frameledger_warnings)
+  add_library(frameledger_example_host STATIC profiling.cpp)
   target_link_libraries(frameledger_example_host
-    PUBLIC frameledger frameledger_example_common Threads::Threads
-    PRIVATE CLI11::CLI11 frameledger_warnings)
+    PUBLIC frameledger_example_options frameledger_example_common PRIVATE frameledger_warnings)
   if(NOT MSVC)
     # It runs once, and optimising CLI11 would be a large part of the demo's build.
     set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -27,6 +27,7 @@ int run_example(int argc, char** argv, const char* description, void (*run)(cons
   app.add_option("--warmup", options.warmup_frames, "Frames to skip first (default: 120)");
   app.add_option("-o,--output", options.output, "The capture file (default: gpu-profile.tsv)");
   app.add_option("--device", options.device, "Part of the Vulkan device's name");
+  app.add_option("--stutter", options.stutter_frames, "Stall once in every so many frames");
   try {
     app.parse(argc, argv);
     if (options.seconds && !(*options.seconds > 0 && std::isfinite(*options.seconds))) {

@@ -12,6 +12,7 @@ struct Options {
   std::optional<uint32_t> warmup_frames;
   std::optional<std::string> output;
   std::string device;
+  uint32_t stutter_frames = 0;
 };
 
 inline constexpr const char* default_output = "gpu-profile.tsv";

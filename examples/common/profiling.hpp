@@ -1,19 +1,19 @@
-// The instrumentation that the examples share: their recorder, and a capture of any length.
+// For a host that puts the parts together itself: a recorder, timers and a capture of any length.
 #pragma once
 
 #include "device.hpp"  // volk comes before the Vulkan headers below
 
 #include <frameledger/gpu/spans.hpp>
-#include <frameledger/scopes.hpp>
 #include <frameledger/stream.hpp>
+#include <frameledger/timeline.hpp>
 #include <frameledger/vulkan/timestamps.hpp>
 #include <stdexcept>
 #include <thread>
 
 namespace example {
 
-/// With room for GPU spans, and for four CPU scopes or counters.
-using Recorder = frameledger::GpuRecorder<frameledger::DefaultClock, 8192, frameledger::Scopes<4>>;
+/// With room for GPU spans, and a timeline for the macros.
+using Recorder = frameledger::GpuRecorder<frameledger::DefaultClock, 8192, frameledger::Timeline<>>;
 
 using GpuTimer = frameledger::vulkan::Timer</*MaxPasses=*/32>;
 

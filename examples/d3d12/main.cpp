@@ -4,6 +4,7 @@
 #include "frameledger/capture.hpp"
 #include "frameledger/d3d12/present.hpp"
 #include "frameledger/d3d12/timestamps.hpp"
+#include "frameledger/timeline.hpp"
 #include "gpu.hpp"
 
 namespace {
@@ -11,7 +12,7 @@ namespace {
 using example::d3d12::Gpu;
 using frameledger::Call;
 
-frameledger::GpuRecorder<> recorder;
+frameledger::GpuRecorder<frameledger::DefaultClock, 8192, frameledger::Timeline<>> recorder;
 
 void require(frameledger::Result status) {
   if (!status) throw std::runtime_error(frameledger::describe(status));
@@ -25,6 +26,7 @@ void capture(const char* path) {
   frameledger::d3d12::Timer<16> timer;
   require(timer.open({gpu.queue.get(), gpu.type}));
   require(timer.attach(recorder, "direct"));
+  recorder.route_passes(timer);
   require(timer.declare({"shadow", "main"}));
   constexpr frameledger::gpu::FixedPass shadow{0};
   constexpr frameledger::gpu::FixedPass main_pass{1};
@@ -42,13 +44,17 @@ void capture(const char* path) {
 
     ID3D12GraphicsCommandList* list = gpu.begin(slot);
     in_flight[slot].frame = timer.begin_frame(list);
-    const auto draw = [&](auto label, int units) {
+    const auto draw = [&](frameledger::gpu::FixedPass label, int units) {
       const frameledger::gpu::PassScope pass(timer, list, label);
       gpu.work(list, units);
     };
     draw(shadow, 1);
     draw(main_pass, 4);
-    draw("bloom", 2);  // a pass may also be named as it is recorded
+    {
+      FRAMELEDGER_SCOPE("post");
+      FRAMELEDGER_PASS(list, "bloom");  // a pass may also be named as it is recorded
+      gpu.work(list, 2);
+    }
     timer.end_frame(list);
 
     recorder.timed(Call::end, [&] { return list->Close(); });

@@ -4,39 +4,43 @@
 #include <frameledger_build_id.h>
 
 #include <frameledger/hud.hpp>
-#include <frameledger/vulkan/hooks.hpp>
+#include <stdexcept>
 
+#include "common/game.hpp"
 #include "common/options.hpp"
 
 namespace example {
 namespace {
 
-Recorder recorder;
+Profiler profiler;
+
+void draw_until_finished(const Options& options, const Device& device) {
+  Game game(options.stutter_frames);
+  Renderer renderer(device, profiler);
+  profiler.start({.seconds = options.seconds.value_or(5),
+                  .warmup_frames = options.warmup_frames.value_or(120)});
+  while (!profiler.finished() && !interrupted()) {
+    game.update();
+    renderer.draw_frame();
+    profiler.end_frame();  // On screen, the present would end it.
+  }
+  profiler.stop();
+  char hud[frameledger::hud_buffer_size];
+  fmt::print("{}", frameledger::hud_text(hud, profiler).text);
+}
 
 void run(const Options& options) {
   Device device({.name = options.device});
   // From here on, submits and waits made through this table are timed.
-  const auto hooks = frameledger::vulkan::instrument(device.vk, recorder);
-  Renderer renderer(device, recorder);
+  const auto hooks = frameledger::vulkan::instrument(device.vk, profiler);
+  fmt::print("Capturing {} s on {}\n", options.seconds.value_or(5), device.properties.deviceName);
+  draw_until_finished(options, device);
 
-  frameledger::Request request{.seconds = options.seconds.value_or(5)};
-  if (options.warmup_frames) request.warmup_frames = *options.warmup_frames;
   const std::string output = options.output.value_or(default_output);
-  fmt::print("Capturing {} s on {}\n", request.seconds, device.properties.deviceName);
-  StreamedCapture capture(recorder, output, request,
-                          {.build = FRAMELEDGER_BUILD_ID,
-                           .device = device.properties.deviceName,
-                           .width = renderer.extent().width,
-                           .height = renderer.extent().height});
-  while (!recorder.finished() && !interrupted()) {
-    const frameledger::FrameScope frame(recorder);
-    renderer.draw_frame();
-  }
-  renderer.finish();
-  capture.finish();
-
-  char hud[frameledger::hud_buffer_size];
-  fmt::print("{}Wrote {}\n", frameledger::hud_text(hud, renderer).text, output);
+  const frameledger::Result written =
+      frameledger::write_capture(output, profiler, {.build = FRAMELEDGER_BUILD_ID});
+  if (!written) throw std::runtime_error(output + ": " + frameledger::describe(written));
+  fmt::print("Wrote {}\n", output);
 }
 
 }  // namespace

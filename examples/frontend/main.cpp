@@ -8,6 +8,7 @@
 #include <frameledger/vulkan/hooks.hpp>
 #include <frameledger/vulkan/log.hpp>
 
+#include "common/game.hpp"
 #include "common/options.hpp"
 #include "window.hpp"
 
@@ -19,9 +20,10 @@ frameledger::Log app_log;
 
 class Frontend {
  public:
-  explicit Frontend(const std::string& device_name)
-      : window_("frameledger frontend", {640, 480}),
-        device_(window_.device_options(device_name)),
+  explicit Frontend(const Options& options)
+      : game_(options.stutter_frames),
+        window_("frameledger frontend", {640, 480}),
+        device_(window_.device_options(options.device)),
         // From here on, submits, presents and waits made through this table are timed.
         hooks_(frameledger::vulkan::instrument(device_.vk, recorder)),
         video_(device_, recorder) {
@@ -33,6 +35,7 @@ class Frontend {
   /// callbacks is `outside`.
   bool step() {
     if (!window_.poll() || interrupted()) return false;
+    game_.update();
     const float game_seconds = float(frames_++) / 60;
     char hud[frameledger::hud_buffer_size];
     const std::string_view status =
@@ -63,6 +66,7 @@ class Frontend {
   }
 
  private:
+  Game game_;
   Window window_;
   Device device_;
   frameledger::vulkan::Hooks<Recorder> hooks_;
@@ -75,7 +79,7 @@ void run(const Options& options) {
   const frameledger::ControlPaths paths = frameledger::control_paths();
   app_log.open(paths.log);  // If that fails, the log goes to standard error.
   app_log.start(FRAMELEDGER_BUILD_ID);
-  Frontend frontend(options.device);
+  Frontend frontend(options);
 
   std::optional<frameledger::Request> request =
       options.seconds ? frameledger::Request{.seconds = *options.seconds}

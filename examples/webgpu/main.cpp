@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include "frameledger/capture.hpp"
+#include "frameledger/timeline.hpp"
 #include "frameledger/webgpu/timestamps.hpp"
 #include "gpu.hpp"
 
@@ -9,7 +10,7 @@ namespace {
 
 using frameledger::Call;
 
-frameledger::GpuRecorder<> recorder;
+frameledger::GpuRecorder<frameledger::DefaultClock, 8192, frameledger::Timeline<>> recorder;
 
 void require(frameledger::Result status) {
   if (!status) throw std::runtime_error(frameledger::describe(status));
@@ -20,6 +21,7 @@ void capture(const char* path) {
   frameledger::webgpu::Timer<16> timer;
   require(timer.open({gpu.instance, gpu.device}));
   require(timer.attach(recorder, "queue"));
+  recorder.route_passes(timer);
 
   // With a surface, acquiring its texture would hold the loop back instead.
   WGPUSubmissionIndex in_flight[2] = {};
@@ -32,7 +34,8 @@ void capture(const char* path) {
     const WGPUCommandEncoder encoder = gpu.begin();
     const frameledger::gpu::Frame frame = timer.begin_frame(encoder);
     {
-      const frameledger::gpu::PassScope pass(timer, encoder, "shadow");  // stamps in the encoder
+      FRAMELEDGER_SCOPE("record_shadows");
+      FRAMELEDGER_PASS(encoder, "shadow");  // stamps in the encoder
       gpu.work(encoder, 1);
     }
     const frameledger::webgpu::TimestampWrites writes(timer, "main");  // or in a pass's descriptor

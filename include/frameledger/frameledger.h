@@ -3,72 +3,38 @@
  *
  *   static frameledger_storage storage;
  *   frameledger_profiler* profiler = frameledger_open(&storage, sizeof storage);
- *   frameledger_hook(profiler, "vkQueueSubmit", &vkQueueSubmit);
+ *   frameledger_hook(profiler, "vkQueuePresentKHR", &vkQueuePresentKHR);
  *   frameledger_start(profiler, (frameledger_request){.seconds = 10, .warmup_frames = 120});
- *   frameledger_begin_frame(profiler);  draw();  frameledger_end_frame(profiler);
- *   if (frameledger_finished(profiler)) frameledger_write_capture(profiler, "frames.tsv", NULL);
+ *   while (!frameledger_finished(profiler)) draw_and_present();
+ *   frameledger_write_capture(profiler, "frames.tsv", NULL);
  *
  * Each function is the C++ one of the same name, with its rules for threads. A null profiler or
  * timer does nothing. Text and paths are UTF-8, and are copied. */
 #ifndef FRAMELEDGER_H
 #define FRAMELEDGER_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <vulkan/vulkan_core.h>
+#include "frameledger/c/base.h"
+#include "frameledger/c/gpu.h"
+#include "frameledger/c/marks.h"
+#include "frameledger/c/timer.h"
 
-/* To change a size, define it alike for frameledger.cpp and for the file that holds the storage. */
-#ifndef FRAMELEDGER_ROWS
-#define FRAMELEDGER_ROWS 8192
-#endif
-#ifndef FRAMELEDGER_GPU_SPANS
-#define FRAMELEDGER_GPU_SPANS (32 * FRAMELEDGER_ROWS)
-#endif
-#ifndef FRAMELEDGER_COLUMNS /* CPU scopes and counters together */
-#define FRAMELEDGER_COLUMNS 8
-#endif
-#ifndef FRAMELEDGER_GPU_PASSES /* in one frame */
-#define FRAMELEDGER_GPU_PASSES 256
-#endif
-#ifndef FRAMELEDGER_GPU_FRAMES /* in flight */
-#define FRAMELEDGER_GPU_FRAMES 4
-#endif
-#ifndef FRAMELEDGER_API /* for a host that exports these functions from a shared library */
-#define FRAMELEDGER_API
-#endif
-
-/* A buffer of this size always holds the whole HUD text. */
-#define FRAMELEDGER_HUD_SIZE 2048
-
-#ifdef __cplusplus
-extern "C" {
-#endif
+/* clang-format off */
+FRAMELEDGER_BEGIN_FUNCTIONS
 
 /* Storage must start as zeros: make it static, or take it from calloc. */
 typedef struct frameledger_storage {
-  uint64_t opaque[(FRAMELEDGER_ROWS + 1) * (28 + FRAMELEDGER_COLUMNS) + 5 * FRAMELEDGER_GPU_SPANS +
-                  32 * FRAMELEDGER_COLUMNS + 110000];
+  uint64_t opaque[FRAMELEDGER_WORDS(
+      (FRAMELEDGER_ROWS + 620) * (30 + FRAMELEDGER_COLUMNS) + 6 * FRAMELEDGER_GPU_SPANS +
+      40 * FRAMELEDGER_COLUMNS + 3 * FRAMELEDGER_CPU_SPANS + 33400 * FRAMELEDGER_THREADS +
+      FRAMELEDGER_GPU_QUEUES * (160 * FRAMELEDGER_GPU_PASSES + 5000) + 1600000)];
 } frameledger_storage;
 
-typedef struct frameledger_timer_storage {
-  uint64_t opaque[FRAMELEDGER_GPU_PASSES * (144 + 2 * FRAMELEDGER_GPU_FRAMES) +
-                  64 * FRAMELEDGER_GPU_FRAMES + 4096];
-} frameledger_timer_storage;
-
-typedef struct frameledger_profiler frameledger_profiler;
-typedef struct frameledger_timer frameledger_timer;
-
-typedef struct frameledger_status {
-  bool ok;
-  int system_error;    /* errno, where a file operation set it */
-  const char* message; /* static text, never null */
-} frameledger_status;
-
 /* Null if the storage is too small, is in use or was not zeros. It touches little of it. */
-FRAMELEDGER_API frameledger_profiler* frameledger_open(frameledger_storage* storage, size_t size);
-/* Unhooks, and closes the log and the stream. The storage may then be freed or opened again. */
-FRAMELEDGER_API void frameledger_close(frameledger_profiler* profiler);
+FRAMELEDGER_API frameledger_profiler* frameledger_open(frameledger_storage* storage, size_t size)
+    FRAMELEDGER_OR(return (frameledger_profiler*)storage;)
+/* Unhooks, and closes the device's timing, the log and the stream. No thread may be inside a scope.
+ * The storage may then be freed or opened again. */
+FRAMELEDGER_API void frameledger_close(frameledger_profiler* profiler) FRAMELEDGER_OR_NOTHING
 
 /* ---- Captures */
 
@@ -77,7 +43,12 @@ typedef struct frameledger_request {
   double seconds; /* INFINITY runs until frameledger_stop */
   uint64_t frames;
   uint32_t warmup_frames; /* 120 is usual */
+  bool keep_newest;       /* when it is full, in place of ending. Then both limits may be 0 */
 } frameledger_request;
+
+/* What C++'s start() asks for: a warmup of 120 frames, no limit, and the newest frames kept. */
+FRAMELEDGER_API frameledger_request frameledger_default_request(void)
+    FRAMELEDGER_OR_ZERO(frameledger_request)
 
 /* Whatever is null or 0 is left out. */
 typedef struct frameledger_info {
@@ -89,36 +60,83 @@ typedef struct frameledger_info {
   uint32_t height;
 } frameledger_info;
 
-FRAMELEDGER_API frameledger_status frameledger_start(frameledger_profiler* profiler,
-                                                     frameledger_request request);
-FRAMELEDGER_API void frameledger_stop(frameledger_profiler* profiler);
-FRAMELEDGER_API bool frameledger_running(const frameledger_profiler* profiler);
-FRAMELEDGER_API bool frameledger_finished(const frameledger_profiler* profiler);
+FRAMELEDGER_API frameledger_status frameledger_start(
+    frameledger_profiler* profiler, frameledger_request request)
+    FRAMELEDGER_OR_SUCCESS
+FRAMELEDGER_API void frameledger_stop(frameledger_profiler* profiler) FRAMELEDGER_OR_NOTHING
+FRAMELEDGER_API bool frameledger_running(const frameledger_profiler* profiler)
+    FRAMELEDGER_OR_ZERO(bool)
+FRAMELEDGER_API bool frameledger_finished(const frameledger_profiler* profiler)
+    FRAMELEDGER_OR(return true;)
 /* `info` may be null. On failure the rows stay, and an earlier file at `path` stays whole. */
-FRAMELEDGER_API frameledger_status frameledger_write_capture(const frameledger_profiler* profiler,
-                                                             const char* path,
-                                                             const frameledger_info* info);
+FRAMELEDGER_API frameledger_status frameledger_write_capture(
+    const frameledger_profiler* profiler, const char* path, const frameledger_info* info)
+    FRAMELEDGER_OR_SUCCESS
+
+/* While the capture runs on, on the frame's thread. */
+FRAMELEDGER_API frameledger_status frameledger_write_last_seconds(
+    frameledger_profiler* profiler, const char* path, double seconds, const frameledger_info* info)
+    FRAMELEDGER_OR_SUCCESS
 
 /* A capture of any length: start it, drain it now and then from one thread, and finish it. */
-FRAMELEDGER_API frameledger_status frameledger_stream_start(frameledger_profiler* profiler,
-                                                            const char* path,
-                                                            frameledger_request request,
-                                                            const frameledger_info* info);
-FRAMELEDGER_API frameledger_status frameledger_stream_drain(frameledger_profiler* profiler);
-FRAMELEDGER_API frameledger_status frameledger_stream_finish(frameledger_profiler* profiler);
+FRAMELEDGER_API frameledger_status frameledger_stream_start(
+    frameledger_profiler* profiler, const char* path,
+    frameledger_request request, const frameledger_info* info)
+    FRAMELEDGER_OR_SUCCESS
+FRAMELEDGER_API frameledger_status frameledger_stream_drain(frameledger_profiler* profiler)
+    FRAMELEDGER_OR_SUCCESS
+FRAMELEDGER_API frameledger_status frameledger_stream_finish(frameledger_profiler* profiler)
+    FRAMELEDGER_OR_SUCCESS
 
-/* ---- Phases */
+/* ---- The flight recorder, which freezes the frames around a hitch */
 
-FRAMELEDGER_API void frameledger_begin_frame(frameledger_profiler* profiler);
-FRAMELEDGER_API void frameledger_end_frame(frameledger_profiler* profiler);
+/* A frame longer than the threshold is a trigger. With 0, only frameledger_trigger_flight is. */
+FRAMELEDGER_API frameledger_status frameledger_arm_flight(
+    frameledger_profiler* profiler, double threshold_ms)
+    FRAMELEDGER_OR_SUCCESS
+FRAMELEDGER_API void frameledger_trigger_flight(frameledger_profiler* profiler)
+    FRAMELEDGER_OR_NOTHING
+FRAMELEDGER_API bool frameledger_flight_frozen(const frameledger_profiler* profiler)
+    FRAMELEDGER_OR_ZERO(bool)
+/* From any one thread. Success arms it again. An earlier file at `path` is renamed, and kept. */
+FRAMELEDGER_API frameledger_status frameledger_save_flight(
+    frameledger_profiler* profiler, const char* path, const frameledger_info* info)
+    FRAMELEDGER_OR_SUCCESS
+FRAMELEDGER_API void frameledger_release_flight(frameledger_profiler* profiler)
+    FRAMELEDGER_OR_NOTHING
+
+/* ---- Results. Read them on the frame's thread, or on any once the capture has finished. */
+
+/* The seven phases after interval_ns sum to it. */
+typedef struct frameledger_row {
+  uint64_t start_ns, interval_ns;
+  uint64_t outside_ns, texture_ns, prepare_ns, end_ns, submit_ns, present_ns, wait_ns;
+  uint64_t cpu_work_ns;
+} frameledger_row;
+
+FRAMELEDGER_API size_t frameledger_row_count(const frameledger_profiler* profiler)
+    FRAMELEDGER_OR_ZERO(size_t)
+/* Rows count from the oldest. False if there is none with this index. */
+FRAMELEDGER_API bool frameledger_get_row(
+    const frameledger_profiler* profiler, size_t index, frameledger_row* row)
+    FRAMELEDGER_OR_ZERO(bool)
+
+/* ---- Phases. A frame ends when its present returns, or at frameledger_end_frame. A host that
+ * calls frameledger_begin_frame marks both ends itself. */
+
+FRAMELEDGER_API void frameledger_begin_frame(frameledger_profiler* profiler) FRAMELEDGER_OR_NOTHING
+FRAMELEDGER_API void frameledger_end_frame(frameledger_profiler* profiler) FRAMELEDGER_OR_NOTHING
 /* For a callback that calls itself: only the outermost pair makes a row. */
-FRAMELEDGER_API void frameledger_begin_nested_frame(frameledger_profiler* profiler);
-FRAMELEDGER_API void frameledger_end_nested_frame(frameledger_profiler* profiler);
-FRAMELEDGER_API void frameledger_adopt_frame(frameledger_profiler* profiler);
-FRAMELEDGER_API void frameledger_begin_texture(frameledger_profiler* profiler);
-FRAMELEDGER_API void frameledger_end_texture(frameledger_profiler* profiler);
-FRAMELEDGER_API void frameledger_begin_sleep(frameledger_profiler* profiler);
-FRAMELEDGER_API void frameledger_end_sleep(frameledger_profiler* profiler);
+FRAMELEDGER_API void frameledger_begin_nested_frame(frameledger_profiler* profiler)
+    FRAMELEDGER_OR_NOTHING
+FRAMELEDGER_API void frameledger_end_nested_frame(frameledger_profiler* profiler)
+    FRAMELEDGER_OR_NOTHING
+FRAMELEDGER_API void frameledger_adopt_frame(frameledger_profiler* profiler) FRAMELEDGER_OR_NOTHING
+FRAMELEDGER_API void frameledger_begin_texture(frameledger_profiler* profiler)
+    FRAMELEDGER_OR_NOTHING
+FRAMELEDGER_API void frameledger_end_texture(frameledger_profiler* profiler) FRAMELEDGER_OR_NOTHING
+FRAMELEDGER_API void frameledger_begin_sleep(frameledger_profiler* profiler) FRAMELEDGER_OR_NOTHING
+FRAMELEDGER_API void frameledger_end_sleep(frameledger_profiler* profiler) FRAMELEDGER_OR_NOTHING
 
 /* ---- Scopes and counters. `column` is 0 where there was no room, and then nothing is counted. */
 
@@ -130,26 +148,32 @@ typedef struct frameledger_counter {
 } frameledger_counter;
 typedef struct frameledger_open_scope {
   uint16_t column;
-  uint64_t opaque[3];
+  uint64_t opaque[4];
 } frameledger_open_scope;
 
-FRAMELEDGER_API frameledger_scope frameledger_add_scope(frameledger_profiler* profiler,
-                                                        const char* name);
-FRAMELEDGER_API frameledger_open_scope frameledger_begin_scope(frameledger_profiler* profiler,
-                                                               frameledger_scope scope);
-FRAMELEDGER_API void frameledger_end_scope(frameledger_profiler* profiler,
-                                           frameledger_open_scope open);
-FRAMELEDGER_API frameledger_counter frameledger_add_counter(frameledger_profiler* profiler,
-                                                            const char* name);
-FRAMELEDGER_API void frameledger_count(frameledger_profiler* profiler, frameledger_counter counter,
-                                       uint64_t amount);
+FRAMELEDGER_API frameledger_scope frameledger_add_scope(
+    frameledger_profiler* profiler, const char* name)
+    FRAMELEDGER_OR_ZERO(frameledger_scope)
+FRAMELEDGER_API frameledger_open_scope frameledger_begin_scope(
+    frameledger_profiler* profiler, frameledger_scope scope)
+    FRAMELEDGER_OR_ZERO(frameledger_open_scope)
+FRAMELEDGER_API void frameledger_end_scope(
+    frameledger_profiler* profiler, frameledger_open_scope open)
+    FRAMELEDGER_OR_NOTHING
+FRAMELEDGER_API frameledger_counter frameledger_add_counter(
+    frameledger_profiler* profiler, const char* name)
+    FRAMELEDGER_OR_ZERO(frameledger_counter)
+FRAMELEDGER_API void frameledger_count(
+    frameledger_profiler* profiler, frameledger_counter counter, uint64_t amount)
+    FRAMELEDGER_OR_NOTHING
 
 /* ---- Hooks, for one device. One profiler at a time has them. */
 
 /* `slot` is the address of the host's pointer, which must outlive the hook. Call it whenever the
  * pointer is loaded. False, with the pointer as it was, if the name is neither a timed call nor
  * vkGetDeviceProcAddr, or another pointer or profiler has the hook. */
-FRAMELEDGER_API bool frameledger_hook(frameledger_profiler* profiler, const char* name, void* slot);
+FRAMELEDGER_API bool frameledger_hook(frameledger_profiler* profiler, const char* name, void* slot)
+    FRAMELEDGER_OR(return true;)
 #if defined(__GNUC__) && !defined(__cplusplus)
 /* C would take a function for `slot` in silence, and the hook would then write to its code. */
 #define FRAMELEDGER_TARGET(slot) \
@@ -163,82 +187,11 @@ FRAMELEDGER_API bool frameledger_hook(frameledger_profiler* profiler, const char
    frameledger_hook(profiler, name, slot))
 #endif
 /* The pointer to store in place of `function`. Other names and null come back as they are. */
-FRAMELEDGER_API PFN_vkVoidFunction frameledger_wrap(frameledger_profiler* profiler,
-                                                    const char* name, PFN_vkVoidFunction function);
+FRAMELEDGER_API PFN_vkVoidFunction frameledger_wrap(
+    frameledger_profiler* profiler, const char* name, PFN_vkVoidFunction function)
+    FRAMELEDGER_OR(return function;)
 /* Gives each hooked pointer its function back. */
-FRAMELEDGER_API void frameledger_unhook(frameledger_profiler* profiler);
-
-/* ---- GPU passes, on one queue for each timer */
-
-/* Set a feature only if the device was created with it enabled. */
-typedef struct frameledger_timer_options {
-  PFN_vkGetDeviceProcAddr get_device_proc_addr;
-  VkDevice device;
-  VkQueueFamilyProperties family;
-  float timestamp_period; /* from VkPhysicalDeviceLimits */
-  bool host_query_reset;
-  bool synchronization2;
-  bool calibrated_timestamps;
-  const char* queue_name;    /* null: "graphics" */
-  uint32_t frames_in_flight; /* 0: three */
-  double budget_percent;     /* 0: one */
-  bool every_pass;
-  /* With both, each pass is also a VK_EXT_debug_utils label, as RenderDoc shows. */
-  PFN_vkCmdBeginDebugUtilsLabelEXT begin_label;
-  PFN_vkCmdEndDebugUtilsLabelEXT end_label;
-} frameledger_timer_options;
-
-typedef struct frameledger_gpu_frame {
-  uint64_t number; /* 0 if it is not timed */
-} frameledger_gpu_frame;
-typedef struct frameledger_pass {
-  uint32_t start_slot; /* 0 if it was dropped */
-  uint32_t ticket;
-} frameledger_pass;
-
-/* Null on failure, as on a queue with no timestamps; `status`, which may be null, says why. With no
- * profiler the timer serves the HUD alone. Close it before the device and the profiler. */
-FRAMELEDGER_API frameledger_timer* frameledger_timer_open(frameledger_timer_storage* storage,
-                                                          size_t size,
-                                                          frameledger_profiler* profiler,
-                                                          const frameledger_timer_options* options,
-                                                          frameledger_status* status);
-FRAMELEDGER_API void frameledger_timer_close(frameledger_timer* timer);
-
-FRAMELEDGER_API frameledger_gpu_frame frameledger_timer_begin_frame(frameledger_timer* timer,
-                                                                    VkCommandBuffer commands);
-FRAMELEDGER_API void frameledger_timer_end_frame(frameledger_timer* timer,
-                                                 VkCommandBuffer commands);
-FRAMELEDGER_API frameledger_pass frameledger_begin_pass(frameledger_timer* timer,
-                                                        VkCommandBuffer commands,
-                                                        const char* label);
-/* A fixed list of passes, given before the first frame. Each is begun by its index, at most once a
- * frame, and costs less than one with a label. */
-FRAMELEDGER_API frameledger_status frameledger_timer_declare(frameledger_timer* timer,
-                                                             const char* const* labels,
-                                                             size_t count);
-FRAMELEDGER_API frameledger_pass frameledger_begin_fixed_pass(frameledger_timer* timer,
-                                                              VkCommandBuffer commands,
-                                                              uint32_t index);
-/* For a pass that begins and ends under this view mask. */
-FRAMELEDGER_API frameledger_pass frameledger_begin_multiview_pass(frameledger_timer* timer,
-                                                                  VkCommandBuffer commands,
-                                                                  const char* label,
-                                                                  uint32_t view_mask);
-FRAMELEDGER_API void frameledger_end_pass(frameledger_timer* timer, VkCommandBuffer commands,
-                                          frameledger_pass pass);
-/* After the frame's fence. It never blocks. True if the frame was read. */
-FRAMELEDGER_API bool frameledger_timer_collect(frameledger_timer* timer,
-                                               frameledger_gpu_frame frame);
-/* Once the queue is idle, before a capture is written. */
-FRAMELEDGER_API void frameledger_timer_collect_all(frameledger_timer* timer);
-FRAMELEDGER_API void frameledger_timer_discard(frameledger_timer* timer,
-                                               frameledger_gpu_frame frame);
-FRAMELEDGER_API void frameledger_timer_pause(frameledger_timer* timer, bool paused);
-FRAMELEDGER_API void frameledger_timer_lose_device(frameledger_timer* timer);
-/* Writes whole lines and a NUL. Returns the size that the whole text takes, with its NUL. */
-FRAMELEDGER_API size_t frameledger_hud_text(const frameledger_timer* timer, char* buffer,
-                                            size_t size);
+FRAMELEDGER_API void frameledger_unhook(frameledger_profiler* profiler) FRAMELEDGER_OR_NOTHING
 
 /* ---- The log and the one-shot control */
 
@@ -257,25 +210,30 @@ typedef struct frameledger_paths {
   const char* log;
 } frameledger_paths;
 
-FRAMELEDGER_API frameledger_status frameledger_log_open(frameledger_profiler* profiler,
-                                                        const char* path);
-FRAMELEDGER_API void frameledger_log_set_sink(frameledger_profiler* profiler, frameledger_sink sink,
-                                              void* context);
+FRAMELEDGER_API frameledger_status frameledger_log_open(
+    frameledger_profiler* profiler, const char* path)
+    FRAMELEDGER_OR_SUCCESS
+FRAMELEDGER_API void frameledger_log_set_sink(
+    frameledger_profiler* profiler, frameledger_sink sink, void* context)
+    FRAMELEDGER_OR_NOTHING
 /* At each start and reload. From then on, hooked calls that fail are logged, and the first two. */
-FRAMELEDGER_API void frameledger_log_start(frameledger_profiler* profiler, const char* build);
+FRAMELEDGER_API void frameledger_log_start(frameledger_profiler* profiler, const char* build)
+    FRAMELEDGER_OR_NOTHING
 /* Warnings and errors are bounded as they repeat. */
-FRAMELEDGER_API void frameledger_log(frameledger_profiler* profiler, frameledger_level level,
-                                     const char* text);
+FRAMELEDGER_API void frameledger_log(
+    frameledger_profiler* profiler, frameledger_level level, const char* text)
+    FRAMELEDGER_OR_NOTHING
 /* With a null `control`, the file is frameledger.control. */
-FRAMELEDGER_API frameledger_paths frameledger_control_paths(frameledger_profiler* profiler,
-                                                            const char* control);
+FRAMELEDGER_API frameledger_paths frameledger_control_paths(
+    frameledger_profiler* profiler, const char* control)
+    FRAMELEDGER_OR(frameledger_paths none = {"", "", ""}; return none;)
 /* True if a capture was asked for, and then `request` is filled in. `control` may be null here too.
  */
-FRAMELEDGER_API bool frameledger_take_control(frameledger_profiler* profiler, const char* control,
-                                              frameledger_request* request);
+FRAMELEDGER_API bool frameledger_take_control(
+    frameledger_profiler* profiler, const char* control, frameledger_request* request)
+    FRAMELEDGER_OR_ZERO(bool)
 
-#ifdef __cplusplus
-}
-#endif
+FRAMELEDGER_END_FUNCTIONS
+/* clang-format on */
 
 #endif

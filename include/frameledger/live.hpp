@@ -206,8 +206,8 @@ class LivePassView {
   const Recorder& recorder_;
 };
 
-template <>
-class LivePassView<NullRecorder> {
+template <detail::RecordsNothing Recorder>
+class LivePassView<Recorder> {
  public:
   constexpr explicit LivePassView(const NullRecorder& /*of*/) noexcept {}
   template <class Visit>

@@ -108,7 +108,9 @@ class NullRecorder {
 namespace detail {
 /// Keeps a function's real form out of the way of its null one.
 template <class Recorder>
-concept Records = !std::is_same_v<Recorder, NullRecorder>;
+concept Records = !std::is_base_of_v<NullRecorder, Recorder>;
+template <class Recorder>
+concept RecordsNothing = !Records<Recorder>;
 }  // namespace detail
 
 }  // namespace frameledger

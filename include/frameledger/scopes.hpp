@@ -113,7 +113,7 @@ inline thread_local Ticks
 }  // namespace detail
 
 /// The time goes to the frame in which the scope ends. A scope inside itself counts once.
-template <class Recorder>
+template <detail::Records Recorder>
 OpenScope begin_scope(Recorder& recorder, ScopeId id,
                       [[maybe_unused]] bool by_hand = true) noexcept {
   static_assert(
@@ -131,7 +131,7 @@ OpenScope begin_scope(Recorder& recorder, ScopeId id,
 }
 
 /// On the thread where it began.
-template <class Recorder>
+template <detail::Records Recorder>
 void end_scope(Recorder& recorder, const OpenScope& open) noexcept {
   if (!open.id) return;
   Ticks ticks = recorder.now() - open.since;

@@ -104,8 +104,8 @@ class Snapshot {
   std::vector<detail::PackedSpan> cpu_frames_;
 };
 
-template <>
-class Snapshot<NullRecorder> {
+template <detail::RecordsNothing Recorder>
+class Snapshot<Recorder> {
  public:
   constexpr explicit Snapshot(const NullRecorder& /*recorder*/, double /*seconds*/ = 0) noexcept {}
   static constexpr Result result() noexcept { return {}; }
@@ -119,9 +119,9 @@ template <detail::Records Recorder>
   return replace_capture(path, [&](auto&& put) { return snapshot.render(put, info); });
 }
 
-inline Result write_capture(const std::filesystem::path& /*path*/,
-                            const Snapshot<NullRecorder>& /*snapshot*/,
-                            const CaptureInfo& /*info*/ = {}) noexcept {
+template <detail::RecordsNothing Recorder>
+Result write_capture(const std::filesystem::path& /*path*/, const Snapshot<Recorder>& /*snapshot*/,
+                     const CaptureInfo& /*info*/ = {}) noexcept {
   return {};
 }
 

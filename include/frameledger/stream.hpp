@@ -344,8 +344,8 @@ class Stream {
 };
 
 /// With the null recorder no file is made, and there is never anything to drain.
-template <>
-class Stream<NullRecorder> {
+template <detail::RecordsNothing Recorder>
+class Stream<Recorder> {
  public:
   constexpr explicit Stream(NullRecorder& of) noexcept : recorder_(of) {}
   template <class Path>

@@ -11,6 +11,7 @@ endforeach()
 add_library(doc-snippets OBJECT EXCLUDE_FROM_ALL)
 target_include_directories(doc-snippets PRIVATE .)
 target_link_libraries(doc-snippets PRIVATE frameledger frameledger_volk)
+target_link_libraries(doc-snippets PRIVATE $<TARGET_NAME_IF_EXISTS:frameledger_imgui>)
 target_compile_options(doc-snippets PRIVATE -O0 -Werror -Wno-return-type -Wno-unused-value
   $<$<COMPILE_LANGUAGE:C>:-std=c99 -Wimplicit>)
 

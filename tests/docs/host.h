@@ -7,6 +7,9 @@
 #include <frameledger/frameledger.h>
 #include <stdio.h>
 
+extern VkInstance instance;
+extern VkPhysicalDevice gpu;
+extern uint32_t queue_family;
 extern VkDevice device;
 extern VkCommandBuffer commands;
 extern VkPhysicalDeviceProperties properties;
@@ -18,6 +21,7 @@ bool playing(void);
 void upload(void);
 void draw(void);
 void draw_shadows(void);
+void submit_and_present(void);
 void mix_audio(void);
 void show_text(const char* text);
 

@@ -9,17 +9,24 @@
 #include <volk.h>
 
 #include <frameledger/vulkan/hooks.hpp>
-#include <frameledger/vulkan/timestamps.hpp>
+#include <frameledger/vulkan/profiler.hpp>
 
 #include "any_host.hpp"
 
 extern frameledger::vulkan::Timer<> timer;
 extern frameledger::vulkan::Hooks<decltype(recorder)> hooks;
 
+extern frameledger::vulkan::Profiler<> profiler;
+
 extern VolkDeviceTable table;
+extern VkInstance instance;
+extern VkPhysicalDevice gpu;
+extern uint32_t queue_family;
 extern VkDevice device;
 extern VkQueue queue;
 extern VkCommandBuffer commands;
 extern VkFence fence;
 extern VkPhysicalDeviceProperties properties;
 extern VkQueueFamilyProperties family;
+
+void submit_and_present();

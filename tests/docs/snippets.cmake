@@ -49,7 +49,9 @@ function(extract_page page language wanted_api)
 
     string(REGEX MATCHALL "#include [<\"][^>\"]*[>\"]" found "${code}")
     foreach(include IN LISTS found)
-      string(APPEND includes "${include}\n")
+      if(NOT include MATCHES "/loader\\.hpp")  # the snippets' host loads Vulkan with volk
+        string(APPEND includes "${include}\n")
+      endif()
       string(REPLACE "${include}" "" code "${code}")
     endforeach()
 

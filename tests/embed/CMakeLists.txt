@@ -15,6 +15,21 @@ if(FRAMELEDGER_BUILD_EXAMPLES AND FRAMELEDGER_BUILD_TOOL)
     C_EXAMPLE="$<TARGET_FILE:frameledger-example-c-frontend>" TOOL="$<TARGET_FILE:frameledger_cli>")
 endif()
 
+frameledger_add_test(c-profiler SOURCES c_profiler_test.cpp c_host.c ../profiler/linked_host.cpp
+  LIBRARIES frameledger::c frameledger_vulkan_headers ${CMAKE_DL_LIBS} VALIDATE)
+find_library(FRAMELEDGER_VULKAN_LOADER NAMES vulkan vulkan-1 HINTS ENV VULKAN_SDK
+  PATH_SUFFIXES lib REQUIRED)
+target_link_libraries(test-c-profiler PRIVATE ${FRAMELEDGER_VULKAN_LOADER})
+target_compile_definitions(test-c-profiler PRIVATE FRAMELEDGER_LINKED_LOADER)
+
+# The same host, compiled out. It links with no definition of any frameledger function.
+add_library(c-disabled MODULE c_host.c)
+target_compile_definitions(c-disabled PRIVATE FRAMELEDGER_DISABLE)
+target_link_libraries(c-disabled PRIVATE frameledger_vulkan_headers frameledger_warnings)
+target_include_directories(c-disabled PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_options(c-disabled PRIVATE LINKER:--no-undefined)
+add_dependencies(test-c-profiler c-disabled)
+
 add_library(c-hook-takes-variables OBJECT c_misuse.c)
 target_link_libraries(c-hook-takes-variables PRIVATE frameledger_vulkan_headers)
 target_include_directories(c-hook-takes-variables PRIVATE ${PROJECT_SOURCE_DIR}/include)

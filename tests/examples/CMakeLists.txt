@@ -11,3 +11,11 @@ target_compile_definitions(test-examples PRIVATE
   ON_LAVAPIPE="${FRAMELEDGER_ON_LAVAPIPE}")
 add_dependencies(test-examples frameledger-example-engine frameledger-example-frontend
   frameledger_cli)
+
+if(NOT TARGET frameledger-example-imgui)
+  message(FATAL_ERROR "The tests need Dear ImGui. Install the package libimgui-dev (Debian's name).")
+endif()
+add_dependencies(test-examples frameledger-example-imgui)
+frameledger_add_test(imgui-window SOURCES imgui_window_test.cpp LIBRARIES frameledger_imgui)
+target_sources(test-imgui-window PRIVATE ../support/fake_driver.cpp)
+target_link_libraries(test-imgui-window PRIVATE frameledger_vulkan_headers)

@@ -15,6 +15,7 @@ using nlohmann::json;
 
 const std::string tool = PROGRAMS "/frameledger";
 const std::string engine = PROGRAMS "/frameledger-example-engine";
+const std::string imgui = PROGRAMS "/frameledger-example-imgui";
 const std::string frontend = PROGRAMS "/frameledger-example-frontend";
 
 /// The program's output, if it succeeds.
@@ -96,9 +97,10 @@ void resize_and_wait_for_picture(const std::string& window, VkExtent2D size) {
 TEST_CASE("the engine times every pass, on all its threads") {
   const ScratchFolder folder;
   const std::string path = folder / "engine.tsv";
-  Process program({engine, "--seconds", "1000", "--warmup", "2", "-o", path});
-  wait_for_rows(path, 20);
-  const std::string out = interrupt(program);
+  std::string out;
+  for (int seconds = 1; out.empty() || analyze(path).at("frames") < 5; seconds *= 4) {
+    out = output_of({engine, "--seconds", std::to_string(seconds), "--warmup", "2", "-o", path});
+  }
 
   const std::size_t hud = out.find("PASSES\n");
   REQUIRE(hud != std::string::npos);
@@ -121,10 +123,42 @@ TEST_CASE("the engine times every pass, on all its threads") {
 
   const std::string header = capture.substr(0, capture.find("\n0\t"));
   CHECK_THAT(header, contains("placement=calibrated") && contains("budget_percent=1 "));
-  CHECK_THAT(header, contains("other_end_ns") && contains("scope_record_batches_ns"));
+  CHECK_THAT(header, contains("other_end_ns") && contains("counter_boxes"));
+  CHECK_THAT(header, contains("name=worker"));
+  CHECK_THAT(capture, contains("\tscope\trecord_batch\t") && contains("\tthread_wait\tbatches\t"));
   for (const char* loss : {"dropped_frames", "spans_dropped", " frames_", " passes_"}) {
     CHECK_THAT(header, !contains(loss));
   }
+}
+
+TEST_CASE("the analysis names the stutter that an example plants") {
+  const std::string program = GENERATE(engine, frontend, imgui);
+  const ScratchFolder folder;
+  const std::string path = folder / "stutter.tsv";
+  const auto names_it = [&](const json& causes) {
+    return std::any_of(causes.begin(), causes.end(), [](const json& cause) {
+      return cause.at("path") == json{"update", "load_assets"};
+    });
+  };
+  // On a busy machine, frames can be so slow that a short run has too few of them.
+  bool named = false;
+  for (int seconds = 2; !named && seconds <= 32; seconds *= 4) {
+    output_of({program, "--seconds", std::to_string(seconds), "--warmup", "2", "--stutter", "10",
+               "-o", path},
+              {.folder = folder.path()});
+    named = names_it(analyze(path).at("hitch_causes"));
+  }
+  CHECK(named);
+}
+
+TEST_CASE("the calls of Dear ImGui's back end are timed with no edit to it") {
+  const ScratchFolder folder;
+  const std::string path = folder / "imgui.tsv";
+  output_of({imgui, "--seconds", "2", "--warmup", "0", "-o", path});
+  // Only the back end allocates memory: for its vertices, when it first draws to each image.
+  CHECK_THAT(read_file(path), contains("\tallocate\tvkAllocateMemory\t") &&
+                                  contains("\tpresent\tvkQueuePresentKHR\t") &&
+                                  contains("\tDear ImGui\t"));
 }
 
 TEST_CASE("an example stops after the time that it is given") {

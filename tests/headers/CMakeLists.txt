@@ -1,9 +1,10 @@
 # Compiles each public header alone, with warnings as errors. D3D12 and WebGPU need the packages of
-# `tools/dev ports`, which checks their headers.
+# `tools/dev ports`, which checks their headers. Dear ImGui and the linked loader have tests of
+# their own.
 set(include_dir ${PROJECT_SOURCE_DIR}/include)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${include_dir}
   ${include_dir}/*.hpp ${include_dir}/*.h)
-list(FILTER headers EXCLUDE REGEX "/(d3d12|webgpu)/")
+list(FILTER headers EXCLUDE REGEX "/(d3d12|webgpu)/|imgui|/loader\\.hpp")
 
 set(sources)
 foreach(header IN LISTS headers)

@@ -6,7 +6,7 @@ find_package(Qt6 REQUIRED COMPONENTS Core)
 set(include_dir ${PROJECT_SOURCE_DIR}/include)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${include_dir}
   ${include_dir}/*.hpp ${include_dir}/*.h)
-list(FILTER headers EXCLUDE REGEX "/(d3d12|webgpu|detail)/")
+list(FILTER headers EXCLUDE REGEX "/(d3d12|webgpu|detail)/|imgui|/loader\\.hpp")
 list(TRANSFORM headers REPLACE ".+" "#include <\\0>\n")
 string(JOIN "" includes ${headers})
 file(CONFIGURE OUTPUT public_headers.hpp CONTENT "${includes}")

@@ -182,6 +182,11 @@ class Timer {
     if (!record.is(PassRecord::batch)) end_marker(commands);
   }
 
+  /// True for a pass of the frame that this timer is recording.
+  bool is_current(Pass pass) const noexcept {
+    return pass && pass.ticket == ring_.ticket() && pass.ticket != 0;
+  }
+
   /// Brackets one submission. The union of a frame's batches is its busy time. They are always
   /// timed, take a pair each, and are no passes: they have no label and no children.
   Pass begin_batch(Commands commands) noexcept {
@@ -213,6 +218,9 @@ class Timer {
   }
 
   // Reading.
+
+  /// True from the end of its recording until it is read or given up.
+  bool is_in_flight(Frame frame) const noexcept { return ring_.find(frame.number) != nullptr; }
 
   /// Reads a frame once the fences of all its submissions have signalled. It never blocks.
   Collected collect(Frame frame) noexcept {
@@ -392,9 +400,6 @@ class Timer {
     publisher_.lose(Loss::frames_untimed, 1);
   }
 
-  bool is_current(Pass pass) const noexcept {
-    return pass && pass.ticket == ring_.ticket() && pass.ticket != 0;
-  }
   std::uint32_t pair_of(Pass pass) const noexcept {
     return (pass.start_slot - ring_.current().first_slot) / 2;
   }

@@ -206,8 +206,8 @@ class [[nodiscard]] Hooks : public detail::HookSet {
 };
 
 /// With the null recorder nothing is wrapped.
-template <class Tag>
-class Hooks<NullRecorder, Tag> {
+template <frameledger::detail::RecordsNothing Recorder, class Tag>
+class Hooks<Recorder, Tag> {
  public:
   constexpr Hooks() = default;
   constexpr explicit Hooks(NullRecorder& /*recorder*/) noexcept {}

@@ -56,6 +56,6 @@ bool frameledger_take_control(frameledger_profiler* profiler, const char* contro
     asked = take_control(control ? path_of(control) : control_paths().control, profiler->log);
     return Result{};
   });
-  if (asked && request != nullptr) *request = {asked->seconds, 0, asked->warmup_frames};
+  if (asked && request != nullptr) *request = {asked->seconds, 0, asked->warmup_frames, false};
   return asked.has_value();
 }

@@ -1,4 +1,6 @@
 // The C interface: marks, CPU scopes and counters.
+#include <memory>
+
 #include "frameledger/detail/c/profiler.hpp"
 
 using namespace frameledger;
@@ -18,6 +20,8 @@ FRAMELEDGER_MARK(begin_texture)
 FRAMELEDGER_MARK(end_texture)
 FRAMELEDGER_MARK(begin_sleep)
 FRAMELEDGER_MARK(end_sleep)
+FRAMELEDGER_MARK(trigger_flight)
+FRAMELEDGER_MARK(release_flight)
 #undef FRAMELEDGER_MARK
 
 frameledger_scope frameledger_add_scope(frameledger_profiler* profiler, const char* name) {
@@ -29,13 +33,14 @@ frameledger_open_scope frameledger_begin_scope(frameledger_profiler* profiler,
                                                frameledger_scope scope) {
   if (profiler == nullptr) return {};
   const OpenScope open = begin_scope(profiler->recorder(), ScopeId{scope.column});
-  return {open.id.column, {open.since, open.counted_before, open.thread}};
+  return {open.id.column, {open.since, open.counted_before, open.thread, open.on_timeline}};
 }
 
 void frameledger_end_scope(frameledger_profiler* profiler, frameledger_open_scope open) {
   if (profiler == nullptr) return;
   const auto thread = static_cast<frameledger::detail::ThreadId>(open.opaque[2]);
-  end_scope(profiler->recorder(), {{open.column}, open.opaque[0], open.opaque[1], thread});
+  end_scope(profiler->recorder(),
+            {{open.column}, open.opaque[0], open.opaque[1], thread, open.opaque[3]});
 }
 
 frameledger_counter frameledger_add_counter(frameledger_profiler* profiler, const char* name) {
@@ -47,3 +52,50 @@ void frameledger_count(frameledger_profiler* profiler, frameledger_counter count
                        uint64_t amount) {
   if (profiler != nullptr) profiler->recorder().count({counter.column}, amount);
 }
+
+namespace {
+
+using frameledger::detail::MarkSink;
+using frameledger::detail::NameCache;
+
+frameledger_mark mark(SpanKind kind, const char* name, frameledger_name_cache* storage) noexcept {
+  MarkSink* const sink = frameledger::detail::running_sink();
+  if (sink == nullptr) return {};
+  if (storage == nullptr) {
+    return {{sink}, frameledger::detail::begin_named(sink, kind, /*by_hand=*/true, name).begun};
+  }
+  // C may align a uint64_t less strictly than an atomic one needs.
+  void* at = storage;
+  std::size_t room = sizeof *storage;
+  auto* cache =
+      static_cast<NameCache*>(std::align(alignof(NameCache), sizeof(NameCache), at, room));
+  return {{sink}, frameledger::detail::begin_mark(*sink, *cache, kind, name)};
+}
+
+}  // namespace
+
+frameledger_mark frameledger_mark_scope(const char* name, frameledger_name_cache* cache) {
+  return mark(SpanKind::scope, name, cache);
+}
+
+frameledger_mark frameledger_mark_wait(const char* name, frameledger_name_cache* cache) {
+  return mark(SpanKind::thread_wait, name, cache);
+}
+
+frameledger_mark frameledger_mark_pass(void* commands, const char* name) {
+  MarkSink* const sink = frameledger::detail::running_sink();
+  if (sink == nullptr || sink->passes.begin == nullptr || commands == nullptr) return {};
+  return {{sink, commands}, sink->passes.begin(sink->passes.context, commands, name)};
+}
+
+void frameledger_end_mark(const frameledger_mark* mark) {
+  if (mark == nullptr || mark->begun == 0) return;
+  auto* const sink = static_cast<MarkSink*>(mark->opaque[0]);
+  void* const commands = mark->opaque[1];
+  if (commands == nullptr) return end_scope({sink, mark->begun});
+  sink->passes.end(sink->passes.context, commands, mark->begun);
+}
+
+void frameledger_mark_count(const char* name, uint64_t amount) { FRAMELEDGER_COUNT(name, amount); }
+
+void frameledger_name_thread(const char* name) { FRAMELEDGER_THREAD(name); }

@@ -10,17 +10,29 @@
 #include <string_view>
 #include <type_traits>
 
+#include "frameledger/detail/profiler/present_frames.hpp"
+#include "frameledger/detail/profiler/queues.hpp"
+#include "frameledger/flight.hpp"
 #include "frameledger/frameledger.h"
 #include "frameledger/gpu/spans.hpp"
 #include "frameledger/scopes.hpp"
 #include "frameledger/stream.hpp"
+#include "frameledger/timeline.hpp"
 #include "frameledger/vulkan/log.hpp"
 
 namespace frameledger::c_interface {
 
-using Recorder =
-    frameledger::Recorder<DefaultClock, FRAMELEDGER_ROWS, gpu::Spans<FRAMELEDGER_GPU_SPANS>,
-                          Scopes<FRAMELEDGER_COLUMNS>, detail::OutlivesHooks>;
+/// The flight recorder needs eight rows more than it freezes.
+inline constexpr std::size_t rows = detail::larger<std::size_t>(FRAMELEDGER_ROWS, 9);
+inline constexpr std::size_t flight_frames = detail::smaller<std::size_t>(rows - 8, 600);
+inline constexpr TimelineOptions timeline{
+    .spans = FRAMELEDGER_CPU_SPANS,
+    .frame_spans = detail::smaller<std::size_t>(FRAMELEDGER_CPU_SPANS / 8, 32768),
+    .threads = FRAMELEDGER_THREADS};
+
+using Recorder = detail::PresentFrames<frameledger::Recorder<
+    DefaultClock, rows, Timeline<timeline>, gpu::Spans<FRAMELEDGER_GPU_SPANS>,
+    Scopes<FRAMELEDGER_COLUMNS>, Flight<flight_frames>, detail::OutlivesHooks>>;
 struct Tag {};
 
 /// An idle recorder is all zeros, as the host's storage is. To construct it would only make the
@@ -33,7 +45,8 @@ inline Recorder& recorder_in(void* zeros) noexcept {
   return *std::launder(static_cast<Recorder*>(std::memmove(zeros, zeros, sizeof(Recorder))));
 }
 
-// A stream has a large buffer, so it is made when it is first started.
+// These are large, so each is made when it is first needed.
+using Queues = vulkan::detail::GpuQueues<FRAMELEDGER_GPU_QUEUES, FRAMELEDGER_GPU_PASSES>;
 using Stream = std::optional<frameledger::Stream<Recorder>>;
 
 inline std::string_view text_of(const char* text) noexcept { return text != nullptr ? text : ""; }
@@ -81,6 +94,8 @@ struct alignas(frameledger::c_interface::Recorder) alignas(std::max_align_t) fra
   }
 
   frameledger::c_interface::Recorder& in_storage = frameledger::c_interface::recorder_in(this + 1);
+  // Writing a capture reads the GPU frames that have finished, which changes nothing for the host.
+  mutable std::optional<frameledger::c_interface::Queues> queues;
   frameledger::Log log;
   frameledger_sink sink = nullptr;
   void* sink_context = nullptr;

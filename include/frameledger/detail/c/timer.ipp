@@ -1,11 +1,10 @@
 // The C interface: the GPU timer and its HUD text.
 #include <algorithm>
 #include <bit>
-#include <span>
 
+#include "frameledger/detail/c/gpu_results.hpp"
 #include "frameledger/detail/c/profiler.hpp"
 #include "frameledger/detail/c/storage.hpp"
-#include "frameledger/hud.hpp"
 #include "frameledger/vulkan/timestamps.hpp"
 
 using namespace frameledger;
@@ -143,9 +142,26 @@ void frameledger_timer_lose_device(frameledger_timer* timer) {
 }
 
 size_t frameledger_hud_text(const frameledger_timer* timer, char* buffer, size_t size) {
-  static_assert(hud_buffer_size <= FRAMELEDGER_HUD_SIZE);
-  const std::span<char> room(buffer, buffer != nullptr ? size : 0);
-  if (timer != nullptr) return hud_text(room, *timer).needed;
-  if (!room.empty()) room[0] = '\0';
-  return 1;
+  return write_hud(timer, buffer, size);
+}
+
+frameledger_reusable_frame frameledger_timer_begin_reusable_frame(frameledger_timer* timer,
+                                                                  VkCommandBuffer commands) {
+  if (timer == nullptr) return {};
+  const gpu::ReusableFrame frame = timer->begin_reusable_frame(commands);
+  return {0, frame.block, frame.ticket};
+}
+
+frameledger_gpu_frame frameledger_timer_replay(frameledger_timer* timer,
+                                               frameledger_reusable_frame frame) {
+  return {timer != nullptr ? timer->replay({frame.block, frame.ticket}).number : 0};
+}
+
+void frameledger_timer_release(frameledger_timer* timer, frameledger_reusable_frame frame) {
+  if (timer != nullptr) timer->release({frame.block, frame.ticket});
+}
+
+size_t frameledger_timer_results(const frameledger_timer* timer, frameledger_pass_result* results,
+                                 size_t room) {
+  return timer != nullptr ? copy_results(timer->results(), results, room) : 0;
 }

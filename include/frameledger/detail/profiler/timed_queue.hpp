@@ -1,0 +1,164 @@
+// A GPU timer that collects its own frames.
+//
+// The profiler sees none of the host's fences, and a query shows its old stamp until its reset has
+// run. So each frame ends by setting an event, and is read once that is set.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "frameledger/detail/profiler/nonblocking_pool.hpp"
+
+namespace frameledger::vulkan::detail {
+
+template <std::size_t MaxPasses>
+class TimedQueue {
+ public:
+  /// With 256 passes, one more would take the pool past BlockLayout::portable_heap_slots.
+  static constexpr std::uint32_t frames_in_flight = 6;
+  using Timer = gpu::Timer<NonblockingPool, MaxPasses, frames_in_flight>;
+
+  explicit TimedQueue(const ProfiledDevice& device) noexcept : device_(device) {}
+  TimedQueue(const TimedQueue&) = delete;
+  TimedQueue& operator=(const TimedQueue&) = delete;
+  ~TimedQueue() {
+    timer.close();
+    for (const Watch& watch : watches_) {
+      if (watch.event == VK_NULL_HANDLE) continue;
+      device_.vk.vkDestroyEvent(device_.options.device, watch.event, device_.options.allocator);
+    }
+  }
+
+  FRAMELEDGER_NOINLINE Result open(std::uint32_t family) noexcept {
+    const ProfilerOptions& options = device_.options;
+    Queue queue;
+    Result result = device_.describe_queue(family, queue);
+    if (!result) return result;
+    result = timer.open({device_, queue}, {.frames_in_flight = frames_in_flight,
+                                           .budget_percent = options.budget_percent,
+                                           .every_pass = options.every_pass});
+    // A transfer queue sets no events. It has host reset, so there an available stamp is a new one.
+    if (!result || !timer.device().can_record_reset()) return result;
+    const VkEventCreateInfo info{VK_STRUCTURE_TYPE_EVENT_CREATE_INFO, nullptr, 0};
+    for (Watch& watch : watches_) {
+      VkEvent event = VK_NULL_HANDLE;
+      if (device_.vk.vkCreateEvent(options.device, &info, options.allocator, &event) < 0) {
+        timer.close();
+        return {Error::device_failed};
+      }
+      watch.event = event;
+    }
+    return {};
+  }
+
+  /// The buffer in which the open frame began, or null. From any thread.
+  VkCommandBuffer first_commands() const noexcept { return first_commands_.load(); }
+
+  void begin_frame(VkCommandBuffer commands) noexcept {
+    prepare(commands);
+    recording_.frame = timer.begin_frame(commands);
+  }
+
+  gpu::ReusableFrame begin_reusable_frame(VkCommandBuffer commands) noexcept {
+    prepare(commands);
+    return recording_.reusable = timer.begin_reusable_frame(commands);
+  }
+
+  void end_frame(VkCommandBuffer commands) noexcept {
+    if (first_commands_.exchange(nullptr) == nullptr) return;
+    timer.end_frame(commands);
+    timer.device().show_to_host(commands);
+    if (!recording_.frame && !recording_.reusable) return;
+    forget_runs_in(commands);
+    for (Watch& watch : watches_) {
+      if (watch.reusable || timer.is_in_flight(watch.frame)) continue;
+      watch = {watch.event, commands, recording_.frame, recording_.reusable};
+      if (watch.event == VK_NULL_HANDLE) return;
+      device_.vk.vkResetEvent(device_.options.device, watch.event);
+      return device_.vk.vkCmdSetEvent(commands, watch.event, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+    }
+  }
+
+  /// A run that overlaps the one before it shares its slots, so neither is timed.
+  void replay(gpu::ReusableFrame reusable) noexcept {
+    collect();
+    Watch* const watch = watch_of(reusable);
+    if (watch == nullptr) return;
+    if (watch->has_run && !is_set(*watch)) return timer.discard(watch->frame);
+    device_.vk.vkResetEvent(device_.options.device, watch->event);
+    watch->frame = timer.replay(reusable);
+    watch->has_run = true;
+  }
+
+  void release(gpu::ReusableFrame reusable) noexcept {
+    collect();
+    timer.release(reusable);
+    if (Watch* const watch = watch_of(reusable)) watch->reusable = {};
+  }
+
+  /// Reads the frames that have finished, oldest first.
+  FRAMELEDGER_NOINLINE void collect() noexcept {
+    for (std::uint64_t visited = 0;;) {
+      const Watch* oldest = nullptr;
+      for (const Watch& watch : watches_) {
+        if (watch.frame.number <= visited) continue;
+        if (oldest == nullptr || watch.frame.number < oldest->frame.number) oldest = &watch;
+      }
+      if (oldest == nullptr) return;
+      visited = oldest->frame.number;
+      if (timer.is_in_flight(oldest->frame) && is_set(*oldest)) timer.collect(oldest->frame);
+    }
+  }
+
+  Timer timer;
+
+ private:
+  struct Watch {
+    VkEvent event = VK_NULL_HANDLE;
+    VkCommandBuffer commands = nullptr;  ///< sets it
+    gpu::Frame frame{};
+    gpu::ReusableFrame reusable{};
+    bool has_run = false;
+  };
+
+  void prepare(VkCommandBuffer commands) noexcept {
+    // The host left the frame before without an end, as it does when a swapchain is out of date.
+    if (first_commands_.exchange(commands) == commands) timer.discard(recording_.frame);
+    recording_ = {};
+    collect();
+    forget_runs_in(commands);
+  }
+
+  /// A buffer that is being recorded is not running. So an earlier frame that ended in it has
+  /// finished or never will, and a reusable one is gone.
+  void forget_runs_in(VkCommandBuffer commands) noexcept {
+    for (Watch& watch : watches_) {
+      if (watch.commands != commands) continue;
+      if (timer.is_in_flight(watch.frame) && is_set(watch)) timer.collect(watch.frame);
+      timer.discard(watch.frame);
+      timer.release(watch.reusable);
+      watch = {watch.event};
+    }
+  }
+
+  bool is_set(const Watch& watch) noexcept {
+    if (watch.event == VK_NULL_HANDLE) return true;
+    const VkResult status = device_.vk.vkGetEventStatus(device_.options.device, watch.event);
+    if (status == VK_ERROR_DEVICE_LOST) timer.lose_device();
+    return status == VK_EVENT_SET;
+  }
+
+  Watch* watch_of(gpu::ReusableFrame reusable) noexcept {
+    for (Watch& watch : watches_) {
+      if (watch.reusable && watch.reusable.ticket == reusable.ticket) return &watch;
+    }
+    return nullptr;
+  }
+
+  const ProfiledDevice& device_;
+  Shared<VkCommandBuffer> first_commands_{};
+  Watch recording_;
+  Watch watches_[frames_in_flight + gpu::further_blocks];
+};
+
+}  // namespace frameledger::vulkan::detail
