@@ -2,10 +2,11 @@ cmake_minimum_required(VERSION 3.22)
 if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   set(CMAKE_USER_MAKE_RULES_OVERRIDE ${CMAKE_CURRENT_SOURCE_DIR}/tools/cmake/default-flags.cmake)
 endif()
-project(frameledger VERSION 0.1.1 LANGUAGES CXX
+project(frameledger VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "Frame profiler for CPU phases and GPU passes")
 
 option(FRAMELEDGER_BUILD_TOOL "Build the frameledger command" ${PROJECT_IS_TOP_LEVEL})
+option(FRAMELEDGER_BUILD_RUN "Give that command run, mark and versus, on Linux" ON)
 option(FRAMELEDGER_BUILD_LAYER "Build the Vulkan layer" ${PROJECT_IS_TOP_LEVEL})
 option(FRAMELEDGER_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(FRAMELEDGER_D3D12 "Build the D3D12 example, and its tests" OFF)
@@ -63,7 +64,7 @@ endif()
 
 if(FRAMELEDGER_BUILD_TOOL)
   add_subdirectory(tools/analysis)
-  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  if(FRAMELEDGER_BUILD_RUN AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
     add_subdirectory(tools/run)
   endif()
   add_subdirectory(tools/cli)

@@ -2,6 +2,7 @@
 // for.
 #include <set>
 
+#include "said.hpp"
 #include "timeline_text.hpp"
 
 using namespace frameledger::analysis;

@@ -1,7 +1,7 @@
 // Captures with timelines, made to order. Times are in milliseconds.
 #pragma once
 
-#include "said.hpp"
+#include "capture_text.hpp"
 
 struct TestScope {
   std::string name;

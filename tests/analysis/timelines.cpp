@@ -1,6 +1,7 @@
 // What is made of the CPU table: scopes as a tree, causes, spikes, limits and the trace.
 #include "analysis/budget.hpp"
 #include "analysis/write/export.hpp"
+#include "said.hpp"
 #include "timeline_text.hpp"
 
 using namespace frameledger::analysis;

@@ -1,6 +1,7 @@
 // The answer comes first: in the terminal, for a folder of runs, and in a pull request.
 #include <nlohmann/json.hpp>
 
+#include "analysis/said.hpp"
 #include "analysis/timeline_text.hpp"
 #include "workspace.hpp"
 

@@ -10,6 +10,7 @@
 #include "analysis/text.hpp"
 #include "analysis/write/export.hpp"
 #include "analysis/write/json.hpp"
+#include "analysis/write/markdown.hpp"
 #include "analysis/write/report.hpp"
 
 using namespace frameledger::analysis;
@@ -43,6 +44,8 @@ void exercise(const Capture& capture) {
   const Comparison comparison = compare(run, run, 0.0);
   require(!comparison.regressed(), "a capture is no worse than itself");
   require_printable(full_text(summary) + full_text(comparison));
+  require(to_markdown(document_of(summary, {})).find("<script") == std::string::npos,
+          "a comment has no markup of the user's");
   require(nlohmann::json::accept(to_json(summary)), "the summary is JSON");
   require(nlohmann::json::accept(written(capture, write_trace)), "the trace is JSON");
   require(to_html(summary).find("<script") == std::string::npos, "the page has no script");

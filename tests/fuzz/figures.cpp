@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "analysis/capture_text.hpp"
+#include "analysis/timeline_text.hpp"
 #include "exercise.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -14,7 +14,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const auto bits = input.ConsumeIntegral<std::uint16_t>();
     return std::ldexp(bits & 0xffU, static_cast<int>(bits >> 8U) % 37 - 20);
   };
-  CaptureText capture;
+  TimelineText timelines;
+  CaptureText& capture = timelines.rows;
   for (const char* note :
        {"present_mode: fifo", "refresh_hz: 60", "gpu_queue_0: placement=calibrated",
         "thread_cpu: first_frame=0 frames=99 wall_ns=9 cpu_ns=2 presenting=1",
@@ -26,17 +27,34 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     TestFrame frame{.outside = ms(), .prepare = ms(), .present = ms(), .wait = ms()};
     frame.presents = input.ConsumeIntegralInRange(0, 2);
     if (input.ConsumeBool()) {
-      frame.more[input.PickValueInArray(
-          {"sleep", "outside_wait", "scope_a", "pipeline", "other_wait", "start"})] = ms();
+      frame.more[input.PickValueInArray({"sleep", "outside_wait", "scope_a", "pipeline",
+                                         "other_wait", "start", "thread_cpu", "thread_wait",
+                                         "between_polls"})] = ms();
     }
     for (int spans = input.ConsumeIntegralInRange(0, 3); spans > 0; --spans) {
       frame.spans.push_back({input.PickValueInArray({"a", "<script>"}), ms(),
                              input.ConsumeIntegralInRange(0, 2), ms(),
                              input.ConsumeIntegralInRange(0, 1)});
     }
-    capture.add(frame, input.ConsumeIntegralInRange<std::size_t>(1, 20));
+    std::vector<TestScope> scopes(input.ConsumeIntegralInRange<std::size_t>(0, 4));
+    for (TestScope& scope : scopes) {
+      scope = {input.PickValueInArray({"a", "<script>"}),
+               ms(),
+               ms(),
+               input.ConsumeIntegralInRange(0, 3),
+               input.ConsumeIntegralInRange(0, 2),
+               input.PickValueInArray({"scope", "thread_wait", "wait"}),
+               input.ConsumeIntegralInRange(0, 3)};
+    }
+    const auto count = input.ConsumeIntegralInRange<std::size_t>(1, 20);
+    if (scopes.empty()) {
+      capture.add(frame, count);
+    } else {
+      timelines.add(frame, scopes, count).details.rbegin()->second.weight =
+          input.ConsumeIntegralInRange(0, 4);
+    }
   }
-  const bool accepted = read_and_exercise(capture.text(), {.skip_seconds = skip_seconds});
+  const bool accepted = read_and_exercise(timelines.text(), {.skip_seconds = skip_seconds});
   if (!accepted && skip_seconds == 0 && !capture.frames.empty()) std::abort();
   return 0;
 }

@@ -84,3 +84,10 @@ target_include_directories(frameledger_analysis PUBLIC ${CMAKE_CURRENT_SOURCE_DI
 target_link_libraries(frameledger_analysis
   PUBLIC frameledger
   PRIVATE frameledger_warnings nlohmann_json::nlohmann_json Threads::Threads)
+
+# Off by default, since it defeats ccache and clang-tidy.
+option(FRAMELEDGER_PRECOMPILE "Precompile the headers that most of the tool includes" OFF)
+if(FRAMELEDGER_PRECOMPILE)
+  target_precompile_headers(frameledger_analysis PRIVATE
+    <filesystem> <fmt/format.h> <fmt/ranges.h> write/tables.hpp read/cells.hpp text.hpp)
+endif()
