@@ -147,6 +147,37 @@ TEST_CASE("spikes and slow stretches have timelines too, beside frames that have
   CHECK(bars_in(cause_in(html, 2), "usual") == Bars{"blur: 1.00 ms"});
 }
 
+TEST_CASE("a function that made a hitch stands out in the timeline and in a flame graph") {
+  Capture capture =
+      CaptureText().add({.prepare = 8}, 40).add({.prepare = 48}).add({.prepare = 8}, 40).read();
+  Summary summary = summarize(capture);
+  Stacks& stacks = capture.stacks;
+  stacks.threads = {{1, "game"}};
+  // A chain of 100 calls, in which the 60th also calls `parse<b>`.
+  for (std::uint32_t i = 0; i <= 100; ++i) {
+    stacks.functions.push_back(
+        {i < 100 ? fmt::format("call{}", i) : "parse<b>", "game", "src/level.cpp", true, i});
+    stacks.stacks.push_back({i == 0 ? Stack::none : i < 100 ? i - 1 : 60, i, 7});
+  }
+  stacks.samples = {{.start_ns = 328'000'000,
+                     .duration_ns = 10'000'000,
+                     .due_ns = 0,
+                     .row = 40,
+                     .stack = 99,
+                     .samples = 5},
+                    {.start_ns = 338'000'000,
+                     .duration_ns = 30'000'000,
+                     .due_ns = 0,
+                     .row = 40,
+                     .stack = 100,
+                     .samples = 15}};
+  summary.causes.at(0).cause = {Cause::Kind::function, "parse<b>", 30e6};
+  const std::string cause = cause_in(to_html(summary), 1);
+  CHECK(bars_in(cause) == Bars{"parse&lt;b&gt;: 30.00 ms", "parse&lt;b&gt;: 75% (level.cpp:7)"});
+  CHECK_THAT(cause, contains("call60: 100%") && contains("call61: 25%") && contains("20 samples") &&
+                        !contains("call0") && !contains("call99") && !contains("<b>"));
+}
+
 TEST_CASE("a small graph shows a slow frame that is no part of the even sample") {
   TimelineText text;
   add_loading(text, 1, 50), add_loading(text, 24, 1), add_loading(text, 1, 50);

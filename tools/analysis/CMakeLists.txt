@@ -62,6 +62,7 @@ add_library(frameledger_analysis STATIC
   write/csv.cpp
   write/document.cpp
   write/findings.cpp
+  write/flame_chart.cpp
   write/frame_bars.cpp
   write/frame_charts.cpp
   write/hitch_json.cpp
@@ -69,6 +70,7 @@ add_library(frameledger_analysis STATIC
   write/mark_table.cpp
   write/markdown.cpp
   write/report.cpp
+  write/sections.cpp
   write/sentences.cpp
   write/stack_text.cpp
   write/summary_tables.cpp

@@ -22,6 +22,11 @@ std::string distribution_chart(const std::vector<const Summary*>& summaries);
 /// The timeline of the worst frame, beside that of the ordinary one.
 std::string frame_chart(const Capture& capture, const Finding& finding);
 
+/// Of the stacks that were sampled in its frames. Empty if there are none, like the next.
+std::string flame_chart(const Capture& capture, const Finding& finding);
+/// Of the even sample of all frames.
+std::string even_flame_chart(const Capture& capture);
+
 // Tables with a small graph in each row. Empty if there is nothing to show.
 std::string scope_graphs(const Summary& summary);
 std::string pass_graphs(const Summary& summary);

@@ -65,6 +65,7 @@ Finding of_frame(const Summary& summary, std::size_t row) {
                   .cause = {Cause::Kind::unknown},
                   .row = row,
                   .rows = {{row, row + 1}}};
+  if (row == summary.slowest_rows.front()) finding.what += ", the slowest";
   if (row == trigger_row(capture)) finding.what += ", the trigger";
   const auto hitch = std::partition_point(summary.hitches.begin(), summary.hitches.end(),
                                           [row](const Hitch& each) { return each.row < row; });
@@ -201,6 +202,17 @@ bool is_blamed(const Capture& capture, const Zones& table, const Zone& zone, con
     return zone.name == cause.path.back() && table.path_of(zone) == cause.path;
   return cause.name == (zone.is_named() ? std::string_view(zone.name)
                                         : zone_kind_names[static_cast<std::size_t>(zone.kind)]);
+}
+
+bool is_blamed(const Stacks& stacks, const StackSample& sample, const Cause& cause) {
+  if (cause.kind != Cause::Kind::function || sample.is_even() ||
+      sample.role != (cause.is_waited_for ? Role::other : Role::frame)) {
+    return false;
+  }
+  const std::vector<const Stack*> path = stacks.path_to(sample.stack);
+  return std::any_of(path.begin(), path.end(), [&](const Stack* call) {
+    return stacks.functions[call->function].name == cause.name;
+  });
 }
 
 double blamed_ns(const Capture& capture, const Cause& cause, std::size_t row) {

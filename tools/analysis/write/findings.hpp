@@ -37,7 +37,9 @@ std::optional<std::size_t> trigger_row(const Capture& capture);
 
 /// Whether a zone of `capture.scopes` or `capture.passes`, as `table` says, is what `cause` names.
 bool is_blamed(const Capture& capture, const Zones& table, const Zone& zone, const Cause& cause);
-/// The time of those zones in one frame.
+/// Whether a sample of a late frame is in the function that `cause` names.
+bool is_blamed(const Stacks& stacks, const StackSample& sample, const Cause& cause);
+/// The time of the blamed zones in one frame.
 double blamed_ns(const Capture& capture, const Cause& cause, std::size_t row);
 bool is_on_gpu(const Cause& cause);
 

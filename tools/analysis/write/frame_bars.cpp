@@ -29,6 +29,7 @@ class BarMaker {
       add_scopes();
     }
     if (cause_.kind == Cause::Kind::scheduler) add_states();
+    add_samples();
     add_passes();
     return std::move(bars_);
   }
@@ -70,6 +71,19 @@ class BarMaker {
           {"waiting for a core", "runnable", 0, runnable_ns, 0, true},
           {"running", "scope", runnable_ns, time.running_ns},
           {"blocked", "wait", runnable_ns + time.running_ns, time.blocked_ns().value_or(0)}};
+    }
+  }
+
+  /// Where the blamed function was seen.
+  void add_samples() {
+    for (const StackSample& sample : capture_.stacks.samples_of({row_, row_ + 1})) {
+      if (!is_blamed(capture_.stacks, sample, cause_)) continue;
+      std::vector<Bar>& bars = bars_.tracks[{Track::Kind::samples, sample.thread}];
+      const double start_ns = in_frame(sample.start_ns);
+      if (bars.empty() || start_ns > bars.back().end_ns() + interval_ns_ / 500) {
+        bars.push_back({cause_.name, "scope", start_ns, 0, 0, true});
+      }
+      bars.back().ns = std::max(bars.back().ns, in_frame(sample.end_ns()) - bars.back().start_ns);
     }
   }
 
@@ -189,7 +203,7 @@ FrameBars bars_of(const Capture& capture, const Finding& finding, std::size_t ro
   for (auto& [track, bars] : frame.tracks) {
     if (track.is_total()) continue;
     std::erase_if(bars, [&frame](const Bar& bar) {
-      return bar.end_ns() < frame.first_ns || bar.start_ns > frame.last_ns;
+      return bar.end_ns() <= frame.first_ns || bar.start_ns >= frame.last_ns;
     });
   }
   std::erase_if(frame.tracks, [](const auto& track) { return track.second.empty(); });
@@ -207,7 +221,7 @@ std::string track_name(const Capture& capture, Track track) {
     case Track::Kind::frame_thread:
       return printable(capture.scope_tracks[0]);
     case Track::Kind::samples:
-      return "sampled";
+      return printable(capture.stacks.threads[static_cast<std::size_t>(track.number)].name);
     case Track::Kind::thread:
       return printable(capture.thread_name(track.number));
     case Track::Kind::queue:

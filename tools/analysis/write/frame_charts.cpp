@@ -142,7 +142,9 @@ std::string block_html(const Block& block, const Panel& panel, std::size_t lane)
   }
   const char* emphasis = !bar.is_culprit ? "" : panel.is_slow ? " culprit" : " usual";
   return bar_html(
-      {.style = fmt::format("{}{}{}", bar.style, block.count > 1 ? " many" : "", emphasis),
+      {.style = fmt::format("{}{}{}{}{}", bar.style, block.count > 1 ? " many" : "",
+                            bar.start_ns < panel.frame.first_ns ? " from-before" : "",
+                            block.end_ns > panel.frame.last_ns ? " goes-on" : "", emphasis),
        .left = panel.x_of(bar.start_ns),
        .right = panel.x_of(block.end_ns),
        .lane = lane,
@@ -181,12 +183,16 @@ std::string caption_of(const Capture& capture, const Layout& layout) {
   std::string text;
   bool has_totals = false;
   bool has_guesses = false;
+  bool has_samples = false;
   for (const auto& [track, lanes] : layout.lanes) {
     has_totals |=
         track.is_total() && (track.kind != Track::Kind::totals || capture.parts().size() > 1);
+    has_samples |= track.kind == Track::Kind::samples;
     has_guesses |= track.kind == Track::Kind::queue && !capture.is_calibrated(track.number);
   }
   if (has_totals) text += "Totals are drawn end to end, not in the order of events. ";
+  if (has_samples)
+    text += "The function is drawn where samples saw it, so it may have begun earlier. ";
   if (has_guesses) text += "GPU work is drawn from 0, since only its length is known. ";
   if (layout.hidden_tracks > 0) {
     text += fmt::format("Left out: {} more threads or queues. ", layout.hidden_tracks);

@@ -9,73 +9,17 @@
 #include "analysis/write/charts.hpp"
 #include "analysis/write/mark_table.hpp"
 #include "analysis/write/report_style.hpp"
+#include "analysis/write/sections.hpp"
+#include "analysis/write/stack_text.hpp"
 #include "analysis/write/svg.hpp"
 #include "analysis/write/tables.hpp"
 #include "analysis/write/thread_tables.hpp"
+#include "analysis/write/time_lines.hpp"
 
 namespace frameledger::analysis {
 namespace {
 
 constexpr std::size_t most_rows = 100;
-
-std::string each_as(std::string_view tag, std::span<const std::string> texts,
-                    std::string_view attributes = "") {
-  std::string html;
-  for (const std::string& text : texts) {
-    html += fmt::format("<{0}{1}>{2}</{0}>", tag, attributes, html_text(text));
-  }
-  return html;
-}
-
-/// Nothing if it would be empty, like the next.
-std::string section(std::string_view title, std::string_view html,
-                    std::string_view attributes = "") {
-  if (html.empty()) return "";
-  return fmt::format("<section{}><h2>{}</h2>{}</section>\n", attributes, html_text(title), html);
-}
-
-std::string folded(std::string_view title, std::string_view html) {
-  if (html.empty()) return "";
-  return fmt::format("<details><summary>{}</summary>{}</details>\n", html_text(title), html);
-}
-
-std::string row_html(const Table& table, const Table::Row& row, std::string_view tag) {
-  std::string html = row.tone == Tone::bad    ? R"(<tr class="bad">)"
-                     : row.tone == Tone::good ? R"(<tr class="good">)"
-                                              : "<tr>";
-  for (std::size_t i = 0; i < table.head.size(); ++i) {
-    const std::string indent =
-        i == 0 && row.indent > 0 ? fmt::format(R"( style="padding-left:{}em")", row.indent) : "";
-    html += fmt::format("<{0}{1}{2}>{3}</{0}>", tag, table.is_text(i) ? R"( class="text")" : "",
-                        indent, i < row.cells.size() ? html_text(row.cells[i], 300) : "");
-  }
-  return html + "</tr>\n";
-}
-
-std::string table_html(const Table& table) {
-  std::string html;
-  if (!table.rows.empty()) {
-    html += R"(<div class="scroll"><table>)";
-    if (!table.head.front().empty())
-      html += "<thead>" + row_html(table, {table.head}, "th") + "</thead>";
-    html += "<tbody>";
-    for (const Table::Row& row : table.rows) html += row_html(table, row, "td");
-    html += "</tbody></table></div>";
-  }
-  return html + each_as("p", table.notes, R"( class="note")");
-}
-
-std::string table_sections(const std::vector<Table>& tables) {
-  std::string html;
-  for (const Table& table : tables) html += section(table.title, table_html(table));
-  return html;
-}
-
-std::string folded_tables(const std::vector<Table>& tables) {
-  std::string html;
-  for (const Table& table : tables) html += folded(table.title, table_html(table));
-  return html;
-}
 
 std::string warnings_section(const std::vector<std::string>& warnings) {
   constexpr std::size_t most_in_view = 3;
@@ -108,8 +52,7 @@ std::string tiles(const Summary& summary) {
   return R"(<dl class="tiles">)" + html + "</dl>";
 }
 
-std::string source_line(const Summary& summary) {
-  std::vector<std::string> facts = describe_source(summary.capture);
+std::string source_line(const Summary& summary, std::vector<std::string> facts) {
   facts.insert(facts.begin(), summary.capture.path + ": " + describe_length(summary));
   return fmt::format(R"(<p class="source">{}</p>)",
                      html_text(fmt::to_string(fmt::join(facts, " · "))));
@@ -163,8 +106,15 @@ std::string cause_list(const Summary& summary, const std::vector<Finding>& findi
     html += fmt::format(R"(<li><a href="#{}">{}<small class="lost">{}</small></a></li>)",
                         finding.id(), label_of(finding), lost);
   }
-  if (html.empty()) return "";
+  if (html.empty()) {
+    // The place to look is then the longest part of every frame. The tiles have the first line.
+    const std::vector<std::string> lines = describe_where_time_goes(summary);
+    return each_as("p", std::span(lines).subspan(1));
+  }
   html = R"(<ol class="causes" aria-label="Causes">)" + html + "</ol>";
+  if (const std::string hint = suggest_stacks(summary); !hint.empty()) {
+    html += fmt::format(R"(<p class="note">{}</p>)", html_text(hint));
+  }
   if (unlisted == 0) return html;
   return html +
          fmt::format(
@@ -172,39 +122,38 @@ std::string cause_list(const Summary& summary, const std::vector<Finding>& findi
              unlisted);
 }
 
-std::string finding_sections(const Capture& capture, const std::vector<Finding>& findings) {
+std::string time_sections(const Summary& summary) {
+  const std::string cpu = section("Where the CPU's time goes",
+                                  even_flame_chart(summary.capture) + scope_graphs(summary));
+  const std::string gpu = section("Where the GPU's time goes", pass_graphs(summary));
+  return (summary.verdict.limited_by == Limit::gpu ? gpu + cpu : cpu + gpu) +
+         section("Counters", counter_graphs(summary));
+}
+
+/// The timelines of the causes, then where the time goes, then the timelines that are folded.
+std::string evidence_sections(const Summary& summary, const std::vector<Finding>& findings) {
+  const Capture& capture = summary.capture;
   std::string html;
   std::string more;
   for (const Finding& finding : findings) {
+    const std::string charts = frame_chart(capture, finding) + flame_chart(capture, finding);
     // Where nothing went wrong, the slowest frame still shows what a frame is made of.
-    const bool is_in_view = finding.number > 0 || &finding == &findings.front();
-    const std::string chart = frame_chart(capture, finding);
-    if (is_in_view) {
-      html += fmt::format(
-          R"(<section class="finding" id="{}"><h2>{}{}</h2>{}</section>)"
-          "\n",
-          finding.id(),
-          finding.number > 0 || finding.row == trigger_row(capture) ? "" : "The slowest:",
-          label_of(finding), chart);
+    if (finding.number > 0 || &finding == &findings.front()) {
+      html += fmt::format(R"(<section class="finding" id="{}"><h2>{}</h2>{}</section>)",
+                          finding.id(), label_of(finding), charts);
     } else {
-      more += fmt::format(R"(<details><summary>{}</summary><div id="{}">{}</div></details>)"
-                          "\n",
-                          label_of(finding), finding.id(), chart);
+      more += fmt::format(R"(<details><summary>{}</summary><div id="{}">{}</div></details>)",
+                          label_of(finding), finding.id(), charts);
     }
   }
-  return html + section("Other slow frames", more);
-}
-
-std::string time_sections(const Summary& summary) {
-  return section("Where the CPU's time goes", scope_graphs(summary)) +
-         section("Where the GPU's time goes", pass_graphs(summary)) +
-         section("Counters", counter_graphs(summary));
+  return html + time_sections(summary) + section("Other slow frames", more);
 }
 
 std::string figures_section(const Summary& summary) {
   return section("All the figures",
                  folded_tables({cause_table(summary, most_rows), spike_table(summary, most_rows),
-                                slow_stretch_table(summary), hitch_table(summary, 20),
+                                slow_stretch_table(summary), stack_table(summary, 8),
+                                function_table(summary, 30), hitch_table(summary, 20),
                                 mark_table(summary, most_rows), phase_table(summary),
                                 scope_table(summary, most_rows), pass_table(summary, most_rows),
                                 thread_table(summary, most_rows), hitch_thread_table(summary, 5),
@@ -223,7 +172,8 @@ std::string glossary() {
       "slow stretch is a run of slow frames.",
       "A timeline shows a slow frame on the left and an ordinary one from nearby on the right, on "
       "one scale. The cause is orange, and is outlined in the ordinary frame. Striped bars are "
-      "waits. Point at a bar to see its name and time.",
+      "waits, and a dotted end means that a pass goes on outside the picture. Point at a bar to "
+      "see its name and time.",
       "Each column of the frame graph is the mean of its frames, under the longest of them. Each "
       "small graph is drawn in the same way, on a scale of its own. The grey bar behind its name "
       "is its time in the mean frame.",
@@ -259,9 +209,10 @@ std::string to_html(const Summary& summary, const std::vector<Table>& about_the_
   body += table_sections(about_the_runs) + warnings_section(summary.warnings);
   body +=
       "<section>" + frame_graph(summary, frame_graph_top_ns(summary), findings) + "</section>\n";
-  body += finding_sections(summary.capture, findings) + time_sections(summary);
+  body += evidence_sections(summary, findings);
   body += figures_section(summary) + glossary();
-  return page(summary.capture.path, source_line(summary) + body);
+  return page(summary.capture.path, source_line(summary, {}) + body +
+                                        source_line(summary, describe_source(summary.capture)));
 }
 
 std::string to_html(const Comparison& comparison, const Summary& base, const Summary& changed,
@@ -279,15 +230,16 @@ std::string to_html(const Comparison& comparison, const Summary& base, const Sum
   const double top_ns = std::max(frame_graph_top_ns(base), frame_graph_top_ns(changed));
   body += section("Base: " + title_of(base), verdict_html(base) + table_html(cause_table(base, 5)) +
                                                  tiles(base) + frame_graph(base, top_ns, {}) +
-                                                 source_line(base));
+                                                 source_line(base, describe_source(base.capture)));
   body += section("New: " + title_of(changed),
                   verdict_html(changed) + cause_list(changed, findings) + tiles(changed) +
-                      frame_graph(changed, top_ns, findings) + source_line(changed));
+                      frame_graph(changed, top_ns, findings) +
+                      source_line(changed, describe_source(changed.capture)));
   body += table_sections({changes(Measure::scope), changes(Measure::pass), changes(Measure::phase),
                           changes(Measure::detail), changes(Measure::counter)});
   body += section("Frame times", distribution_chart({&base, &changed}));
-  body += R"(<h2 class="part">The new capture</h2>)" + finding_sections(changed.capture, findings) +
-          time_sections(changed) + figures_section(changed) + glossary();
+  body += R"(<h2 class="part">The new capture</h2>)" + evidence_sections(changed, findings) +
+          figures_section(changed) + glossary();
   return page(base.capture.path + " and " + changed.capture.path, body);
 }
 

@@ -24,12 +24,14 @@ h2.part{margin:24px 4px 8px;font-size:20px}
 a{color:var(--accent)}
 small,.note,figcaption,.source{color:var(--soft);font-size:13px;font-weight:400}
 .note{margin-top:8px}
+.source{margin:6px 0 0}
 main>.source{margin:0 4px 8px}
 .verdict{border-top:4px solid var(--accent)}
 .verdict.bad{border-top-color:var(--bad)}
 .verdict p+p{margin-top:4px}
 .tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(92px,1fr));gap:6px 12px;margin:10px 0 0;
 padding-top:10px;border-top:1px solid var(--rule)}
+.tiles+*{margin-top:10px}
 .tiles dt{color:var(--soft);font-size:13px}
 .tiles dd{margin:0;font-size:19px;font-weight:600;white-space:nowrap}
 .causes{list-style:none;margin:10px 0 0;padding:0}
@@ -101,7 +103,8 @@ a.spike:hover .reach{stroke:var(--ink)}
 .longest{--colour:var(--longest)}.gpu{--colour:var(--gpu)}.gpu-frame{--colour:var(--gpu-frame)}.gap{--colour:transparent}
 .track.axis>span{line-height:26px}
 .timeline,.flame{margin-top:8px}
-.track{display:grid;grid-template-columns:104px minmax(0,1fr);gap:0 8px;margin-bottom:4px;font-size:13px}
+.flame+table{margin-top:12px}
+.track{display:grid;grid-template-columns:120px minmax(0,1fr);gap:0 8px;margin-bottom:4px;font-size:13px}
 .track>span{color:var(--soft);line-height:22px;text-align:right;overflow:hidden;white-space:nowrap;text-overflow:ellipsis}
 .track svg{width:100%}
 .track.axis{margin:0}
@@ -116,6 +119,8 @@ background-color:var(--colour);box-shadow:-1px 0 var(--card);font-size:12px;line
 @container(max-width:30px){.lanes span{display:none}}
 .lanes :is(.wait,.thread_wait,.sleep){background-image:repeating-linear-gradient(135deg,var(--stripe) 0 2px,transparent 2px 7px)}
 .lanes .many{background-image:repeating-linear-gradient(90deg,transparent 0 3px,var(--stripe) 3px 4px)}
+.lanes .from-before{border-left:2px dotted var(--ink)}
+.lanes .goes-on{border-right:2px dotted var(--ink)}
 .lanes .gap{color:var(--soft);font-style:italic}
 .lanes .culprit{background:var(--bad);color:var(--on-bad);font-weight:700;min-width:3px;z-index:1}
 .lanes .usual{outline:2px solid var(--bad);outline-offset:-2px;min-width:3px;z-index:1}
