@@ -36,6 +36,12 @@ constexpr Setup setups[] = {{"no timing", Way::untimed},
                             {"every pass", Way::timer, true, false, 1.3},
                             {"every pass, debug labels", Way::timer, true, true, 1.3}};
 
+struct FrameCost {
+  double whole_ns;  ///< of recording and reading
+  double reading_ns;
+  double timed_passes;
+};
+
 class TimedHost {
  public:
   TimedHost(const example::Device& device, const Scenes& scenes, const Setup& setup)
@@ -51,8 +57,7 @@ class TimedHost {
     require(timer_.attach(recorder_, "graphics"));
   }
 
-  /// Runs a frame, and returns the time that recording and reading it took.
-  double frame_ns() {
+  FrameCost run_frame() {
     recorder_.begin_frame();
     const frameledger::Ticks began = MonotonicClock::now();
     const gpu::Frame frame = record();
@@ -66,7 +71,10 @@ class TimedHost {
     }
     const frameledger::Ticks read = MonotonicClock::now();
     recorder_.end_frame();
-    return static_cast<double>(recorded - began + read - finished);
+    return {static_cast<double>(recorded - began + read - finished),
+            static_cast<double>(read - finished),
+            way_ == Way::timer ? static_cast<double>(timer_.results().size())
+                               : std::max(bare_slots_, 2U) / 2.0 - 1};
   }
 
  private:
@@ -116,26 +124,35 @@ int report_cpu_cost(const example::Device& device, const Scenes& scenes, std::ui
     order.push_back(hosts.size());
     hosts.push_back(std::make_unique<TimedHost>(device, scenes, setup));
   }
-  std::vector<std::vector<double>> ns(hosts.size());
+  std::vector<std::vector<FrameCost>> costs(hosts.size());
   std::mt19937 random(1);
   for (std::uint32_t frame = 0; frame < warmup_frames + frames; ++frame) {
     std::shuffle(order.begin(), order.end(), random);
     for (const std::size_t host : order) {
-      const double taken_ns = hosts[host]->frame_ns();
-      if (frame >= warmup_frames) ns[host].push_back(taken_ns);
+      const FrameCost cost = hosts[host]->run_frame();
+      if (frame >= warmup_frames) costs[host].push_back(cost);
     }
   }
 
-  const auto added_us = [&](std::size_t host) { return (median(ns[host]) - median(ns[0])) / 1e3; };
+  const auto usual = [&](std::size_t host, double FrameCost::*figure) {
+    std::vector<double> values;
+    for (const FrameCost& cost : costs[host]) values.push_back(cost.*figure);
+    return median(values);
+  };
+  const auto added_us = [&](std::size_t host, double FrameCost::*figure = &FrameCost::whole_ns) {
+    return (usual(host, figure) - usual(0, figure)) / 1e3;
+  };
   fmt::print("\nCPU time added to recording and reading {} passes, which take {:.1f} us alone\n",
-             passes, median(ns[0]) / 1e3);
+             passes, usual(0, &FrameCost::whole_ns) / 1e3);
   int missed = 0;
   for (std::size_t host = 1; host < hosts.size(); ++host) {
     const double ratio = added_us(host) / added_us(1);
     const double target = setups[host].target;
     missed += target != 0 && ratio > target ? 1 : 0;
     const char* const verdict = ratio > target ? "MISSED" : "met";
-    fmt::print("  {:<32}{:+7.2f} us {:5.2f} x{}\n", setups[host].name, added_us(host), ratio,
+    fmt::print("  {:<32}{:3} timed {:+7.2f} us ({:+6.2f} reading) {:5.2f} x{}\n", setups[host].name,
+               usual(host, &FrameCost::timed_passes), added_us(host),
+               added_us(host, &FrameCost::reading_ns), ratio,
                target != 0 ? fmt::format("  {} (target: at most {})", verdict, target) : "");
   }
   return missed;
