@@ -42,11 +42,10 @@ inline std::uint32_t hash(std::string_view bytes) noexcept {
 FRAMELEDGER_INLINE bool same_bytes(const char* a, const char* b, std::size_t size) noexcept {
   using std::uint32_t, std::uint64_t;
   if (size >= 8) {
-    uint64_t differ = word_at<uint64_t>(a + size - 8) ^ word_at<uint64_t>(b + size - 8);
-    for (std::size_t at = 0; at + 8 < size; at += 8) {
-      differ |= word_at<uint64_t>(a + at) ^ word_at<uint64_t>(b + at);
+    for (size -= 8; word_at<uint64_t>(a + size) == word_at<uint64_t>(b + size); size -= 8) {
+      if (size <= 8) return word_at<uint64_t>(a) == word_at<uint64_t>(b);
     }
-    return differ == 0;
+    return false;
   }
   if (size >= 4) {
     return ((word_at<uint32_t>(a) ^ word_at<uint32_t>(b)) |
@@ -94,20 +93,16 @@ class Labels {
       if (id == 0) {
         if (added == 0) added = add(name, parent, room);
         if (added == 0) return 0;
-        if (index_[at].replace(id, added)) {
-          entries_[added].indexed_key.release(key_of(name, parent));
-          return added;
-        }
+        if (index_[at].replace(id, added)) return added;
       }
-      if (entries_[id].parent == parent && (*this)[id] == name) return id;
+      if (is(id, name, parent)) return id;
     }
   }
 
-  /// True only if intern() would give `id`, which may be any number up to the capacity plus 1.
-  /// False for a text that has to be shortened.
+  /// `id` is 0, or one that intern() gave. False for a text that has to be shortened.
   FRAMELEDGER_INLINE bool is(LabelId id, std::string_view text, LabelId parent = 0) const noexcept {
     const Entry& entry = entries_[id];
-    return text.size() <= MaxBytes && entry.indexed_key.acquire() == key_of(text, parent) &&
+    return entry.size_with_nul.load() == text.size() + 1 && entry.parent == parent &&
            detail::same_bytes(entry.text, text.data(), text.size());
   }
 
@@ -126,15 +121,19 @@ class Labels {
   /// 1 with no parent.
   std::uint8_t depth(LabelId id) const noexcept { return entries_[id].depth; }
 
+  /// Enough of a label to compare a short text with it.
+  FRAMELEDGER_INLINE void prefetch(LabelId id) const noexcept {
+    detail::prefetch(&entries_[id]);
+    detail::prefetch(&entries_[id].text[detail::smaller<std::size_t>(MaxBytes, 24)]);
+  }
+
   /// The highest id so far.
   LabelId count() const noexcept {
     return static_cast<LabelId>(detail::smaller<std::size_t>(count_.load(), Capacity));
   }
 
  private:
-  struct Entry {
-    /// 0 in the spare copy that is left when two threads add the same label at once.
-    detail::Shared<std::uint32_t> indexed_key;
+  struct alignas(8) Entry {
     LabelId parent;
     std::uint8_t depth;
     detail::Shared<std::uint8_t> size_with_nul;
@@ -142,10 +141,6 @@ class Labels {
   };
 
   static constexpr std::size_t buckets = 2 * Capacity + 1;  // never full, so a search ends
-
-  static std::uint32_t key_of(std::string_view text, LabelId parent) noexcept {
-    return std::uint32_t{parent} << 8U | static_cast<std::uint32_t>(text.size() + 1);
-  }
 
   LabelId add(std::string_view name, LabelId parent, std::size_t room) noexcept {
     if (count_.load() >= room) return 0;
@@ -161,7 +156,7 @@ class Labels {
 
   detail::Shared<std::uint32_t> count_;
   detail::Shared<LabelId> index_[buckets];
-  Entry entries_[Capacity + 2];
+  Entry entries_[1 + Capacity];
 };
 
 }  // namespace frameledger

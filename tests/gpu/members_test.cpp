@@ -67,8 +67,8 @@ TEST_CASE("self time equals a count of the nanoseconds that no child covers") {
     spans[at].own_ns = spans[at].duration_ns = random() % 64;
     if (at != 0) children.push_back({at, static_cast<std::uint16_t>(random() % at / 2)});
   }
-  std::vector<ChildSpan> used_up = children;
-  SelfTimes<12>().subtract(used_up, spans.data());
+  std::vector<ChildSpan> reordered = children;
+  SelfTimes<12>().subtract(reordered, spans);
   for (std::size_t parent = 0; parent < spans.size(); ++parent) {
     std::uint64_t uncovered = 0;
     for (std::int64_t ns = spans[parent].start_ns; ns < spans[parent].end_ns(); ++ns) {

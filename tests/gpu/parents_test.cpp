@@ -1,4 +1,6 @@
 // A pass is known by its label and the passes around it.
+#include <algorithm>
+#include <random>
 #include <thread>
 
 #include "frameledger/hud.hpp"
@@ -124,4 +126,39 @@ TEST_CASE("passes nested past the deepest level keep a path as long as their dep
   SpanRow last = span_rows(host.capture()).back();
   CHECK(last["depth"] == "255");
   CHECK(last["parent"].size() == 5 + 2 * 254);
+}
+
+TEST_CASE("passes keep their names and runs when their order changes from frame to frame") {
+  Rig rig;
+  std::mt19937 random(1);
+  for (int frame = 0; frame < 200; ++frame) {
+    std::vector<std::string> labels(1 + random() % 12);
+    for (std::string& label : labels) {  // alike but for one byte, at any place
+      label.assign(1 + random() % 4 * 8, 'a');
+      label[random() % label.size()] = 'b';
+    }
+    rig.run([&] {
+      for (const std::string& label : labels) rig.pass(label, 1);
+    });
+    const Timer::ResultsType results = rig.timer.results();
+    REQUIRE(results.size() == labels.size());
+    for (std::size_t at = 0; at < labels.size(); ++at) {
+      REQUIRE(results[at].label == labels[at]);
+      REQUIRE(results[at].runs == std::count(labels.begin(), labels.end(), labels[at]));
+    }
+  }
+}
+
+TEST_CASE("a dropped child leaves its parent with no self time, in that frame alone") {
+  Rig rig;
+  for (int frame = 0; frame < 12; ++frame) {
+    rig.run([&] {
+      for (int parent = 0; parent < 2; ++parent) {
+        const gpu::PassScope scope(rig.timer, rig.commands, "parent");
+        if (parent == frame % 2) rig.timer.begin_pass(rig.commands, gpu::FixedPass{0});
+      }
+    });
+    CHECK(rig.timer.results()[0].self_ns.has_value() == (frame % 2 == 1));
+    CHECK(rig.timer.results()[1].self_ns.has_value() == (frame % 2 == 0));
+  }
 }

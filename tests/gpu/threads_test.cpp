@@ -227,3 +227,22 @@ TEST_CASE("threads beyond the limit have their passes dropped and counted") {
   CHECK(rig.timer.results().size() == gpu::max_recording_threads);
   CHECK(rig.losses() == "passes_dropped=3");
 }
+
+TEST_CASE("ever new threads are timed, a few in each frame") {
+  constexpr std::size_t threads = 5 * gpu::max_recording_threads;
+  Rig rig;
+  std::vector<std::thread> workers;  // none is joined early, so no two have the same id
+  for (std::size_t frame = 0; frame < threads; ++frame) {
+    rig.run([&] {
+      std::atomic<bool> done = false;
+      workers.emplace_back([&] {
+        rig.pass("new", 1);
+        done = true;
+      });
+      while (!done) std::this_thread::yield();
+    });
+    CHECK(rig.timer.results().size() == 1);
+  }
+  for (std::thread& worker : workers) worker.join();
+  CHECK(rig.losses().empty());
+}

@@ -47,6 +47,14 @@ FRAMELEDGER_INLINE constexpr T larger(T a, T b) noexcept {
   return a < b ? b : a;
 }
 
+/// Starts to fetch a cache line. GCC drops the call of a function that does nothing else, so those
+/// that wrap it must be inlined too.
+FRAMELEDGER_INLINE void prefetch([[maybe_unused]] const void* address) noexcept {
+#if FRAMELEDGER_GNU
+  __builtin_prefetch(address);
+#endif
+}
+
 /// A number or pointer that several threads may touch. It stands in for std::atomic, whose header
 /// costs more to compile than all of ours. It is trivial, so a static one starts as zero.
 template <class T>

@@ -22,6 +22,7 @@ struct PassRequest {
   std::uint32_t parent = enclosing;
   std::uint8_t start_slots = 1;
   std::uint8_t end_slots = 1;
+  std::uint8_t pairs = 1;  ///< that those take
   PassOptions::Timing timing = PassOptions::Timing::budgeted;
 };
 
@@ -36,112 +37,134 @@ class PassRecorder {
   void begin_frame(List& list, std::uint32_t capacity, Plan plan,
                    std::uint32_t expected = 0) noexcept {
     list.restart(capacity, fixed_count_, expected);
-    threads_.restart();
+    threads_.begin_frame();
     rotation_.begin_frame(plan);
   }
 
   /// At most MaxPasses. The list holds from the next frame on.
   void declare(std::span<const std::string_view> labels) noexcept {
     fixed_count_ = 0;
-    for (const std::string_view label : labels) fixed_[fixed_count_++] = names_.find(label, 0, 0);
+    for (const std::string_view label : labels) fixed_[fixed_count_++] = names_.find(label, 0);
   }
   std::uint32_t fixed_passes() const noexcept { return fixed_count_; }
 
-  FRAMELEDGER_INLINE std::uint32_t begin(List& list, std::string_view label,
-                                         PassRequest request) noexcept {
+  /// What is rare is left to other functions, which this one ends in. So it saves few registers.
+  FRAMELEDGER_NOINLINE std::uint32_t begin(List& list, std::string_view label,
+                                           const PassRequest& request) noexcept {
     RecordingThread* const thread = threads_.find();
-    const std::uint32_t count = pairs_for(request.start_slots, request.end_slots);
-    const std::uint32_t pair = thread != nullptr ? list.claim(thread->supply, count) : 0;
-    if (pair == 0) return drop(list, thread, request, label, thread != nullptr ? count : 0);
-    return write(list, pair, *thread, label, request);
+    if (thread == nullptr || !thread->supply.has(request.pairs))
+      return refill(list, label, request);
+    return write(list, label, request, *thread, thread->supply.take(request.pairs));
   }
 
-  std::uint32_t begin(List& list, FixedPass pass, PassRequest request) noexcept {
-    RecordingThread* const thread = threads_.find();
+  std::uint32_t begin(List& list, FixedPass pass, const PassRequest& request) noexcept {
+    RecordingThread* const thread = threads_.join();
     const bool declared = pass.index < detail::smaller(list.fixed_passes(), fixed_count_);
-    if (thread == nullptr || !declared || fixed_[pass.index] == 0 ||
-        pairs_for(request.start_slots, request.end_slots) > 1 ||
+    if (thread == nullptr || !declared || fixed_[pass.index] == 0 || request.pairs > 1 ||
         list.records[1 + pass.index].was_begun()) {
       return drop(list, thread, request, {}, 0);
     }
-    return write(list, 1 + pass.index, *thread, names()[fixed_[pass.index]], request);
+    return write(list, names()[fixed_[pass.index]], request, *thread, 1 + pass.index);
   }
 
   std::uint32_t begin_batch(List& list) noexcept {
-    RecordingThread* const thread = threads_.find();
-    const std::uint32_t pair = thread != nullptr ? list.claim(thread->supply, 1) : 0;
-    if (pair == 0) {
+    RecordingThread* const thread = threads_.join();
+    if (thread == nullptr || !list.refill(thread->supply, 1)) {
       list.batch_dropped.store(true);
       list.dropped.fetch_add(1);
       list.pairs_short.fetch_add(1);
       return 0;
     }
+    const std::uint32_t pair = thread->supply.take(1);
     PassRecord& record = list.records[pair];
-    record.name = record.parent = 0;
     record.start_slots = record.end_slots = 1;
-    record.state.store(PassRecord::open | PassRecord::stamped | PassRecord::batch);
+    record.state.store(PassRecord::stamped | PassRecord::batch);
     return pair;
   }
 
-  /// False if the pass has ended before.
-  static bool end(PassRecord& record) noexcept {
+  /// Returns the state that the pass had, or 0 if it has ended before.
+  static std::uint8_t end(PassRecord& record) noexcept {
     const std::uint8_t state = record.state.load();
-    if ((state & PassRecord::open) == 0) return false;
-    record.state.store(state ^ (PassRecord::open | PassRecord::ended));
-    return true;
+    if ((state & PassRecord::ended) != 0) return 0;
+    record.state.store((state & ~PassRecord::open) | PassRecord::ended);
+    return state;
   }
 
   const Names& names() const noexcept { return names_.table(); }
 
  private:
+  struct Nesting {
+    std::size_t enclosing;
+    std::size_t parent;
+  };
+
   /// Looked up, not kept by end(), so that passes may end in any order and on any thread.
-  static PairIndex innermost_open(const List& list, PairIndex pair) noexcept {
+  static Nesting nest(const List& list, std::size_t pair, const PassRequest& request) noexcept {
     while (!list.records[pair].is(PassRecord::open)) pair = list.records[pair].enclosing;
+    return {pair, request.parent == PassRequest::enclosing ? pair : request.parent};
+  }
+
+  FRAMELEDGER_NOINLINE std::uint32_t refill(List& list, std::string_view label,
+                                            const PassRequest& request) noexcept {
+    RecordingThread* const thread = threads_.join();
+    if (thread == nullptr) return drop(list, thread, request, label, 0);
+    if (list.refill(thread->supply, request.pairs)) return begin(list, label, request);
+    return drop(list, thread, request, label, request.pairs);
+  }
+
+  FRAMELEDGER_INLINE std::uint32_t write(List& list, std::string_view label,
+                                         const PassRequest& request, RecordingThread& thread,
+                                         std::uint32_t pair) noexcept {
+    const Nesting nesting = nest(list, thread.last_pair, request);
+    thread.last_pair = static_cast<PairIndex>(pair);
+    PassRecord& record = list.records[pair];
+    record.parent = static_cast<PairIndex>(nesting.parent);
+    record.enclosing = static_cast<PairIndex>(nesting.enclosing);
+    record.start_slots = request.start_slots;
+    record.end_slots = request.end_slots;
+    const LabelId name = names_.guess(thread.last_name);
+    if (names().is(name, label, list.records[nesting.parent].name)) {
+      return open(record, pair, thread, name, request.timing);
+    }
+    return look_up(list, label, request, thread);
+  }
+
+  /// For the thread's last pass, whose name was not the one that was guessed.
+  FRAMELEDGER_NOINLINE std::uint32_t look_up(List& list, std::string_view label,
+                                             const PassRequest& request,
+                                             RecordingThread& thread) noexcept {
+    const std::uint32_t pair = thread.last_pair;
+    PassRecord& record = list.records[pair];
+    const LabelId parent = list.records[record.parent].name;
+    const LabelId name = names_.find(label, parent, thread.last_name);
+    if (name != 0) return open(record, pair, thread, name, request.timing);
+    thread.last_name = record.name = names_.stand_in(parent);
+    record.state.store(PassRecord::open | PassRecord::unnamed);
     return pair;
   }
 
-  static PairIndex parent_for(PassRequest request, PairIndex enclosing) noexcept {
-    return request.parent == PassRequest::enclosing ? enclosing
-                                                    : static_cast<PairIndex>(request.parent);
-  }
-
-  FRAMELEDGER_INLINE std::uint32_t write(List& list, std::uint32_t pair, RecordingThread& thread,
-                                         std::string_view label, PassRequest request) noexcept {
+  FRAMELEDGER_INLINE std::uint32_t open(PassRecord& record, std::uint32_t pair,
+                                        RecordingThread& thread, LabelId name,
+                                        PassOptions::Timing timing) noexcept {
     using Timing = PassOptions::Timing;
-    const PairIndex enclosing = innermost_open(list, thread.last_pair);
-    const PairIndex parent = parent_for(request, enclosing);
-    LabelId name = names_.find(label, list.records[parent].name, thread.last_name);
-    std::uint8_t state = PassRecord::open;
-    if (name == 0) {
-      name = names_.stand_in(list.records[parent].name);
-      state |= PassRecord::unnamed;
-    } else if (request.timing == Timing::budgeted ? rotation_.is_due(pair - 1, name)
-                                                  : request.timing == Timing::always) {
-      state |= PassRecord::stamped;
-    }
-    PassRecord& record = list.records[pair];
-    record.name = name;
-    record.parent = parent;
-    record.enclosing = enclosing;
-    record.start_slots = request.start_slots;
-    record.end_slots = request.end_slots;
-    record.child_dropped.store(false);
-    record.state.store(state);
-    thread.last_pair = static_cast<PairIndex>(pair);
-    thread.last_name = name;
+    thread.last_name = record.name = name;
+    record.depth = names().depth(name);
+    const bool timed =
+        timing == Timing::budgeted ? rotation_.is_due(pair - 1, name) : timing == Timing::always;
+    record.state.store(timed ? PassRecord::open | PassRecord::stamped : PassRecord::open);
+    names().prefetch(names_.guess(name));  // it is cold, and the host's commands hide the wait
     return pair;
   }
 
   /// `pairs_short` is 0 unless more room would have saved the pass.
-  FRAMELEDGER_NOINLINE std::uint32_t drop(List& list, const RecordingThread* thread,
-                                          PassRequest request, std::string_view label,
-                                          std::uint32_t pairs_short) noexcept {
-    const PairIndex enclosing = thread != nullptr ? innermost_open(list, thread->last_pair) : 0;
-    PassRecord& parent = list.records[parent_for(request, enclosing)];
-    parent.child_dropped.store(true);
+  std::uint32_t drop(List& list, const RecordingThread* thread, const PassRequest& request,
+                     std::string_view label, std::uint32_t pairs_short) noexcept {
+    const std::size_t parent =
+        nest(list, thread != nullptr ? thread->last_pair : 0, request).parent;
+    list.child_dropped[parent].store(true);
     list.dropped.fetch_add(1);
     if (pairs_short != 0 && list.pairs_short.fetch_add(pairs_short) == 0) {
-      list.first_without_slot.store(names_.find(label, parent.name, 0));
+      list.first_without_slot.store(names_.find(label, list.records[parent].name));
     }
     return 0;
   }

@@ -68,7 +68,7 @@ class Publisher {
     Span like{};
     like.serial = static_cast<std::uint32_t>(frame.cpu.serial);
     like.queue = link_.queue() % max_queues;
-    decoder_.decode(frame.passes, names,
+    decoder_.decode(frame.passes,
                     {stamps, rate_, extent, origin_ns, whole, frame.kind == FrameKind::batched},
                     like);
     rounding_.add(extent.origin);
@@ -99,7 +99,7 @@ class Publisher {
     count(loss, amount, link_.stage() == Stage::capturing);
   }
 
-  const Decoder<MaxPasses, Names>& last_frame() const noexcept { return decoder_; }
+  const Decoder<MaxPasses, Names::capacity>& last_frame() const noexcept { return decoder_; }
   const Budget& budget() const noexcept { return budget_; }
   const TickRate& rate() const noexcept { return rate_; }
   std::uint64_t rounding_ns() const noexcept { return rounding_.step_ns(rate_); }
@@ -194,7 +194,7 @@ class Publisher {
   Placement own_axis_;
   Budget budget_;
   RecorderLink<Names> link_;
-  Decoder<MaxPasses, Names> decoder_;
+  Decoder<MaxPasses, Names::capacity> decoder_;
 };
 
 }  // namespace frameledger::gpu

@@ -176,10 +176,10 @@ class Timer {
   void end_pass(Commands commands, Pass pass) noexcept {
     if (!is_current(pass)) return;
     PassRecord& record = list().records[pair_of(pass)];
-    if (!Passes::end(record)) return;
-    if (record.is(PassRecord::stamped))
+    const std::uint8_t state = Passes::end(record);
+    if ((state & PassRecord::stamped) != 0)
       device().stamp(commands, pass.start_slot + record.start_slots);
-    if (!record.is(PassRecord::batch)) end_marker(commands);
+    if ((state & PassRecord::open) != 0) end_marker(commands);
   }
 
   /// True for a pass of the frame that this timer is recording.
@@ -270,6 +270,7 @@ class Timer {
   template <class Visit>
   void for_each_pass(Visit&& visit) const {
     publisher_.last_frame().for_each_latest(
+        passes_.names().count(),
         [&](LabelId name, std::uint64_t ns) { visit(passes_.names()[name], ns); });
   }
 
@@ -411,14 +412,15 @@ class Timer {
 
   FRAMELEDGER_INLINE PassRequest request_for(const PassOptions& options) const noexcept {
     PassRequest request{PassRequest::enclosing, slots_for(options.view_mask),
-                        slots_for(options.end_view_mask), options.timing};
+                        slots_for(options.end_view_mask), 0, options.timing};
+    request.pairs = static_cast<std::uint8_t>(pairs_for(request.start_slots, request.end_slots));
     if (is_current(options.parent)) request.parent = pair_of(options.parent);
     if (options.top_level) request.parent = 0;
     return request;
   }
 
   template <class Label>
-  Pass begin_pass_as(Commands commands, Label label, PassRequest request) noexcept {
+  Pass begin_pass_as(Commands commands, Label label, const PassRequest& request) noexcept {
     if (ring_.ticket() == 0) return drop_stray();
     BlockType& block = ring_.current();
     return start(commands, block, passes_.begin(block.frame.passes, label, request));
@@ -432,7 +434,7 @@ class Timer {
     const PassRecord& record = block.frame.passes.records[pair];
     const std::uint8_t state = record.state.load();
     if constexpr (HasMarkers<Device>) {
-      if (device().has_markers() && (state & PassRecord::batch) == 0) {
+      if (device().has_markers() && (state & PassRecord::open) != 0) {
         device().begin_marker(commands, passes_.names().c_str(record.name));
       }
     }

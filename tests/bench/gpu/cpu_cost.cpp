@@ -1,6 +1,7 @@
 #include "cpu_cost.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <memory>
 #include <random>
 #include <string>
@@ -45,7 +46,7 @@ struct FrameCost {
 class TimedHost {
  public:
   TimedHost(const example::Device& device, const Scenes& scenes, const Setup& setup)
-      : scenes_(scenes), way_(setup.way), commands_(device, device.graphics) {
+      : scenes_(scenes), way_(setup.way) {
     for (std::uint32_t pass = 0; pass < passes; ++pass) {
       labels_.push_back(fmt::format("dispatch {}", pass));
     }
@@ -57,12 +58,12 @@ class TimedHost {
     require(timer_.attach(recorder_, "graphics"));
   }
 
-  FrameCost run_frame() {
+  FrameCost run_frame(example::Commands& commands) {
     recorder_.begin_frame();
     const frameledger::Ticks began = MonotonicClock::now();
-    const gpu::Frame frame = record();
+    const gpu::Frame frame = record(commands);
     const frameledger::Ticks recorded = MonotonicClock::now();
-    commands_.submit_and_wait();
+    commands.submit_and_wait();
     const frameledger::Ticks finished = MonotonicClock::now();
     if (way_ == Way::timer) timer_.collect(frame);
     if (bare_slots_ != 0) {
@@ -78,26 +79,26 @@ class TimedHost {
   }
 
  private:
-  gpu::Frame record() {
-    const auto stamp = [this](std::uint32_t slot) {
-      if (slot < bare_slots_) bare_.stamp(commands_, slot);
+  gpu::Frame record(example::Commands& commands) {
+    const auto stamp = [&](std::uint32_t slot) {
+      if (slot < bare_slots_) bare_.stamp(commands, slot);
     };
     const bool timed = way_ == Way::timer;
-    commands_.begin();
-    scenes_.begin(commands_, scene);
+    commands.begin();
+    scenes_.begin(commands, scene);
     stamp(0);
-    const gpu::Frame frame = timed ? timer_.begin_frame(commands_) : gpu::Frame{};
+    const gpu::Frame frame = timed ? timer_.begin_frame(commands) : gpu::Frame{};
     for (std::uint32_t index = 0; index < passes; ++index) {
       stamp(2 + 2 * index);
-      const gpu::Pass pass = timed ? timer_.begin_pass(commands_, labels_[index]) : gpu::Pass{};
-      scenes_.record_pass(commands_, scene, index);
-      if (timed) timer_.end_pass(commands_, pass);
+      const gpu::Pass pass = timed ? timer_.begin_pass(commands, labels_[index]) : gpu::Pass{};
+      scenes_.record_pass(commands, scene, index);
+      if (timed) timer_.end_pass(commands, pass);
       stamp(3 + 2 * index);
-      Scenes::separate(commands_, scene);
+      Scenes::separate(commands, scene);
     }
-    if (timed) timer_.end_frame(commands_);
+    if (timed) timer_.end_frame(commands);
     stamp(1);
-    commands_.end();
+    commands.end();
     return frame;
   }
 
@@ -108,7 +109,6 @@ class TimedHost {
   std::uint32_t bare_slots_ = way_ == Way::bare_stamps  ? slot_count
                               : way_ == Way::few_stamps ? 10
                                                         : 0;
-  example::Commands commands_;
   std::vector<std::string> labels_;
   frameledger::vulkan::QueryPool bare_;
   gpu::Stamp stamps_[slot_count]{};
@@ -120,16 +120,20 @@ int report_cpu_cost(const example::Device& device, const Scenes& scenes, std::ui
   constexpr std::uint32_t warmup_frames = frameledger::Request{}.warmup_frames;
   std::vector<std::unique_ptr<TimedHost>> hosts;
   std::vector<std::size_t> order;
+  // One for each turn, not for each host: some command buffers are quicker to record than others.
+  std::deque<example::Commands> buffers;
   for (const Setup& setup : setups) {
     order.push_back(hosts.size());
+    buffers.emplace_back(device, device.graphics);
     hosts.push_back(std::make_unique<TimedHost>(device, scenes, setup));
   }
   std::vector<std::vector<FrameCost>> costs(hosts.size());
   std::mt19937 random(1);
   for (std::uint32_t frame = 0; frame < warmup_frames + frames; ++frame) {
     std::shuffle(order.begin(), order.end(), random);
-    for (const std::size_t host : order) {
-      const FrameCost cost = hosts[host]->run_frame();
+    for (std::size_t turn = 0; turn < order.size(); ++turn) {
+      const std::size_t host = order[turn];
+      const FrameCost cost = hosts[host]->run_frame(buffers[turn]);
       if (frame >= warmup_frames) costs[host].push_back(cost);
     }
   }

@@ -73,10 +73,12 @@ class SpanStore {
       count = ring.make_room(frame_spans, false) ? frame_spans : 0;
       dropped.add_alone(frame.size() - count);
     }
-    for (const Span& span : frame.first(count)) {
-      Span& copy = ring.next() = span;
-      copy.label = translate(span.label);
-      ring.step(1);
+    for (std::span<const Span> rest = frame.first(count); !rest.empty();) {
+      const std::size_t piece = smaller(rest.size(), ring.adjacent());
+      Span* copy = &ring.next();
+      for (const Span& span : rest.first(piece)) (*copy++ = span).label = translate(span.label);
+      ring.step(piece);
+      rest = rest.subspan(piece);
     }
     ring.publish(count);
     gate.end_change();

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "frameledger/detail/gpu/pass_list.hpp"
@@ -23,6 +24,44 @@ struct FrameStamps {
   bool is_batched;         ///< the frame is the hull of its batches
 };
 
+/// Puts pairs of a frame's stamps on its axis.
+class Ruler {
+ public:
+  struct Interval {
+    std::int64_t start_ns;
+    std::uint64_t duration_ns;
+  };
+
+  explicit Ruler(const FrameStamps& in) noexcept
+      : rate_(in.rate),
+        origin_(in.extent.origin),
+        origin_ns_(in.origin_ns),
+        mask_(~std::uint64_t{0} >> (64 - in.rate.valid_bits)),
+        room_(in.is_whole_frame ? static_cast<std::uint64_t>(in.extent.length) : mask_ / 2) {}
+
+  /// Nothing unless both lie in the frame, in order. A stamp outside it is from another queue's
+  /// clock, or from an earlier frame.
+  std::optional<Interval> measure(std::uint64_t start, std::uint64_t end) const noexcept {
+    const std::uint64_t from = (start - origin_) & mask_;
+    const std::uint64_t to = (end - origin_) & mask_;
+    if (start == 0 || from > to || end == 0 || to > room_) return std::nullopt;
+    const auto duration_ns = static_cast<std::uint64_t>(to_ns(to - from));
+    if (duration_ns > Span::longest_ns) return std::nullopt;
+    return Interval{origin_ns_ + to_ns(from), duration_ns};
+  }
+
+ private:
+  std::int64_t to_ns(std::uint64_t ticks) const noexcept {
+    return rate_.length_ns(static_cast<double>(static_cast<std::int64_t>(ticks)));
+  }
+
+  TickRate rate_;
+  std::uint64_t origin_;
+  std::int64_t origin_ns_;
+  std::uint64_t mask_;
+  std::uint64_t room_;
+};
+
 /// What became of one frame's passes.
 struct FrameTally {
   std::uint32_t passes;   ///< that found a slot and a name
@@ -32,52 +71,17 @@ struct FrameTally {
   std::uint32_t incomplete;
 };
 
-/// Holds the frame that it decoded last. `Names` is the label table of the passes.
-template <std::size_t MaxPasses, class Names>
+/// Holds the frame that it decoded last. Passes have names up to `MaxName`.
+template <std::size_t MaxPasses, std::size_t MaxName>
 class Decoder {
  public:
   /// Every span gets the serial and queue of `like`.
-  void decode(const PassList<MaxPasses>& list, const Names& names, const FrameStamps in,
-              const Span& like) noexcept {
-    for (const LabelId name : std::span(seen_, seen_count_)) runs_[name] = 0;
-    FrameTally tally{};
-    std::uint32_t count = 0;
-    std::uint32_t seen = 0;
-    const std::uint32_t pairs = list.pairs();
-    for (std::uint32_t pair = 1; pair < pairs; ++pair) {
-      const PassRecord& record = list.records[pair];
-      const std::uint8_t state = record.state.load();
-      span_of_[pair] = 0;
-      if (state == PassRecord::unused || (state & (PassRecord::batch | PassRecord::unnamed)) != 0) {
-        tally.unnamed += (state & PassRecord::unnamed) != 0 ? 1 : 0;
-        has_batches_ |= (state & PassRecord::batch) != 0;
-        continue;
-      }
-      ++tally.passes;
-      if (runs_[record.name]++ == 0) seen_[seen++] = record.name;
-      if ((state & PassRecord::stamped) == 0) continue;
-      ++tally.stamped;
-      Span& span = spans_[1 + count] = like;
-      if (!has_run(record, in.stamps + 2 * pair)) {
-        ++tally.incomplete;
-      } else if (!measure(record, in.stamps + 2 * pair, in, span)) {
-        ++tally.invalid;
-      } else {
-        span.label = record.name;
-        span.depth = names.depth(record.name);
-        if (record.child_dropped.load()) span.own_ns = Span::unknown;
-        span_of_[pair] = static_cast<std::uint16_t>(++count);
-      }
-    }
-    tally_ = tally;
-    count_ = count;
-    seen_count_ = seen;
-    for (Span& span : std::span(spans_ + 1, count)) {
-      latest_plus_one_ns_[span.label] = span.duration_ns + std::uint64_t{1};
-      span.runs = runs_[span.label];
-    }
-    if (count != 0) find_self_times(list);
-    measure_frame(list, in, like);
+  void decode(const PassList<MaxPasses>& list, const FrameStamps& in, const Span& like) noexcept {
+    const Survey survey = count_runs(list);
+    tally_ = {.passes = survey.passes, .unnamed = survey.unnamed};
+    measure_passes(list, Ruler(in), in.stamps, like);
+    if (count_ != 0 && (survey.has_children || list.dropped.load() != 0)) find_self_times(list);
+    measure_frame(list, in, like, survey.has_batches);
   }
 
   /// Null if the frame as a whole has no time.
@@ -91,63 +95,116 @@ class Decoder {
   const FrameTally& tally() const noexcept { return tally_; }
 
   /// Calls `visit(name, ns)` for each span, and then for each pass of the frame that has none but
-  /// was timed before, with its latest sample.
+  /// was timed before, with its latest sample. No name is above `highest`.
   template <class Visit>
-  void for_each_latest(Visit&& visit) const {
-    bool listed[1 + Names::capacity] = {};
+  void for_each_latest(LabelId highest, Visit&& visit) const {
+    bool listed[1 + MaxName] = {};
     for (const Span& span : passes()) {
       listed[span.label] = true;
       visit(span.label, std::uint64_t{span.duration_ns});
     }
-    for (const LabelId name : std::span(seen_, seen_count_)) {
-      if (!listed[name] && latest_plus_one_ns_[name] != 0)
+    for (LabelId name = 1; name <= highest; ++name) {
+      if (runs_[name] > no_runs_ && !listed[name] && latest_plus_one_ns_[name] != 0)
         visit(name, latest_plus_one_ns_[name] - 1);
     }
   }
 
  private:
+  struct Survey {
+    std::uint32_t passes;
+    std::uint32_t unnamed;
+    bool has_batches;
+    bool has_children;
+  };
+
+  Survey count_runs(const PassList<MaxPasses>& list) noexcept {
+    if (no_runs_ > UINT32_MAX - 2 * MaxPasses) {
+      std::ranges::fill(runs_, no_runs_ = 0);
+    }
+    const std::uint32_t none = no_runs_ += tally_.passes;
+    Survey survey{};
+    PairIndex parents = 0;
+    for (const PassRecord& record : std::span(list.records + 1, list.pairs() - 1)) {
+      const std::uint8_t state = record.state.load();
+      if (state == PassRecord::unused) continue;
+      parents |= record.parent;
+      if ((state & (PassRecord::batch | PassRecord::unnamed)) == 0) {
+        ++survey.passes;
+        runs_[record.name] = detail::larger(runs_[record.name], none) + 1;
+      } else if ((state & PassRecord::batch) != 0) {
+        survey.has_batches = true;
+      } else {
+        ++survey.unnamed;
+      }
+    }
+    survey.has_children = parents != 0;
+    return survey;
+  }
+
+  FRAMELEDGER_NOINLINE void measure_passes(const PassList<MaxPasses>& list, const Ruler ruler,
+                                           const Stamp* stamps, const Span like) noexcept {
+    Span* span = spans_;
+    std::uint16_t count = 0;
+    std::fill_n(span_of_, list.pairs(), 0);
+    for (std::size_t pair = list.stamped.first, end = list.stamped.end; pair < end; ++pair) {
+      const PassRecord& record = list.records[pair];
+      if ((record.state.load() & (PassRecord::stamped | PassRecord::batch)) != PassRecord::stamped)
+        continue;
+      const Stamp* const own = stamps + 2 * pair;
+      if (!has_run(record, own)) {
+        ++tally_.incomplete;
+      } else if (const auto time = ruler.measure(own[0].ticks, own[record.start_slots].ticks)) {
+        const LabelId name = record.name;
+        latest_plus_one_ns_[name] = time->duration_ns + 1;
+        span_of_[pair] = ++count;
+        *++span = {time->start_ns,
+                   time->duration_ns & Span::longest_ns,
+                   (runs_[name] - no_runs_) & 0xFFFFU,
+                   time->duration_ns,
+                   like.serial,
+                   name,
+                   record.depth,
+                   like.queue,
+                   0};
+      } else {
+        ++tally_.invalid;
+      }
+    }
+    count_ = count;
+    tally_.stamped = count_ + tally_.incomplete + tally_.invalid;
+  }
+
   static bool has_run(const PassRecord& record, const Stamp* own) noexcept {
     return record.is(PassRecord::ended) && own[0].available != 0 &&
            own[record.start_slots].available != 0;
   }
 
-  static bool measure(const PassRecord& record, const Stamp* own, const FrameStamps& in,
-                      Span& span) noexcept {
-    const std::uint64_t start = own[0].ticks;
-    const std::uint64_t end = own[record.start_slots].ticks;
-    if (!in.rate.is_sound(start, end)) return false;
-    const std::int64_t offset = in.rate.between(in.extent.origin, start);
-    const std::int64_t length = in.rate.between(start, end);
-    // One outside its frame has a stamp from another queue's clock, or from an earlier frame.
-    if (in.is_whole_frame && (offset < 0 || length > in.extent.length - offset)) return false;
-    span.start_ns = in.origin_ns + in.rate.to_ns(offset);
-    span.own_ns = static_cast<std::uint64_t>(in.rate.to_ns(length));
-    span.duration_ns = span.own_ns & Span::longest_ns;
-    return span.own_ns <= Span::longest_ns;
-  }
-
   void find_self_times(const PassList<MaxPasses>& list) noexcept {
-    std::size_t count = 0;
-    for (std::uint32_t pair = 1, end = list.pairs(); pair < end; ++pair) {
+    ChildSpan* next = children_;
+    for (std::size_t pair = 1, end = list.pairs(); pair < end; ++pair) {
       const PassRecord& record = list.records[pair];
-      if (!record.was_begun() || span_of_[record.parent] == 0) continue;
+      const std::uint16_t parent = span_of_[record.parent];
+      if (parent == 0) continue;
       if (span_of_[pair] != 0) {
-        children_[count++] = {span_of_[pair], span_of_[record.parent]};
+        *next++ = {span_of_[pair], parent};
       } else {
-        spans_[span_of_[record.parent]].own_ns = Span::unknown;
+        spans_[parent].own_ns = Span::unknown;
       }
     }
-    self_times_.subtract({children_, count}, spans_);
+    for (std::uint32_t pair = 1; list.dropped.load() != 0 && pair < list.pairs(); ++pair) {
+      if (list.child_dropped[pair].load()) spans_[span_of_[pair]].own_ns = Span::unknown;
+    }
+    self_times_.subtract({children_, next}, {spans_, 1 + count_});
   }
 
-  void measure_frame(const PassList<MaxPasses>& list, const FrameStamps& in,
-                     const Span& like) noexcept {
+  void measure_frame(const PassList<MaxPasses>& list, const FrameStamps& in, const Span& like,
+                     bool has_batches) noexcept {
     Span& whole = spans_[0] = like;
     whole.start_ns = in.origin_ns;
     whole.own_ns = Span::unknown;
     auto duration_ns = static_cast<std::uint64_t>(in.rate.to_ns(in.extent.length));
     has_frame_ = in.is_whole_frame;
-    if (IntervalUnion busy; has_batches_ && unite_batches(list, in, busy)) {
+    if (IntervalUnion busy; has_batches && unite_batches(list, in, busy)) {
       whole.own_ns = busy.busy_ns();
       if (in.is_batched) {
         whole.start_ns = busy.first_ns();
@@ -155,7 +212,6 @@ class Decoder {
         has_frame_ = true;
       }
     }
-    has_batches_ = false;
     has_frame_ = has_frame_ && duration_ns <= Span::longest_ns;
     whole.duration_ns = duration_ns & Span::longest_ns;
   }
@@ -170,7 +226,10 @@ class Decoder {
       const PassRecord& record = list.records[pair];
       if (!record.is(PassRecord::batch)) continue;
       const Stamp* const own = in.stamps + 2 * pair;
-      if (!has_run(record, own) || !measure(record, own, in, *end++)) return false;
+      if (!has_run(record, own)) return false;
+      const auto time = Ruler(in).measure(own[0].ticks, own[1].ticks);
+      if (!time) return false;
+      *end++ = {.start_ns = time->start_ns, .duration_ns = time->duration_ns & Span::longest_ns};
     }
     std::sort(first, end, [](const Span& a, const Span& b) { return a.start_ns < b.start_ns; });
     for (const Span& batch : std::span(first, end)) busy.add(batch.start_ns, batch.end_ns());
@@ -179,14 +238,12 @@ class Decoder {
 
   FrameTally tally_{};
   std::uint32_t count_ = 0;
-  std::uint32_t seen_count_ = 0;
+  std::uint32_t no_runs_ = 0;  // runs count on from here, so that they need no clearing
   bool has_frame_ = false;
-  bool has_batches_ = false;
   Span spans_[1 + MaxPasses]{};
   std::uint16_t span_of_[1 + MaxPasses]{};  // for each pair: 0 if it has none
-  LabelId seen_[MaxPasses]{};               // the frame's names, each once
-  std::uint16_t runs_[1 + Names::capacity]{};
-  std::uint64_t latest_plus_one_ns_[1 + Names::capacity]{};
+  std::uint32_t runs_[1 + MaxName]{};
+  std::uint64_t latest_plus_one_ns_[1 + MaxName]{};
   ChildSpan children_[MaxPasses]{};
   SelfTimes<1 + MaxPasses> self_times_;
 };

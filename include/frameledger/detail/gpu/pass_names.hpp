@@ -15,12 +15,14 @@ class PassNames {
  public:
   static constexpr std::size_t capacity = detail::smaller<std::size_t>(Room + Room / 4 + 1, 0xFFFE);
 
-  /// 0 if there is no room. Passes mostly come in the order in which they were first seen, so the
-  /// search starts after `previous`.
-  FRAMELEDGER_INLINE LabelId find(std::string_view label, LabelId parent,
-                                  LabelId previous) noexcept {
-    const auto next = static_cast<LabelId>(previous + 1);
-    return table_.is(next, label, parent) ? next : intern(label, parent, room_under(parent));
+  /// Passes mostly come in the same order, so this is the name that followed `previous` last time.
+  LabelId guess(LabelId previous) const noexcept { return successors_[previous].acquire(); }
+
+  /// 0 if there is no room.
+  LabelId find(std::string_view label, LabelId parent, LabelId previous = 0) noexcept {
+    const LabelId name = intern(label, parent, parent > Room ? capacity : Room);
+    if (guess(previous) != name) successors_[previous].release(name);
+    return name;
   }
 
   /// What a pass with no room for its name is called in the paths of its children.
@@ -34,16 +36,12 @@ class PassNames {
  private:
   static constexpr std::uint8_t deepest = 255;
 
-  static std::size_t room_under(LabelId parent) noexcept {
-    return parent > Room ? capacity : detail::smaller(Room, capacity);
-  }
-
-  FRAMELEDGER_NOINLINE LabelId intern(std::string_view label, LabelId parent,
-                                      std::size_t room) noexcept {
+  LabelId intern(std::string_view label, LabelId parent, std::size_t room) noexcept {
     return table_.intern(label, table_.depth(parent) == deepest ? table_.parent(parent) : parent,
-                         room);
+                         detail::smaller(room, capacity));
   }
 
+  detail::Shared<LabelId> successors_[1 + capacity]{};
   Labels<capacity> table_{};
 };
 

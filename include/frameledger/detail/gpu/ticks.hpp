@@ -30,13 +30,15 @@ struct TickRate {
 
   /// Scale only differences: a stamp itself has more bits than a double.
   constexpr std::int64_t to_ns(std::int64_t ticks) const noexcept {
+    return ticks >= 0 ? length_ns(static_cast<double>(ticks))
+                      : -length_ns(-static_cast<double>(ticks));
+  }
+  /// The same for ticks that are not negative.
+  constexpr std::int64_t length_ns(double ticks) const noexcept {
     constexpr double longest_ns = 4e18;
     constexpr double half = 0.5;
-    const double ns = static_cast<double>(ticks) * period_ns;
-    if (ticks >= 0 && ns < longest_ns) {
-      return static_cast<std::int64_t>(ns + half);
-    }
-    return static_cast<std::int64_t>(ns < 0 ? detail::larger(ns, -longest_ns) - half : longest_ns);
+    const double ns = ticks * period_ns + half;
+    return static_cast<std::int64_t>(ns < longest_ns ? ns : longest_ns);
   }
 
   /// False if the pair runs backwards, or a stamp is 0, which drivers give for "not written".
