@@ -1,5 +1,6 @@
 // What the HTML page shows. tests/cli/viewers has how it looks in a browser.
 #include "analysis/write/report.hpp"
+#include "support/catch.hpp"
 #include "timeline_text.hpp"
 
 using namespace frameledger::analysis;
