@@ -75,7 +75,7 @@ TEST_CASE("the page opens with the causes, and shows each beside an ordinary fra
   add_loading(text, 1, 40);
   const std::string html = page_of(text);
   CHECK_THAT(part_of(html, "<h1>", "</section>"),
-             contains("with 3 hitches") && contains("update &gt; load") && contains("72 ms lost") &&
+             contains("3 hitches") && contains("update &gt; load") && contains("72 ms lost") &&
                  contains("href=\"#cause-1\""));
   const std::string cause = cause_in(html, 1);
   CHECK_THAT(cause, contains("Frame 81: <strong>38.00 ms") && contains("<strong>9.00 ms") &&
@@ -98,7 +98,21 @@ TEST_CASE("the culprit is drawn however deep it lies, and however many threads a
   }
   const std::string cause = cause_in(page_of(text), 1);
   CHECK(bars_in(cause) == Bars{"level40: 29.90 ms"});
-  CHECK_THAT(cause, contains("29 more threads") && contains("deepest levels are left out"));
+  CHECK_THAT(cause, contains("29 of the threads") && contains("deepest levels are left out"));
+}
+
+TEST_CASE("threads that live for one frame share a track, and idle ones have none") {
+  TimelineText text;
+  for (int frame = 0; frame < 81; ++frame) {
+    const double ms = frame == 40 ? 30 : 4;
+    text.rows.notes.push_back(fmt::format("thread_{}: name=helper", 10 + frame));
+    text.add({.prepare = ms},
+             {{"update", 0, ms}, {"mix", 0, 0.01, 1, 3}, {"job", 0, 2, 1, 10 + frame}});
+  }
+  const std::string cause = cause_in(page_of(text), 1);
+  CHECK(cause.find(">helper<") != std::string::npos);
+  CHECK(cause.find(">helper<") == cause.rfind(">helper<"));
+  CHECK_THAT(cause, !contains("audio") && contains("1 of the threads"));
 }
 
 TEST_CASE("time in no scope is drawn as the culprit") {

@@ -89,11 +89,14 @@ class BarMaker {
 
   void add_scopes() {
     const Zones& scopes = capture_.scopes;
+    std::map<std::int64_t, std::map<std::uint16_t, std::size_t>> places;
     for (const Span& span : scopes.spans_of(row_)) {
       const Zone& zone = scopes.zone_of(span);
       if (zone.depth == 0) continue;
+      auto& of_name = places[zone.track];
+      const std::size_t place = of_name.try_emplace(span.thread, of_name.size()).first->second;
       const Track track = zone.track == 0 ? Track{Track::Kind::frame_thread}
-                                          : Track{Track::Kind::thread, span.thread};
+                                          : Track{Track::Kind::thread, zone.track, place};
       bars_.tracks[track].push_back(
           {zone.name, zone_kind_names[static_cast<std::size_t>(zone.kind)], in_frame(span.start_ns),
            static_cast<double>(span.duration_ns), zone.depth,
@@ -219,11 +222,11 @@ std::string track_name(const Capture& capture, Track track) {
     case Track::Kind::states:
       return "frame's thread";
     case Track::Kind::frame_thread:
-      return printable(capture.scope_tracks[0]);
+    case Track::Kind::thread:
+      return printable(capture.scope_tracks[static_cast<std::size_t>(track.number)]);
     case Track::Kind::samples:
       return printable(capture.stacks.threads[static_cast<std::size_t>(track.number)].name);
-    case Track::Kind::thread:
-      return printable(capture.thread_name(track.number));
+
     case Track::Kind::queue:
       break;
   }

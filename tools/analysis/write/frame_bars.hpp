@@ -14,7 +14,9 @@ struct Track {
   /// In the order in which they are drawn.
   enum class Kind { totals, total_inside, states, frame_thread, samples, thread, queue };
   Kind kind = Kind::totals;
-  std::int64_t number = 0;  ///< Of the thread or queue.
+  std::int64_t number = 0;  ///< Of the scope track, the sampled thread or the queue.
+  /// Among the frame's threads of one name, so that threads which live for one frame line up.
+  std::size_t place = 0;
 
   auto operator<=>(const Track&) const = default;
   /// Whether its bars have lengths, but no known place in the frame.

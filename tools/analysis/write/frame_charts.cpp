@@ -36,13 +36,17 @@ Layout layout_of(const std::vector<FrameBars>& frames) {
       Use& use = uses[track];
       for (const Bar& bar : bars) {
         use.depths.insert(bar.depth);
-        if (bar.style == "scope" || bar.style == "gpu") use.ns += bar.ns;
+        if (bar.depth == 1 && bar.style != "thread_wait" && bar.style != "sleep") use.ns += bar.ns;
         if (bar.is_culprit && &frame == &frames.front()) use.culprit_depth = bar.depth;
       }
     }
   }
   std::vector<Track> order;
-  for (const auto& [track, use] : uses) order.push_back(track);
+  for (const auto& [track, use] : uses) {
+    const bool is_idle = track.kind == Track::Kind::thread && !use.culprit_depth &&
+                         use.ns < frames.front().last_ns / 100;
+    if (!is_idle) order.push_back(track);
+  }
   const auto rank = [&uses](Track track) {
     const Use& use = uses.at(track);
     return std::tuple(track.kind <= Track::Kind::frame_thread, use.culprit_depth.has_value(),
@@ -50,8 +54,8 @@ Layout layout_of(const std::vector<FrameBars>& frames) {
   };
   std::stable_sort(order.begin(), order.end(), [&](Track a, Track b) { return rank(a) > rank(b); });
 
-  Layout layout{.hidden_tracks = order.size() - std::min(order.size(), most_tracks)};
-  order.resize(order.size() - layout.hidden_tracks);
+  order.resize(std::min(order.size(), most_tracks));
+  Layout layout{.hidden_tracks = uses.size() - order.size()};
   for (const Track track : order) {
     std::map<int, std::size_t>& lanes = layout.lanes[track];
     const Use& use = uses.at(track);
@@ -184,34 +188,59 @@ std::string caption_of(const Capture& capture, const Layout& layout) {
   bool has_totals = false;
   bool has_guesses = false;
   bool has_samples = false;
+  bool rotates = false;
   for (const auto& [track, lanes] : layout.lanes) {
     has_totals |=
         track.is_total() && (track.kind != Track::Kind::totals || capture.parts().size() > 1);
     has_samples |= track.kind == Track::Kind::samples;
+    rotates |= track.kind == Track::Kind::queue && capture.rotates_passes(track.number);
     has_guesses |= track.kind == Track::Kind::queue && !capture.is_calibrated(track.number);
   }
   if (has_totals) text += "Totals are drawn end to end, not in the order of events. ";
   if (has_samples)
     text += "The function is drawn where samples saw it, so it may have begun earlier. ";
+  if (rotates) text += "Each frame timed only some of its GPU passes. ";
   if (has_guesses) text += "GPU work is drawn from 0, since only its length is known. ";
   if (layout.hidden_tracks > 0) {
-    text += fmt::format("Left out: {} more threads or queues. ", layout.hidden_tracks);
+    text += fmt::format("Left out, as the least busy: {} of the threads and queues. ",
+                        layout.hidden_tracks);
   }
   if (layout.hides_depths) text += "The deepest levels are left out. ";
-  if (layout.hidden_tracks > 0 || layout.hides_depths) text += "frameledger export has them all.";
+  if (layout.hidden_tracks > 0 || layout.hides_depths) text += "An exported trace has everything.";
   return text.empty() ? "" : "<figcaption>" + text + "</figcaption>";
 }
 
+/// The row of the work that is outlined in the ordinary frame. On the GPU it may be an earlier one.
+std::size_t outlined_row(const Capture& capture, const FrameBars& ordinary) {
+  std::size_t row = ordinary.row;
+  double most_ns = 0;
+  for (const auto& [track, bars] : ordinary.tracks) {
+    for (const Bar& bar : bars) {
+      const double drawn_ns =
+          std::min(bar.end_ns(), ordinary.last_ns) - std::max(bar.start_ns, 0.0);
+      if (!bar.is_culprit || bar.frame == absent || drawn_ns <= most_ns) continue;
+      most_ns = drawn_ns;
+      row = static_cast<std::size_t>(bar.frame) - capture.first_frame;
+    }
+  }
+  return row;
+}
+
 /// "load_assets takes 22.3 ms in frame 300, and 0.31 ms in the ordinary frame."
-std::string contrast_html(const Capture& capture, const Finding& finding, const FrameBars& slow) {
+std::string contrast_html(const Capture& capture, const Finding& finding,
+                          const std::vector<FrameBars>& frames) {
+  const FrameBars& slow = frames.front();
   const Cause& cause = finding.cause;
   const double slow_ns = blamed_ns(capture, cause, slow.culprit_row);
   if (slow_ns <= 0 || !finding.ordinary_row) return "";
-  const std::size_t ordinary = *finding.ordinary_row;
+  const std::size_t ordinary = outlined_row(capture, frames.back());
   const double usual_ns = blamed_ns(capture, cause, ordinary);
   std::string usual;
   if (usual_ns > 0) {
-    usual = fmt::format(", and {} ms in the ordinary frame", format_ms(usual_ns));
+    usual = fmt::format(", and {} ms in {}", usual_ns < 1000 ? "under 0.001" : format_ms(usual_ns),
+                        ordinary == finding.ordinary_row
+                            ? "the ordinary frame"
+                            : fmt::format("frame {}", capture.first_frame + ordinary));
   } else if (!is_on_gpu(cause) && !capture.scopes.spans_of(ordinary).empty()) {
     usual = ", and is not in the ordinary frame";
   }
@@ -249,7 +278,7 @@ std::string frame_chart(const Capture& capture, const Finding& finding) {
     }
   }
 
-  std::string html = contrast_html(capture, finding, frames[0]) + R"(<figure class="timeline">)" +
+  std::string html = contrast_html(capture, finding, frames) + R"(<figure class="timeline">)" +
                      heading_html(capture, panels);
   for (const auto& [track, lanes] : layout.lanes) {
     html += fmt::format(R"(<div class="track"><span title="{0}">{0}</span>{1}</div>)"

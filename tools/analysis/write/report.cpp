@@ -70,8 +70,10 @@ std::string headline(std::string_view title, bool is_partial, bool is_bad,
 std::string title_of(const Summary& summary) {
   const std::size_t hitches = summary.hitches.size();
   std::string title(describe_limit(summary.verdict.limited_by));
-  if (hitches > 0) title += fmt::format(", with {} hitch{}", hitches, hitches == 1 ? "" : "es");
-  return title;
+  if (hitches == 0) return title;
+  const std::string count = fmt::format("{} hitch{}", hitches, hitches == 1 ? "" : "es");
+  return summary.verdict.limited_by == Limit::unknown ? count + ". " + title
+                                                      : title + ", with " + count;
 }
 
 /// The reason stands out, and the rest follows in one paragraph.
@@ -164,25 +166,24 @@ std::string figures_section(const Summary& summary) {
 }
 
 std::string glossary() {
-  const std::vector<std::string> lines = {
-      fmt::format("A hitch is a frame that takes {}.", hitch_definition),
-      "The cause of a hitch is the innermost scope, call, function or GPU pass that grew, and that "
-      "the frame had to wait for. The time lost is its growth, summed over its hitches.",
-      "A spike is a pass or scope that took far longer than usual, in a frame that was no hitch. A "
-      "slow stretch is a run of slow frames.",
-      "A timeline shows a slow frame on the left and an ordinary one from nearby on the right, on "
-      "one scale. The cause is orange, and is outlined in the ordinary frame. Striped bars are "
-      "waits, and a dotted end means that a pass goes on outside the picture. Point at a bar to "
-      "see its name and time.",
-      "Each column of the frame graph is the mean of its frames, under the longest of them. Each "
-      "small graph is drawn in the same way, on a scale of its own. The grey bar behind its name "
-      "is its time in the mean frame.",
-      "The phases add up to the frame. Texture, end, submit, present and wait are time in those "
-      "kinds of call, prepare is the rest of the program's drawing, and outside is all the "
-      "rest.",
-      "The 1% low is the frame rate of the slowest 1% of frames. 99% of frames take no longer than "
-      "the p99 frame."};
-  return "<section>" + folded("How to read this page", each_as("p", lines, R"( class="note")")) +
+  return "<section>" +
+         folded("How to read this page", fmt::format(R"(<div class="note">
+<p>A hitch is a frame that takes {}.</p>
+<p>The cause of a hitch is the innermost scope, call, function or GPU pass that grew, and that the
+frame had to wait for. The time lost is its growth, summed over its hitches.</p>
+<p>A spike is a pass or scope that took far longer than usual, in a frame that was no hitch. A slow
+stretch is a run of slow frames.</p>
+<p>A timeline shows a slow frame on the left and an ordinary one from nearby on the right, on one
+scale. The cause is orange, and is outlined in the ordinary frame. Striped bars are waits, and a
+dotted end means that a pass goes on outside the picture. Point at a bar to see its name and time.</p>
+<p>Each column of the frame graph is the mean of its frames, under the longest of them. Each small
+graph is drawn in the same way, on a scale of its own. The grey bar behind its name is its time in
+the mean frame.</p>
+<p>The phases add up to the frame. Texture, end, submit, present and wait are time in those kinds of
+call, prepare is the rest of the program's drawing, and outside is all the rest.</p>
+<p>The 1% low is the frame rate of the slowest 1% of frames. 99% of frames take no longer than the
+p99 frame.</p></div>)",
+                                                     hitch_definition)) +
          "</section>\n";
 }
 

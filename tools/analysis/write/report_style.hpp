@@ -23,7 +23,7 @@ h2{font-size:17px;margin-bottom:6px}
 h2.part{margin:24px 4px 8px;font-size:20px}
 a{color:var(--accent)}
 small,.note,figcaption,.source{color:var(--soft);font-size:13px;font-weight:400}
-.note{margin-top:8px}
+.note,.note p+p{margin-top:8px}
 .source{margin:6px 0 0}
 main>.source{margin:0 4px 8px}
 .verdict{border-top:4px solid var(--accent)}

@@ -29,7 +29,10 @@ std::vector<Slice> slices_of(const Capture& capture, double first_ns, double len
   double next_ns = 0;
   for (std::size_t row = 0; row < capture.frames(); ++row) {
     const double start_ns = static_cast<double>(capture.start_ns[row]) - first_ns;
-    if (slices.empty() || start_ns >= next_ns) {
+    // A frame as long as a slice has its own, or the mean would understate it.
+    const bool is_long = static_cast<double>(capture.interval_ns()[row]) >= length_ns / most_slices;
+    if (slices.empty() || start_ns >= next_ns ||
+        (is_long && static_cast<double>(slices.size()) < 2 * most_slices)) {
       const double left = 100 * start_ns / length_ns;
       if (!slices.empty()) slices.back().right = left;
       slices.push_back({{row, row}, left});
