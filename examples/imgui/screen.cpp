@@ -18,7 +18,7 @@ void check(VkResult result) {
 Screen::Screen(const std::string& device_name) {
   if (glfwInit()) {
     glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
-    window_ = glfwCreateWindow(640, 720, "frameledger and Dear ImGui", nullptr, nullptr);
+    window_ = glfwCreateWindow(640, 800, "frameledger and Dear ImGui", nullptr, nullptr);
   }
   if (!window_) throw std::runtime_error("cannot open a window; with no display, use xvfb-run");
   create_instance();

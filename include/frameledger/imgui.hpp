@@ -32,7 +32,7 @@ class ProfilerWindow {
     for (TimeTree* tree : {&phases_, &scopes_, &passes_}) tree->publish();
   }
 
-  void draw(const Recorder& recorder) const {
+  void draw(const Recorder& recorder) {
     draw_graph(recorder);
     constexpr ImGuiTreeNodeFlags open = ImGuiTreeNodeFlags_DefaultOpen;
     if (ImGui::CollapsingHeader("Last hitch", open)) draw_hitch(recorder);
@@ -51,6 +51,7 @@ class ProfilerWindow {
     recorder_ = &recorder;
     capture_ = recorder.captures();
     serial_ = next_publish_ns_ = 0;
+    hitch_height_ = 0;
     for (TimeTree* tree : {&phases_, &scopes_, &passes_}) tree->clear();
   }
 
@@ -117,7 +118,7 @@ class ProfilerWindow {
                          {ImGui::GetContentRegionAvail().x, 4 * ImGui::GetTextLineHeight()});
   }
 
-  static void draw_hitch(const Recorder& recorder) {
+  void draw_hitch(const Recorder& recorder) {
     const TimelineFrame hitch = recorder.read_last_hitch([](const CpuSpan& /*span*/) {});
     if (!hitch) return ImGui::TextDisabled("There has been none.");
     const std::uint64_t now_ns = recorder.row(recorder.row_count() - 1).start_ns;
@@ -125,13 +126,15 @@ class ProfilerWindow {
                 to_ms(now_ns - smaller(now_ns, hitch.start_ns)) / 1e3);
     HitchView view(hitch.interval_ns);
     recorder.read_last_hitch([&view](const CpuSpan& span) { view.add(span); });
-    view.finish();
+    hitch_height_ = larger(hitch_height_, view.height());
+    ImGui::Dummy({0, hitch_height_});
   }
 
   const Recorder* recorder_ = nullptr;
   std::uint32_t capture_ = 0;
   std::uint64_t serial_ = 0;
   std::uint64_t next_publish_ns_ = 0;
+  float hitch_height_ = 0;  // it only grows, so that what lies below holds still
   TimeTree phases_, scopes_, passes_;
 };
 
@@ -146,7 +149,7 @@ void show_window(const Recorder& recorder, bool* open = nullptr) {
   static detail::ProfilerWindow<Recorder> window;
   if (open != nullptr && !*open) return;
   const float unit = ImGui::GetTextLineHeight();
-  ImGui::SetNextWindowSize({40 * unit, 48 * unit}, ImGuiCond_FirstUseEver);
+  ImGui::SetNextWindowSize({40 * unit, 54 * unit}, ImGuiCond_FirstUseEver);
   if (ImGui::Begin("frameledger", open)) {
     if (recorder.request().when_full == WhenFull::drop) {
       ImGui::TextUnformatted("The frames are being streamed to a file.");

@@ -20,8 +20,7 @@ class HitchView {
  public:
   explicit HitchView(std::uint64_t frame_ns)
       : origin_(ImGui::GetCursorScreenPos()),
-        width_(ImGui::GetContentRegionAvail().x),
-        pixels_per_ns_(width_ / static_cast<float>(frame_ns)),
+        pixels_per_ns_(ImGui::GetContentRegionAvail().x / static_cast<float>(frame_ns)),
         bottom_(origin_.y) {}
 
   void add(const CpuSpan& span) {
@@ -53,7 +52,7 @@ class HitchView {
     }
   }
 
-  void finish() const { ImGui::Dummy({width_, bottom_ - origin_.y}); }
+  float height() const noexcept { return bottom_ - origin_.y; }
 
  private:
   static ImU32 colour_of(SpanKind kind) noexcept {
@@ -64,7 +63,6 @@ class HitchView {
   }
 
   ImVec2 origin_;
-  float width_;
   float pixels_per_ns_;
   float bottom_;
   float lane_top_ = 0;
