@@ -1,14 +1,33 @@
 // Saves the flight recorder's frozen frames as a capture.
 #pragma once
 
-#include <fmt/chrono.h>
-
+#include <cstdio>
+#include <ctime>
 #include <filesystem>
 
 #include "frameledger/capture.hpp"
 #include "frameledger/flight.hpp"
 
 namespace frameledger {
+namespace detail {
+
+/// As 2027-01-02T17:32:46.120Z. <fmt/chrono.h> would add a second to each host's build.
+inline void put_utc(Text& out, std::int64_t unix_time_ms) {
+  const auto seconds = static_cast<std::time_t>(unix_time_ms / 1000);
+  std::tm time{};
+#if defined(_WIN32)
+  gmtime_s(&time, &seconds);
+#else
+  gmtime_r(&seconds, &time);
+#endif
+  char text[64];
+  const std::size_t size = std::strftime(text, 32, "%Y-%m-%dT%H:%M:%S", &time);
+  static_cast<void>(
+      std::snprintf(text + size, 32, ".%03dZ", static_cast<int>(unix_time_ms % 1000)));
+  put_pieces(out, text);
+}
+
+}  // namespace detail
 
 /// From any one thread, while the recorder runs on. Success arms the flight recorder again. After
 /// a failure the frames stay frozen, to be saved elsewhere or given up with release_flight().
@@ -39,10 +58,11 @@ template <detail::Records Recorder>
   std::uint64_t frame = 0;
   while (frozen.rows[frame].serial != frozen.trigger.serial) ++frame;
   const std::int64_t time_ms = frozen.trigger.unix_time_ms;
-  fmt::format_to(fmt::appender(header.notes),
-                 "# trigger: frame={} cause={} unix_time_ms={} time={:%Y-%m-%dT%H:%M:%S}.{:03}Z\n",
-                 frame, frozen.trigger.requested ? "request" : "threshold", time_ms,
-                 fmt::gmtime(static_cast<std::time_t>(time_ms / 1000)), time_ms % 1000);
+  detail::put_pieces(header.notes, "# trigger: frame=", frame,
+                     " cause=", frozen.trigger.requested ? "request" : "threshold",
+                     " unix_time_ms=", time_ms, " time=");
+  detail::put_utc(header.notes, time_ms);
+  header.notes.push_back('\n');
 
   const auto keep_earlier = [earlier](const std::filesystem::path& file) {
     if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return true;

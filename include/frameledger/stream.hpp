@@ -212,8 +212,8 @@ class Stream {
     header.describe(recorder_, recorder_.request(), recorder_.counters());
     if (has_rows) detail::put_start(header.notes, recorder_.axis_origin(), first_row_ns_);
     if (header.incidents.size() != 0) {
-      fmt::format_to(fmt::appender(header.notes), "{}{}\n", detail::incidents_prefix,
-                     detail::view(header.incidents));
+      detail::put_pieces(header.notes, detail::incidents_prefix, detail::view(header.incidents),
+                         "\n");
     }
     header.notes.append(detail::view(header.counters));
     add_text(detail::Record::header, header.has_gpu ? header.spans_dropped + 1 : 0,

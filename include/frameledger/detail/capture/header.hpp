@@ -1,8 +1,6 @@
 // The notes and counters of a capture, as text.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <cmath>
 #include <cstdint>
 #include <string>
@@ -13,8 +11,8 @@
 #include "frameledger/detail/capture/incidents.hpp"
 #include "frameledger/detail/capture/queue_warnings.hpp"
 #include "frameledger/detail/capture/span.hpp"
+#include "frameledger/detail/capture/text.hpp"
 #include "frameledger/detail/frames/request.hpp"
-#include "frameledger/escape.hpp"
 
 namespace frameledger {
 
@@ -30,16 +28,7 @@ struct CaptureInfo {
 
 namespace detail {
 
-/// Large enough that a stream's header does not allocate.
-using Text = fmt::basic_memory_buffer<char, 16384>;
-
-inline std::string_view view(const Text& text) noexcept { return {text.data(), text.size()}; }
-
-inline void put_escaped(Text& out, std::string_view text) {
-  escape(text, [&out](std::string_view piece) { out.append(piece); });
-}
-
-inline void put_note(Text& out, std::string_view key, std::string_view value) {
+FRAMELEDGER_NOINLINE inline void put_note(Text& out, std::string_view key, std::string_view value) {
   if (value.empty()) return;
   out.append(std::string_view("# "));
   put_escaped(out, key);
@@ -48,69 +37,60 @@ inline void put_note(Text& out, std::string_view key, std::string_view value) {
   out.push_back('\n');
 }
 
-inline void put_number(Text& out, std::uint64_t value) {
-  const fmt::format_int digits(value);
-  out.append(digits.data(), digits.data() + digits.size());
+FRAMELEDGER_NOINLINE inline void put_counter(Text& out, std::string_view name,
+                                             std::uint64_t value) {
+  if (value != 0) put_pieces(out, " ", name, "=", value);
 }
 
-inline void put_cell(Text& out, std::uint64_t value) {
-  out.push_back('\t');
-  put_number(out, value);
-}
-
-inline void put_counter(Text& out, std::string_view name, std::uint64_t value) {
-  if (value != 0) fmt::format_to(fmt::appender(out), " {}={}", name, value);
-}
-
-inline void put_info(Text& out, const CaptureInfo& info) {
+FRAMELEDGER_NOINLINE inline void put_info(Text& out, const CaptureInfo& info) {
   put_note(out, "build", info.build);
   put_note(out, "device", info.device);
   put_note(out, "present_mode", info.present_mode);
   if (is_finite(info.refresh_hz) && info.refresh_hz > 0) {
-    fmt::format_to(fmt::appender(out), "# refresh_hz: {}\n", info.refresh_hz);
+    put_pieces(out, "# refresh_hz: ", info.refresh_hz, "\n");
   }
   if (info.width != 0) {
-    fmt::format_to(fmt::appender(out), "# resolution: {}x{}\n", info.width, info.height);
+    put_pieces(out, "# resolution: ", info.width, "x", info.height, "\n");
   }
 }
 
-inline void put_request(Text& out, const Request& request, std::size_t capacity) {
-  const fmt::appender to(out);
-  fmt::format_to(to, "# request:");
-  if (request.seconds < Request::no_time_limit) fmt::format_to(to, " seconds={}", request.seconds);
-  if (request.frames != Request::no_frame_limit) fmt::format_to(to, " frames={}", request.frames);
+FRAMELEDGER_NOINLINE inline void put_request(Text& out, const Request& request,
+                                             std::size_t capacity) {
+  put_pieces(out, "# request:");
+  if (request.seconds < Request::no_time_limit) put_pieces(out, " seconds=", request.seconds);
+  if (request.frames != Request::no_frame_limit) put_pieces(out, " frames=", request.frames);
   if (request.warmup_seconds > 0) {
-    fmt::format_to(to, " warmup_seconds={}", request.warmup_seconds);
+    put_pieces(out, " warmup_seconds=", request.warmup_seconds);
   } else {
-    fmt::format_to(to, " warmup_frames={}", request.warmup_frames);
+    put_pieces(out, " warmup_frames=", request.warmup_frames);
   }
-  if (request.when_full != WhenFull::drop) fmt::format_to(to, " capacity={}", capacity);
+  if (request.when_full != WhenFull::drop) put_pieces(out, " capacity=", capacity);
   out.push_back('\n');
 }
 
-inline void put_start(Text& out, SystemTime axis_origin, std::uint64_t first_row_ns) {
+FRAMELEDGER_NOINLINE inline void put_start(Text& out, SystemTime axis_origin,
+                                           std::uint64_t first_row_ns) {
   if (axis_origin.unix_ns == 0) return;
-  fmt::format_to(fmt::appender(out), "# start: monotonic_ns={} unix_ns={}\n",
-                 axis_origin.monotonic_ns + first_row_ns, axis_origin.unix_ns + first_row_ns);
+  put_pieces(out, "# start: monotonic_ns=", axis_origin.monotonic_ns + first_row_ns,
+             " unix_ns=", axis_origin.unix_ns + first_row_ns, "\n");
 }
 
-inline void put_queue(Text& out, std::size_t queue, std::string_view name,
-                      const QueueReport& report, std::uint64_t frames_missing) {
-  const fmt::appender to(out);
+FRAMELEDGER_NOINLINE inline void put_queue(Text& out, std::size_t queue, std::string_view name,
+                                           const QueueReport& report,
+                                           std::uint64_t frames_missing) {
   const bool trusted = report.calibrated.load() && !report.untrusted.load();
-  fmt::format_to(to, "# gpu_queue_{}: period_ns={:.9g} valid_bits={} placement={}", queue,
-                 report.period_ns.load(), report.valid_bits.load(),
-                 trusted ? "calibrated" : "untrusted");
-  if (trusted) fmt::format_to(to, " uncertainty_ns={}", report.uncertainty_ns.load());
+  put_pieces(out, "# gpu_queue_", queue, ": period_ns=", Significant{report.period_ns.load(), 9},
+             " valid_bits=", report.valid_bits.load(),
+             " placement=", trusted ? "calibrated" : "untrusted");
+  if (trusted) put_pieces(out, " uncertainty_ns=", report.uncertainty_ns.load());
   if (report.budget_percent.load() > 0) {
-    fmt::format_to(to, " budget_percent={:g}", report.budget_percent.load());
+    put_pieces(out, " budget_percent=", Significant{report.budget_percent.load(), 6});
   }
-  fmt::format_to(to, " passes={} window={} control_frames={}", report.passes.load(),
-                 report.window.load(), report.control_frames.load());
+  put_pieces(out, " passes=", report.passes.load(), " window=", report.window.load(),
+             " control_frames=", report.control_frames.load());
   if (report.distortion_known.acquire()) {
-    fmt::format_to(to, " distortion_ns={} distortion_error_ns={}",
-                   std::llround(report.distortion_ns.load()),
-                   std::llround(report.distortion_error_ns.load()));
+    put_pieces(out, " distortion_ns=", std::llround(report.distortion_ns.load()),
+               " distortion_error_ns=", std::llround(report.distortion_error_ns.load()));
   }
   put_counter(out, "rounding_ns", report.rounding_ns.load());
   put_counter(out, "over_budget", report.over_budget.load() ? 1 : 0);
@@ -118,14 +98,14 @@ inline void put_queue(Text& out, std::size_t queue, std::string_view name,
   for (std::size_t loss = 0; loss < loss_count; ++loss) {
     put_counter(out, loss_names[loss], report.losses[loss].load());
   }
-  fmt::format_to(to, " name=");
+  put_pieces(out, " name=");
   put_escaped(out, name);
   out.push_back('\n');
 }
 
-inline void put_counters(Text& out, const Counters& counters) {
-  fmt::format_to(fmt::appender(out), " capacity_reached={} api_failures={}",
-                 counters.capacity_reached, counters.api_failures);
+FRAMELEDGER_NOINLINE inline void put_counters(Text& out, const Counters& counters) {
+  put_pieces(out, " capacity_reached=", counters.capacity_reached,
+             " api_failures=", counters.api_failures);
   put_counter(out, "swapchain_changes", counters.swapchain_changes);
   put_counter(out, "abandoned_frames", counters.abandoned_frames);
   put_counter(out, "clock_faults", counters.clock_faults);
@@ -169,10 +149,10 @@ struct Header {
     has_timeline = other.has_timeline;
   }
 
-  template <class... Arguments>
-  void warn(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  template <class... Pieces>
+  void warn(const Pieces&... pieces) {
     Text text;
-    fmt::format_to(fmt::appender(text), format, std::forward<Arguments>(arguments)...);
+    put_pieces(text, pieces...);
     begin_warning(incidents);
     put_escaped(incidents, view(text));
   }

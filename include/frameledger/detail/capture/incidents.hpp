@@ -1,10 +1,9 @@
 // Puts failed calls and the host's mistakes into words, for a capture's notes.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <string_view>
 
+#include "frameledger/detail/capture/text.hpp"
 #include "frameledger/detail/frames/counters.hpp"
 #include "frameledger/escape.hpp"
 
@@ -33,15 +32,14 @@ void put_incidents(Text& out, const Tally& tally, const Counters& counted) {
     const Tally::Incident incident = tally.incident(id);
     if (counted.incidents[id] == 0 || incident.failed_frame) continue;
     begin_warning(out);
-    escape(incident.message, [&out](std::string_view piece) { out.append(piece); });
+    put_escaped(out, incident.message);
     if (counted.incidents[id] > 1) {
-      fmt::format_to(fmt::appender(out), " ({} times)", counted.incidents[id]);
+      put_pieces(out, " (", counted.incidents[id], " times)");
     }
   }
   if (counted.incidents[0] == 0) return;
   begin_warning(out);
-  fmt::format_to(fmt::appender(out), "{} more failed calls or mistakes are not named",
-                 counted.incidents[0]);
+  put_pieces(out, counted.incidents[0], " more failed calls or mistakes are not named");
 }
 
 /// Appends a warning that names the CPU scopes and counters which found no column.
@@ -54,14 +52,13 @@ void put_refused_columns(Text& out, const Recorder& recorder) {
   out.append(std::string_view("no column was left for"));
   for (LabelId id = 1; id <= count; ++id) {
     const auto column = Recorder::column_of(refused[id]);
-    fmt::format_to(fmt::appender(out), "{} the {} '", id == 1 ? "" : ",",
-                   column.is_scope ? "CPU scope" : "counter");
-    escape(column.name, [&out](std::string_view piece) { out.append(piece); });
+    put_pieces(out, id == 1 ? "" : ",", " the ", column.is_scope ? "CPU scope" : "counter", " '");
+    put_escaped(out, column.name);
     out.push_back('\'');
   }
   const std::size_t columns_now = recorder.column_names().count();
-  fmt::format_to(fmt::appender(out), ": raise Scopes<{}>, or FRAMELEDGER_COLUMNS in C, to {}{}",
-                 columns_now, columns_now + count, count == refused.capacity ? " or more" : "");
+  put_pieces(out, ": raise Scopes<", columns_now, ">, or FRAMELEDGER_COLUMNS in C, to ",
+             columns_now + count, count == refused.capacity ? " or more" : "");
 }
 
 }  // namespace frameledger::detail

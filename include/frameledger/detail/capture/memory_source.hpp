@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "frameledger/detail/capture/render.hpp"
+#include "frameledger/detail/capture/text.hpp"
 #include "frameledger/detail/timeline/frame_store.hpp"
 
 namespace frameledger::detail {
@@ -135,9 +136,8 @@ void warn_of_overwritten_spans(Header& header, const Store& spans, const Rows& r
   std::uint64_t row = first_row;
   while (row < end_row && rows[row].serial <= serial) ++row;
   if (row == first_row) return;
-  header.warn(
-      "the oldest frames' GPU passes were overwritten, up to frame {}: give gpu::Spans more room",
-      row - first_row - 1);
+  header.warn("the oldest frames' GPU passes were overwritten, up to frame ", row - first_row - 1,
+              ": give gpu::Spans more room");
 }
 
 }  // namespace frameledger::detail

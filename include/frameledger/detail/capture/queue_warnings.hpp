@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "frameledger/detail/capture/span.hpp"
+#include "frameledger/detail/capture/text.hpp"
 
 namespace frameledger::detail {
 
@@ -29,32 +30,30 @@ inline std::string_view why_nothing_was_timed(const QueueReport& report) noexcep
          "command buffer that is recorded once and submitted again needs a reusable frame";
 }
 
-/// Calls `header.warn(format, ...)`.
+/// Calls `header.warn(pieces...)`.
 template <class Header>
 void warn_about_queue(Header& header, std::string_view queue, const QueueReport& report,
                       std::string_view first_without_slot) {
   if (const std::string_view why = why_nothing_was_timed(report); !why.empty()) {
-    header.warn("the queue '{}' has no GPU times, because {}", queue, why);
+    header.warn("the queue '", queue, "' has no GPU times, because ", why);
   }
   if (const std::uint32_t wanted = report.passes_wanted.load(); wanted != 0) {
     const std::string_view first = first_without_slot.empty() ? "(unnamed)" : first_without_slot;
     if (report.state.load() == TimerState::unknown) {
-      header.warn(
-          "frames on the queue '{}' had too many passes: '{}' and later ones were not timed", queue,
-          first);
+      header.warn("frames on the queue '", queue, "' had too many passes: '", first,
+                  "' and later ones were not timed");
     } else {
-      header.warn(
-          "the timer of the queue '{0}' was full, so '{1}' and the passes after it were not timed: "
-          "it needs room for {2} passes (MaxPasses or FRAMELEDGER_GPU_PASSES, and a capacity of "
-          "{3})",
-          queue, first, wanted, 2 * wanted);
+      header.warn("the timer of the queue '", queue, "' was full, so '", first,
+                  "' and the passes after it were not timed: it needs room for ", wanted,
+                  " passes (MaxPasses or FRAMELEDGER_GPU_PASSES, and a capacity of ", 2 * wanted,
+                  ")");
     }
   }
   if (const std::uint64_t step_ns = report.rounding_ns.load(); step_ns != 0) {
-    header.warn(
-        "the driver rounds the timestamps of the queue '{}' to {:.1f} us, so shorter passes mostly "
-        "read 0 and only means are of use. With Dawn, disable the toggle timestamp_quantization",
-        queue, static_cast<double>(step_ns) / 1e3);
+    header.warn("the driver rounds the timestamps of the queue '", queue, "' to ",
+                Fixed{static_cast<double>(step_ns) / 1e3, 1},
+                " us, so shorter passes mostly read 0 and only means are of use. With Dawn, "
+                "disable the toggle timestamp_quantization");
   }
 }
 

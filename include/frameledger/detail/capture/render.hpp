@@ -65,16 +65,15 @@ class Renderer {
     cpu_table_.put_thread_notes(out_);
     flush();
     write_warning(header);
-    put_(windows_);
-    fmt::format_to(fmt::appender(out_), "# frames={} elapsed_ns={}{}", index_.rows(), elapsed_ns_,
-                   view(header.counters));
+    put_(view(windows_));
+    put_pieces(out_, "# frames=", index_.rows(), " elapsed_ns=", elapsed_ns_,
+               view(header.counters));
     if (header.has_gpu) {
-      fmt::format_to(fmt::appender(out_), " gpu_spans={}", spans_);
+      put_pieces(out_, " gpu_spans=", spans_);
       put_counter(out_, "gpu_spans_dropped", header.spans_dropped + unnamed_spans_);
       put_counter(out_, "gpu_spans_thinned", thinned_spans_);
     }
-    if (header.has_timeline)
-      fmt::format_to(fmt::appender(out_), " cpu_spans={}", cpu_table_.rows());
+    if (header.has_timeline) put_pieces(out_, " cpu_spans=", cpu_table_.rows());
     out_.push_back('\n');
     write_rows();
     if (header.has_gpu) write_spans();
@@ -104,15 +103,15 @@ class Renderer {
   }
 
   void add_window(const Window& window) {
-    const auto to = std::back_inserter(windows_);
-    fmt::format_to(to, "gpu timing: frames={} seconds={:.3f} fps={:.3f} ms_avg/max", window.frames,
-                   window.seconds(), window.fps());
+    put_pieces(windows_, "gpu timing: frames=", window.frames,
+               " seconds=", Fixed{window.seconds(), 3}, " fps=", Fixed{window.fps(), 3},
+               " ms_avg/max");
     for (std::size_t column = 0; column <= phase_count; ++column) {
       const std::string_view name = columns[column].name;
-      fmt::format_to(to, " {}={:.3f}/{:.3f}", name.substr(0, name.rfind('_')),
-                     window.mean_ms(column), window.max_ms(column));
+      put_pieces(windows_, " ", name.substr(0, name.rfind('_')), "=",
+                 Fixed{window.mean_ms(column), 3}, "/", Fixed{window.max_ms(column), 3});
     }
-    windows_ += '\n';
+    windows_.push_back('\n');
   }
 
   void survey_spans() {
@@ -146,9 +145,11 @@ class Renderer {
     const std::string notes = "\n" + std::string(view(header.notes));
     if (const std::size_t at = notes.rfind(key); at != std::string::npos) {
       const std::string_view rest = std::string_view(notes).substr(at + key.size());
-      fmt::format_to(fmt::appender(text), "; {}", rest.substr(0, rest.find('\n')));
+      put_pieces(text, "; ", rest.substr(0, rest.find('\n')));
     }
-    put_(fmt::format("# warning: {}\n", view(text)));
+    put_("# warning: ");
+    put_(view(text));
+    put_("\n");
   }
 
   void write_rows() {
@@ -224,7 +225,7 @@ class Renderer {
   CaptureSource& source_;
   Put put_;
   Text out_;
-  std::string windows_;
+  Text windows_;
   RowIndex index_;
   Row seen_{};
   std::vector<std::uint64_t> seen_named_;

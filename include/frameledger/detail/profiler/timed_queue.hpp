@@ -21,7 +21,7 @@ class TimedQueue {
   explicit TimedQueue(const ProfiledDevice& device) noexcept : device_(device) {}
   TimedQueue(const TimedQueue&) = delete;
   TimedQueue& operator=(const TimedQueue&) = delete;
-  ~TimedQueue() {
+  FRAMELEDGER_NOINLINE ~TimedQueue() {
     timer.close();
     for (const Watch& watch : watches_) {
       if (watch.event == VK_NULL_HANDLE) continue;
@@ -84,7 +84,7 @@ class TimedQueue {
     collect();
     Watch* const watch = watch_of(reusable);
     if (watch == nullptr) return;
-    if (watch->has_run && !is_set(*watch)) return timer.discard(watch->frame);
+    if (watch->has_run && !is_set(*watch)) return discard(watch->frame);
     device_.vk.vkResetEvent(device_.options.device, watch->event);
     watch->frame = timer.replay(reusable);
     watch->has_run = true;
@@ -106,7 +106,7 @@ class TimedQueue {
       }
       if (oldest == nullptr) return;
       visited = oldest->frame.number;
-      if (timer.is_in_flight(oldest->frame) && is_set(*oldest)) timer.collect(oldest->frame);
+      read_if_finished(*oldest);
     }
   }
 
@@ -123,7 +123,7 @@ class TimedQueue {
 
   void prepare(VkCommandBuffer commands) noexcept {
     // The host left the frame before without an end, as it does when a swapchain is out of date.
-    if (first_commands_.exchange(commands) == commands) timer.discard(recording_.frame);
+    if (first_commands_.exchange(commands) == commands) discard(recording_.frame);
     recording_ = {};
     collect();
     forget_runs_in(commands);
@@ -134,12 +134,17 @@ class TimedQueue {
   void forget_runs_in(VkCommandBuffer commands) noexcept {
     for (Watch& watch : watches_) {
       if (watch.commands != commands) continue;
-      if (timer.is_in_flight(watch.frame) && is_set(watch)) timer.collect(watch.frame);
-      timer.discard(watch.frame);
+      read_if_finished(watch);
+      discard(watch.frame);
       timer.release(watch.reusable);
       watch = {watch.event};
     }
   }
+
+  FRAMELEDGER_NOINLINE void read_if_finished(const Watch& watch) noexcept {
+    if (timer.is_in_flight(watch.frame) && is_set(watch)) timer.collect(watch.frame);
+  }
+  FRAMELEDGER_NOINLINE void discard(gpu::Frame frame) noexcept { timer.discard(frame); }
 
   bool is_set(const Watch& watch) noexcept {
     if (watch.event == VK_NULL_HANDLE) return true;
