@@ -7,11 +7,15 @@
 #include <stdint.h>
 
 /* To change a size, define it alike for frameledger.cpp and for the file that holds the storage. */
+#ifndef FRAMELEDGER_GPU_SPANS
+#ifdef FRAMELEDGER_ROWS
+#define FRAMELEDGER_GPU_SPANS (32 * FRAMELEDGER_ROWS)
+#else
+#define FRAMELEDGER_GPU_SPANS 262144
+#endif
+#endif
 #ifndef FRAMELEDGER_ROWS
 #define FRAMELEDGER_ROWS 65536
-#endif
-#ifndef FRAMELEDGER_GPU_SPANS
-#define FRAMELEDGER_GPU_SPANS 262144
 #endif
 #ifndef FRAMELEDGER_CPU_SPANS
 #define FRAMELEDGER_CPU_SPANS 1048576
