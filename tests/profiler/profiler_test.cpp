@@ -20,6 +20,17 @@ std::size_t count(const std::string& text, const std::string& part) {
   return found;
 }
 
+/// On hardware the profiler reads its queries, and does not copy them.
+PFN_vkVoidFunction VKAPI_CALL load_as_hardware(VkInstance instance, const char* name) {
+  const PFN_vkGetPhysicalDeviceProperties describe = [](auto gpu, auto* properties) {
+    vkGetPhysicalDeviceProperties(gpu, properties);
+    properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+  };
+  return std::string_view(name) == "vkGetPhysicalDeviceProperties"
+             ? reinterpret_cast<PFN_vkVoidFunction>(describe)
+             : vkGetInstanceProcAddr(instance, name);
+}
+
 struct Host {
   void pass(std::uint64_t ns) const { profiler.clock().advance_ns(ns); }
   void present() const {
@@ -146,7 +157,7 @@ TEST_CASE_METHOD(Host, "left running, it saves a hitch and its last seconds") {
 }
 
 TEST_CASE_METHOD(GpuHost, "it collects every frame's passes by itself") {
-  options.host_query_reset = GENERATE(false, true);
+  if (GENERATE(false, true)) options.get_instance_proc_addr = load_as_hardware;
   REQUIRE(profiler.open(options));
   for (int frame = 0; frame < 40; ++frame) {
     record(commands, "shadow");
@@ -190,6 +201,8 @@ TEST_CASE_METHOD(GpuHost, "it neither waits for a stalled GPU nor takes old stam
 }
 
 TEST_CASE_METHOD(GpuHost, "frames that are never submitted cost no others") {
+  if (GENERATE(false, true)) options.get_instance_proc_addr = load_as_hardware;
+  REQUIRE(profiler.open(options));
   for (int frame = 0; frame < 60; ++frame) {
     const bool submitted = frame < 20 || frame >= 40;
     record(commands, submitted ? "drawn" : "thrown away");
