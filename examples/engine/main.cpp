@@ -15,6 +15,7 @@ namespace {
 Profiler profiler;
 
 void draw_until_finished(const Options& options, const Device& device) {
+  FRAMELEDGER_THREAD("main");
   Game game(options.stutter_frames);
   Renderer renderer(device, profiler);
   profiler.start({.seconds = options.seconds.value_or(5),

@@ -4,8 +4,8 @@ endif()
 find_package(nlohmann_json REQUIRED)
 
 frameledger_add_test(analysis
-  SOURCES account.cpp advice.cpp capture_reader.cpp compare.cpp figures.cpp gates.cpp hitches.cpp
-          outputs.cpp page.cpp passes.cpp planted_faults.cpp refresh.cpp timelines.cpp
+  SOURCES account.cpp advice.cpp capture_reader.cpp compare.cpp figures.cpp gate_shapes.cpp gates.cpp
+          hitches.cpp outputs.cpp page.cpp passes.cpp planted_faults.cpp refresh.cpp timelines.cpp
           recorded.cpp verdict.cpp
   LIBRARIES frameledger_analysis nlohmann_json::nlohmann_json)
 

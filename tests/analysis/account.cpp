@@ -170,3 +170,21 @@ TEST_CASE("a hidden window is named as a stretch, and the figures are given with
              contains("what grew is prepare") && !contains("hidden"));
   CHECK(Said(CaptureText().add(shown, 600)).json["slow_stretches"].empty());
 }
+
+TEST_CASE("a window that is hidden for most frames is still a stretch") {
+  const Said said(CaptureText{{"present_mode: fifo"}}
+                      .add({.prepare = 2, .present = 14.667, .gpu = 3}, 60)
+                      .add({.prepare = 2, .present = 998, .gpu = 3}, 70));
+  CHECK(said.at("/slow_stretches/0/frames") == 70);
+  CHECK(said.at("/without_slow_stretches/fps") == Approx(60).epsilon(1e-4));
+  CHECK_THAT(said.reason(), !contains("at 1000"));
+}
+
+TEST_CASE("frequent stalls do not hide the limit of the other frames") {
+  CaptureText text;
+  for (int i = 0; i < 40; ++i) {
+    text.add({.prepare = 1, .wait = 4, .more = {{"thread_cpu", 1}}, .gpu = 4.9}, 14)
+        .add({.prepare = 150, .more = {{"thread_cpu", 1}}, .gpu = 4.9});
+  }
+  CHECK(Said(text).limit() == "gpu");
+}

@@ -113,6 +113,7 @@ Capture simulate(const Model& model, const Regression& regression, Noise& noise)
     capture.account.work_ns.push_back(work);
     capture.start_ns.push_back(std::exchange(elapsed_ns, elapsed_ns + interval));
     capture.gpu_busy_ns.push_back(gpu);
+    capture.passes.detailed_rows[0].push_back(frame);
   }
   return capture;
 }

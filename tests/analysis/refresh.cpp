@@ -10,14 +10,16 @@ struct Vsync {
   CaptureText text{{"present_mode: fifo"}};
   int missed = 0;
 
-  Vsync(double hz, double seconds, const std::function<double(int)>& work_ms) {
+  Vsync(double hz, double seconds, const std::function<double(int)>& work_ms,
+        double jitter_ms = 0.05) {
     const double period = 1000 / hz;
     Jitter jitter;
     double now = 0;
     double shown = 1;  // The refresh that shows the last present.
     for (int frame = 0; now < 1000 * seconds; ++frame) {
       const double work = work_ms(frame);
-      const double returns = std::max(now + work + 0.3, shown * period + 0.1 + 0.05 * jitter());
+      const double returns =
+          std::max(now + work + 0.3, shown * period + jitter_ms * (2 + jitter()));
       const double next = std::max(shown + 1, std::ceil(returns / period));
       missed += static_cast<int>(next - shown) - 1;
       text.add({.prepare = work, .present = returns - now - work, .gpu = 0.4});
@@ -104,4 +106,16 @@ TEST_CASE("a video that plays evenly is not said to be late") {
   const Said said(video, GENERATE(std::optional<double>(), std::optional(60.0)));
   CHECK(said.limit() == "pacing");
   CHECK_THAT(said.text, !contains("extra") && !contains("issed") && !contains("gaps"));
+}
+
+TEST_CASE("presents that return unevenly miss no refresh") {
+  const double hz = GENERATE(60.0, 59.94);
+  const double jitter_ms = GENERATE(0.5, 1.0, 2.0);
+  const Vsync vsync(hz, 60, spikes(1), jitter_ms);
+  REQUIRE(vsync.missed == 0);
+  CHECK(Said(vsync.text, 60).at("/presentation/missed_refreshes") == 0);
+}
+
+TEST_CASE("work that nearly fills a frame of exactly 60 Hz leaves the display as the limit") {
+  CHECK(Said(Vsync(60, 10, [](int) { return 15.6; }).text).limit() == "display");
 }

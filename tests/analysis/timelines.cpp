@@ -195,3 +195,25 @@ TEST_CASE("a capture with timelines that is cut at any byte has no wrong figure"
   CHECK_THAT(refusal(replaced(text, "cpu_spans=21", "cpu_spans=1000000001")),
              contains("over the limit"));
 }
+
+TEST_CASE("the work that explains a wait is blamed before one that ends nearer by chance") {
+  const auto frame = [](double job_ms, double decode_ms) {
+    return std::vector<TestScope>{{"join", 2, job_ms + 0.3, 1, 0, "thread_wait"},
+                                  {"job", 2, job_ms, 1, 1},
+                                  {"decode", 2.29 + job_ms - decode_ms, decode_ms, 1, 3}};
+  };
+  TimelineText text;
+  text.add({.prepare = 10}, frame(3, 0.3), 40).add({.prepare = 25}, frame(18, 8.9));
+  CHECK(Said(text.add({.prepare = 10}, frame(3, 0.3), 40)).json["hitches"][0]["cause"]["name"] ==
+        "job");
+}
+
+TEST_CASE("small spikes are not listed beside hitches that cost far more") {
+  TimelineText text;
+  for (int i = 0; i < 5; ++i) {
+    text.add({.prepare = 10}, {{"audio", 0, 0.2}}, 40).add({.prepare = 10}, {{"audio", 0, 0.6}});
+  }
+  CHECK(Said(text).json["spikes"].size() == 1);
+  text.add({.prepare = 500}, {{"load", 0, 490}}).add({.prepare = 10}, {{"audio", 0, 0.2}}, 40);
+  CHECK(Said(text).json["spikes"].empty());
+}

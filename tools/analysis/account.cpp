@@ -316,6 +316,16 @@ class Accountant {
 
 }  // namespace
 
+Column Account::known_work_ns() const {
+  Column known = work_ns;
+  for (std::size_t row = 0; row < unproven_ns.size(); ++row) known[row] -= unproven_ns[row];
+  return known;
+}
+
+bool Account::is_much_unproven() const {
+  return !unproven_ns.empty() && totals(unproven_ns).sum >= 0.1 * totals(work_ns).sum;
+}
+
 Account account_for(const Capture& capture) {
   return capture.format == Format::frameledger ? Accountant(capture).run() : Account();
 }

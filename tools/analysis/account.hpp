@@ -35,6 +35,11 @@ struct Account {
   std::vector<Idle> idle;
   /// Long stretches of a library's capture in which no submit, present or wait was timed.
   RowSet untimed;
+
+  /// The work without its unproven part.
+  Column known_work_ns() const;
+  /// Whether that part is a tenth of the work or more.
+  bool is_much_unproven() const;
 };
 
 Account account_for(const Capture& capture);

@@ -123,22 +123,21 @@ Cause TimelineBlame::cause_from(const Span& span, double growth_ns) const {
 }
 
 /// Of the scopes on other threads that ended as the wait did and also grew, the outermost on the
-/// thread that came nearest.
+/// thread that came nearest. One that grew by nearly as much as the wait comes before the others.
 const Span* TimelineBlame::work_that_ended(const Span& wait, double growth_ns,
                                            const Hitch& hitch) const {
   // A thread wakes a little after it is told to, and the scope that tells it may run on a little.
   const double before_ns = std::max(1e6, 0.1 * growth_ns);
   const double after_ns = before_ns / 4;
-  const auto has_grown = [&](const Span& span) {
+  const auto growth_of = [&](const Span& span) {
     const Zone& zone = table_.zone_of(span);
     const auto ns = static_cast<double>(span.duration_ns);
     // Work that always runs from frame to frame fills a long frame without having grown.
-    if (usual_of(span, &Times::is_cut) > 0 && ns < 1.5 * zone.mean_run_ns) return false;
-    if (ns - usual_of(span, &Times::longest_ns) >= 0.5 * growth_ns) return true;
-    // Or there were more runs of it, beyond those that a longer frame has room for.
+    if (usual_of(span, &Times::is_cut) > 0 && ns < 1.5 * zone.mean_run_ns) return 0.0;
+    // It took longer, or there were more runs of it than a longer frame has room for.
     const double stretch = share(static_cast<double>(hitch.interval_ns), hitch.usual_ns);
-    return paths_.at(zone.path_id).total_ns - stretch * usual_of(span, &Times::total_ns) >=
-           0.5 * growth_ns;
+    return std::max(ns - usual_of(span, &Times::longest_ns),
+                    paths_.at(zone.path_id).total_ns - stretch * usual_of(span, &Times::total_ns));
   };
   const Span* best = nullptr;
   double best_distance = 0;
@@ -149,11 +148,11 @@ const Span* TimelineBlame::work_that_ended(const Span& wait, double growth_ns,
     if (span.thread == wait.thread || zone.track == 0 || span.end_ns() <= wait.start_ns) continue;
     // A thread that was waiting as well did not end the wait, unless it then worked.
     if (zone.kind == ZoneKind::thread_wait || zone.kind == ZoneKind::sleep) continue;
-    const double distance = std::max(early_ns / before_ns, -early_ns / after_ns);
-    const bool is_inside_best =
-        best != nullptr && best->thread == span.thread && span.start_ns < best->end_ns();
-    if (is_inside_best || (best != nullptr && distance >= best_distance) || !has_grown(span))
-      continue;
+    if (best != nullptr && best->thread == span.thread && span.start_ns < best->end_ns()) continue;
+    const double explained = growth_of(span) / growth_ns;
+    const double distance =
+        std::max(early_ns / before_ns, -early_ns / after_ns) + (explained < 0.75 ? 1 : 0);
+    if (explained < 0.5 || (best != nullptr && distance >= best_distance)) continue;
     best = &span;
     best_distance = distance;
   }

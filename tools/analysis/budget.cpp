@@ -58,6 +58,22 @@ struct Measured {
   bool is_count = false;
 };
 
+/// Nothing unless it is the unproven part of the work that breaks the budget, in a capture whose
+/// frames may be held by a limiter.
+std::optional<std::string> may_be_sleep(const Summary& summary, const Budget& budget) {
+  const Limit limit = summary.verdict.limited_by;
+  if (limit != Limit::unknown && limit != Limit::pacing) return std::nullopt;
+  const auto is_over = [&budget](const Statistics& work) {
+    return to_ms(pick(work, budget.statistic).value()) > budget.limit;
+  };
+  if (!is_over(summary.account->work) ||
+      is_over(describe(summary.capture.account.known_work_ns()).value())) {
+    return std::nullopt;
+  }
+  return fmt::format("{} ms of it may be sleep. Mark the sleep, or put a CPU scope around the work",
+                     format_ms(summary.account->unproven_ns));
+}
+
 Measured measure_figure(const Summary& summary, const Budget& budget, const Figure& figure) {
   const Capture& capture = summary.capture;
   Measured measured{figure.statistics};
@@ -70,20 +86,21 @@ Measured measure_figure(const Summary& summary, const Budget& budget, const Figu
   } else if (figure.name == "cpu_work" || figure.name == "submit" || is_blocking(figure.name)) {
     measured.doubt = gap_in_cpu_work(capture);
   }
+  if (figure.name == "cpu_work" && !measured.doubt) measured.doubt = may_be_sleep(summary, budget);
   return measured;
 }
 
 Measured measure_pass(const Summary& summary, const Budget& budget, const ZoneSummary& pass) {
   const Capture& capture = summary.capture;
   const Zone& zone = *pass.zone;
-  Measured measured{pass.per_frame, gap_in_passes(capture, zone.track)};
+  Measured measured{pass.per_frame, PassGaps(capture).of(zone)};
   if (measured.doubt || budget.statistic != "max") return measured;
-  const bool rotates = capture.rotates_passes(zone.track);
+  const bool skips = capture.skips_passes(zone.track);
   measured.doubt = unseen_spike(summary, pass.per_frame, budget.limit, [&](std::size_t row) {
     const std::span<const Span> spans = capture.passes.spans_of(row);
     return std::any_of(spans.begin(), spans.end(), [&](const Span& span) {
       const Zone& timed = capture.passes.zone_of(span);
-      return &timed == &zone || (!rotates && timed.depth > 0 && timed.track == zone.track);
+      return &timed == &zone || (!skips && timed.depth > 0 && timed.track == zone.track);
     });
   });
   return measured;

@@ -138,6 +138,14 @@ bool Capture::rotates_passes(std::int64_t queue) const {
   return to_integer(note_field(note, "window")) < to_integer(note_field(note, "passes"));
 }
 
+bool Capture::skips_passes(std::int64_t queue) const {
+  return rotates_passes(queue) || queue_count(queue, "passes_dropped") > 0;
+}
+
+std::int64_t Capture::queue_count(std::int64_t queue, std::string_view name) const {
+  return to_integer(note_field(queue_note(queue), name)).value_or(0);
+}
+
 bool Capture::is_over_budget(std::int64_t queue) const {
   return note_field(queue_note(queue), "over_budget") == "1";
 }

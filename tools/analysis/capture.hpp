@@ -164,6 +164,10 @@ struct Capture {
   PassWork work_of(const Zone& pass) const;
   /// Whether the overhead budget let each frame time only some of a queue's passes.
   bool rotates_passes(std::int64_t queue) const;
+  /// Whether for that reason, or for lack of room, a frame with pass times may lack some.
+  bool skips_passes(std::int64_t queue) const;
+  /// One of the counts in a queue's note, or 0.
+  std::int64_t queue_count(std::int64_t queue, std::string_view name) const;
   /// Whether the timer could not keep to its overhead budget on a queue.
   bool is_over_budget(std::int64_t queue) const;
   /// Nothing where the timer has not measured it.

@@ -28,6 +28,24 @@ struct Paired {
   std::size_t order() const { return (changed != nullptr ? changed : base)->order; }
 };
 
+/// A limiter is not recognised in every run, so where one is, only known work compares fairly. One
+/// that never is hides work that grew, so then known work is a check of its own.
+void choose_cpu_work(const Runs& base, const Runs& changed, std::vector<Paired>& all) {
+  const auto find = [&all](const char* name) {
+    return std::ranges::find(all, SeriesName{Measure::check, 0, {name}},
+                             [](const Paired& paired) { return *paired.name; });
+  };
+  const auto known = find("known_cpu_work");
+  if (known == all.end()) return;
+  if (base.has_limiter() || changed.has_limiter()) {
+    Paired& work = *find("cpu_work");
+    work = {work.name, known->base, known->changed};
+  } else if (base.has_unproven_work() && changed.has_unproven_work()) {
+    return;
+  }
+  all.erase(known);
+}
+
 std::vector<Paired> pair_up(const Runs& base, const Runs& changed) {
   std::vector<Paired> all;
   for (const auto& [name, series] : base.series()) {
@@ -37,6 +55,7 @@ std::vector<Paired> pair_up(const Runs& base, const Runs& changed) {
   for (const auto& [name, series] : changed.series()) {
     if (!base.series().contains(name)) all.push_back({&name, nullptr, &series});
   }
+  choose_cpu_work(base, changed, all);
   std::stable_sort(all.begin(), all.end(), [](const Paired& a, const Paired& b) {
     return std::tuple(a.name->measure, a.changed == nullptr, a.order()) <
            std::tuple(b.name->measure, b.changed == nullptr, b.order());
@@ -44,27 +63,53 @@ std::vector<Paired> pair_up(const Runs& base, const Runs& changed) {
   return all;
 }
 
-Change change_of(const Paired& paired, double tail) {
+/// Runs that take equally long with other numbers of frames show a scene that runs by the clock.
+bool runs_by_the_clock(const Runs& base, const Runs& changed) {
+  const double runs = static_cast<double>(changed.count()) / static_cast<double>(base.count());
+  const auto differ = [runs](double a, double b) { return std::abs(share(b, a * runs) - 1); };
+  const double in_frames =
+      differ(static_cast<double>(base.frames()), static_cast<double>(changed.frames()));
+  const double in_time = differ(base.seconds(), changed.seconds());
+  return in_time <= 0.02 && in_frames > std::max(0.01, in_time);
+}
+
+Change change_of(const Paired& paired, const Runs& base_runs, const Runs& changed_runs,
+                 double tail) {
   Change change{*paired.name};
   const auto& [name, base, changed] = paired;
+  const auto skips_frames = [](const Series* series) {
+    return series != nullptr && series->in_all_frames;
+  };
+  const bool counts_zeros = base_runs.timed_every_pass() && changed_runs.timed_every_pass() &&
+                            (skips_frames(base) || skips_frames(changed));
+  const auto per_frame = [counts_zeros](const Series* series) -> const Pooled& {
+    return counts_zeros && series->in_all_frames ? *series->in_all_frames : series->per_frame;
+  };
   const auto per_run = [](const Series* series) -> const Pooled& {
     return series->per_run ? *series->per_run : series->per_frame;
   };
+  const auto runs_a_frame = [counts_zeros](const Series* series) {
+    return series->runs_a_frame.mean() * (counts_zeros ? series->share_of_frames.mean() : 1);
+  };
   if (base != nullptr) {
-    change.base = base->per_frame.runs().mean();
+    change.base = per_frame(base).runs().mean();
     change.per_run.base = per_run(base).runs().mean();
-    change.base_runs_a_frame = base->runs_a_frame.mean();
+    change.base_runs_a_frame = runs_a_frame(base);
   }
   if (changed != nullptr) {
-    change.changed = changed->per_frame.runs().mean();
+    change.changed = per_frame(changed).runs().mean();
     change.per_run.changed = per_run(changed).runs().mean();
-    change.changed_runs_a_frame = changed->runs_a_frame.mean();
+    change.changed_runs_a_frame = runs_a_frame(changed);
   }
   if (base == nullptr || changed == nullptr) return change;
-  const Difference found = difference(base->per_frame, changed->per_frame, tail);
+  const Difference found = difference(per_frame(base), per_frame(changed), tail);
   change.interval = found.interval;
   change.stretch = found.stretch;
-  change.per_run.interval = base->per_run || changed->per_run
+  if (base->by_time.has_blocks() && runs_by_the_clock(base_runs, changed_runs)) {
+    change.stretch = grown_stretch(base->by_time, changed->by_time);
+    change.is_stretch_of_time = true;
+  }
+  change.per_run.interval = counts_zeros || base->per_run || changed->per_run
                                 ? difference(per_run(base), per_run(changed), tail).interval
                                 : found.interval;
   return change;
@@ -112,8 +157,11 @@ class Checker {
         limit_(result.fail_over_percent.value_or(least_regression_percent)) {}
 
   void check(const Paired& paired, const Change& change) {
+    if (change.name() == "cpu_work") cpu_growth_ = change.growth();
+    // Known work is checked for growth that the rest of the CPU's time made up for.
+    if (change.name() == "known_cpu_work" && 2 * cpu_growth_ >= change.growth()) return;
     const bool is_mean = is_a_mean(change);
-    if (const std::optional<std::string> why = why_not_checked(paired, is_mean)) {
+    if (const std::optional<std::string> why = why_not_checked(paired, change)) {
       const std::string text = fmt::format("the {} is not checked: {}", display_name(change), *why);
       // The base says what there is to check.
       const bool base_has_it =
@@ -135,7 +183,7 @@ class Checker {
       const Change& change = result_.changes[i];
       if (!is_called(change, limit.name)) continue;
       Gate outcome = Gate::cannot_tell;
-      if (const std::optional<std::string> why = why_not_checked(all[i], true)) {
+      if (const std::optional<std::string> why = why_not_checked(all[i], change)) {
         doubt(fmt::format("the limit for {} is not checked: {}", display_name(change), *why));
       } else if (exceeds(change, limit.percent)) {
         outcome = Gate::tripped;
@@ -171,41 +219,27 @@ class Checker {
            (is_located(change) && 100 * (change.stretch->least_ratio - 1) > limit);
   }
 
-  std::optional<std::string> why_not_checked(const Paired& paired, bool is_mean) const {
+  std::optional<std::string> why_not_checked(const Paired& paired, const Change& change) const {
     if (paired.base == nullptr) return "only the new side has it";
     if (paired.changed == nullptr) return "only the base has it";
     for (const auto& [series, runs] :
          {std::pair(paired.base, &base_), std::pair(paired.changed, &changed_)}) {
-      if (is_mean && series->per_frame.runs().count() < static_cast<double>(runs->count())) {
+      if (is_a_mean(change) &&
+          series->per_frame.runs().count() < static_cast<double>(runs->count())) {
         return fmt::format("some of the runs beside {} lack it", runs->first_path());
       }
       if (series->gap) return series->gap;
-      if (!series->per_frame.has_blocks()) {
-        return "there are too few frames to tell its noise. Capture for longer";
-      }
     }
+    if (!change.interval) return "there are too few frames to tell its noise. Capture for longer";
     return std::nullopt;
   }
 
-  /// Where a scene runs by the clock, a part that got quicker has more frames, and moves the others
-  /// against their pairs. That cannot make the whole grow.
-  bool is_located(const Change& change) const {
-    if (!change.stretch || !is_a_mean(change)) return false;
-    const GrownStretch& stretch = *change.stretch;
-    const auto mean_frames = [](const Runs& runs) {
-      return static_cast<double>(runs.frames()) / static_cast<double>(runs.count());
-    };
-    return std::abs(mean_frames(changed_) / mean_frames(base_) - 1) <= 0.01 ||
-           change.growth() >= 0.5 * (stretch.to - stretch.from) * (stretch.changed - stretch.base);
-  }
+  static bool is_located(const Change& change) { return change.stretch && is_a_mean(change); }
 
   void add_regression(const Change& change) {
     std::vector<std::string>& names = result_.regressions;
     // This check is there for hitches that are too rare to move the p99.
-    if (change.name() == "hitches" &&
-        std::find(names.begin(), names.end(), "interval_p99") != names.end()) {
-      return;
-    }
+    if (change.name() == "hitches" && std::ranges::count(names, "interval_p99") > 0) return;
     names.push_back(change.name());
     if (!is_located(change)) return;
     // Under vsync the work shows a stretch clearly, and the interval only where it misses
@@ -214,8 +248,9 @@ class Checker {
         change.stretch->least_ratio < 1.1 * result_.stretch->growth.least_ratio) {
       return;
     }
-    result_.stretch = {change.name(), *change.stretch, changed_.place_of(change.stretch->from),
-                       changed_.place_of(change.stretch->to)};
+    result_.stretch = {change.name(), *change.stretch,
+                       changed_.place_of(change.stretch->from, change.is_stretch_of_time),
+                       changed_.place_of(change.stretch->to, change.is_stretch_of_time)};
   }
 
   void doubt(std::string text) {
@@ -227,6 +262,7 @@ class Checker {
   const Runs& changed_;
   Comparison& result_;
   double limit_;
+  double cpu_growth_ = 0;
 };
 
 void warn_of_differences(const Runs& base, const Runs& changed, Comparison& result) {
@@ -289,6 +325,7 @@ std::string display_name(const SeriesName& series) {
   if (series.name() == "interval") return "mean interval";
   if (series.name() == "interval_p99") return "p99 interval";
   if (series.name() == "hitches") return "time in hitches";
+  if (series.name() == "known_cpu_work") return "known CPU work";
   return series.name() == "cpu_work" ? "CPU work" : "GPU busy time";
 }
 
@@ -308,7 +345,7 @@ Comparison compare(const Runs& base, const Runs& changed, const Limits& limits) 
     const double tail = !is_check ? other_rows_tail / static_cast<double>(other_rows)
                         : paired.name->name() == "hitches" ? hitches_tail
                                                            : check_tail;
-    const Change& change = result.changes.emplace_back(change_of(paired, tail));
+    const Change& change = result.changes.emplace_back(change_of(paired, base, changed, tail));
     if (is_check) checker.check(paired, change);
   }
   if (!limits.checks && limits.any()) result.gate = Gate::passed;

@@ -49,6 +49,7 @@ struct Change : SeriesName, Growth {
   double base_runs_a_frame = 0;
   double changed_runs_a_frame = 0;
   std::optional<GrownStretch> stretch;
+  bool is_stretch_of_time = false;  ///< Its shares are of the runs' time, and not of their frames.
 };
 
 /// Where a check grew, by the first of the new runs.

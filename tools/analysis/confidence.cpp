@@ -164,7 +164,18 @@ Rows most_grown(const std::vector<double>& growth) {
   return best;
 }
 
-std::optional<GrownStretch> grown_stretch(const Pooled& a, const Pooled& b, const Shape& shape) {
+/// The growth, as a sum of logarithms, that is left when each side's blocks are put in order. A
+/// part of the scene that only came earlier or later leaves none.
+double growth_in_any_order(std::vector<double> base, std::vector<double> changed) {
+  std::sort(base.begin(), base.end());
+  std::sort(changed.begin(), changed.end());
+  double sum = 0;
+  for (std::size_t i = 0; i < base.size(); ++i)
+    sum += std::max(0.0, std::log(changed[i] / base[i]));
+  return sum;
+}
+
+std::optional<GrownStretch> stretch_in(const Pooled& a, const Pooled& b, const Shape& shape) {
   const std::vector<double>& growth = shape.growth;
   const double threshold = std::max(least_stretch_growth, stretch_in_roughness * shape.roughness);
   if (*std::max_element(growth.begin(), growth.end()) <= threshold) return std::nullopt;
@@ -196,6 +207,7 @@ std::optional<GrownStretch> grown_stretch(const Pooled& a, const Pooled& b, cons
   if (level <= std::max(threshold, between) || level - median(outside) <= threshold / 2) {
     return std::nullopt;
   }
+  if (growth_in_any_order(base, changed) < 0.5 * level * size) return std::nullopt;
   stretch.least_ratio = std::exp(level - std::max(threshold / 2, between));
   return stretch;
 }
@@ -255,6 +267,30 @@ std::optional<Estimate> estimate_p99(const Column& values) {
   return estimate;
 }
 
+SparseMean::SparseMean(const Column& rows)
+    : rows_(rows), sums_(std::min(Pooled::block_count, rows.size())) {}
+
+void SparseMean::add(const Column& rows, const Column& values) {
+  auto place = rows_.begin();
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    place = std::lower_bound(place, rows_.end(), rows[i]);
+    if (place == rows_.end()) return;
+    const auto count = static_cast<std::size_t>(place - rows_.begin()) + 1;
+    sums_[(count * sums_.size() - 1) / rows_.size()] += static_cast<double>(values[i]);
+  }
+}
+
+Estimate SparseMean::estimate() const {
+  const std::size_t blocks = sums_.size();
+  Estimate estimate{std::accumulate(sums_.begin(), sums_.end(), 0.0) /
+                    static_cast<double>(rows_.size())};
+  for (std::size_t i = 0; blocks >= least_blocks && i < blocks; ++i) {
+    const std::size_t size = rows_.size() * (i + 1) / blocks - rows_.size() * i / blocks;
+    estimate.blocks.push_back(sums_[i] / static_cast<double>(size));
+  }
+  return estimate;
+}
+
 void Pooled::add(const Estimate& run) {
   runs_.add(run.value);
   below_ += square(run.error_below);
@@ -292,7 +328,7 @@ Difference difference(const Pooled& base, const Pooled& changed, double tail) {
   // left of the pairs is not all noise.
   Difference result;
   if (const std::optional<Shape> shape = shape_of(base, changed)) {
-    result.stretch = grown_stretch(base, changed, *shape);
+    result.stretch = stretch_in(base, changed, *shape);
     if (result.stretch || base.runs().count() + changed.runs().count() >= 6) {
       const double larger = std::max(base.runs().mean(), changed.runs().mean());
       wander =
@@ -313,6 +349,11 @@ Difference difference(const Pooled& base, const Pooled& changed, double tail) {
                               change - margin(base.variance_above() + changed.variance_below())),
                      change + margin(base.variance_below() + changed.variance_above())};
   return result;
+}
+
+std::optional<GrownStretch> grown_stretch(const Pooled& base, const Pooled& changed) {
+  const std::optional<Shape> shape = shape_of(base, changed);
+  return shape ? stretch_in(base, changed, *shape) : std::nullopt;
 }
 
 double student_t_above(double tail, double degrees_of_freedom) {

@@ -23,6 +23,20 @@ struct Estimate {
 std::optional<Estimate> estimate_mean(const Column& values);
 std::optional<Estimate> estimate_p99(const Column& values);
 
+/// The mean, over some rows, of values that most of them may lack. Those count as 0.
+class SparseMean {
+ public:
+  /// `rows` are in order, are not empty, and outlive this.
+  explicit SparseMean(const Column& rows);
+  /// The values of some of the rows, in order.
+  void add(const Column& rows, const Column& values);
+  Estimate estimate() const;
+
+ private:
+  const Column& rows_;
+  std::vector<double> sums_;  ///< For each block.
+};
+
 /// One figure over any number of runs, in the memory of one.
 class Pooled {
  public:
@@ -57,7 +71,7 @@ struct Interval {
 
 /// A part of the scene that grew beyond the noise, and beyond the rest of the scene.
 struct GrownStretch {
-  double from = 0;  ///< As shares of a run's samples.
+  double from = 0;  ///< As shares of a run.
   double to = 0;
   double base = 0;
   double changed = 0;
@@ -73,6 +87,9 @@ struct Difference {
 /// are compared in pairs, so load that both sides share cancels, and the correlation between
 /// neighbouring pairs widens the interval. With several runs, the noise between them counts too.
 Difference difference(const Pooled& base, const Pooled& changed, double tail);
+
+/// As `difference` finds it.
+std::optional<GrownStretch> grown_stretch(const Pooled& base, const Pooled& changed);
 
 /// The value that Student's t exceeds with probability `tail`, which is at most 0.1.
 double student_t_above(double tail, double degrees_of_freedom);

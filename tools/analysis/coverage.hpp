@@ -11,8 +11,18 @@ namespace frameledger::analysis {
 // Each gives the reason why its figure cannot stand for the whole capture, or nothing if it can.
 // Samples that are spread evenly do cover it. The text is printable.
 std::optional<std::string> gap_in_gpu_time(const Capture& capture);
-std::optional<std::string> gap_in_passes(const Capture& capture, std::int64_t queue);
 std::optional<std::string> gap_in_timelines(const Capture& capture);
 std::optional<std::string> gap_in_cpu_work(const Capture& capture);
+
+class PassGaps {
+ public:
+  /// The capture must outlive this.
+  explicit PassGaps(const Capture& capture);
+  std::optional<std::string> of(const Zone& pass) const;
+
+ private:
+  const Capture& capture_;
+  std::map<std::int64_t, std::optional<std::string>> of_queue_;
+};
 
 }  // namespace frameledger::analysis

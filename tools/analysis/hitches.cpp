@@ -49,6 +49,14 @@ std::vector<Hitch> far_over_neighbours(const Column& intervals, std::int64_t lea
   return hitches;
 }
 
+/// The median, unless that is as slow as a hidden window and enough frames are far quicker.
+std::int64_t usual_interval_ns(const Column& intervals, std::int64_t median_ns) {
+  if (median_ns < 200'000'000) return median_ns;
+  Column quick = intervals;
+  std::erase_if(quick, [median_ns](std::int64_t ns) { return 4 * ns > median_ns; });
+  return quick.size() >= 30 ? median(std::move(quick)) : median_ns;
+}
+
 }  // namespace
 
 std::string_view name_of(Cause::Kind kind) {
@@ -90,6 +98,7 @@ std::vector<SlowStretch> find_slow_stretches(const Capture& capture, std::int64_
                                              const std::vector<Hitch>& hitches) {
   constexpr std::size_t least_frames = 5;
   const Column& intervals = capture.interval_ns();
+  median_ns = usual_interval_ns(intervals, median_ns);
   const std::int64_t slow_ns = std::max(2 * median_ns, median_ns + 2'000'000);
   const auto is_slow = [&](std::size_t row) { return intervals[row] >= slow_ns; };
   RowSet runs;

@@ -16,7 +16,8 @@ constexpr double least_spare_share = 0.1;
 struct Steady {
   RowSet rows;
   Load load;
-  double hz() const { return 1e9 / load.cadence->interval_ns * presents(); }
+  double interval_ns = 0;
+  double hz() const { return 1e9 / interval_ns * presents(); }
   double presents() const { return std::max(1.0, std::round(load.presents.value_or(1))); }
 };
 
@@ -27,6 +28,32 @@ bool has_time_to_spare(const Capture& capture, std::size_t row) {
                                cell_or_zero(&account.unproven_ns, row);
   return static_cast<double>(busy_ns) <=
          (1 - least_spare_share) * static_cast<double>(capture.interval_ns()[row]);
+}
+
+/// Frames that were picked by their length give the rate only as well as single frames keep it.
+/// Unbroken runs in which no refresh was missed give it to within the jitter of their ends.
+double exact_interval_ns(const Capture& capture, double near_ns) {
+  constexpr std::size_t least_frames = 60;
+  const Column& intervals = capture.interval_ns();
+  double all_ns = 0;
+  std::size_t all_frames = 0;
+  double run_ns = 0;
+  std::size_t frames = 0;
+  for (std::size_t row = 0; row < intervals.size(); ++row) {
+    const auto ns = static_cast<double>(intervals[row]);
+    run_ns += ns;
+    if (++frames < least_frames || std::abs(ns - near_ns) > 0.25 * near_ns ||
+        !has_time_to_spare(capture, row)) {
+      continue;
+    }
+    if (std::abs(run_ns - static_cast<double>(frames) * near_ns) < 0.4 * near_ns) {
+      all_ns += run_ns;
+      all_frames += frames;
+    }
+    run_ns = 0;
+    frames = 0;
+  }
+  return all_frames >= 3 * least_frames ? all_ns / static_cast<double>(all_frames) : near_ns;
 }
 
 /// The shortest steady intervals first: frames that miss a refresh take twice as long.
@@ -45,7 +72,9 @@ std::vector<Steady> steady_frames(const LoadMeter& meter) {
     for (const Rows stretch : rows) frames += stretch.size();
     if (frames < least_frames || !cadence_of(intervals, rows)) return;
     Load load = meter.measure(rows);
-    if (load.presents.value_or(1) > 0) found.push_back({std::move(rows), std::move(load)});
+    if (load.presents.value_or(1) <= 0) return;
+    const double interval_ns = exact_interval_ns(capture, load.cadence->interval_ns);
+    found.push_back({std::move(rows), std::move(load), interval_ns});
   };
   const auto near = [](double centre) {
     return [centre](std::int64_t ns) {
@@ -148,7 +177,7 @@ std::optional<Refresh> find_refresh(const LoadMeter& meter, std::optional<double
     if (!stated) {
       if (const auto shown = rate_shown_by(steady, capture)) return shown;
     } else if (std::abs(steady.hz() / stated->hz - 1) <= 0.005 &&
-               (!load.gpu_busy_ns || gpu_has_time(load))) {
+               load.gpu_busy_ns < 0.97 * load.interval_ns) {
       stated->exact_hz = steady.hz();
       break;
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "analysis/coverage.hpp"
 #include "analysis/error.hpp"
@@ -28,17 +29,73 @@ Column time_in_hitches(const Capture& capture) {
   return lost_ns;
 }
 
+/// The frame that is under way when a block begins, if all blocks take equally long.
+std::size_t row_by_time(const Capture& capture, std::size_t block) {
+  const Column& starts = capture.start_ns;
+  const double at_ns =
+      static_cast<double>(starts.front()) + static_cast<double>(starts.back() - starts.front()) *
+                                                static_cast<double>(block) / Pooled::block_count;
+  const auto next = std::upper_bound(starts.begin() + 1, starts.end(), std::llround(at_ns));
+  return static_cast<std::size_t>(next - starts.begin()) - 1;
+}
+
+Estimate levels_by_time(const Capture& capture, const Column& values, double mean) {
+  Estimate estimate{mean};
+  if (capture.frames() < Pooled::block_count) return estimate;
+  for (std::size_t block = 0; block < Pooled::block_count; ++block) {
+    const std::size_t first = row_by_time(capture, block);
+    const Rows rows{first, std::max(first + 1, row_by_time(capture, block + 1))};
+    estimate.blocks.push_back(mean_of(&values, {&rows, 1}).value_or(0));
+  }
+  return estimate;
+}
+
+/// Had the passes ever taken turns, none without children would be in every frame that has any.
+bool times_every_pass(const Capture& capture) {
+  const std::vector<Zone>& zones = capture.passes.zones;
+  std::vector<bool> has_children(zones.size());
+  for (const Zone& zone : zones) {
+    if (zone.parent) has_children[*zone.parent] = true;
+  }
+  std::set<std::int64_t> whole;
+  for (std::size_t i = 0; i < zones.size(); ++i) {
+    const Zone& zone = zones[i];
+    if (zone.depth == 0 || has_children[i] || !zone.is_fair) continue;
+    if (zone.row.size() == capture.passes.detailed_rows.at(zone.track).size() &&
+        !capture.skips_passes(zone.track)) {
+      whole.insert(zone.track);
+    }
+  }
+  return whole.size() == capture.passes.detailed_rows.size();
+}
+
+/// Before the run is added to `series.per_frame`.
+void add_share_of_frames(Series& series, const Zone& pass, const Column& detailed_rows) {
+  series.share_of_frames.add(static_cast<double>(pass.row.size()) /
+                             static_cast<double>(detailed_rows.size()));
+  if (pass.row.size() < detailed_rows.size() && !series.in_all_frames)
+    series.in_all_frames = series.per_frame;
+  if (!series.in_all_frames) return;
+  SparseMean mean(detailed_rows);
+  mean.add(pass.row, pass.frame_ns);
+  series.in_all_frames->add(mean.estimate());
+}
+
 }  // namespace
 
 void Runs::add(const Capture& capture) {
   path_ = capture.path;
   if (count_++ == 0) {
     first_path_ = capture.path;
+    const auto place_at = [&capture](std::size_t row) {
+      return Place{capture.first_frame + row, capture.start_seconds(row)};
+    };
     for (std::size_t block = 0; block <= Pooled::block_count; ++block) {
-      const std::size_t row = (capture.frames() - 1) * block / Pooled::block_count;
-      places_.push_back({capture.first_frame + row, capture.start_seconds(row)});
+      places_.push_back(place_at((capture.frames() - 1) * block / Pooled::block_count));
+      places_by_time_.push_back(place_at(row_by_time(capture, block)));
     }
   }
+  seconds_ += capture.elapsed_ns() / 1e9;
   frames_ += capture.frames();
   is_partial_ = is_partial_ || !capture.partial_because.empty();
   for (const std::string& warning : warnings_of(capture)) {
@@ -54,13 +111,7 @@ void Runs::add(const Capture& capture) {
     if (values.empty() || (values.size() == 1 && values[0] != value)) values.emplace_back(value);
   }
 
-  const auto check = [](const char* name) { return SeriesName{Measure::check, 0, {name}}; };
-  add(check("interval"), estimate_mean(capture.interval_ns()));
-  add(check("interval_p99"), estimate_p99(capture.interval_ns()));
-  add(check("cpu_work"), estimate_mean(capture.account.work_ns), gap_in_cpu_work(capture));
-  add(check("gpu_busy"), estimate_mean(capture.typical_gpu_busy_ns()), gap_in_gpu_time(capture));
-  if (capture.frames() >= least_frames_for_hitches)
-    add(check("hitches"), estimate_mean(time_in_hitches(capture)));
+  add_checks(capture);
   for (const TimeColumn& phase : capture.phases()) {
     add({Measure::phase, 0, {std::string(phase.name)}}, estimate_mean(*phase.values));
   }
@@ -74,11 +125,32 @@ void Runs::add(const Capture& capture) {
   }
 }
 
+void Runs::add_checks(const Capture& capture) {
+  const auto check = [](const char* name) { return SeriesName{Measure::check, 0, {name}}; };
+  const auto add_mean = [&](const char* name, const Column& values,
+                            const std::optional<std::string>& gap) {
+    const std::optional<Estimate> mean = estimate_mean(values);
+    add(check(name), mean, gap);
+    if (mean) series_.at(check(name)).by_time.add(levels_by_time(capture, values, mean->value));
+  };
+  const Account& account = capture.account;
+  add_mean("interval", capture.interval_ns(), std::nullopt);
+  add(check("interval_p99"), estimate_p99(capture.interval_ns()));
+  add_mean("cpu_work", account.work_ns, gap_in_cpu_work(capture));
+  add_mean("known_cpu_work", account.known_work_ns(), gap_in_cpu_work(capture));
+  add_mean("gpu_busy", capture.typical_gpu_busy_ns(), gap_in_gpu_time(capture));
+  if (capture.frames() >= least_frames_for_hitches)
+    add(check("hitches"), estimate_mean(time_in_hitches(capture)));
+  has_limiter_ = has_limiter_ || std::ranges::count(account.idle, Idle::limiter) > 0;
+  has_unproven_work_ = has_unproven_work_ && account.is_much_unproven();
+}
+
 /// A scope counts as 0 in a frame where it did not run, so one that runs more often has grown.
 void Runs::add_scopes(const Capture& capture) {
   const Zones& scopes = capture.scopes;
   if (scopes.zones.empty()) return;
   const Column& rows = scopes.zones[0].row;
+  if (rows.empty()) return;
   const std::optional<std::string> gap = gap_in_timelines(capture);
   std::map<SeriesName, std::vector<const Zone*>> by_name;  // Marks between scopes are in no name.
   std::vector<const SeriesName*> order;
@@ -90,26 +162,16 @@ void Runs::add_scopes(const Capture& capture) {
     if (is_new) order.push_back(&place->first);
     if (zone->is_fair) place->second.push_back(zone);
   }
-  Column times;
   for (const SeriesName* name : order) {
-    times.assign(rows.size(), 0);
-    for (const Zone* zone : by_name[*name]) {
-      auto place = rows.begin();
-      for (std::size_t i = 0; i < zone->row.size(); ++i) {
-        place = std::lower_bound(place, rows.end(), zone->row[i]);
-        if (place == rows.end()) break;
-        std::int64_t& ns = times[static_cast<std::size_t>(place - rows.begin())];
-        ns = std::min(limits::time_ns, ns + zone->frame_ns[i]);
-      }
-    }
-    add(*name, estimate_mean(times), gap);
+    SparseMean mean(rows);
+    for (const Zone* zone : by_name[*name]) mean.add(zone->row, zone->frame_ns);
+    add(*name, mean.estimate(), gap);
   }
 }
 
 void Runs::add_passes(const Capture& capture) {
-  std::map<std::int64_t, std::optional<std::string>> gaps;
-  for (const auto& [queue, rows] : capture.passes.detailed_rows)
-    gaps[queue] = gap_in_passes(capture, queue);
+  timed_every_pass_ = timed_every_pass_ && times_every_pass(capture);
+  const PassGaps gaps(capture);
   for (const Zone* pass : capture.passes.in_tree_order()) {
     if (pass->depth == 0 || pass->row.empty()) continue;
     const std::vector<std::string_view> path = capture.passes.path_of(*pass);
@@ -118,7 +180,9 @@ void Runs::add_passes(const Capture& capture) {
     if (pass->runs_a_frame != 1 && !series.per_run) series.per_run = series.per_frame;
     if (series.per_run) series.per_run->add(estimate_mean(pass->duration_ns).value());
     series.runs_a_frame.add(pass->runs_a_frame);
-    add(std::move(name), estimate_mean(pass->frame_ns), gaps[pass->track]);
+    if (pass->is_fair)
+      add_share_of_frames(series, *pass, capture.passes.detailed_rows.at(pass->track));
+    add(std::move(name), estimate_mean(pass->frame_ns), gaps.of(*pass));
   }
 }
 
@@ -149,8 +213,9 @@ std::vector<std::string> Runs::warnings() const {
   return all;
 }
 
-Runs::Place Runs::place_of(double share) const {
-  return places_[static_cast<std::size_t>(std::lround(share * Pooled::block_count))];
+Runs::Place Runs::place_of(double share, bool of_time) const {
+  return (of_time ? places_by_time_
+                  : places_)[static_cast<std::size_t>(std::lround(share * Pooled::block_count))];
 }
 
 }  // namespace frameledger::analysis

@@ -29,6 +29,10 @@ struct Series {
   /// Of a pass that runs several times in some frame. Otherwise that is the same as `per_frame`.
   std::optional<Pooled> per_run;
   Moments runs_a_frame;
+  /// Of a pass that does not run in every frame: its time with those frames counted as 0.
+  std::optional<Pooled> in_all_frames;
+  Moments share_of_frames;
+  Pooled by_time;  ///< Of a check that is a mean: its level in equal stretches of time.
   std::optional<std::string> gap;  ///< Why it does not cover one of the runs. Printable.
 };
 
@@ -44,23 +48,30 @@ class Runs {
   const std::string& first_path() const { return first_path_; }
   std::size_t count() const { return count_; }
   std::size_t frames() const { return frames_; }
+  double seconds() const { return seconds_; }
   bool is_partial() const { return is_partial_; }
+  /// Whether a pass that a frame with pass times lacks did not run in it.
+  bool timed_every_pass() const { return timed_every_pass_; }
+  bool has_limiter() const { return has_limiter_; }
+  /// Whether much of each run's time may be work or sleep.
+  bool has_unproven_work() const { return has_unproven_work_; }
   const std::map<SeriesName, Series>& series() const { return series_; }
   /// The values of what should be the same in a fair comparison: at most two of each.
   const std::map<std::string, std::vector<std::string>>& settings() const { return settings_; }
   /// Printable.
   std::vector<std::string> warnings() const;
 
-  /// Where a share of the first run's frames ends.
+  /// Where a share of the first run's frames, or of its time, ends.
   struct Place {
     std::size_t frame = 0;
     double seconds = 0;
   };
-  Place place_of(double share) const;
+  Place place_of(double share, bool of_time) const;
 
  private:
   void add(SeriesName name, const std::optional<Estimate>& estimate,
            const std::optional<std::string>& gap = std::nullopt);
+  void add_checks(const Capture& capture);
   void add_passes(const Capture& capture);
   void add_scopes(const Capture& capture);
 
@@ -68,12 +79,17 @@ class Runs {
   std::string path_;  ///< Of the run that is being added.
   std::size_t count_ = 0;
   std::size_t frames_ = 0;
+  double seconds_ = 0;
   bool is_partial_ = false;
+  bool timed_every_pass_ = true;
+  bool has_limiter_ = false;
+  bool has_unproven_work_ = true;
   std::map<SeriesName, Series> series_;
   std::map<std::string, std::vector<std::string>> settings_;
   std::vector<std::string> warnings_;
   std::size_t warning_count_ = 0;
   std::vector<Place> places_;
+  std::vector<Place> places_by_time_;
 };
 
 }  // namespace frameledger::analysis

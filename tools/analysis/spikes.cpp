@@ -100,7 +100,15 @@ class SpikeFinder {
 
 std::vector<Spikes> find_spikes(const Capture& capture, const std::vector<Hitch>& hitches,
                                 std::int64_t usual_interval_ns) {
-  return SpikeFinder(capture, hitches, usual_interval_ns).find();
+  std::vector<Spikes> found = SpikeFinder(capture, hitches, usual_interval_ns).find();
+  double lost_ns = 0;
+  for (const Hitch& hitch : hitches) lost_ns += hitch.excess_ns();
+  // Beside hitches that cost a hundred times as much, small spikes would only distract.
+  std::erase_if(found, [&](const Spikes& spikes) {
+    return 100 * spikes.total_ns() < lost_ns &&
+           10 * spikes.where.growth_ns < static_cast<double>(usual_interval_ns);
+  });
+  return found;
 }
 
 }  // namespace frameledger::analysis

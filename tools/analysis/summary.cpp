@@ -69,9 +69,20 @@ Pacing pacing_of(const Capture& capture) {
   return pacing;
 }
 
-std::optional<ZoneSummary> summary_of(const Zone& zone) {
-  const std::optional<Statistics> per_frame = describe(zone.frame_ns);
+/// What 1% of all frames are known to reach. An even sample may hold fewer of those by chance.
+std::int64_t least_p99(const Zone& zone, std::size_t frames) {
+  const std::size_t above = frames - rank_of(99, frames);
+  if (zone.extra_frame_ns.empty() || zone.frame_ns.size() + zone.extra_frame_ns.size() <= above)
+    return 0;
+  Column seen = zone.frame_ns;
+  seen.insert(seen.end(), zone.extra_frame_ns.begin(), zone.extra_frame_ns.end());
+  return value_of_rank(seen, seen.size() - above);
+}
+
+std::optional<ZoneSummary> summary_of(const Zone& zone, std::size_t frames) {
+  std::optional<Statistics> per_frame = describe(zone.frame_ns);
   if (!per_frame) return std::nullopt;
+  per_frame->p99 = std::max(per_frame->p99, least_p99(zone, frames));
   // A scope that outlasts every stretch of frames with detail has no whole run.
   const std::optional<Statistics> duration =
       zone.duration_ns == zone.frame_ns || zone.duration_ns.empty() ? per_frame
@@ -95,7 +106,7 @@ std::optional<GpuSummary> gpu_of(const Capture& capture) {
   if (!gpu.frame) gpu.frame = gpu.busy;
   gpu.passes.reserve(capture.passes.zones.size());
   for (const Zone* zone : capture.passes.in_tree_order()) {
-    if (const auto summary = summary_of(*zone)) {
+    if (const auto summary = summary_of(*zone, capture.frames())) {
       (zone->depth == 0 ? gpu.queues : gpu.passes).push_back(*summary);
     }
   }
@@ -107,7 +118,7 @@ std::vector<ZoneSummary> scopes_of(const Capture& capture) {
   std::vector<ZoneSummary> scopes;
   double fair_frames = 0;
   for (const Zone* zone : capture.scopes.in_tree_order()) {
-    std::optional<ZoneSummary> summary = summary_of(*zone);
+    std::optional<ZoneSummary> summary = summary_of(*zone, capture.frames());
     if (!summary) continue;
     const double frames = zone->is_fair ? static_cast<double>(zone->row.size()) : 0;
     if (zone->depth == 0) fair_frames = frames;
@@ -129,7 +140,7 @@ void add_slow_stretches(Summary& summary, std::int64_t median_ns) {
 }
 
 /// The frames that have causes of their own: idle stretches, and rare hitches with the short frames
-/// that catch up after them. Where more than one frame in twenty is a hitch, they are how the
+/// that catch up after them. Where more than one frame in ten is a hitch, they are how the
 /// program runs.
 std::vector<bool> unusual_frames(const Summary& summary, const RowSet& windows) {
   const Column& intervals = summary.capture.interval_ns();
@@ -138,7 +149,7 @@ std::vector<bool> unusual_frames(const Summary& summary, const RowSet& windows) 
   for (const Rows rows : windows) {
     const auto end = std::find_if(hitch, summary.hitches.end(),
                                   [rows](const Hitch& each) { return each.row >= rows.last; });
-    const bool are_rare = 20 * static_cast<std::size_t>(end - hitch) <= rows.size();
+    const bool are_rare = 10 * static_cast<std::size_t>(end - hitch) <= rows.size();
     for (; hitch != end; ++hitch) {
       const std::size_t last = are_rare ? std::min(intervals.size(), hitch->row + 4) : hitch->row;
       for (std::size_t row = hitch->row; row < last; ++row) {

@@ -18,6 +18,8 @@ constexpr double full = 0.95;
 constexpr double close_behind = 0.75;
 /// A compositor's callback may come this seldom, though no display is slower than twice that.
 constexpr double least_callback_hz = 35;
+/// A frame that is longer still is near to some multiple of the refresh by chance.
+constexpr double most_skipped = 8;
 
 std::string ms(double ns) { return format_ms(ns) + " ms"; }
 
@@ -74,7 +76,8 @@ class Judge {
     const double refreshes = refresh_->exact_hz * load_.cadence->interval_ns / 1e9;
     const double whole = std::max(1.0, std::round(refreshes));
     const double tolerance = refresh_->is_stated() ? 0.015 : 0.005;
-    if (presents == 0 || std::abs(refreshes / whole - 1) > tolerance) return std::nullopt;
+    if (presents == 0 || whole - presents > most_skipped) return std::nullopt;
+    if (std::abs(refreshes / whole - 1) > tolerance) return std::nullopt;
     return std::max(0.0, whole - presents);
   }
 
@@ -175,8 +178,12 @@ class Judge {
     return Finding{Limit::display, fmt::format("{}: {}.", step, processors())};
   }
 
-  /// Work that nearly fills a frame could have a display's rate by chance.
-  double least_held() const { return capture_.is_fifo() ? 0.1 : 0.15; }
+  /// Work that nearly fills a frame could have a display's rate by chance, but hardly its exact
+  /// one.
+  double least_held() const {
+    if (!capture_.is_fifo()) return 0.15;
+    return std::abs(refresh_->exact_hz / refresh_->hz - 1) <= 0.0012 ? 0.03 : 0.1;
+  }
 
   std::optional<Finding> held_by_limiter() const {
     if (paced() <= 0 || gpu_ >= 0.97 * frame_ || may_wait_for_compositor()) return std::nullopt;

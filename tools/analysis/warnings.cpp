@@ -20,7 +20,7 @@ void add_queue_warnings(const Capture& capture, std::int64_t queue, double inter
   std::string losses;
   for (const char* name : {"frames_untimed", "frames_lost", "frames_missing", "passes_dropped",
                            "passes_invalid", "passes_incomplete"}) {
-    const std::int64_t count = to_integer(note_field(capture.queue_note(queue), name)).value_or(0);
+    const std::int64_t count = capture.queue_count(queue, name);
     if (count > 0) losses += fmt::format(" {}={}", name, count);
   }
   if (!losses.empty()) {
@@ -32,7 +32,7 @@ void add_queue_warnings(const Capture& capture, std::int64_t queue, double inter
   const double sure_ns = distortion->ns - 2 * distortion->error_ns.value_or(0);
   if (share(sure_ns, interval_ns) <= distortion_that_matters) return;
   const bool has_budget = !note_field(capture.queue_note(queue), "budget_percent").empty();
-  const bool has_many = to_integer(note_field(capture.queue_note(queue), "passes")) >= many_passes;
+  const bool has_many = capture.queue_count(queue, "passes") >= many_passes;
   warnings.push_back(
       fmt::format("timing the passes of {} added {} ms of GPU time to frames of {} ms{}",
                   capture.queue_name(queue), format_ms(distortion->ns), format_ms(interval_ns),

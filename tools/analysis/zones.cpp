@@ -141,7 +141,10 @@ void Zones::gather_samples() {
     for (const ZoneTime& time : times) {
       Zone& zone = zones[time.zone];
       zone.longest_frame_ns = std::max(zone.longest_frame_ns, time.ns);
-      if (time.is_extra && zone.is_fair) continue;
+      if (time.is_extra && zone.is_fair) {
+        zone.extra_frame_ns.push_back(time.ns);
+        continue;
+      }
       zone.row.push_back(frame[0].row);
       zone.frame_ns.push_back(time.ns);
       sums[time.zone].runs += static_cast<double>(time.runs);

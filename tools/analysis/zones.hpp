@@ -77,6 +77,7 @@ struct Zone {
   double mean_run_ns = 0;
 
   // Over the extra samples too.
+  Column extra_frame_ns;  ///< Those that `frame_ns` leaves out.
   std::int64_t longest_run_ns = 0;
   std::int64_t longest_frame_ns = 0;
 };

@@ -125,8 +125,10 @@ std::vector<std::string> describe_comparison(const Comparison& comparison) {
     const auto& names = comparison.regressions;
     if (change.measure == Measure::check &&
         std::count(names.begin(), names.end(), change.name()) > 0) {
+      const std::optional<double> percent = change.percent(change.growth());
       grown.push_back(display_name(change) + " " +
-                      percent_or_dash(change.percent(change.growth())));
+                      (percent ? percent_or_dash(percent)
+                               : fmt::format("+{} ms a frame", format_ms(change.growth()))));
     }
   }
   const Change& interval = comparison.changes.front();
