@@ -57,7 +57,8 @@ class CpuFrameReader {
     if (kind == Record::cpu_span) {
       read_span(in);
     } else if (kind == Record::cpu_thread) {
-      row_ = {.thread = in.number(thread_key(~0U, 0xFFFF))};
+      row_ = {};
+      row_.thread = in.number(thread_key(~0U, 0xFFFF));
     } else if (kind == Record::cpu_frame) {
       frame_ = {in.number(), in.number(), static_cast<std::uint32_t>(in.number(~0U)), {}};
       row_ = {};

@@ -78,7 +78,9 @@ class Decoder {
   /// Every span gets the serial and queue of `like`.
   void decode(const PassList<MaxPasses>& list, const FrameStamps& in, const Span& like) noexcept {
     const Survey survey = count_runs(list);
-    tally_ = {.passes = survey.passes, .unnamed = survey.unnamed};
+    tally_ = {};
+    tally_.passes = survey.passes;
+    tally_.unnamed = survey.unnamed;
     measure_passes(list, Ruler(in), in.stamps, like);
     if (count_ != 0 && (survey.has_children || list.dropped.load() != 0)) find_self_times(list);
     measure_frame(list, in, like, survey.has_batches);
@@ -229,7 +231,9 @@ class Decoder {
       if (!has_run(record, own)) return false;
       const auto time = Ruler(in).measure(own[0].ticks, own[1].ticks);
       if (!time) return false;
-      *end++ = {.start_ns = time->start_ns, .duration_ns = time->duration_ns & Span::longest_ns};
+      Span& span = *end++ = {};
+      span.start_ns = time->start_ns;
+      span.duration_ns = time->duration_ns & Span::longest_ns;
     }
     std::sort(first, end, [](const Span& a, const Span& b) { return a.start_ns < b.start_ns; });
     for (const Span& batch : std::span(first, end)) busy.add(batch.start_ns, batch.end_ns());

@@ -58,7 +58,8 @@ class RecordingThreads {
     RecordingThread& thread = entries_[at];
     if (thread.frame != frame_) {
       const std::uint32_t expected = thread.frame + 1 == frame_ ? thread.supply.used() : 0;
-      thread = {frame_, {.expected = expected}, 0, thread.last_name};
+      thread = {frame_, {}, 0, thread.last_name};
+      thread.supply.expected = expected;
     }
     return &thread;
   }
