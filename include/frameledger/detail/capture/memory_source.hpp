@@ -17,10 +17,10 @@ namespace frameledger::detail {
 template <class Recorder, class Rows, class Spans>
 class MemorySource final : public CaptureSource {
  public:
-  MemorySource(const Recorder& recorder, const Rows& rows, const Spans* spans)
+  MemorySource(const Recorder& owner, const Rows& rows, const Spans* spans)
       : first_row(rows.begin()),
         end_row(rows.end()),
-        recorder_(recorder),
+        recorder_(owner),
         rows_(rows),
         spans_(spans) {}
 

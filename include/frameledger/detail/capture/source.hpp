@@ -18,9 +18,9 @@ namespace frameledger::detail {
 template <class... Args>
 class Callback {
  public:
-  template <class Function>
-  requires(!std::is_same_v<std::remove_cvref_t<Function>, Callback>) Callback(Function&& function)
-  noexcept  // NOLINT(google-explicit-constructor)
+  template <class Function,
+            class = std::enable_if_t<!std::is_same_v<std::decay_t<Function>, Callback>>>
+  Callback(Function&& function) noexcept  // NOLINT(google-explicit-constructor)
       : function_(const_cast<void*>(static_cast<const void*>(&function))),
         call_([](void* of, Args... arguments) {
           (*static_cast<std::remove_reference_t<Function>*>(of))(arguments...);
