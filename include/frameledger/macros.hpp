@@ -31,10 +31,9 @@
   const ::frameledger::Scope FRAMELEDGER_LOCAL(__COUNTER__)(FRAMELEDGER_SITE(name), name)
 #define FRAMELEDGER_WAIT(name) \
   const ::frameledger::Wait FRAMELEDGER_LOCAL(__COUNTER__)(FRAMELEDGER_SITE(name), name)
-#define FRAMELEDGER_PASS(commands, name)                                                          \
-  const ::frameledger::RoutedPass FRAMELEDGER_LOCAL(__COUNTER__)(                                 \
-      ::frameledger::detail::MacroSite{::frameledger::detail::running_sink(), nullptr}, commands, \
-      name)
+#define FRAMELEDGER_PASS(commands, name)                          \
+  const ::frameledger::RoutedPass FRAMELEDGER_LOCAL(__COUNTER__)( \
+      ::frameledger::detail::running_sink(), ::frameledger::detail::NoCache{}, commands, name)
 #define FRAMELEDGER_COUNT(name, amount) \
   ::frameledger::detail::count_at(FRAMELEDGER_SITE(name), name, static_cast<std::uint64_t>(amount))
 #define FRAMELEDGER_THREAD(name) \
@@ -42,13 +41,13 @@
 
 #define FRAMELEDGER_JOIN(first, second) first##second
 #define FRAMELEDGER_LOCAL(number) FRAMELEDGER_JOIN(frameledger_mark_, number)
+// Two arguments: where the mark goes, and a cache that belongs to this place in the source.
 #define FRAMELEDGER_SITE(name)                                                          \
-  (::frameledger::detail::MacroSite{                                                    \
-      ::frameledger::detail::running_sink(),                                            \
+  ::frameledger::detail::running_sink(),                                                \
       ::frameledger::detail::cache_if<::frameledger::detail::is_fixed_name(#name)>([] { \
         static ::frameledger::detail::NameCache frameledger_cache;                      \
         return &frameledger_cache;                                                      \
-      }())})
+      }())
 
 namespace frameledger::detail {
 
@@ -61,8 +60,12 @@ constexpr bool is_fixed_name(const char (&source)[Size]) noexcept {
 }
 
 template <bool Fixed>
-FRAMELEDGER_INLINE NameCache* cache_if(NameCache* cache) noexcept {
-  return Fixed ? cache : nullptr;
+FRAMELEDGER_INLINE auto cache_if([[maybe_unused]] NameCache* cache) noexcept {
+  if constexpr (Fixed) {
+    return cache;
+  } else {
+    return NoCache{};
+  }
 }
 
 }  // namespace frameledger::detail

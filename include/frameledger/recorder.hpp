@@ -125,22 +125,30 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
 
   /// Marks the host's texture upload. Marks may nest, and end on the thread where they began.
   void begin_texture() noexcept {
-    if (running() && !meter_.begin_texture()) warn_of_unended({.texture = true});
-    if constexpr (has_timeline) this->timeline().begin_texture(running());
+    if (!running()) return;
+    const Ticks at = now();
+    if (!meter_.begin_texture(at)) warn_of_unended({.texture = true});
+    if constexpr (has_timeline) this->timeline().begin_texture(at);
   }
   void end_texture() noexcept {
-    if constexpr (has_timeline) this->timeline().end_texture(running());
-    if (running()) meter_.end_texture();
+    if (!running()) return;
+    const Ticks at = now();
+    meter_.end_texture(at);
+    if constexpr (has_timeline) this->timeline().end_texture(at);
   }
 
   /// Marks a sleep of the host's own choice, such as a frame limiter's, on the frame's thread.
   void begin_sleep() noexcept {
-    meter_.begin_sleep();
-    if constexpr (has_timeline) this->timeline().begin_sleep(owns_frame());
+    if (!owns_frame()) return;
+    const Ticks at = now();
+    meter_.begin_sleep(at);
+    if constexpr (has_timeline) this->timeline().begin_sleep(at);
   }
   void end_sleep() noexcept {
-    if constexpr (has_timeline) this->timeline().end_sleep(owns_frame());
-    meter_.end_sleep();
+    if (!owns_frame()) return;
+    const Ticks at = now();
+    meter_.end_sleep(at);
+    if constexpr (has_timeline) this->timeline().end_sleep(at);
   }
 
   /// Calls `function(arguments...)`, charges the time to `call`, and returns the result unchanged.
@@ -357,7 +365,7 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
     const bool full = request_.when_full == WhenFull::stop && rows_.end() == Capacity;
     if constexpr (has_timeline) {
       if (kept)
-        this->timeline().add_row(rows_.begin() != 0 && overwrites ? this->row(0).serial : 0);
+        this->timeline().add_row(row, rows_.begin() != 0 && overwrites ? this->row(0).serial : 0);
     }
     (PartOf<Features>::on_row(*this, row, kept), ...);
     if (full && !complete) tally_.count_for_frame(&Counts::capacity_reached);

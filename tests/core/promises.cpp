@@ -10,6 +10,7 @@
 #include "frameledger/live.hpp"
 #include "frameledger/scopes.hpp"
 #include "frameledger/stream.hpp"
+#include "frameledger/timeline.hpp"
 #include "frameledger/vulkan/hooks.hpp"
 #include "frameledger/vulkan/timestamps.hpp"
 #include "support/null_driver.hpp"
@@ -37,7 +38,7 @@ extern "C" void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept
 
 namespace {
 
-using Everything = GpuRecorder<DefaultClock, 65536, Scopes<>, Flight<>, Live<>>;
+using Everything = GpuRecorder<DefaultClock, 65536, Timeline<>, Scopes<>, Flight<>, Live<>>;
 constinit Everything recorder;
 vulkan::Timer<> timer;
 int failures = 0;
@@ -56,6 +57,9 @@ int allocations_until_finished(const NullTable& vk, EachFrame&& each_frame) {
     { const TextureScope texture(recorder); }
     const FrameScope callback(recorder);
     const CpuScope scope(recorder, recorder.add_scope("record"));
+    FRAMELEDGER_THREAD("main");
+    FRAMELEDGER_WAIT("frame");
+    FRAMELEDGER_COUNT("frames", 1);
     timer.collect(frame);
     frame = timer.begin_frame(nullptr);
     { const gpu::PassScope pass(timer, nullptr, "main"); }

@@ -65,6 +65,20 @@ TEST_CASE("a capture with GPU spans and named columns opens, whole or from a kil
                  {"/gpu/passes/2/samples", killed ? 12 : 10}});
 }
 
+TEST_CASE("a capture with a timeline opens, whole or from a killed stream") {
+  const bool killed = GENERATE(false, true);
+  check_figures(killed ? "killed-timeline.tsv.partial" : "timeline.tsv",
+                {{"/frames", killed ? 30 : 40},
+                 {"/frame_counters/draws/max", 12},
+                 {"/scopes/0/name", "update"},
+                 {"/scopes/0/self/mean_ms", 2.0},
+                 {"/scopes/1/samples", killed ? 30 : 40},
+                 {"/scopes/1/thread", "main"},
+                 {"/hitch_causes/0/path", {"update", "load_assets"}},
+                 {"/hitch_causes/0/growth_ms", 22.0},
+                 {"/hitch_causes/0/state", "blocked"}});
+}
+
 TEST_CASE("a flight recorder's capture opens") {
   check_figures("flight.tsv", {{"/frames", 16},
                                {"/seconds", 0.23},

@@ -33,7 +33,7 @@ target_compile_definitions(layer_test_harness INTERFACE BUILD_FOLDER="${PROJECT_
 add_dependencies(layer_test_harness frameledger_cli frameledger_layer null-program null_driver_icd)
 
 frameledger_add_test(layer SOURCES faults.cpp gpu.cpp sampling.cpp settings.cpp streams.cpp
-  unlabelled.cpp LIBRARIES layer_test_harness frameledger_vulkan_headers)
+  timeline.cpp unlabelled.cpp LIBRARIES layer_test_harness frameledger_vulkan_headers)
 add_dependencies(test-layer clashing-program)
 frameledger_add_test(layer-real-programs SOURCES real_programs.cpp LIBRARIES layer_test_harness
   VALIDATE DISPLAY)

@@ -108,14 +108,14 @@ TEST_CASE("a frame has its thread's CPU time, unless it is very short") {
 }
 
 TEST_CASE("a clock with no CPU time gives no such column") {
-  TimelineHost<Recorder<FakeClock, 8, Timeline<small>>> host;
+  TimelineHost<Recorder<FakeClock, 8, Timeline<little>>> host;
   host.start();
   host.frame(1 * ms);
   CHECK_THAT(host.capture().text, !contains("thread_cpu_ns"));
 }
 
 TEST_CASE("ticks become nanoseconds on the frames' axis") {
-  TimelineHost<Recorder<ScriptedCounter, 64, Timeline<small>>> host;
+  TimelineHost<Recorder<ScriptedCounter, 64, Timeline<little>>> host;
   host.start();
   host.frames(20, 10 * ms);
   host.frame_of([&] { host.spend(3 * ms), host.scope("step", 5 * ms), host.spend(2 * ms); });
@@ -123,4 +123,27 @@ TEST_CASE("ticks become nanoseconds on the frames' axis") {
   const TableRow step = host.capture().frames.at(20).at(1);
   CHECK(double(step.start_ns - start_ns) == Approx(3 * ms).margin(5));
   CHECK(double(step.duration_ns) == Approx(5 * ms).margin(5));
+}
+
+TEST_CASE("among very brief frames, a layer's timeline has a slow frame from its first long call") {
+  constexpr TimelineOptions layer{.spans = 256, .frame_spans = 32, .calls_only = true};
+  TimelineHost<Recorder<FakeClock, 4096, Timeline<layer>>> host;
+  host.start();
+  CHECK(detail::running_sink() == nullptr);
+  for (int frame = 0; frame < 2000; ++frame) {
+    host.frame_of([&] {
+      host.call(Call::end, 100);
+      host.call(Call::submit, frame == 1500 ? 9 * ms : 100);
+      host.call(Call::present, 100);
+    });
+  }
+  const CpuCapture capture = host.capture();
+  CHECK(capture.story(1500) == "submit 0+9 present 9+0");
+  int sampled = 0;
+  for (const auto& [frame, rows] : capture.frames) {
+    if (capture.weight(frame) == 0) continue;
+    ++sampled;
+    CHECK(capture.story(frame) == "end 0+0 submit 0+0 present 0+0");
+  }
+  CHECK(sampled >= 2);
 }

@@ -11,11 +11,11 @@
 #include "frameledger/capture.hpp"
 #include "frameledger/timeline.hpp"
 
-inline constexpr TimelineOptions small{
+inline constexpr TimelineOptions little{
     .spans = 16384, .frame_spans = 1024, .threads = 72, .thread_events = 2048, .names = 64};
 
 template <class... Features>
-using SmallRecorder = Recorder<FakeCpuClock, 4096, Timeline<small>, Scopes<4>, Features...>;
+using SmallRecorder = Recorder<FakeCpuClock, 4096, Timeline<little>, Scopes<4>, Features...>;
 
 struct TableRow {
   int frame, thread, depth;

@@ -93,7 +93,7 @@ TEST_CASE("when rows are overwritten, old hitches make way for lesser new ones")
 }
 
 TEST_CASE("when frames become smaller, more of them are kept again") {
-  TimelineHost<Recorder<FakeClock, 256, Timeline<small>>> host;
+  TimelineHost<Recorder<FakeClock, 256, Timeline<little>>> host;
   host.start({.when_full = WhenFull::overwrite});
   for (int frame = 0; frame < 1000; ++frame) host.busy_frame(3 * ms, 300);
   for (int frame = 0; frame < 2000; ++frame) host.busy_frame(3 * ms, 3);

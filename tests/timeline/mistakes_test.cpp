@@ -10,8 +10,8 @@ TEST_CASE("a scope whose name finds no room is dropped, and its time goes to no 
     for (int index = 0; index < 100; ++index) host.scope(std::to_string(index), (index + 1) * ms);
   });
   const CpuCapture capture = host.capture();
-  CHECK(capture.counter("cpu_names_dropped") == 100 - small.names);
-  REQUIRE(capture.frames.at(0).size() == 1 + small.names);
+  CHECK(capture.counter("cpu_names_dropped") == 100 - little.names);
+  REQUIRE(capture.frames.at(0).size() == 1 + little.names);
   for (const TableRow& row : std::span(capture.frames.at(0)).subspan(1)) {
     CHECK(row.duration_ns == (std::stoul(row.label) + 1) * ms);
   }

@@ -115,7 +115,7 @@ TEST_CASE("a registered scope is on the timeline, and has its column") {
 }
 
 TEST_CASE("a counter with no column to go to is named in a warning") {
-  TimelineHost<Recorder<FakeClock, 8, Timeline<small>>> host;
+  TimelineHost<Recorder<FakeClock, 8, Timeline<little>>> host;
   host.start();
   host.frame_of([&] { count(host.recorder, "draws"), host.spend(1); });
   CHECK_THAT(host.capture().text, contains("counters need columns"));

@@ -149,7 +149,7 @@ TEST_CASE("a frame that moves between threads has a row for each stretch") {
 }
 
 TEST_CASE("threads mark, poll and pass scopes on while frames end and captures are written") {
-  using Everything = Recorder<DefaultClock, 1024, Timeline<small>, Scopes<4>, Flight<16>>;
+  using Everything = Recorder<DefaultClock, 1024, Timeline<little>, Scopes<4>, Flight<16>>;
   const auto recorder = std::make_unique<Everything>();
   const ScratchFolder folder;
   const auto stream = std::make_unique<Stream<Everything>>(*recorder);

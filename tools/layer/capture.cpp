@@ -1,5 +1,6 @@
 #include "layer/capture.hpp"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -7,16 +8,31 @@
 #include "layer/host.hpp"
 
 namespace frameledger::layer {
+namespace {
+
+/// Most of a recorder is never used, and then takes no memory.
+LayerRecorder& new_recorder() {
+  void* const zeros = mmap(nullptr, sizeof(LayerRecorder), PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (zeros == MAP_FAILED) throw std::bad_alloc();
+  madvise(zeros, sizeof(LayerRecorder), MADV_NOHUGEPAGE);
+  return recorder_in_zeros<LayerRecorder>(zeros);
+}
+
+}  // namespace
 
 Capture::Capture(std::string device_name, std::string warning)
-    : device_name_(std::move(device_name)), warning_(std::move(warning)) {
+    : recorder(new_recorder()), device_name_(std::move(device_name)), warning_(std::move(warning)) {
   sem_init(&wake_, 0, 0);
   static_cast<void>(recorder.start(host().settings.request));  // the settings were checked
   warmup_left_ = recorder.warmup_remaining();
   note_presenting_thread();
 }
 
-Capture::~Capture() { sem_destroy(&wake_); }
+Capture::~Capture() {
+  sem_destroy(&wake_);
+  munmap(&recorder, sizeof recorder);
+}
 
 void Capture::note_presenting_thread() noexcept {
   const pid_t thread = gettid();

@@ -11,6 +11,8 @@
 #include <string_view>
 
 #include "frameledger/gpu/spans.hpp"
+#include "frameledger/timeline.hpp"
+#include "frameledger/zeroed.hpp"
 #include "layer/beacon.hpp"
 #include "layer/gpu/pass_work.hpp"
 #include "layer/schedule_meter.hpp"
@@ -20,7 +22,11 @@ namespace frameledger::layer {
 inline constexpr std::size_t span_capacity = 8192;
 /// For each queue. A label has a name under each of its parents.
 inline constexpr std::size_t pass_name_room = 2048;
-using LayerRecorder = Recorder<DefaultClock, 2048, gpu::Spans<span_capacity, 2 * pass_name_room>>;
+/// It holds only timed calls. The program's own macros, if it has any, are not the layer's.
+inline constexpr TimelineOptions call_timeline{
+    .spans = 8192, .frame_spans = 4096, .thread_events = 16384, .names = 64, .calls_only = true};
+using LayerRecorder = Recorder<DefaultClock, 2048, gpu::Spans<span_capacity, 2 * pass_name_room>,
+                               Timeline<call_timeline>, OutlivesHooks>;
 
 /// What a capture says of where its frames were drawn.
 struct Output {
@@ -69,7 +75,7 @@ class Capture {
   /// Ends the capture, and waits for its file, though not for ever.
   void finish() noexcept;
 
-  LayerRecorder recorder;
+  LayerRecorder& recorder;
   Beacon beacon;
   pthread_t writer_thread{};
   StampReport stamps{};

@@ -35,7 +35,7 @@ VKAPI_ATTR auto VKAPI_CALL timed(Handle handle, Args... arguments)
   const bool off_screen = device.boundary != FrameBoundary::present;
   const bool may_end = off_screen && device.off_screen.may_end(device.boundary, Entry, Kind);
   const StreamSet ending = may_end ? frames.before_off_screen_end() : 0;
-  const Returned returned = frames.time(Kind, [&] {
+  const Returned returned = frames.time(Kind, vulkan::function_name<Entry>, [&] {
     if (Kind == Call::wait && ending != 0 && device.gpu) device.gpu->close_spans(ending);
     const VkResult result = call_below<Next>(device, handle, arguments...);
     return Returned{result, vulkan::judge_call<Entry>(result, handle, arguments...)};
@@ -56,7 +56,8 @@ VKAPI_ATTR VkResult VKAPI_CALL timed<&DeviceTable::QueuePresentKHR, EntryPoint::
   const bool ends_frames = device.boundary == FrameBoundary::present;
   const StreamSet ending = ends_frames ? frames.before_present(*info) : 0;
   if (info->pNext != nullptr) frames.note_present_modes(*info);
-  const Returned returned = frames.time(Call::present, [&] {
+  FunctionName& name = vulkan::function_name<EntryPoint::QueuePresentKHR>;
+  const Returned returned = frames.time(Call::present, name, [&] {
     if (device.gpu) device.gpu->before_present(queue, ending);
     const VkResult result = device.next.QueuePresentKHR(queue, info);
     StreamSet shown = ends_frames ? ending : 1;

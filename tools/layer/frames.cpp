@@ -38,7 +38,7 @@ void Frames::end_call_elsewhere(TimedCall& timed, Outcome outcome) noexcept {
   }
 }
 
-void Frames::begin_call_elsewhere(TimedCall& timed, Call call) noexcept {
+void Frames::begin_call_elsewhere(TimedCall& timed, Call call, FunctionName& name) noexcept {
   std::shared_ptr<Capture> mine[2 * max_streams];
   const std::span own_streams(streams_, count_.load(std::memory_order_acquire));
   std::unique_ptr<CallElsewhere>& elsewhere = timed.elsewhere;
@@ -48,7 +48,7 @@ void Frames::begin_call_elsewhere(TimedCall& timed, Call call) noexcept {
     if (std::any_of(own_streams.begin(), own_streams.end(), has_it)) continue;
     if (elsewhere == nullptr) elsewhere.reset(new (std::nothrow) CallElsewhere);
     if (elsewhere == nullptr || count == max_streams) break;
-    elsewhere->open[count] = begin_call_in(*capture, call);
+    elsewhere->open[count] = begin_call_in(*capture, call, name);
     elsewhere->captures[count++] = std::move(capture);
   }
 }

@@ -35,14 +35,14 @@ class Frames {
 
   /// Times `work()`, which returns a Returned, in every stream that sees it.
   template <class Work>
-  FRAMELEDGER_INLINE Returned time(Call call, Work work) {
+  FRAMELEDGER_INLINE Returned time(Call call, FunctionName& name, Work work) {
     TimedCall timed;
     const std::uint32_t streams = count_.load(std::memory_order_acquire);
     if (streams_in_process_.load(std::memory_order_relaxed) > streams) {
-      begin_call_elsewhere(timed, call);
+      begin_call_elsewhere(timed, call, name);
     }
     for (std::uint32_t index = 0; index < streams; ++index) {
-      timed.open[index] = begin_call_in(*streams_[index].capture, call);
+      timed.open[index] = begin_call_in(*streams_[index].capture, call, name);
     }
     Returned returned = work();
     const bool succeeded = returned.outcome.succeeded;
@@ -110,8 +110,9 @@ class Frames {
     std::unique_ptr<CallElsewhere> elsewhere;
   };
 
-  FRAMELEDGER_INLINE static OpenCall begin_call_in(Capture& capture, Call call) noexcept {
-    const OpenCall open = capture.recorder.begin_call(call);
+  FRAMELEDGER_INLINE static OpenCall begin_call_in(Capture& capture, Call call,
+                                                   FunctionName& name) noexcept {
+    const OpenCall open = capture.recorder.begin_call(call, &name);
     capture.recorder.begin_frame_at_call();
     capture.beacon.begin_call(open);
     return open;
@@ -122,7 +123,7 @@ class Frames {
     capture.beacon.end_call(open, capture.recorder);
   }
 
-  void begin_call_elsewhere(TimedCall& timed, Call call) noexcept;
+  void begin_call_elsewhere(TimedCall& timed, Call call, FunctionName& name) noexcept;
   static void end_call_elsewhere(TimedCall& timed, Outcome outcome) noexcept;
 
   StreamSet take_over_presented(const VkPresentInfoKHR& info) noexcept;

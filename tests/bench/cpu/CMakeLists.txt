@@ -8,3 +8,9 @@ target_compile_definitions(bench-compile-time PRIVATE
 
 add_executable(soak EXCLUDE_FROM_ALL soak.cpp)
 target_link_libraries(soak PRIVATE frameledger_null_driver Threads::Threads)
+
+add_executable(bench-timeline EXCLUDE_FROM_ALL timeline.cpp)
+target_link_libraries(bench-timeline PRIVATE frameledger_null_driver)
+
+add_executable(soak-timeline EXCLUDE_FROM_ALL soak_timeline.cpp)
+target_link_libraries(soak-timeline PRIVATE frameledger_null_driver)

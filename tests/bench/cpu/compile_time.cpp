@@ -19,7 +19,17 @@ int main() {
       "#include <frameledger/recorder.hpp>\n#include <frameledger/vulkan/hooks.hpp>\n";
   race("Compiling one file", 1,
        {compile("vulkan.h alone", "", ""), compile("recorder.hpp and hooks.hpp", headers, "5.5 x"),
-        compile("the same, with the frame marks used", headers + R"(
+        compile("a file that uses the macros", R"(
+          #include <frameledger/macros.hpp>
+          void draw(VkCommandBuffer commands) {
+            FRAMELEDGER_THREAD("render");
+            FRAMELEDGER_SCOPE("draw");
+            FRAMELEDGER_PASS(commands, "main");
+            FRAMELEDGER_COUNT("draws", 1);
+            FRAMELEDGER_WAIT("jobs");
+          })",
+                "2 x"),
+        compile("those two, with the frame marks used", headers + R"(
           extern frameledger::Recorder<> recorder;
           void frame() {
             { frameledger::TextureScope texture(recorder); }

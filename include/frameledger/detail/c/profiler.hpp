@@ -19,6 +19,7 @@
 #include "frameledger/stream.hpp"
 #include "frameledger/timeline.hpp"
 #include "frameledger/vulkan/log.hpp"
+#include "frameledger/zeroed.hpp"
 
 namespace frameledger::c_interface {
 
@@ -34,16 +35,6 @@ using Recorder = detail::PresentFrames<frameledger::Recorder<
     DefaultClock, rows, Timeline<timeline>, gpu::Spans<FRAMELEDGER_GPU_SPANS>,
     Scopes<FRAMELEDGER_COLUMNS>, Flight<flight_frames>, detail::OutlivesHooks>>;
 struct Tag {};
-
-/// An idle recorder is all zeros, as the host's storage is. To construct it would only make the
-/// system hand out megabytes that a normal launch never needs. Moving the bytes onto themselves
-/// begins its life and touches none of them: this is C++23's std::start_lifetime_as.
-inline Recorder& recorder_in(void* zeros) noexcept {
-  static_assert(std::is_trivially_copy_constructible_v<Recorder> &&
-                    std::is_trivially_destructible_v<Recorder>,
-                "only an implicit-lifetime type may begin its life without a constructor");
-  return *std::launder(static_cast<Recorder*>(std::memmove(zeros, zeros, sizeof(Recorder))));
-}
 
 // These are large, so each is made when it is first needed.
 using Queues = vulkan::detail::GpuQueues<FRAMELEDGER_GPU_QUEUES, FRAMELEDGER_GPU_PASSES>;
@@ -93,7 +84,8 @@ struct alignas(frameledger::c_interface::Recorder) alignas(std::max_align_t) fra
     return hooks;
   }
 
-  frameledger::c_interface::Recorder& in_storage = frameledger::c_interface::recorder_in(this + 1);
+  frameledger::c_interface::Recorder& in_storage =
+      frameledger::recorder_in_zeros<frameledger::c_interface::Recorder>(this + 1);
   // Writing a capture reads the GPU frames that have finished, which changes nothing for the host.
   mutable std::optional<frameledger::c_interface::Queues> queues;
   frameledger::Log log;

@@ -34,6 +34,7 @@ class DetailPolicy {
     return {excess_ns, excess_ns != 0 && note_slow(serial, excess_ns),
             longest_.note(static_cast<std::uint32_t>(serial), interval_ns)};
   }
+  void note_ordinary(std::uint64_t interval_ns) noexcept { detector_.excess_ns(interval_ns); }
   bool note_slow(std::uint64_t serial, std::uint64_t excess_ns) noexcept {
     return thinning_.note_slow(static_cast<std::uint32_t>(serial), excess_ns);
   }

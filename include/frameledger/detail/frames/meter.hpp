@@ -13,11 +13,13 @@ namespace frameledger {
 /// A call between begin_call() and end_call().
 struct OpenCall {
   enum class Kind : std::uint8_t { untimed, owner, other_thread, inner };
+  /// What its span on a timeline begins with: `held` is the begin of the poll before it.
+  enum class BeginMark : std::uint8_t { none, own, held };
 
   Kind kind = Kind::untimed;
   Call call{};
-  std::uint16_t tag = 0;  ///< on the timeline, if it has a span there
-  bool extends_poll = false;
+  BeginMark begin_mark = BeginMark::none;
+  std::uint16_t tag = 0;  ///< its name on a timeline
   Ticks since = 0;
 };
 
@@ -77,28 +79,28 @@ class Meter {
   void forget_last_present() noexcept { spacing_.forget(); }
 
   /// Needs running(). Returns false if an earlier mark was found to lack its end.
-  bool begin_texture() noexcept {
+  bool begin_texture(Ticks at) noexcept {
     ThreadAccount* const account = owner_.mine();
-    if (account == nullptr) return others_.begin_texture(now());
-    account->accountant.begin_texture(now());
+    if (account == nullptr) return others_.begin_texture(at);
+    account->accountant.begin_texture(at);
     return true;
   }
 
   /// Needs running().
-  void end_texture() noexcept {
+  void end_texture(Ticks at) noexcept {
     ThreadAccount* const account = owner_.mine();
     if (account != nullptr && account->accountant.has_texture_mark()) {
-      account->accountant.end_texture(now());
+      account->accountant.end_texture(at);
     } else {
-      others_.end_texture(now());
+      others_.end_texture(at);
     }
   }
 
-  void begin_sleep() noexcept {
-    if (ThreadAccount* account = owner_.mine()) account->accountant.begin_sleep(now());
+  void begin_sleep(Ticks at) noexcept {
+    if (ThreadAccount* account = owner_.mine()) account->accountant.begin_sleep(at);
   }
-  void end_sleep() noexcept {
-    if (ThreadAccount* account = owner_.mine()) account->accountant.end_sleep(now());
+  void end_sleep(Ticks at) noexcept {
+    if (ThreadAccount* account = owner_.mine()) account->accountant.end_sleep(at);
   }
 
   FRAMELEDGER_INLINE OpenCall begin_call(Call call) noexcept {

@@ -10,28 +10,12 @@
 #include "frameledger/detail/timeline/frozen_frames.hpp"
 #include "frameledger/detail/timeline/gatherer.hpp"
 #include "frameledger/detail/timeline/keeper.hpp"
+#include "frameledger/detail/timeline/options.hpp"
 #include "frameledger/detail/timeline/process.hpp"
 #include "frameledger/detail/timeline/thread_time.hpp"
 #include "frameledger/recorder.hpp"
 
-namespace frameledger {
-
-/// A span takes 16 bytes. Memory that is never used is never touched.
-struct TimelineOptions {
-  /// Room for the frames that keep their detail.
-  std::size_t spans = 1U << 20U;
-  /// Of one frame, on all threads together. At most 65,536, and an eighth of `spans`.
-  std::size_t frame_spans = 32768;
-  /// That are alive at once.
-  std::size_t threads = 80;
-  /// What one thread can write in one frame: a power of two. A span takes three, of 8 bytes each.
-  std::size_t thread_events = 32768;
-  std::size_t names = 4096;
-  /// False for a recorder inside another's process, such as a layer's.
-  bool takes_macros = true;
-};
-
-namespace detail {
+namespace frameledger::detail {
 
 template <TimelineOptions Options>
 class TimelineCore {
@@ -51,10 +35,11 @@ class TimelineCore {
     keeper_.restart(recorder.request().when_full == WhenFull::drop);
     hitch_.header.serial = 0;
     warned_of_counters_ = false;
-    for (auto* count : {&rings_.dropped, &gatherer_.dropped, &names_.dropped}) count->store(0);
+    for (auto* lost : {&rings_.dropped, &gatherer_.dropped, &names_.dropped}) lost->store(0);
+    unmarked_until_ = 0;
     stretch_count_ = 0;
     take_frame(0);
-    if (Options.takes_macros) process_record->running.release(&sink_);
+    if (!Options.calls_only) process_record->running.release(&sink_);
   }
 
   /// From any thread: the macros no longer come here.
@@ -71,69 +56,54 @@ class TimelineCore {
   }
 
   template <class Recorder>
-  void end_frame(Recorder& recorder, Row& row, Ticks began, Ticks ended, bool is_sound) noexcept {
-    ThreadRing* const own = rings_.mine();
-    Frame& frame = keeper_.next_frame();
-    frame.header = {row.serial,
-                    row.start_ns,
-                    row.interval_ns,
-                    event_at(began),
-                    larger<std::int64_t>(static_cast<std::int64_t>(ended - began), 0),
-                    stretch_count_,
-                    0};
-    stretches_[0].begin = event_at(began, PackedSpan::stretch_tag);
-    stretches_[stretch_count_ - 1].end = key_of(own);
-    for (std::uint32_t at = 0; at < stretch_count_; ++at) frame.spans[at] = stretches_[at];
-    stretches_[0] = stretches_[stretch_count_ - 1];
-    stretch_count_ = 1;
-
-    const Tag tags = gatherer_.gather(rings_, {frame, names_, recorder.tally(), own, !is_sound});
-    if (own != nullptr) rings_.rewind(*own);
-    rings_.count_frame();
+  FRAMELEDGER_INLINE void end_frame(Recorder& recorder, Row& row, Ticks began, Ticks ended,
+                                    bool is_sound) noexcept {
     row.thread_cpu_cell = cpu_.measure(row.interval_ns, recorder.clock());
-    row.thread_wait_ns = 0;
-    if ((tags & thread_wait_flag) != 0) row.thread_wait_ns = waited_ns(frame, row);
+    const bool is_brief = Options.calls_only && row.interval_ns < brief_ns && is_sound;
+    is_passed_over_ = is_brief && unmarked_until_ != 0 && stretch_count_ == 1;
+    if (!is_passed_over_) {
+      ticks_per_us_ = static_cast<std::int64_t>(smaller(1e3 / recorder.ns_per_tick(), 1e6));
+      gather(row, began, ended, is_sound, recorder.tally());
+    } else if (++passed_over_ == 256) {
+      skip_until(ended, recorder.tally());  // other threads' long calls are still written
+    }
+    if constexpr (Options.calls_only) {
+      const Ticks brief_ticks = brief_ns / 1000 * static_cast<Ticks>(ticks_per_us_);
+      unmarked_until_ = is_brief && !keeper_.wants(row.serial + 1) ? ended + brief_ticks : 0;
+    }
   }
 
   /// That frame has become a row. Frames before `oldest_serial` have lost theirs.
-  void add_row(std::uint64_t oldest_serial) noexcept {
-    constexpr std::uint64_t least_hitch_ns = 2'000'000;
-    if (!gate.begin_change()) return;  // the capture is over, and is being written
-    const std::uint64_t excess_ns = keeper_.offer(oldest_serial);
-    gate.end_change();
-    if (excess_ns < least_hitch_ns) return;
-    const Frame& frame = *keeper_.last_frame();
-    hitch_.header = frame.header;
-    std::memcpy(hitch_.spans, frame.spans, frame.header.size * sizeof(PackedSpan));
+  FRAMELEDGER_INLINE void add_row(const Row& row, std::uint64_t oldest_serial) noexcept {
+    is_passed_over_ ? keeper_.pass_over(row.interval_ns) : offer(oldest_serial);
   }
 
   // For the recorder, on any thread.
 
-  void begin_call(OpenCall& open, FunctionName* name) noexcept {
+  FRAMELEDGER_INLINE void begin_call(OpenCall& open, FunctionName* name) noexcept {
     if (open.kind != OpenCall::Kind::owner && open.kind != OpenCall::Kind::other_thread) return;
     const auto kind = static_cast<SpanKind>(open.call);
-    Tag tag =
-        name != nullptr
-            ? name->cache.number(sink_.id, [&] { return names_.tag_for(kind, false, name->text); })
-            : 0;
-    if (tag == 0) tag = Names::tag_for(kind);
-    open.extends_poll = kind == SpanKind::wait && resumes_poll(event_at(open.since, tag));
-    if (open.extends_poll || sink_.begin(tag, open.since) != 0) open.tag = tag;
+    const auto look_up = [=, this] { return tag_for_call(kind, name->text); };
+    open.tag = name != nullptr ? name->cache.number(sink_.id, look_up) : Names::tag_for(kind);
+    if (Options.calls_only && open.since < unmarked_until_) return;
+    open.begin_mark = mark_call(event_at(open.since, open.tag));
+    if (open.begin_mark == BeginMark::none) open.tag = 0;
   }
 
-  /// A loop that spins on a poll makes one span, or it would fill the ring.
-  void end_call(const OpenCall& open, const Poll& poll, Ticks returned) noexcept {
-    if (open.tag == 0) return;
+  FRAMELEDGER_INLINE void end_call(const OpenCall& open, const Poll& poll,
+                                   Ticks returned) noexcept {
+    if (open.begin_mark == BeginMark::none && (returned < unmarked_until_ || open.tag == 0)) return;
     const bool may_repeat =
         poll.answer == Poll::Answer::pending || poll.answer == Poll::Answer::counter;
-    if (may_repeat || open.extends_poll) return end_poll(open, may_repeat, returned);
-    sink_.end(event_at(open.since, open.tag), returned);
+    mark_return(event_at(open.since, open.tag), open.begin_mark, may_repeat, returned);
   }
 
-  void begin_texture(bool counts) noexcept { begin_unnamed(counts, SpanKind::texture); }
-  void end_texture(bool counts) noexcept { end_unnamed(counts, SpanKind::texture); }
-  void begin_sleep(bool counts) noexcept { begin_unnamed(counts, SpanKind::sleep); }
-  void end_sleep(bool counts) noexcept { end_unnamed(counts, SpanKind::sleep); }
+  void begin_texture(Ticks at) noexcept {
+    begin_mark(sink_, Names::tag_for(SpanKind::texture), at);
+  }
+  void end_texture(Ticks at) noexcept { end_by_name(SpanKind::texture, at); }
+  void begin_sleep(Ticks at) noexcept { begin_mark(sink_, Names::tag_for(SpanKind::sleep), at); }
+  void end_sleep(Ticks at) noexcept { end_by_name(SpanKind::sleep, at); }
 
   /// For a registered scope. `name()` gives its text.
   template <class GetName>
@@ -165,7 +135,7 @@ class TimelineCore {
   const auto& frozen() const noexcept { return frozen_; }
   const Frame* last_hitch() const noexcept { return hitch_.header.serial != 0 ? &hitch_ : nullptr; }
   std::uint64_t spans_dropped() const noexcept {
-    return rings_.dropped.load() + gatherer_.dropped.load();
+    return rings_.dropped.load() + gatherer_.dropped.load() + keeper_.dropped.load();
   }
 
   /// Another thread passes it to read the keeper's store.
@@ -173,6 +143,47 @@ class TimelineCore {
 
  private:
   static constexpr std::uint32_t most_stretches = 16;
+  static constexpr std::uint64_t brief_ns = 20'000;
+
+  using BeginMark = OpenCall::BeginMark;
+
+  FRAMELEDGER_NOINLINE void gather(Row& row, Ticks began, Ticks ended, bool is_sound,
+                                   Tally& tally) noexcept {
+    if (Options.calls_only && passed_over_ != 0) skip_until(began - 1, tally);
+    ThreadRing* const own = rings_.mine();
+    Frame& frame = keeper_.next_frame();
+    const auto ticks = larger<std::int64_t>(static_cast<std::int64_t>(ended - began), 0);
+    frame.header = {
+        row.serial, row.start_ns, row.interval_ns, event_at(began), ticks, stretch_count_, 0};
+    stretches_[0].begin = event_at(began, PackedSpan::stretch_tag);
+    for (std::uint32_t at = 0; at < stretch_count_; ++at)
+      frame.spans[at] = {stretches_[at].begin, stretches_[at].end};
+    stretches_[0].end = frame.spans[stretch_count_ - 1].end = key_of(own);
+    stretch_count_ = 1;
+
+    const Tag tags = gatherer_.gather(rings_, {frame, names_, tally, own, !is_sound});
+    if (own != nullptr) rings_.rewind(*own);
+    rings_.count_frame();
+    row.thread_wait_ns = (tags & thread_wait_flag) != 0 ? waited_ns(frame, row) : 0;
+  }
+
+  FRAMELEDGER_NOINLINE void skip_until(Ticks at, Tally& tally) noexcept {
+    Frame& frame = keeper_.next_frame();
+    frame.header = {0, 0, 0, event_at(at), 0, 0, 0};
+    gatherer_.gather(rings_, {frame, names_, tally, nullptr, false});
+    passed_over_ = 0;
+  }
+
+  FRAMELEDGER_NOINLINE void offer(std::uint64_t oldest_serial) noexcept {
+    constexpr std::uint64_t least_hitch_ns = 2'000'000;
+    if (!gate.begin_change()) return;  // the capture is over, and is being written
+    const std::uint64_t excess_ns = keeper_.offer(oldest_serial);
+    gate.end_change();
+    if (excess_ns < least_hitch_ns || Options.calls_only) return;
+    const Frame& frame = *keeper_.last_frame();
+    hitch_.header = frame.header;
+    std::memcpy(hitch_.spans, frame.spans, frame.header.size * sizeof(PackedSpan));
+  }
 
   template <class Recorder>
   static TimelineCore& of(void* recorder) noexcept {
@@ -187,19 +198,13 @@ class TimelineCore {
       [](MarkSink& sink, ThreadCache& cache, Event event, Event begin) noexcept {
         return of<Recorder>(sink.recorder).rings_.put(cache, event, begin);
       },
-      [](MarkSink& sink, Name name) noexcept {
+      [](MarkSink& sink, const char* name) noexcept {
         auto& rings = of<Recorder>(sink.recorder).rings_;
-        if (ThreadRing* const ring = rings.mine()) rings.rename(*ring, {name.data, name.size});
+        if (ThreadRing* const ring = rings.mine()) rings.rename(*ring, name);
       },
       [](void* recorder) noexcept { return static_cast<Recorder*>(recorder)->now(); },
-      [](void* recorder, Name name) noexcept {
-        return of<Recorder>(recorder).add_counter(*static_cast<Recorder*>(recorder), name);
-      },
-      []([[maybe_unused]] void* recorder, [[maybe_unused]] std::uint16_t column,
-         [[maybe_unused]] std::uint64_t amount) noexcept {
-        if constexpr (requires(Recorder & with) { with.column_names(); }) {
-          static_cast<Recorder*>(recorder)->count(CounterId{column}, amount);
-        }
+      [](void* recorder, NameCache* cache, Name name, std::uint64_t amount) noexcept {
+        of<Recorder>(recorder).count(*static_cast<Recorder*>(recorder), cache, name, amount);
       }};
 
   template <class Recorder>
@@ -217,15 +222,16 @@ class TimelineCore {
   }
 
   template <class Recorder>
-  std::uint16_t add_counter(Recorder& recorder, [[maybe_unused]] Name name) noexcept {
+  void count(Recorder& recorder, [[maybe_unused]] NameCache* cache, [[maybe_unused]] Name name,
+             [[maybe_unused]] std::uint64_t amount) noexcept {
     if constexpr (requires { recorder.column_names(); }) {
-      return recorder.add_counter({name.data, name.size}).column;
+      const auto add = [&] { return recorder.add_counter({name.data, name.size}).column; };
+      recorder.count(CounterId{cache != nullptr ? cache->number(sink_.id, add) : add()}, amount);
     } else {
       if (!warned_of_counters_) {
         recorder.tally().warn("counters need columns: add Scopes<> to the recorder's features");
       }
       warned_of_counters_ = true;
-      return 0;
     }
   }
 
@@ -239,28 +245,37 @@ class TimelineCore {
     return smaller(ThreadWaits(frame.header, frame.spans, names_).total_ns(), room_ns);
   }
 
-  bool resumes_poll(Event begin) noexcept {
-    ThreadRing* const ring = rings_.mine();
-    return ring != nullptr && rings_.resume(*ring, begin);
+  FRAMELEDGER_NOINLINE Tag tag_for_call(SpanKind kind, const char* function) noexcept {
+    const Tag tag = names_.tag_for(kind, false, function);
+    return tag != 0 ? tag : Names::tag_for(kind);
   }
 
-  FRAMELEDGER_NOINLINE void end_poll(OpenCall open, bool may_repeat, Ticks returned) noexcept {
+  FRAMELEDGER_NOINLINE BeginMark mark_call(Event begin) noexcept {
+    ThreadRing* const ring = rings_.mine();
+    if (ring != nullptr && rings_.resume(*ring, begin, 2 * ticks_per_us_)) return BeginMark::held;
+    return sink_.put(begin) ? BeginMark::own : BeginMark::none;
+  }
+
+  /// A loop that spins on a poll makes one span, or it would fill the ring.
+  FRAMELEDGER_NOINLINE void mark_return(Event begin, BeginMark mark, bool may_repeat,
+                                        Ticks returned) noexcept {
+    if (mark == BeginMark::none && !sink_.put(begin)) return;
     ThreadRing* const ring = rings_.mine();
     if (ring == nullptr) return;
-    const Event begin =
-        open.extends_poll ? ring->held_begin.load() : event_at(open.since, open.tag);
-    if (!may_repeat) return sink_.end(begin, returned);
-    rings_.hold(*ring, begin, event_at(returned, end_flag));
+    if (mark == BeginMark::held) begin = ring->held_begin.load();
+    may_repeat ? rings_.hold(*ring, begin, event_at(returned, end_flag))
+               : sink_.end(begin, returned);
   }
 
-  void begin_unnamed(bool counts, SpanKind kind) noexcept {
-    if (counts) begin_mark(sink_, Names::tag_for(kind), sink_.now());
-  }
-  FRAMELEDGER_NOINLINE void end_unnamed(bool counts, SpanKind kind) noexcept {
-    if (counts) sink_.put(event_at(sink_.now(), end_by_name_tag), Names::tag_for(kind));
+  FRAMELEDGER_NOINLINE void end_by_name(SpanKind kind, Ticks at) noexcept {
+    sink_.put(event_at(at, end_by_name_tag), Names::tag_for(kind));
   }
 
   MarkSink sink_;
+  Relaxed<Ticks> unmarked_until_;  // with calls_only: calls that return before this are left out
+  Relaxed<std::int64_t> ticks_per_us_;
+  bool is_passed_over_ = false;
+  std::uint32_t passed_over_ = 0;  // frames since events were last read
   HookEntry in_recorder_{};
   Relaxed<bool> warned_of_counters_;
   ThreadCpuMeter cpu_;
@@ -274,5 +289,4 @@ class TimelineCore {
   FrozenFrames<8 * Options.frame_spans> frozen_{};
 };
 
-}  // namespace detail
-}  // namespace frameledger
+}  // namespace frameledger::detail

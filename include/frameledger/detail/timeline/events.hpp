@@ -8,6 +8,18 @@
 #include "frameledger/detail/frames/name_cache.hpp"
 #include "frameledger/detail/platform.hpp"
 
+#if !FRAMELEDGER_GNU
+#include <cstring>
+#endif
+
+// For code that runs once, and that every file with a macro compiles. To optimise it would add a
+// third to the time of a small file.
+#if FRAMELEDGER_GNU && !defined(__clang__)
+#define FRAMELEDGER_RUNS_ONCE __attribute__((noinline, optimize("O0")))
+#else
+#define FRAMELEDGER_RUNS_ONCE FRAMELEDGER_NOINLINE
+#endif
+
 namespace frameledger {
 
 /// What a thread was doing. From `end` to `allocate` they are the timed calls, in the order of
@@ -28,8 +40,7 @@ enum class SpanKind : std::uint8_t {
 /// A name as the host gives it: a C string, or anything with data() and size().
 struct Name {
   // NOLINTBEGIN(google-explicit-constructor)
-  constexpr Name(const char* text) noexcept
-      : data(text != nullptr ? text : ""), size(__builtin_strlen(data)) {}
+  Name(const char* text) noexcept : data(text != nullptr ? text : ""), size(length_of(data)) {}
   constexpr Name(const char* bytes, std::size_t count) noexcept : data(bytes), size(count) {}
   template <class Text>
   requires requires(const Text& text) { text.size(); }
@@ -39,6 +50,13 @@ struct Name {
 
   const char* data;
   std::size_t size;
+
+ private:
+#if FRAMELEDGER_GNU
+  static std::size_t length_of(const char* text) noexcept { return __builtin_strlen(text); }
+#else
+  static std::size_t length_of(const char* text) noexcept { return std::strlen(text); }
+#endif
 };
 
 namespace detail {
@@ -74,6 +92,14 @@ struct EventRing {
     if (begin != 0) to[at++ & wrap] = begin;
     head.release(at);
   }
+
+  FRAMELEDGER_INLINE bool put_within_limit(Event event, Event begin) noexcept {
+    const std::uint64_t at = head.load();
+    if (at >= limit) [[unlikely]]
+      return false;
+    put(at, event, begin);
+    return true;
+  }
 };
 
 /// What a thread remembers, in each shared library for itself.
@@ -100,10 +126,10 @@ struct MarkSink {
     /// A scope is `by_hand` if the host must remember to end it.
     Tag (*tag_for)(MarkSink&, SpanKind, bool by_hand, Name) noexcept;
     bool (*put_slowly)(MarkSink&, ThreadCache&, Event event, Event begin) noexcept;
-    void (*name_thread)(MarkSink&, Name) noexcept;
+    void (*name_thread)(MarkSink&, const char* name) noexcept;
     std::uint64_t (*now)(void* recorder) noexcept;
-    std::uint16_t (*add_counter)(void* recorder, Name) noexcept;
-    void (*count)(void* recorder, std::uint16_t column, std::uint64_t amount) noexcept;
+    /// `cache` may be null.
+    void (*count)(void* recorder, NameCache* cache, Name, std::uint64_t amount) noexcept;
   };
 
   std::uint64_t id = 0;  ///< no other in the process has had it
@@ -119,12 +145,8 @@ struct MarkSink {
   /// `begin` is 0, or the begin that `event` ends. False if there was no room, which is counted.
   FRAMELEDGER_INLINE bool put(Event event, Event begin = 0) noexcept {
     ThreadCache& cache = thread_cache;
-    if (cache.sink_id == id) [[likely]] {
-      EventRing& ring = *cache.ring;
-      const std::uint64_t head = ring.head.load();
-      if (head < ring.limit) [[likely]]
-        return ring.put(head, event, begin), true;
-    }
+    if (cache.sink_id == id && cache.ring->put_within_limit(event, begin)) [[likely]]
+      return true;
     return calls->put_slowly(*this, cache, event, begin);
   }
 

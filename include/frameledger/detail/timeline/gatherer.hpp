@@ -79,7 +79,7 @@ class Gatherer {
     const std::uint64_t due = is_own || job_->takes_all ? head : smaller(thread.head_seen, head);
     std::uint64_t at = read_until<false>(ring, thread, tail, due);
     if (at < head) at = read_until<true>(ring, thread, at, head);
-    thread.head_seen = is_own ? 0 : head;
+    thread.head_seen = at < head ? head : 0;
     thread.end = size_;
     ring.tail.release(at);
   }
@@ -100,9 +100,17 @@ class Gatherer {
       if (StopsAtEnd && static_cast<std::int64_t>(ended - event) < 0 && is_timed(event)) break;
       ++at;
       if ((event & end_flag) == 0 && size < room) {
+        tags |= event;
+        // Most spans have no children, and those need not be opened.
+        if (at < head && tag_of(events[at & mask]) == end_flag &&
+            events[(at + 1) & mask] == event &&
+            (!StopsAtEnd || static_cast<std::int64_t>(ended - events[at & mask]) >= 0)) {
+          spans[size++] = {event, (events[at & mask] - end_flag) | top};
+          at += 2;
+          continue;
+        }
         spans[size] = {event, top};
         top = size++;
-        tags |= event;
         continue;
       }
       const Event begin = (event & end_flag) != 0 ? events[at++ & mask] : 0;

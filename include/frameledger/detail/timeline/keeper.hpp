@@ -20,7 +20,7 @@ template <std::size_t Capacity, std::size_t FrameSpans>
 class Keeper {
  public:
   using Store = FrameStore<Capacity>;
-  static_assert(Capacity >= 8 * FrameSpans && FrameSpans % 16 == 0);
+  static_assert(FrameSpans % 16 == 0 && Capacity >= 128);
 
   /// A recent frame, which may yet turn out to be the neighbour of a slow one.
   struct Candidate {
@@ -33,6 +33,7 @@ class Keeper {
   void restart(bool streams) noexcept {
     store_.clear();
     outbox.clear();
+    dropped.store(0);
     policy_ = {};
     state_ = {};
     state_.streams = streams;
@@ -72,6 +73,16 @@ class Keeper {
     return noted.excess_ns;
   }
 
+  /// True if the next frame will be kept whatever its length.
+  bool wants(std::uint64_t serial) const noexcept {
+    return state_.follows_slow || policy_.weight_of(serial) != 0;
+  }
+  /// In place of offer(), for a frame that was not gathered.
+  void pass_over(std::uint64_t interval_ns) noexcept {
+    state_.allowance.earn(interval_ns);
+    policy_.note_ordinary(interval_ns);
+  }
+
   /// Makes the last frame one of the slowest, whatever its length.
   void favour_last() noexcept {
     if (last_frame() == nullptr) return;
@@ -104,7 +115,8 @@ class Keeper {
   const DetailPolicy<>& policy() const noexcept { return policy_; }
 
   /// For a stream: headers, each followed by its frame's spans.
-  Ring<PackedSpan, 4 * FrameSpans> outbox{};
+  Ring<PackedSpan, larger(Capacity / 8, header_size + FrameSpans)> outbox{};
+  Shared<std::uint64_t> dropped{};
 
  private:
   static constexpr std::uint32_t recent_count = 4;
@@ -115,18 +127,21 @@ class Keeper {
     bool follows_slow = false;
     bool follows_slowest = false;
     std::uint32_t hand = 0;
-    DetailPolicy<>::Sizes passed;  // by the hand, in this round
+    std::uint64_t passed = 0;  // spans that were left by the hand, in this round
     std::uint64_t oldest_serial = 0;
     std::uint64_t loosened_at = 0;
     Allowance allowance;
   };
 
   FRAMELEDGER_NOINLINE void keep_recent(bool among_slowest) noexcept {
+    const std::uint64_t serial = last_frame()->header.serial;
     state_.follows_slow = true;
     state_.follows_slowest |= among_slowest;
     for (std::uint32_t back = 0; back <= neighbours_before; ++back) {
       Candidate& candidate = recent_[(newest_ - back) % recent_count];
-      if (candidate.is_row) keep(candidate, among_slowest, true);
+      if (candidate.is_row && serial - candidate.frame.header.serial <= neighbours_before) {
+        keep(candidate, among_slowest, true);
+      }
     }
   }
 
@@ -141,9 +156,16 @@ class Keeper {
       if (candidate.was_stored) store_.find(header.serial).was_streamed = true;
     }
     if (candidate.was_stored || (!in_turn && !among_worst)) return;
+    if (header.size > Store::room / 8) return drop(candidate);
     while (!store_.has_room_for(header)) move_hand();
     store_.add(header, candidate.frame.spans, candidate.was_streamed);
     candidate.was_stored = true;
+  }
+
+  /// It is too large for the store.
+  void drop(Candidate& candidate) noexcept {
+    if (!candidate.was_streamed) dropped.add_alone(candidate.frame.header.size);
+    candidate.was_streamed = true;  // so that it is counted once
   }
 
   void send(const PackedFrame<FrameSpans>& frame) noexcept {
@@ -158,31 +180,33 @@ class Keeper {
   void age(std::uint64_t oldest_serial, std::uint64_t serial) noexcept {
     state_.oldest_serial = oldest_serial;
     if (serial % 8 != 0) return;
-    policy_.forget_before(oldest_serial);
-    for (int step = 0; step < 8; ++step) move_hand();
+    if (serial % 64 == 0) policy_.forget_before(oldest_serial);
+    for (int step = 0; step < 24; ++step) move_hand();  // faster than frames come and go
     if (serial - state_.loosened_at < (serial - oldest_serial) / 2) return;
     state_.loosened_at = serial;
     if (store_.used() < Store::room / 8 * 3) policy_.loosen();
   }
 
   void move_hand() noexcept {
-    if (state_.hand >= store_.count()) {
-      // Frames that were among the worst when the hand passed may since have been outdone.
-      if (state_.passed.extra > Store::room / 2)
-        state_.passed = measure(policy_, state_.oldest_serial, ~std::uint64_t{0});
-      if (state_.passed.total() > Store::room / 8 * 7) policy_.tighten(state_.passed, Store::room);
-      state_.passed = {};
-      state_.hand = 0;
-      return;
-    }
+    if (state_.hand >= store_.count()) return end_round();
     FrameHeader& header = store_[state_.hand].header;
     header.weight = policy_.weight_of(header.serial, header.weight);
     const Keep keep = header.serial < state_.oldest_serial
                           ? Keep::no
                           : policy_.keeps(header.serial, header.weight);
     if (keep == Keep::no) return let_go(header);
-    state_.passed.add(keep, Store::room_for(header));
+    state_.passed += Store::room_for(header);
     ++state_.hand;
+  }
+
+  void end_round() noexcept {
+    constexpr std::uint64_t too_much = Store::room / 8 * 7;
+    if (state_.passed > too_much) {
+      // Frames may have been outdone, or lost their rows, since the hand passed them.
+      const DetailPolicy<>::Sizes sizes = measure(policy_, state_.oldest_serial, ~std::uint64_t{0});
+      if (sizes.total() > too_much) policy_.tighten(sizes, Store::room);
+    }
+    state_.passed = state_.hand = 0;
   }
 
   void let_go(const FrameHeader& header) noexcept {

@@ -33,11 +33,8 @@ inline OpenMark begin_named(MarkSink* sink, SpanKind kind, bool by_hand, Name na
   return {sink, begin_mark(*sink, tag, sink->now())};
 }
 
-/// A macro's name, and a cache for it if the name never changes.
-struct MacroSite {
-  MarkSink* sink;
-  NameCache* cache;
-};
+/// In place of a NameCache, for a name that may change.
+struct NoCache {};
 
 template <SpanKind Kind>
 class [[nodiscard]] ScopedMark {
@@ -45,12 +42,10 @@ class [[nodiscard]] ScopedMark {
   template <class Recorder>
   ScopedMark(Recorder& recorder, Name name) noexcept
       : open_(begin_named(sink_of(recorder), Kind, false, name)) {}
-  FRAMELEDGER_INLINE ScopedMark(MacroSite site, Name name) noexcept {
-    if (site.sink == nullptr) return;
-    open_ = site.cache != nullptr
-                ? OpenMark{site.sink, begin_mark(*site.sink, *site.cache, Kind, name)}
-                : begin_named(site.sink, Kind, false, name);
-  }
+  FRAMELEDGER_INLINE ScopedMark(MarkSink* sink, NameCache* cache, Name name) noexcept
+      : open_{sink, sink != nullptr ? begin_mark(*sink, *cache, Kind, name) : 0} {}
+  FRAMELEDGER_INLINE ScopedMark(MarkSink* sink, NoCache /*cache*/, Name name) noexcept
+      : open_(begin_named(sink, Kind, false, name)) {}
   ScopedMark(const ScopedMark&) = delete;
   ScopedMark& operator=(const ScopedMark&) = delete;
   FRAMELEDGER_INLINE ~ScopedMark() {
@@ -61,17 +56,18 @@ class [[nodiscard]] ScopedMark {
   OpenMark open_;
 };
 
-FRAMELEDGER_INLINE void count_at(MacroSite site, Name name, std::uint64_t amount) noexcept {
-  MarkSink* const sink = site.sink;
-  if (sink == nullptr) return;
-  const auto add = [&] { return sink->calls->add_counter(sink->recorder, name); };
-  const std::uint16_t column = site.cache != nullptr ? site.cache->number(sink->id, add) : add();
-  if (column != 0) sink->calls->count(sink->recorder, column, amount);
+FRAMELEDGER_INLINE void count_at(MarkSink* sink, NameCache* cache, Name name,
+                                 std::uint64_t amount) noexcept {
+  if (sink != nullptr) sink->calls->count(sink->recorder, cache, name, amount);
+}
+FRAMELEDGER_INLINE void count_at(MarkSink* sink, NoCache /*cache*/, Name name,
+                                 std::uint64_t amount) noexcept {
+  count_at(sink, nullptr, name, amount);
 }
 
 /// The thread keeps the name for captures that start later.
-FRAMELEDGER_HIDDEN FRAMELEDGER_NOINLINE inline void name_thread_at(MarkSink* sink,
-                                                                   Name name) noexcept {
+FRAMELEDGER_HIDDEN FRAMELEDGER_RUNS_ONCE inline void name_thread_at(MarkSink* sink,
+                                                                    Name name) noexcept {
   char* const kept = thread_cache.given_name;
   const std::size_t size = smaller(name.size, sizeof thread_cache.given_name - 1);
   for (std::size_t at = 0; at < size; ++at) kept[at] = name.data[at];
@@ -105,23 +101,23 @@ class [[nodiscard]] RoutedPass {
  public:
   template <class Recorder, class Commands>
   RoutedPass(Recorder& recorder, const Commands& commands, Name name) noexcept
-      : RoutedPass(detail::MacroSite{detail::sink_of(recorder), nullptr}, commands, name) {}
+      : RoutedPass(detail::sink_of(recorder), detail::NoCache{}, commands, name) {}
   template <class Commands>
-  FRAMELEDGER_INLINE RoutedPass(detail::MacroSite site, const Commands& commands,
-                                Name name) noexcept {
-    if (site.sink == nullptr || site.sink->passes.begin == nullptr) return;
-    route_ = site.sink->passes;
+  FRAMELEDGER_INLINE RoutedPass(detail::MarkSink* sink, detail::NoCache /*cache*/,
+                                const Commands& commands, Name name) noexcept {
+    if (sink == nullptr || sink->passes.begin == nullptr) return;
+    route_ = &sink->passes;
     commands_ = detail::handle_of(commands);
-    pass_ = route_.begin(route_.context, commands_, name);
+    pass_ = route_->begin(route_->context, commands_, name);
   }
   RoutedPass(const RoutedPass&) = delete;
   RoutedPass& operator=(const RoutedPass&) = delete;
   FRAMELEDGER_INLINE ~RoutedPass() {
-    if (pass_ != 0) route_.end(route_.context, commands_, pass_);
+    if (pass_ != 0 && route_->end != nullptr) route_->end(route_->context, commands_, pass_);
   }
 
  private:
-  detail::PassRoute route_;
+  const detail::PassRoute* route_ = nullptr;
   void* commands_ = nullptr;
   std::uint64_t pass_ = 0;
 };
@@ -143,7 +139,7 @@ inline void end_scope(OpenMark open) noexcept {
 /// Adds to a counter's cell in the frame that is being measured.
 template <class Recorder>
 void count(Recorder& recorder, Name name, std::uint64_t amount = 1) noexcept {
-  detail::count_at({detail::sink_of(recorder), nullptr}, name, amount);
+  detail::count_at(detail::sink_of(recorder), nullptr, name, amount);
 }
 
 /// Names the calling thread, in place of the system's name for it.

@@ -75,8 +75,9 @@ struct ProcessNote {
 };
 
 // NOLINTBEGIN(performance-no-int-to-ptr): the loader gives addresses as numbers
-FRAMELEDGER_HIDDEN inline int read_process_note(LoadedObject* object, std::size_t /*size*/,
-                                                void* found) noexcept {
+FRAMELEDGER_HIDDEN FRAMELEDGER_RUNS_ONCE inline int read_process_note(LoadedObject* object,
+                                                                      std::size_t /*size*/,
+                                                                      void* found) noexcept {
   constexpr std::uint32_t note_segment = 4;
   for (std::uint16_t index = 0; index < object->header_count; ++index) {
     const ProgramHeader& header = object->headers[index];
@@ -99,7 +100,7 @@ FRAMELEDGER_HIDDEN inline int read_process_note(LoadedObject* object, std::size_
 }
 // NOLINTEND(performance-no-int-to-ptr)
 
-FRAMELEDGER_HIDDEN FRAMELEDGER_NOINLINE inline ProcessRecord* find_process_record() noexcept {
+FRAMELEDGER_HIDDEN FRAMELEDGER_RUNS_ONCE inline ProcessRecord* find_process_record() noexcept {
   // The flag '?' ties the note to this function, so that the linker keeps one copy of both.
   __asm__(
       ".pushsection .note.frameledger, \"a?\", %note\n"

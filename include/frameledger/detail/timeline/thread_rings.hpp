@@ -24,7 +24,7 @@ struct alignas(64) ThreadRing : EventRing {
   Relaxed<bool> is_holding;
   Relaxed<ThreadKey> key;
   Relaxed<std::uint32_t> name_reads_left;
-  Shared<std::uint64_t> owner;
+  Shared<std::uint64_t> owner;  ///< as the system knows it
   alignas(64) Shared<std::uint64_t> tail;
 };
 
@@ -76,8 +76,7 @@ class ThreadRings {
   }
 
   /// In place of the begin of a call. True if it goes on with the poll that is held.
-  static bool resume(ThreadRing& ring, Event begin) noexcept {
-    constexpr std::int64_t longest_gap_ticks = 4096;  // a microsecond or a few
+  static bool resume(ThreadRing& ring, Event begin, std::int64_t longest_gap_ticks) noexcept {
     if (!ring.is_holding || tag_of(ring.held_begin.load()) != tag_of(begin) ||
         ticks_between(ring.held_end.load(), begin) > longest_gap_ticks) {
       return false;
@@ -174,8 +173,8 @@ class ThreadRings {
     for (std::size_t at = 0; at < used(); ++at) {
       ThreadRing& ring = rings_[at];
       std::uint64_t owner = ring.owner.load();
-      if (owner != 0 && room_in(ring) >= Events / 2 && has_thread_ended(owner) &&
-          room_in(ring) >= Events / 2 && ring.owner.replace(owner, own.system_id)) {
+      if (owner != 0 && has_thread_ended(owner) && room_in(ring) >= Events / 2 &&
+          ring.owner.replace(owner, own.system_id)) {
         return &ring;
       }
     }

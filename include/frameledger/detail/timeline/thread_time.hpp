@@ -72,6 +72,8 @@ class ThreadWaits {
     bool is_wanted = false;
     for (std::uint32_t at = 0; at < header_.size; ++at) {
       const PackedSpan& span = spans_[at];
+      static_assert(thread_wait_flag > PackedSpan::thread_tag);
+      if ((span.begin & (thread_wait_flag | name_mask)) < PackedSpan::thread_tag) continue;
       if (span.name() == PackedSpan::thread_tag) is_wanted = is_same_thread(span.end, thread);
       if ((span.begin & thread_wait_flag) != 0 && is_wanted && !is_counted(at)) total += own(at);
     }
