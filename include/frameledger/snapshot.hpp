@@ -19,28 +19,27 @@ namespace frameledger {
 template <class Recorder>
 class Snapshot {
  public:
-  explicit Snapshot(const Recorder& recorder, double seconds = Request::no_time_limit)
-      : recorder_(&recorder), result_(Request{seconds}.validate()) {
-    if (result_ && recorder.row_count() == 0) {
-      result_ = {recorder.running() || recorder.finished() ? Error::no_frames : Error::not_started};
+  explicit Snapshot(const Recorder& source, double seconds = Request::no_time_limit)
+      : recorder_(&source), result_(Request{seconds}.validate()) {
+    if (result_ && source.row_count() == 0) {
+      result_ = {source.running() || source.finished() ? Error::no_frames : Error::not_started};
     }
     // Those rows are another thread's to take at any time.
-    if (result_ && recorder.request().when_full == WhenFull::drop)
-      result_ = {Error::capture_running};
+    if (result_ && source.request().when_full == WhenFull::drop) result_ = {Error::capture_running};
     if (!result_) return;
     copy_rows(Request{seconds}.duration_ns());
     const std::uint64_t first = rows_.items.front().serial;
     const std::uint64_t last = rows_.items.back().serial;
-    header_.describe(recorder, recorder.request(), recorder.counters());
-    detail::put_start(header_.notes, recorder.axis_origin(), rows_.items.front().start_ns);
+    header_.describe(source, source.request(), source.counters());
+    detail::put_start(header_.notes, source.axis_origin(), rows_.items.front().start_ns);
     if constexpr (detail::KeepsSpans<Recorder>) {
-      detail::warn_of_overwritten_spans(header_, recorder.gpu(), rows_, 0, rows_.end());
-      spans_.thinned = recorder.gpu().for_each_span([&](const Span& span) {
+      detail::warn_of_overwritten_spans(header_, source.gpu(), rows_, 0, rows_.end());
+      spans_.thinned = source.gpu().for_each_span([&](const Span& span) {
         if (span.serial_near(first) - first <= last - first) spans_.items.push_back(span);
       });
     }
     if constexpr (detail::KeepsTimeline<Recorder>) {
-      const auto& keeper = recorder.timeline().keeper();
+      const auto& keeper = source.timeline().keeper();
       detail::copy_frames(keeper, keeper.policy(), first, last,
                           [this](const detail::PackedSpan* spans, std::size_t count) {
                             cpu_frames_.insert(cpu_frames_.end(), spans, spans + count);

@@ -40,8 +40,8 @@ template <SpanKind Kind>
 class [[nodiscard]] ScopedMark {
  public:
   template <class Recorder>
-  ScopedMark(Recorder& recorder, Name name) noexcept
-      : open_(begin_named(sink_of(recorder), Kind, false, name)) {}
+  ScopedMark(Recorder& owner, Name name) noexcept
+      : open_(begin_named(sink_of(owner), Kind, false, name)) {}
   FRAMELEDGER_INLINE ScopedMark(MarkSink* sink, NameCache* cache, Name name) noexcept
       : open_{sink, sink != nullptr ? begin_mark(*sink, *cache, Kind, name) : 0} {}
   FRAMELEDGER_INLINE ScopedMark(MarkSink* sink, NoCache /*cache*/, Name name) noexcept
@@ -100,8 +100,8 @@ using Wait = detail::ScopedMark<SpanKind::thread_wait>;
 class [[nodiscard]] RoutedPass {
  public:
   template <class Recorder, class Commands>
-  RoutedPass(Recorder& recorder, const Commands& commands, Name name) noexcept
-      : RoutedPass(detail::sink_of(recorder), detail::NoCache{}, commands, name) {}
+  RoutedPass(Recorder& owner, const Commands& commands, Name name) noexcept
+      : RoutedPass(detail::sink_of(owner), detail::NoCache{}, commands, name) {}
   template <class Commands>
   FRAMELEDGER_INLINE RoutedPass(detail::MarkSink* sink, detail::NoCache /*cache*/,
                                 const Commands& commands, Name name) noexcept {
