@@ -169,8 +169,8 @@ TEST_CASE("threads mark, poll and pass scopes on while frames end and captures a
   std::atomic<bool> done = false;
   std::thread pool([&] {
     for (int round = 0; round < 3; ++round) {
-      std::vector<std::thread> workers;
-      for (int index = 0; index < 64; ++index) workers.emplace_back(work);
+      std::vector<std::thread> workers(64);
+      for (std::thread& worker : workers) worker = std::thread(work);
       for (std::thread& worker : workers) worker.join();
     }
     done = true;
