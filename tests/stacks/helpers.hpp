@@ -20,8 +20,9 @@ inline std::map<std::string, std::vector<frameledger::analysis::Cause>> function
   using namespace frameledger::analysis;
   const std::vector<Hitch> hitches = detect_hitches(capture.interval_ns());
   std::map<std::string, std::vector<Cause>> by_name;
-  for (auto& [row, cause] : blame_stacks(capture, mark_rows(hitches, capture.frames()), hitches)) {
-    if (capture.interval_ns()[row] > 55'000'000) by_name[std::string(cause.name)].push_back(cause);
+  for (auto& [row, causes] : blame_stacks(capture, mark_rows(hitches, capture.frames()), hitches)) {
+    if (capture.interval_ns()[row] < 55'000'000) continue;
+    for (const Cause& cause : causes) by_name[std::string(cause.name)].push_back(cause);
   }
   return by_name;
 }

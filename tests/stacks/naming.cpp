@@ -44,7 +44,7 @@ TEST_CASE("a stall is traced to its function, with its line and all its callers"
 }
 
 TEST_CASE("a wait is followed to the thread whose work ended it, and not to a busy bystander") {
-  const std::string kind = GENERATE("worker", "sleeping_worker", "timed_wait");
+  const std::string kind = GENERATE("worker", "sleeping_worker", "spun_for", "timed_wait");
   INFO(kind);
   const Capture capture = capture_of(Workplace(), stalls(kind), {"BYSTANDER=1"});
   auto blamed = functions_blamed(capture);

@@ -1,12 +1,14 @@
-// stall-program KIND FRAMES EVERY STALL_MS WORK_MS
+// stall-program KIND FRAMES EVERY STALL_MS WORK_MS [LATER_WORK_MS]
 //
 // Each frame works for WORK_MS. Every EVERY'th also stalls, by turns before and after that work, in
-// the function `stall_KIND`. It is built like a shipping game: optimised, with no frame pointers.
+// the function `stall_KIND`. LATER_WORK_MS follow its submit.
+// It is built like a shipping game: optimised, with no frame pointers.
 #include <alloca.h>
 #include <dlfcn.h>
 #include <pthread.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <chrono>
 #include <cmath>
 #include <condition_variable>
@@ -87,6 +89,19 @@ OWN_FRAME void wait_for_worker(Time time) {
   }).join();
 }
 
+/// With no `pause` instruction, and no system call.
+OWN_FRAME void stall_spun_for(Time time) { SPIN(time + 3us); }
+OWN_FRAME void spin_for_worker(Time time) {
+  std::atomic<bool> is_done = false;
+  std::thread worker([&] {
+    pthread_setname_np(pthread_self(), "loader");
+    stall_spun_for(time);
+    is_done = true;
+  });
+  while (!is_done) continue;
+  worker.join();
+}
+
 OWN_FRAME void stall_timed_wait(Time time) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
@@ -117,7 +132,7 @@ OWN_FRAME void stall_then_die(Time time) {
 void replace_program(Time /*time*/) { execlp("sh", "sh", "-c", "sleep 0.3; exit 7", nullptr); }
 
 int main(int argc, char** argv) {
-  expect(argc == 6);
+  expect(argc >= 6);
   const std::map<std::string, void (*)(Time)> stalls = {
       {"running", stall_running},
       {"sleeping", stall_sleeping},
@@ -127,6 +142,7 @@ int main(int argc, char** argv) {
       {"in_two", stall_in_two},
       {"worker", wait_for_worker<stall_worker>},
       {"sleeping_worker", wait_for_worker<stall_sleeping_worker>},
+      {"spun_for", spin_for_worker},
       {"timed_wait", stall_timed_wait},
       {"library", call_library},
       {"killed", stall_then_die},
@@ -150,6 +166,7 @@ int main(int argc, char** argv) {
     if (stalls_now && !stalls_first) stall(stall_time);
     app.record(app.commands, 100);
     app.submit(app.commands);
+    if (argc > 6) usual_work(std::chrono::milliseconds(std::atoi(argv[6])));
     app.present({swapchain});
   }
 }

@@ -29,6 +29,7 @@ add_library(frameledger_analysis STATIC
   runs.cpp
   spikes.cpp
   stacks.cpp
+  stalls.cpp
   statistics.cpp
   summary.cpp
   text.cpp

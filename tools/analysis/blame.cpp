@@ -150,7 +150,7 @@ void blame(const Capture& capture, const std::vector<bool>& is_hitch, std::vecto
   GpuBlame gpu(capture);
   TimelineBlame timeline(capture, is_hitch, gpu);
   TotalsBlame totals(capture, is_hitch, gpu);
-  const std::map<std::size_t, Cause> functions = blame_stacks(capture, is_hitch, hitches);
+  const FunctionCauses functions = blame_stacks(capture, is_hitch, hitches);
   for (Hitch& hitch : hitches) {
     const UsualFrames usual(hitch.row, is_hitch);
     blame_phase(hitch, usual, phases);
@@ -161,7 +161,7 @@ void blame(const Capture& capture, const std::vector<bool>& is_hitch, std::vecto
       hitch.cause = totals.cause_of(hitch, usual);
       if (hitch.cause) hitch.other_causes.clear();
     }
-    if (functions.contains(hitch.row)) prefer_function(hitch, functions.at(hitch.row));
+    if (functions.contains(hitch.row)) add_functions(hitch, functions.at(hitch.row));
     const bool is_gpu = hitch.cause && (hitch.cause->kind == Cause::Kind::gpu ||
                                         hitch.cause->kind == Cause::Kind::gpu_pass);
     if (!is_gpu && !is_blocking(hitch.phase)) gpu.note_cpu_stall(hitch.row, hitch.excess_ns());

@@ -8,12 +8,15 @@
 
 namespace frameledger::analysis {
 
-/// By row, for those hitches whose samples show a cause. They are judged together, since a short
-/// one has too few samples to tell a function's usual callee from a chance one.
-std::map<std::size_t, Cause> blame_stacks(const Capture& capture, const std::vector<bool>& is_hitch,
-                                          const std::vector<Hitch>& hitches);
+/// By row, for those hitches whose samples show a cause.
+using FunctionCauses = std::map<std::size_t, std::vector<Cause>>;
 
-/// Makes the function the hitch's cause, unless the one that it has says more.
-void prefer_function(Hitch& hitch, Cause function);
+/// Hitches are judged together, since a short one has too few samples to tell a function's usual
+/// callee from a chance one.
+FunctionCauses blame_stacks(const Capture& capture, const std::vector<bool>& is_hitch,
+                            const std::vector<Hitch>& hitches);
+
+/// The functions take the place of the hitch's causes for the same time, unless those say more.
+void add_functions(Hitch& hitch, std::vector<Cause> functions);
 
 }  // namespace frameledger::analysis

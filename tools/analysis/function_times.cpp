@@ -20,8 +20,7 @@ void FunctionTimes::add(const StackSample& sample, double ns) {
     FunctionTime& time = functions_[function];
     time.ns += ns;
     time.depth_ns += ns * static_cast<double>(depth);
-    if (depth + 1 != calls.size()) continue;
-    time.own_ns += ns;
+    if (depth + 1 == calls.size()) time.own_ns += ns;
     if (is_blocked(sample.activity)) time.blocked_ns += ns;
   }
 }
@@ -90,7 +89,7 @@ EvenProfile even_profile(const Stacks& stacks) {
     const Stack& call = *times.call_of(function, times.typical_sample(function).stack);
     profile.functions.push_back({&stacks.functions[call.function], call.line,
                                  time.own_ns / times.ns(), time.ns / times.ns(),
-                                 time.blocked_ns / time.own_ns});
+                                 time.blocked_ns / times.ns()});
   }
   return profile;
 }

@@ -31,7 +31,6 @@ class FunctionTimes {
   void add(const StackSample& sample, double ns);
 
   const std::map<std::uint32_t, FunctionTime>& all() const { return functions_; }
-  const std::vector<Part>& parts() const { return parts_; }
   double ns() const { return ns_; }
   double samples() const { return samples_; }
 
@@ -66,9 +65,10 @@ class FunctionTimes {
 struct HotFunction {
   const StackFunction* function = nullptr;
   std::uint32_t line = 0;
-  double own_share = 0;  ///< of the time of the frame's thread
+  // Shares of the time of the frame's thread.
+  double own_share = 0;
   double share = 0;
-  double blocked_share = 0;  ///< of its own time
+  double blocked_share = 0;  ///< with its callees
 };
 
 struct EvenProfile {

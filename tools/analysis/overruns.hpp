@@ -26,21 +26,25 @@ struct Overrun {
   };
 
   std::int64_t due_ns = 0;
-  std::vector<Part> parts;  ///< of the frame's thread, in order
+  std::int64_t unseen_ns = 0;  ///< before its first sample
+  std::int64_t extra_ns = 0;   ///< That, and all its samples.
+  std::vector<Part> parts;     ///< of the frame's thread, in order
   // From the first sample in which it may have waited for a thread, to the last.
   std::int64_t wait_start_ns = 0;
   std::int64_t wait_end_ns = 0;
   std::int64_t sure_wait_end_ns = 0;
   std::vector<BusyThread> busy_threads;
 
-  std::int64_t extra_ns() const { return parts.back().sample->end_ns() - due_ns; }
+  bool is_in_its_wait(const StackSample& sample) const {
+    return sample.start_ns >= wait_start_ns && sample.start_ns < wait_end_ns;
+  }
 };
 
 std::vector<Overrun> overruns_of(const Capture& capture, const Plumbing& plumbing, std::size_t row,
                                  const UsualFrames& usual);
 
-/// Adds what that thread did from the start of the overrun's wait until `end_ns`.
-void add_work_in_wait(const Stacks& stacks, const Overrun& overrun, std::uint32_t thread,
-                      std::int64_t end_ns, FunctionTimes& times);
+/// What that thread did from the start of the overrun's wait until `end_ns`.
+std::vector<FunctionTimes::Part> work_in_wait(const Stacks& stacks, const Overrun& overrun,
+                                              std::uint32_t thread, std::int64_t end_ns);
 
 }  // namespace frameledger::analysis

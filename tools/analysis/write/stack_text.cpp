@@ -69,7 +69,12 @@ std::string suggest_stacks(const Summary& summary) {
     return "To name the functions behind hitches with no known cause, capture again with "
            "'frameledger run --stacks'.";
   }
-  if (note_field(capture.note("stacks"), "even_hz") != "0") return {};
+  const bool has_doubts =
+      std::any_of(summary.hitches.begin(), summary.hitches.end(), [&](const Hitch& hitch) {
+        return is_in_code(hitch) && hitch.excess_ns() < 2 * hitch.usual_ns &&
+               !capture.stacks.samples_of({hitch.row, hitch.row + 1}).empty();
+      });
+  if (!has_doubts || note_field(capture.note("stacks"), "even_hz") != "0") return {};
   return "A stall no longer than the usual work beside it can be told from that work only with "
          "--stacks-rate.";
 }
@@ -100,7 +105,7 @@ Table function_table(const Summary& summary, std::size_t most_rows) {
   if (table.rows.empty()) return table;
   table.notes.push_back(fmt::format(
       "Shares of {} samples, taken evenly over all frames. Own time includes the C and C++ run "
-      "time and the driver, and 'blocked' is a part of it.",
+      "time and the driver. 'blocked' includes the callees.",
       summary.profile.samples));
   return table;
 }

@@ -95,7 +95,8 @@ std::optional<ThreadLook> Onlooker::look(pid_t thread, Tracer& tracer, const IsW
   if (attempt == Attempt::is_running && !look_at_running(look, tracer, is_wanted)) {
     return std::nullopt;
   }
-  std::sscanf(process_.thread_file(thread, "schedstat").c_str(), "%*s %" SCNd64, &look.queued_ns);
+  std::sscanf(process_.thread_file(thread, "schedstat").c_str(), "%" SCNd64 " %" SCNd64,
+              &look.cpu_ns, &look.queued_ns);
   return look;
 }
 

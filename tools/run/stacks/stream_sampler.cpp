@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <frameledger/clock.hpp>
+#include <tuple>
 
 namespace frameledger::run {
 namespace {
@@ -15,6 +16,19 @@ constexpr std::int64_t longest_period_ns = 10'000'000;
 constexpr int aftermath_rounds = 2;
 constexpr std::size_t most_other_threads = 32;
 constexpr std::uint64_t map_lifetime_ns = 100'000'000;
+
+/// A thread that has run, but changed no register except for a flag, is in a spin lock.
+bool is_stuck(const ThreadLook& before, const ThreadLook& now) {
+  constexpr std::int64_t least_cpu_ns = 100'000;
+  constexpr std::uint64_t loop_bytes = 128;
+  if (!before.stack.has_all_registers || !now.stack.has_all_registers) return false;
+  if (before.thread != now.thread || now.cpu_ns - before.cpu_ns < least_cpu_ns) return false;
+  const auto& [old, fresh] = std::tie(before.stack.registers, now.stack.registers);
+  const auto [low, high] = std::minmax(old.back(), fresh.back());
+  return high - low < loop_bytes &&
+         std::equal(old.begin(), old.end() - 1, fresh.begin(),
+                    [](std::uint64_t a, std::uint64_t b) { return (a ^ b) <= 1; });
+}
 
 }  // namespace
 
@@ -81,6 +95,9 @@ std::int64_t StreamSampler::sample_overrun(const FrameState& frame, Tracer& trac
                    .start_ns = frame.now_ns,
                    .overrun = frame.overrun};
   std::vector<RawSample> round;
+  if (look && !round_.empty() && is_stuck(round_.back().look, *look)) {
+    look->activity = Activity::spinning;
+  }
   if (look && analysis::may_wait_for_thread(look->activity)) {
     wait_ = sample;
     rounds_after_wait_ = aftermath_rounds + 1;

@@ -36,7 +36,9 @@ struct ThreadLook {
   pid_t thread = 0;
   std::string name;
   analysis::Activity activity = analysis::Activity::running;
-  std::int64_t queued_ns = 0;      ///< How long it has waited for a CPU, in all its life.
+  // How long it has run, and waited for a CPU, in all its life.
+  std::int64_t cpu_ns = 0;
+  std::int64_t queued_ns = 0;
   std::int64_t stop_delay_ns = 0;  ///< How long it took to stop, for want of a CPU.
   StackCopy stack;
 };
