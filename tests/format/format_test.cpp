@@ -1,6 +1,7 @@
 // Captures in format 1 open for ever, with the same figures. Never write those in 1/ again.
 //
-// layer.tsv is vkcube on lavapipe under the layer. port.tsv was made up in the PS5 port's form. The
+// layer.tsv is vkcube on lavapipe under the layer, and stacks.tsv a test program with --stacks.
+// port.tsv was made up in the PS5 port's form. The
 // library wrote the others on the fake clock and the fake driver.
 #include <nlohmann/json.hpp>
 
@@ -93,6 +94,16 @@ TEST_CASE("a capture from the layer opens") {
                               {"/phases/present/max_ms", 72.652976},
                               {"/gpu/busy/samples", 12},
                               {"/gpu/busy/max_ms", 16.916511}});
+}
+
+TEST_CASE("a capture with stacks opens") {
+  check_figures("stacks.tsv", {{"/frames", 35},
+                               {"/hitch_causes/0/kind", "function"},
+                               {"/hitch_causes/0/name", "stall_worker"},
+                               {"/hitch_causes/0/line", 77},
+                               {"/hitch_causes/0/path/1", "start_thread"},
+                               {"/hitch_causes/0/thread", "loader"},
+                               {"/hitch_causes/0/hitches", 3}});
 }
 
 TEST_CASE("a capture in the port's form opens") {

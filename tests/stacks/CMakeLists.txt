@@ -26,6 +26,6 @@ add_dependencies(restless-program stall-first)
 
 add_executable(refuse-ptrace refuse_ptrace.cpp)
 
-frameledger_add_test(stacks SOURCES harm.cpp naming.cpp
+frameledger_add_test(stacks SOURCES analysis.cpp harm.cpp naming.cpp
   LIBRARIES layer_test_harness nlohmann_json::nlohmann_json)
 add_dependencies(test-stacks refuse-ptrace restless-program stall-program)

@@ -56,12 +56,14 @@ void Stalls::add_overrun(const Overrun& overrun, Samples samples, FunctionTimes&
       followed_ns += ns;
     } else if (!sample->is_in_wait) {
       own_ns += ns;
-      
+
       own.push_back({sample, samples == Samples::sure ? static_cast<double>(sure_ns) : ns});
     }
   }
   // The samples that count stand for those that do not, and for the time before the first.
-  const double scale = 1 + static_cast<double>(overrun.unseen_ns) / std::max(seen_ns, 1.0);
+  // A sampler that was kept from running for most of a stall knows little of that time.
+  const double unseen_ns = std::min(static_cast<double>(overrun.unseen_ns), 2 * seen_ns);
+  const double scale = 1 + unseen_ns / std::max(seen_ns, 1.0);
   const auto add = [&](const std::vector<FunctionTimes::Part>& parts, double ns) {
     double sum_ns = 0;
     for (const FunctionTimes::Part& part : parts) sum_ns += part.ns;

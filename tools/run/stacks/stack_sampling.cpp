@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -37,6 +39,18 @@ bool is_descendant(pid_t process) {
     if (process == getpid()) return true;
   }
   return false;
+}
+
+/// From Linux 6.12 on, a thread that asks for short turns gets a busy CPU sooner when it wakes.
+void ask_for_short_turns() {
+  struct {
+    std::uint32_t size = 48, policy = SCHED_OTHER;
+    std::uint64_t flags = 0;
+    std::int32_t nice = getpriority(PRIO_PROCESS, 0);
+    std::uint32_t priority = 0;
+    std::uint64_t runtime_ns = 100'000, deadline_ns = 0, period_ns = 0;
+  } attributes;  // sched_attr, which older C libraries lack
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 void set_suspend_signal(int how, sigset_t* before = nullptr) {
@@ -104,6 +118,7 @@ class Sampling final : public StackSampling {
     set_suspend_signal(SIG_UNBLOCK);
     prctl(PR_SET_NAME, "sampler");
     prctl(PR_SET_TIMERSLACK, 1000);
+    ask_for_short_turns();
     for (Tracer tracer{must_quit_}; !must_quit_ && !tracer.must_retire;) {
       if (MonotonicClock::now() >= next_search_ns_) {
         find_streams();
