@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "helpers.hpp"
+#include "layer/beacon.hpp"
 #include "run/stacks/symbols.hpp"
 
 using frameledger::analysis::Cause;
@@ -124,6 +125,16 @@ TEST_CASE("ordinary frames are sampled only on request, and then show where thei
       run_program({tool, "analyze", place / "game.tsv", "--json"}).out)["functions"];
   CHECK(functions.at(0)["name"] == "usual_work");
   CHECK(functions.at(0)["own_percent"] > 70);
+}
+
+TEST_CASE("frequent stalls do not pass for the usual length, but a lasting change does") {
+  constexpr std::int64_t margin = 1000;
+  frameledger::layer::UsualLength usual;
+  usual.settle(2000);
+  for (int frame = 1; frame <= 400; ++frame) usual.learn(frame % 4 == 0 ? 10'000 : 2000, margin);
+  CHECK(usual.limit(margin) < 3200);
+  for (int frame = 0; frame < 12; ++frame) usual.learn(10'000, margin);
+  CHECK(usual.limit(margin) > 10'000);
 }
 
 TEST_CASE("a symbol becomes the name that a programmer would write") {

@@ -57,15 +57,16 @@ void Beacon::note_thread(pid_t thread) noexcept {
 }
 
 template <class Write>
-void Beacon::change_page(Write write) noexcept {
-  const std::uint64_t odd = page_->sequence.load(relaxed) | 1U;
-  page_->sequence.store(odd, relaxed);
+FRAMELEDGER_INLINE void Beacon::change_page(Write write) noexcept {
+  BeaconPage& page = *page_;
+  const std::uint64_t even = sequence_ += 2;
+  page.sequence.store(even - 1, relaxed);
   std::atomic_thread_fence(std::memory_order_release);
-  write();
-  page_->sequence.store(odd + 1, std::memory_order_release);
+  write(page);
+  page.sequence.store(even, std::memory_order_release);
 }
 
-inline void Beacon::learn(UsualLength& usual, Ticks length) const noexcept {
+FRAMELEDGER_INLINE void Beacon::learn(UsualLength& usual, Ticks length) const noexcept {
   const std::int64_t ticks = std::max<std::int64_t>(static_cast<std::int64_t>(length), 1);
   if (frames_ < settling_frames) [[unlikely]] {
     usual.settle(ticks);
@@ -74,28 +75,36 @@ inline void Beacon::learn(UsualLength& usual, Ticks length) const noexcept {
   }
 }
 
-inline void Beacon::show(BasicStretch<BeaconPage::Number>& shown,
-                         const UsualLength& usual) const noexcept {
-  const bool is_unknown = frames_ < settling_frames && usual.mean() == 0;
+FRAMELEDGER_INLINE void Beacon::show(BasicStretch<BeaconPage::Number>& shown,
+                                     const UsualLength& usual) const noexcept {
+  const std::int64_t mean = usual.mean();
+  std::int64_t limit = usual.limit(least_margin_);
+  if (frames_ < settling_frames && mean == 0) [[unlikely]] {
+    limit *= first_margins;
+  }
   shown.since.store(stretch_since_, relaxed);
-  shown.usual.store(static_cast<Ticks>(usual.mean()), relaxed);
-  shown.limit.store(
-      static_cast<Ticks>(usual.limit(least_margin_ * (is_unknown ? first_margins : 1))), relaxed);
+  shown.usual.store(static_cast<Ticks>(mean), relaxed);
+  shown.limit.store(static_cast<Ticks>(limit), relaxed);
 }
 
-void Beacon::begin_stretch(Ticks now, Call call, bool is_in_call) noexcept {
+template <bool IsInCall>
+void Beacon::begin_stretch(Ticks now, Call call) noexcept {
   if (stretch_ != nullptr) learn(*stretch_, now - stretch_since_);
   const std::size_t kind = static_cast<std::size_t>(call) - 1;
   // A present begins the next frame's first stretch, however many came before it.
   const std::size_t earlier = call == Call::present ? 0 : calls_[kind];
-  stretch_ = &stretches_[earlier][kind][is_in_call ? 1 : 0];
-  if (!is_in_call && earlier + 1 < calls_told_apart) calls_[kind] = std::uint8_t(earlier + 1);
+  UsualLength& usual = stretches_[earlier][kind][IsInCall ? 1 : 0];
+  if (!IsInCall && earlier + 1 < calls_told_apart) calls_[kind] = std::uint8_t(earlier + 1);
+  stretch_ = &usual;
   stretch_since_ = now;
-  change_page([&] {
-    show(page_->stretch, *stretch_);
-    page_->call.store(is_in_call ? kind + 1 : 0, relaxed);
+  change_page([&](BeaconPage& page) {
+    show(page.stretch, usual);
+    page.call.store(IsInCall ? kind + 1 : 0, relaxed);
   });
 }
+
+template void Beacon::begin_stretch<true>(Ticks, Call) noexcept;
+template void Beacon::begin_stretch<false>(Ticks, Call) noexcept;
 
 void Beacon::begin_frame(std::uint64_t row, std::uint64_t start_ns, double ns_per_tick) noexcept {
   if (stretch_ == nullptr) return;
@@ -104,12 +113,12 @@ void Beacon::begin_frame(std::uint64_t row, std::uint64_t start_ns, double ns_pe
   frame_since_ = stretch_since_;
   least_margin_ = static_cast<std::int64_t>(least_margin_ns / ns_per_tick);
   std::fill(std::begin(calls_), std::end(calls_), 0);
-  change_page([&] {
-    show(page_->stretch, *stretch_);
-    show(page_->frame, frame_);
-    page_->row.store(row, relaxed);
-    page_->frame_start_ns.store(start_ns, relaxed);
-    page_->ns_per_tick.store(ns_per_tick, relaxed);
+  change_page([&](BeaconPage& page) {
+    show(page.stretch, *stretch_);
+    show(page.frame, frame_);
+    page.row.store(row, relaxed);
+    page.frame_start_ns.store(start_ns, relaxed);
+    page.ns_per_tick.store(ns_per_tick, relaxed);
   });
 }
 

@@ -2,35 +2,49 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdlib>
 #include <frameledger/recorder.hpp>
 
 #include "layer/beacon_page.hpp"
 
 namespace frameledger::layer {
 
-/// A running mean and mean deviation, in ticks, which a stall moves only a little.
+/// A running mean and mean deviation, in ticks. Stalls leave it alone, or each would hide the next.
 class UsualLength {
  public:
   std::int64_t mean() const noexcept { return mean_; }
-  std::int64_t limit(std::int64_t least_margin) const noexcept {
-    return mean_ + least_margin + std::max(4 * deviation_, mean_ / 16);
-  }
+  std::int64_t limit(std::int64_t least_margin) const noexcept { return high_ + least_margin; }
 
   void learn(std::int64_t length, std::int64_t least_margin) noexcept {
-    const std::int64_t error = std::min(length, limit(least_margin)) - mean_;
-    mean_ += error / 8;
-    deviation_ += ((error < 0 ? -error : error) - deviation_) / 8;
+    if (length > limit(least_margin)) [[unlikely]] {
+      // Lengths that are over the limit more than a third of the time are the new usual ones.
+      lateness_ = std::min(lateness_ + 2, 8);
+      if (lateness_ < 6) return;
+      length = limit(least_margin);
+    } else if (lateness_ != 0) [[unlikely]] {
+      --lateness_;
+    }
+    const std::int64_t error = length - mean_;
+    set(mean_ + (error >> 3), deviation_ + ((std::abs(error) - deviation_) >> 3));
   }
 
   /// For a program's first frames, where the shortest length so far is the best guess.
   void settle(std::int64_t length) noexcept {
-    mean_ = mean_ == 0 ? length : std::min(mean_, length);
-    deviation_ = mean_ / 16;
+    const std::int64_t mean = mean_ == 0 ? length : std::min(mean_, length);
+    set(mean, mean / 16);
   }
 
  private:
+  void set(std::int64_t mean, std::int64_t deviation) noexcept {
+    mean_ = mean;
+    deviation_ = deviation;
+    high_ = mean + std::max(4 * deviation, mean >> 4);
+  }
+
   std::int64_t mean_ = 0;
   std::int64_t deviation_ = 0;
+  std::int64_t high_ = 0;
+  int lateness_ = 0;
 };
 
 /// Does nothing unless `frameledger run --stacks` started the program. A stretch is the time in a
@@ -49,12 +63,12 @@ class Beacon {
   void end_capture() noexcept;
 
   void begin_call(const OpenCall& open) noexcept {
-    if (bounds_stretch(open)) begin_stretch(open.since, open.call, true);
+    if (bounds_stretch(open)) begin_stretch<true>(open.since, open.call);
   }
   template <class Recorder>
   void end_call(const OpenCall& open, const Recorder& recorder) noexcept {
     if (!bounds_stretch(open) || !recorder.owns_frame()) return;
-    begin_stretch(recorder.last_event(), open.call, false);
+    begin_stretch<false>(recorder.last_event(), open.call);
   }
   template <class Recorder>
   void end_frame(const Recorder& recorder) noexcept {
@@ -74,7 +88,8 @@ class Beacon {
     return page_ != nullptr && open.kind == OpenCall::Kind::owner && open.call <= Call::wait;
   }
 
-  void begin_stretch(Ticks now, Call call, bool is_in_call) noexcept;
+  template <bool IsInCall>
+  void begin_stretch(Ticks now, Call call) noexcept;
   void begin_frame(std::uint64_t row, std::uint64_t start_ns, double ns_per_tick) noexcept;
   void learn(UsualLength& usual, Ticks length) const noexcept;
   void show(BasicStretch<BeaconPage::Number>& shown, const UsualLength& usual) const noexcept;
@@ -84,6 +99,7 @@ class Beacon {
   BeaconPage* page_ = nullptr;
   std::int64_t least_margin_ = 0;
   std::uint64_t frames_ = 0;
+  std::uint64_t sequence_ = 0;  ///< The page's, which the sampler may have in its own cache.
   Ticks stretch_since_ = 0;
   Ticks frame_since_ = 0;
   UsualLength* stretch_ = nullptr;

@@ -49,10 +49,10 @@ double figure(bool stacks, const Words& arguments) {
 /// The medians without and with stacks, from runs that take turns.
 std::pair<double, double> race(const Words& arguments) {
   std::vector<double> figures[2];
-  for (int round = 0; round < 6; ++round)
+  for (int round = 0; round < 10; ++round)
     figures[round % 2].push_back(figure(round % 2 != 0, arguments));
   for (auto& each : figures) std::sort(each.begin(), each.end());
-  return {figures[0][1], figures[1][1]};
+  return {figures[0][2], figures[1][2]};
 }
 
 /// Under vsync, 8 ms of work after the submit make even the short stall miss a refresh.
