@@ -35,7 +35,8 @@ void find_sure_parts(Overrun& overrun, std::pair<double, double> usual_ns) {
   for (auto part = overrun.parts.rbegin(); part != overrun.parts.rend(); ++part) {
     const StackSample& sample = *part->sample;
     if (sample.activity == Activity::runnable) {
-      part->sure_ns = std::clamp<std::int64_t>(all_sure_until_ns - sample.start_ns, 0, sample.duration_ns);
+      part->sure_ns =
+          std::clamp<std::int64_t>(all_sure_until_ns - sample.start_ns, 0, sample.duration_ns);
       continue;
     }
     std::int64_t& doubtful_ns = sample.is_in_wait             ? in_wait_ns
@@ -43,7 +44,8 @@ void find_sure_parts(Overrun& overrun, std::pair<double, double> usual_ns) {
                                                               : running_ns;
     const std::int64_t taken_ns = std::min(doubtful_ns, sample.duration_ns);
     doubtful_ns -= taken_ns;
-    part->sure_ns = std::clamp(all_sure_until_ns - sample.start_ns, sample.duration_ns - taken_ns, sample.duration_ns);
+    part->sure_ns = std::clamp(all_sure_until_ns - sample.start_ns, sample.duration_ns - taken_ns,
+                               sample.duration_ns);
   }
 }
 
