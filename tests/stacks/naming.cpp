@@ -47,7 +47,9 @@ TEST_CASE("a stall is traced to its function, with its line and all its callers"
 TEST_CASE("a wait is followed to the thread whose work ended it, and not to a busy bystander") {
   const std::string kind = GENERATE("worker", "sleeping_worker", "spun_for", "timed_wait");
   INFO(kind);
-  const Capture capture = capture_of(Workplace(), stalls(kind), {"BYSTANDER=1"});
+  // Long stalls, since on a busy machine each look at three running threads takes tens of ms.
+  const Capture capture = capture_of(
+      Workplace(), {"--", stall_program, kind, "135", "20", "300", "0.3"}, {"BYSTANDER=1"});
   auto blamed = functions_blamed(capture);
   CHECK(!blamed.contains("bystander"));
   const std::vector<Cause>& causes = blamed["stall_" + kind];

@@ -70,7 +70,11 @@ bool find_wait(Overrun& overrun) {
 void judge_end(const Capture& capture, const Overrun& overrun, const FunctionTimes& times,
                BusyThread& busy) {
   const StackSample& waiter = *overrun.parts.front().sample;
-  const std::int64_t blur_ns = 3'000'000 + (overrun.wait_end_ns - overrun.due_ns) / 12;
+  std::int64_t rounds = 1;
+  for (const Overrun::Part& part : overrun.parts) rounds += part.sample->samples;
+  // Two rounds of samples, which are further apart in a long wait and on a busy machine.
+  const std::int64_t late_ns = overrun.wait_end_ns - overrun.due_ns;
+  const std::int64_t blur_ns = 3'000'000 + 2 * late_ns / std::min<std::int64_t>(rounds, 24);
   // Nobody looked at the threads after the capture's last frame.
   bool goes_on = waiter.row + 1 == capture.frames();
   for (const StackSample& sample : capture.stacks.samples_of({waiter.row, waiter.row + 2U})) {

@@ -16,6 +16,7 @@ class UsualLength {
   std::int64_t limit(std::int64_t least_margin) const noexcept { return high_ + least_margin; }
 
   void learn(std::int64_t length, std::int64_t least_margin) noexcept {
+    if ((length | high_) < least_margin >> 4) return;  // too short to move the limit
     if (length > limit(least_margin)) [[unlikely]] {
       // Lengths that are over the limit more than a third of the time are the new usual ones.
       lateness_ = std::min(lateness_ + 2, 8);
@@ -48,7 +49,8 @@ class UsualLength {
 };
 
 /// Does nothing unless `frameledger run --stacks` started the program. A stretch is the time in a
-/// timed call, or between two. It is known by that call, and by how many of its kind came before.
+/// wait or a present, or after one of those or a submit. It is known by that call, and by how many
+/// of its kind came before.
 class Beacon {
  public:
   Beacon();
@@ -63,7 +65,9 @@ class Beacon {
   void end_capture() noexcept;
 
   void begin_call(const OpenCall& open) noexcept {
-    if (bounds_stretch(open)) begin_stretch<true>(open.since, open.call);
+    // A submit is part of the work before it. Only a wait is a stretch of its own.
+    if (bounds_stretch(open) && open.call != Call::submit)
+      begin_stretch<true>(open.since, open.call);
   }
   template <class Recorder>
   void end_call(const OpenCall& open, const Recorder& recorder) noexcept {
@@ -83,9 +87,11 @@ class Beacon {
   static constexpr std::size_t calls_told_apart = 8;
   static constexpr std::uint64_t settling_frames = 4;
 
-  /// Pipelines and allocations come now and then, so their own lengths would pass for usual.
+  /// Pipelines and allocations come now and then, so their own lengths would pass for usual. The
+  /// ends of command buffers are many, and their number varies.
   bool bounds_stretch(const OpenCall& open) const noexcept {
-    return page_ != nullptr && open.kind == OpenCall::Kind::owner && open.call <= Call::wait;
+    return page_ != nullptr && open.kind == OpenCall::Kind::owner && open.call >= Call::submit &&
+           open.call <= Call::wait;
   }
 
   template <bool IsInCall>
