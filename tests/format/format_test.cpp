@@ -97,13 +97,13 @@ TEST_CASE("a capture from the layer opens") {
 }
 
 TEST_CASE("a capture with stacks opens") {
-  check_figures("stacks.tsv", {{"/frames", 35},
+  check_figures("stacks.tsv", {{"/frames", 45},
                                {"/hitch_causes/0/kind", "function"},
                                {"/hitch_causes/0/name", "stall_worker"},
                                {"/hitch_causes/0/line", 77},
                                {"/hitch_causes/0/path/1", "start_thread"},
                                {"/hitch_causes/0/thread", "loader"},
-                               {"/hitch_causes/0/hitches", 3}});
+                               {"/hitch_causes/0/hitches", 2}});
 }
 
 TEST_CASE("a capture in the port's form opens") {

@@ -37,6 +37,7 @@ class StackText {
   /// Another thread in the last hitch, which may still be there after it.
   StackText& beside(int tid, const TestSample& sample, bool goes_on) {
     add_samples(tid, "other", {sample}, due_ms_);
+    add_samples(1, "after", {{{"wait"}, 1}}, end_ms_ + 2);
     if (goes_on) add_samples(tid, "after", {{sample.path, 1}}, end_ms_ + 2);
     return *this;
   }
@@ -150,6 +151,11 @@ TEST_CASE("a wait is followed only to work that ended with it") {
         Path{"finish_jobs"});
   CHECK(StackText().hitch({join}).beside(2, job, false).beside(3, music, false).causes() ==
         Path{"finish_jobs"});
+
+  std::string no_last_look = StackText().hitch({join}).beside(3, music, false).text();
+  no_last_look.replace(no_last_look.find("\tafter\t"), 7, "\tother\t");
+  const Capture cut_short = read_text(no_last_look);
+  CHECK(find_hitches(cut_short).at(0).cause.value().name == "finish_jobs");
 
   StackText by_chance;
   for (const bool goes_on : {true, false, true}) by_chance.hitch({join}).beside(3, music, goes_on);

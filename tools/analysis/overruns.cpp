@@ -75,19 +75,12 @@ void judge_end(const Capture& capture, const Overrun& overrun, const FunctionTim
   // Two rounds of samples, which are further apart in a long wait and on a busy machine.
   const std::int64_t late_ns = overrun.wait_end_ns - overrun.due_ns;
   const std::int64_t blur_ns = 3'000'000 + 2 * late_ns / std::min<std::int64_t>(rounds, 24);
-  // Nobody looked at the threads after the capture's last frame.
-  bool goes_on = waiter.row + 1 == capture.frames();
-  for (const StackSample& sample : capture.stacks.samples_of({waiter.row, waiter.row + 2U})) {
-    if (sample.thread != busy.thread || times.call_of(busy.function, sample.stack) == nullptr)
-      continue;
-    const std::int64_t after_ns = sample.start_ns - overrun.wait_end_ns;
-    if (sample.due_ns != overrun.due_ns) {
-      goes_on |= after_ns >= 0 && after_ns < 2 * blur_ns;
-    } else if (sample.role == Role::after) {
-      goes_on |= after_ns >= 0;
-    } else {
-      busy.end_ns = sample.end_ns();
-    }
+  bool goes_on = false;
+  for (const StackSample& sample : capture.stacks.samples_of({waiter.row, waiter.row + 1U})) {
+    if (sample.thread != busy.thread || sample.due_ns != overrun.due_ns) continue;
+    if (times.call_of(busy.function, sample.stack) == nullptr) continue;
+    if (sample.role == Role::after) goes_on |= sample.start_ns >= overrun.wait_end_ns;
+    if (sample.role == Role::other) busy.end_ns = sample.end_ns();
   }
   busy.ended_with_wait = !goes_on && busy.end_ns >= overrun.wait_end_ns - waiter.usual_ns - blur_ns;
 }
@@ -95,10 +88,14 @@ void judge_end(const Capture& capture, const Overrun& overrun, const FunctionTim
 void find_busy_threads(const Capture& capture, const Plumbing& plumbing, Overrun& overrun) {
   const std::size_t row = overrun.parts.front().sample->row;
   std::set<std::uint32_t> threads;
+  bool has_last_look = false;  // The capture may have ended before it.
   for (const StackSample& sample : capture.stacks.samples_of({row, row + 1})) {
-    if (sample.role != Role::other || sample.due_ns != overrun.due_ns) continue;
-    if (threads.size() < most_busy_threads) threads.insert(sample.thread);
+    if (sample.due_ns != overrun.due_ns) continue;
+    has_last_look |= sample.role == Role::after && sample.start_ns >= overrun.wait_end_ns;
+    if (sample.role == Role::other && threads.size() < most_busy_threads)
+      threads.insert(sample.thread);
   }
+  if (!has_last_look) return;
   const bool is_sure = overrun.sure_wait_end_ns > overrun.wait_start_ns;
   const std::int64_t end_ns = is_sure ? overrun.sure_wait_end_ns : overrun.wait_end_ns;
   for (const std::uint32_t thread : threads) {

@@ -30,7 +30,7 @@ inline constexpr std::array<std::string_view, 7> activity_names = {
 enum class Role : std::uint8_t {
   frame,
   other,  ///< It was busy while the frame's thread waited, or just after.
-  after,  ///< It was still busy at the last look after that wait.
+  after,  ///< It was still busy at the last look after that wait, or it marks that look.
 };
 inline constexpr std::array<std::string_view, 3> role_names = {"frame", "other", "after"};
 

@@ -98,8 +98,11 @@ std::int64_t StreamSampler::sample_overrun(const FrameState& frame, Tracer& trac
   if (look && !round_.empty() && is_stuck(round_.back().look, *look)) {
     look->activity = Activity::spinning;
   }
-  if (look && analysis::may_wait_for_thread(look->activity)) {
+  const bool earlier_wait_is_open = rounds_after_wait_ > 0 && wait_->overrun != frame.overrun;
+  if (look && analysis::may_wait_for_thread(look->activity) && !earlier_wait_is_open) {
     wait_ = sample;
+    wait_->look = {look->thread, look->name, look->activity};
+    wait_->look.stack.registers = look->stack.registers;
     rounds_after_wait_ = aftermath_rounds + 1;
   }
   if (rounds_after_wait_ > 0) {
@@ -137,6 +140,12 @@ void StreamSampler::look_at_others(const RawSample& like, pid_t frame_thread, Tr
     const bool is_idle = of.activity == Activity::waiting || of.activity == Activity::blocked;
     return !is_idle && of.name != "frameledger";  // The layer's own writer has that name.
   };
+  // Only if this last look was taken does a thread's absence from it mean anything.
+  if (rounds_after_wait_ == 0) {
+    round.push_back(*wait_);
+    round.back().role = Role::after;
+    round.back().start_ns = like.start_ns;
+  }
   for (const pid_t thread : process_.threads()) {
     if (thread == frame_thread || round.size() == most_other_threads) continue;
     std::optional<ThreadLook> look = onlooker_.look(thread, tracer, is_busy);
@@ -162,7 +171,7 @@ void StreamSampler::close_round(std::vector<RawSample> next,
     }
     sample.duration_ns = std::max<std::int64_t>(end_ns - sample.start_ns, 1);
     const auto later = std::find_if(next.begin(), next.end(), [&sample](const RawSample& of) {
-      return of.look.thread == sample.look.thread;
+      return of.look.thread == sample.look.thread && of.look.cpu_ns != 0;
     });
     std::int64_t runnable_ns = sample.look.stop_delay_ns;
     if (later != next.end() && !analysis::is_blocked(sample.look.activity)) {
