@@ -18,6 +18,7 @@ function(frameledger_add_fuzzer name)
 endfunction()
 
 add_library(fuzz_exercise STATIC EXCLUDE_FROM_ALL exercise.cpp)
+target_include_directories(fuzz_exercise PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(fuzz_exercise PUBLIC frameledger_analysis PRIVATE nlohmann_json::nlohmann_json)
 foreach(name IN ITEMS capture figures imports streamed)
   frameledger_add_fuzzer(${name} fuzz_exercise)

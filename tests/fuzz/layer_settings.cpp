@@ -21,7 +21,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 
   // What is accepted can start a recorder, and survives the way from `run` to the layer.
   const std::vector<std::string> written = to_environment(settings);
-  const bool sound = settings.request.check() && settings.request.duration_ns() != 0 &&
+  const bool sound = settings.request.validate() && settings.request.duration_ns() != 0 &&
                      !settings.output.empty() &&
                      to_environment(parse_settings(written).settings) == written;
   if (!sound) std::abort();

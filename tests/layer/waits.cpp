@@ -5,8 +5,9 @@ namespace {
 
 Capture capture_of(const std::string& way, const std::string& frame_end = "submit") {
   const Workplace place(/*null_driver=*/false);
-  const ProcessResult result = place.run({"--frame-end", frame_end, "--warmup", "2", "--seconds",
-                                          "100", "--", BUILD_FOLDER "/bin/waiting-program", way});
+  const ProcessResult result =
+      place.run({"--frame-end", frame_end, "--warmup", "2", "--seconds", "100", "--",
+                 std::string(BUILD_FOLDER) + "/bin/waiting-program", way});
   INFO(result.err);
   REQUIRE(result.status == 0);
   return place.read();

@@ -120,7 +120,7 @@ TEST_CASE("the game outlives a run until exit, however that ends") {
 
 TEST_CASE("marks pick a range in every command, while the capture grows and after it") {
   const Workplace place;
-  Process run(Workplace::run_command(until_exit + endless), place.options());
+  Process run(Workplace::run_command(Words{"--full"} + until_exit + endless), place.options());
   Game game(place);
   CHECK_THAT(in(place, {"mark", "the boss"}).out,
              contains("'the boss' in " + (place / "game.tsv")));

@@ -10,9 +10,9 @@ using Json = nlohmann::json;
 
 struct Stutters {
   explicit Stutters(const Words& arguments)
-      : run(place.run(
-            Words{"--until-exit", "--warmup", "0", "--", BUILD_FOLDER "/bin/stutter-program"} +
-            arguments)) {
+      : run(place.run(Words{"--full", "--until-exit", "--warmup", "0", "--",
+                            std::string(BUILD_FOLDER) + "/bin/stutter-program"} +
+                      arguments)) {
     INFO(run.err);
     REQUIRE(run.status == 0);
     summary = Json::parse(run_program({tool, "analyze", "--json", place / "game.tsv"}).out);

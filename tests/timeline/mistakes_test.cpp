@@ -39,6 +39,7 @@ TEST_CASE("a full frame drops scopes and counts them") {
   host.frame_of([&] {
     FRAMELEDGER_SCOPE("outer");
     std::vector<std::thread> threads;
+    threads.reserve(4);
     std::atomic<int> turn = 0;  // all are alive at once, so each has a ring of its own
     for (int thread = 0; thread < 4; ++thread) {
       threads.emplace_back([&, thread] {

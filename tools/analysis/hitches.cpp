@@ -113,6 +113,7 @@ std::vector<SlowStretch> find_slow_stretches(const Capture& capture, std::int64_
   const RowSet others = rows_where({0, capture.frames()}, std::not_fn(is_slow));
   const std::vector<TimeColumn> phases = capture.phases();
   std::vector<double> usual_ns;
+  usual_ns.reserve(phases.size());
   for (const TimeColumn& phase : phases)
     usual_ns.push_back(mean_of(phase.values, others).value_or(0));
   std::vector<SlowStretch> stretches;

@@ -277,7 +277,7 @@ class Judge {
   }
 
   std::string cpu_time() const {
-    const std::string text = "CPU work takes " + ms(*load_.work_ns) + for_threads();
+    std::string text = "CPU work takes " + ms(*load_.work_ns) + for_threads();
     if (load_.unproven_ns < 0.25 * frame_) return text;
     return fmt::format("{}, of which {} may be waiting or sleep", text, ms(load_.unproven_ns));
   }

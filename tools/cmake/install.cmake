@@ -11,7 +11,7 @@ install(TARGETS frameledger frameledger_c EXPORT frameledger-targets)
 install(EXPORT frameledger-targets NAMESPACE frameledger:: DESTINATION ${package_dir})
 # Before 1.0, a new minor version may change the interface.
 write_basic_package_version_file(frameledger-config-version.cmake
-  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(FILES
   ${CMAKE_CURRENT_LIST_DIR}/frameledger-config.cmake
   ${CMAKE_CURRENT_LIST_DIR}/frameledger-build-id.cmake

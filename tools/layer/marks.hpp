@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "frameledger/file.hpp"
+#include "layer/read_file.hpp"
 
 namespace frameledger::layer {
 
@@ -18,7 +18,7 @@ inline constexpr std::string_view marks_file = "marks";
 class MarkReader {
  public:
   explicit MarkReader(const std::filesystem::path& run_folder)
-      : file_(detail::open_file(run_folder / marks_file, detail::Open::read)) {}
+      : file_(open_to_read(run_folder / marks_file)) {}
 
   /// Those that were added since the last call.
   std::vector<std::string> take() {
@@ -42,7 +42,7 @@ class MarkReader {
   std::size_t taken() const { return taken_; }
 
  private:
-  detail::File file_;
+  ReadFile file_;
   std::string unread_;
   std::size_t taken_ = 0;
 };

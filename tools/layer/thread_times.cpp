@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "frameledger/clock.hpp"
-#include "frameledger/file.hpp"
+#include "layer/read_file.hpp"
 
 namespace frameledger::layer {
 namespace {
@@ -59,8 +59,7 @@ std::string field(std::string_view name, std::optional<std::uint64_t> value) {
 }  // namespace
 
 std::string read_task_file(pid_t thread, std::string_view name) {
-  const auto file =
-      detail::open_file(fmt::format("/proc/self/task/{}/{}", thread, name), detail::Open::read);
+  const auto file = open_to_read(fmt::format("/proc/self/task/{}/{}", thread, name));
   char text[256];
   return {text, file ? std::fread(text, 1, sizeof text, file.get()) : 0};
 }

@@ -29,8 +29,9 @@ Shown run_cube(int hz, int work_ms, int every) {
   REQUIRE(wait_until([&] { return std::filesystem::exists(folder / "grid"); }, 20));
   const ProcessResult run = run_program(
       {programs + "/frameledger", "run", "--concurrent", "--seconds", "5", "--warmup",
-       std::to_string(warmup), "-o", folder / "cube.tsv", "--", "env", "LD_PRELOAD=" ADDED_WORK,
-       "vkcube-wayland", "--width", "200", "--height", "200", "--present_mode", "2"},
+       std::to_string(warmup), "-o", folder / "cube.tsv", "--", "env",
+       std::string("LD_PRELOAD=") + ADDED_WORK, "vkcube-wayland", "--width", "200", "--height",
+       "200", "--present_mode", "2"},
       {.environment = {runtime, "WAYLAND_DISPLAY=grid", fmt::format("WORK_MS={}", work_ms),
                        fmt::format("WORK_EVERY={}", every)}});
   INFO(run.err);

@@ -10,8 +10,8 @@ namespace frameledger::analysis {
 namespace {
 
 std::string what_grew(const Cause& cause) {
-  const std::string name = printable(cause.name);
-  const std::string path = cause.path.empty() ? name : printable_nesting(cause.path);
+  std::string name = printable(cause.name);
+  std::string path = cause.path.empty() ? name : printable_nesting(cause.path);
   switch (cause.kind) {
     case Cause::Kind::scope:
       return cause.path.empty() ? "scope " + name : path;

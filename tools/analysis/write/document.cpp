@@ -70,6 +70,7 @@ std::string describe_limits(const ManyRuns& many, const Capture& typical) {
   std::map<Limit, std::size_t> counts;
   for (const RunDigest& run : many.runs()) ++counts[run.limited_by];
   std::vector<std::string> parts;
+  parts.reserve(counts.size());
   for (const auto& [limit, count] : counts)
     parts.push_back(fmt::format("{} in {}", name_of(limit), count));
   return fmt::format("The figures are of the typical run, {}. {}", typical.path,
