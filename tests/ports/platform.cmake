@@ -31,7 +31,7 @@ endfunction()
 
 # Every header under the strict warnings, and the C interface's source.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.h*)
-list(FILTER headers EXCLUDE REGEX "/frameledger/(d3d12/|webgpu/|(detail/)?imgui|vulkan/loader)")
+list(FILTER headers EXCLUDE REGEX "/frameledger/((detail/)?(d3d12/|webgpu/|imgui)|vulkan/loader)")
 list(TRANSFORM headers REPLACE ".+" "#include \"\\0\"\n")
 string(JOIN "" every_header ${headers})
 # On Windows they come before <windows.h> here, and after it in windows/windows.cmake.
