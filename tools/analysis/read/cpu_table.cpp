@@ -1,5 +1,5 @@
 // The CPU table of our own format: see docs/capture-format.md.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
