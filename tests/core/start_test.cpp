@@ -56,7 +56,9 @@ TEST_CASE("a capture on a real clock says when its first row began, streamed or 
   const auto stream = std::make_unique<Stream<Recorder<DefaultClock, 16>>>(*recorder);
   const Request request{.warmup_frames = 0, .frames = 3};
   REQUIRE((streamed ? stream->start(folder / "a.tsv", request) : recorder->start(request)));
+#if !defined(_WIN32)  // Windows cannot tell
   CHECK(is_being_written(folder / "a.tsv.partial") == streamed);
+#endif
   const SystemTime before{MonotonicClock::now(), unix_time_ns()};
   frame(*recorder);
   const SystemTime after{MonotonicClock::now(), unix_time_ns()};

@@ -176,7 +176,11 @@ TEST_CASE_METHOD(Streaming, "a stream never takes or finishes the file of anothe
   REQUIRE(stream->drain());
   CHECK_FALSE(other.stream->start(path));
   CHECK_FALSE(other.stream->open(path, EarlierPartial::refuse));
+#if defined(_WIN32)  // which refuses the open file without saying who has it
+  CHECK(other.stream->finish().error == Error::cannot_open);
+#else
   CHECK(other.stream->finish().error == Error::path_in_use);
+#endif
   REQUIRE(stream->finish());
   CHECK_THAT(read_file(path),
              contains("# frames=3 elapsed_ns=30 capacity_reached=0 api_failures=0\n"));
