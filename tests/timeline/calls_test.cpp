@@ -24,7 +24,7 @@ TEST_CASE("hooked calls have their functions' names") {
     FRAMELEDGER_SCOPE("draw");
     table.vkEndCommandBuffer(nullptr);
     host.spend(1 * ms);
-    table.vkQueueSubmit(nullptr, 0, nullptr, nullptr);
+    table.vkQueueSubmit(nullptr, 0, nullptr, VK_NULL_HANDLE);
   });
   const CpuCapture capture = host.capture();
   CHECK(capture.story(0) == "draw 0+1 >vkEndCommandBuffer 0+0 >vkQueueSubmit 1+0");

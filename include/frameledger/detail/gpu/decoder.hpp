@@ -121,7 +121,7 @@ class Decoder {
 
   Survey count_runs(const PassList<MaxPasses>& list) noexcept {
     if (no_runs_ > UINT32_MAX - 2 * MaxPasses) {
-      std::ranges::fill(runs_, no_runs_ = 0);
+      std::fill(std::begin(runs_), std::end(runs_), no_runs_ = 0);
     }
     const std::uint32_t none = no_runs_ += tally_.passes;
     Survey survey{};
