@@ -25,7 +25,7 @@ struct Turns {
 class Rotation {
  public:
   /// These two are for any thread.
-  gpu::Plan plan() const noexcept { return plan_; }
+  gpu::Plan plan() const noexcept { return plan_.load().plan; }
   bool next_is_in(gpu::Plan plan, Turns& turns) noexcept {
     if (plan.count == 0 || plan.count == gpu::Plan::every_pass) return plan.count != 0;
     if (turns.left == 0) take_turns(plan, turns);
@@ -36,7 +36,7 @@ class Rotation {
     return place < plan.count;
   }
 
-  void set(gpu::Plan plan) noexcept { plan_ = plan; }
+  void set(gpu::Plan plan) noexcept { plan_ = AlignedPlan{plan}; }
 
   /// After each queue's part of a frame. The first queue with passes speaks for the family.
   void steer(std::uint64_t frame, const FrameWork& work, gpu::Plan plan) noexcept {
@@ -51,7 +51,7 @@ class Rotation {
     records_ahead_ |= work.plans.is_mixed();
     if (std::exchange(holds_control_, false)) return;
     holds_control_ = records_ahead_ && plan.count == 0;
-    plan_ = plan;
+    set(plan);
   }
 
  private:
@@ -66,7 +66,12 @@ class Rotation {
         (recorded_.fetch_add(turns.left, std::memory_order_relaxed) - plan.first) % turns.places;
   }
 
-  std::atomic<gpu::Plan> plan_{gpu::Plan{0, 0}};
+  /// With less alignment, clang 14 calls libatomic.
+  struct alignas(8) AlignedPlan {
+    gpu::Plan plan;
+  };
+
+  std::atomic<AlignedPlan> plan_{AlignedPlan{{0, 0}}};
   std::atomic<std::uint32_t> passes_in_frame_ = 1;
   alignas(64) std::atomic<std::uint32_t> recorded_ = 0;
   std::uint64_t steered_in_frame_ = 0;
