@@ -31,7 +31,7 @@ template <class Put, detail::Records Recorder>
 Result render_capture(Put&& put, const Recorder& recorder, const CaptureInfo& info = {}) {
   if (const Result ready = detail::check_finished(recorder); !ready) return ready;
   auto source = detail::source_of(recorder);
-  detail::put_info(source.text.notes, info);
+  detail::put_info(source.text.notes, info, recorder);
   source.text.describe(recorder, recorder.request(), recorder.counters());
   detail::put_start(source.text.notes, recorder.axis_origin(), recorder.row(0).start_ns);
   std::optional<detail::ReaderGate::Reading> reading_spans;

@@ -50,7 +50,7 @@ template <detail::Records Recorder>
   }
 
   detail::Header& header = source.text;
-  detail::put_info(header.notes, info);
+  detail::put_info(header.notes, info, recorder);
   header.describe(recorder, frozen.request, frozen.counters, frozen.frames_missing);
   detail::put_start(header.notes, frozen.axis_origin, frozen.rows[0].start_ns);
   header.spans_dropped = frozen.spans_dropped;

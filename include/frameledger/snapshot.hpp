@@ -56,7 +56,7 @@ class Snapshot {
     if (!result_) return result_;
     detail::MemorySource<Recorder, Rows, Spans> source(*recorder_, rows_, &spans_);
     source.use_copied_frames(cpu_frames_);
-    detail::put_info(source.text.notes, info);
+    detail::put_info(source.text.notes, info, *recorder_);
     source.text.append(header_);
     return detail::render(source, put);
   }

@@ -83,7 +83,7 @@ class Stream {
   /// Adds notes, or replaces those given before.
   void describe(const CaptureInfo& info) {
     detail::Text text;
-    detail::put_info(text, info);
+    detail::put_info(text, info, recorder_);
     add_text(detail::Record::note, 0, detail::view(text));
   }
 

@@ -107,6 +107,8 @@ class Profiler : public frameledger::detail::PresentFrames<
 
   /// Reads the GPU frames that have finished. It never waits.
   void collect() noexcept { queues_.collect(); }
+  /// The same on the thread that begins the GPU frames. On any other it does nothing.
+  void collect_on_own_thread() noexcept { queues_.collect_on_own_thread(); }
 
   /// The GPU frame that was read last. It is valid until the next is read.
   typename Queues::OneQueue::Timer::ResultsType results(QueueId queue = {}) const noexcept {
@@ -133,13 +135,12 @@ class Profiler : public frameledger::detail::PresentFrames<
 namespace frameledger {
 
 #if !defined(FRAMELEDGER_DISABLE)
-/// On the frame's thread. It first reads the GPU frames that have finished.
+/// On the frame's thread, it first reads the GPU frames that have finished.
 template <class Clock, vulkan::ProfilerSizes Sizes>
 [[nodiscard]] Result write_capture(const std::filesystem::path& path,
                                    vulkan::Profiler<Clock, Sizes>& profiler,
-                                   CaptureInfo info = {}) {
-  profiler.collect();
-  if (info.device.empty()) info.device = profiler.device_name();
+                                   const CaptureInfo& info = {}) {
+  profiler.collect_on_own_thread();
   return write_capture(path, std::as_const(profiler), info);
 }
 #endif

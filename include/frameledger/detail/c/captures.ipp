@@ -74,7 +74,7 @@ bool frameledger_finished(const frameledger_profiler* profiler) {
 frameledger_status frameledger_write_capture(const frameledger_profiler* profiler, const char* path,
                                              const frameledger_info* info) {
   return attempt(profiler, [&] {
-    if (profiler->queues) profiler->queues->collect();
+    if (profiler->queues) profiler->queues->collect_on_own_thread();
     return write_capture(path_of(path), profiler->recorder(), info_of(*profiler, info));
   });
 }

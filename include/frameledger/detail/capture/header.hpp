@@ -54,6 +54,15 @@ FRAMELEDGER_NOINLINE inline void put_info(Text& out, const CaptureInfo& info) {
   }
 }
 
+/// A profiler knows its device, unless the host names another.
+template <class Recorder>
+void put_info(Text& out, CaptureInfo info, [[maybe_unused]] const Recorder& recorder) {
+  if constexpr (requires { recorder.device_name(); }) {
+    if (info.device.empty()) info.device = recorder.device_name();
+  }
+  put_info(out, info);
+}
+
 FRAMELEDGER_NOINLINE inline void put_request(Text& out, const Request& request,
                                              std::size_t capacity) {
   put_pieces(out, "# request:");

@@ -15,7 +15,7 @@ namespace frameledger::vulkan::detail {
   X(CreateEvent) X(DestroyEvent) X(ResetEvent) X(GetEventStatus) X(CmdSetEvent)  \
   X(CreateBuffer) X(DestroyBuffer) X(GetBufferMemoryRequirements)                \
   X(AllocateMemory) X(FreeMemory) X(BindBufferMemory) X(MapMemory)               \
-  X(CmdPipelineBarrier) X(CmdCopyQueryPoolResults)
+  X(CmdPipelineBarrier) X(CmdCopyQueryPoolResults) X(CmdUpdateBuffer)
 // clang-format on
 
 /// They come from the loader and not from the host, so no hook takes them for the host's calls.
@@ -65,10 +65,14 @@ class ProfiledDevice {
       return frameledger::detail::explain(Error::no_timestamps, "there is no queue family ", family,
                                           ": the device has ", count);
     }
+    const VkQueueFlags abilities = families[family].queueFlags;
+    const bool only_transfers = (abilities & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)) == 0;
+    if (only_transfers && (abilities & VK_QUEUE_TRANSFER_BIT) == 0) {
+      return frameledger::detail::explain(Error::no_timestamps, "the queue family ", family,
+                                          " cannot draw, compute or transfer");
+    }
     // A validation layer learns that a frame is over only from the host's fence, and would take an
     // earlier reset from the CPU for a mistake. So resets are recorded wherever they can be.
-    const bool only_transfers =
-        (families[family].queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)) == 0;
     queue = {.device = options.device,
              .family = families[family],
              .timestamp_period = properties.limits.timestampPeriod,

@@ -39,6 +39,7 @@ class NullProfiler : public NullRecorder {
   static constexpr void release(ReusableGpuFrame /*frame*/) noexcept {}
 
   static constexpr void collect() noexcept {}
+  static constexpr void collect_on_own_thread() noexcept {}
   static gpu::Results<Labels<1>> results(QueueId /*queue*/ = {}) noexcept { return {}; }
   template <class Visit>
   static constexpr void for_each_pass(Visit&& /*visit*/) noexcept {}

@@ -88,16 +88,22 @@ class GpuQueues {
     if (OneQueue* const queue = at(id)) queue->end_frame(commands);
   }
   void replay(ReusableGpuFrame frame) noexcept {
-    if (OneQueue* const queue = at({frame.queue})) queue->replay({frame.block, frame.ticket});
+    if (OneQueue* const queue = use({frame.queue})) queue->replay({frame.block, frame.ticket});
   }
   void release(ReusableGpuFrame frame) noexcept {
     if (OneQueue* const queue = at({frame.queue})) queue->release({frame.block, frame.ticket});
   }
 
   void collect() noexcept {
+    thread_ = frameledger::detail::this_thread();
     for (auto& queue : queues_) {
       if (queue) queue->collect();
     }
+  }
+
+  /// For a writer of captures, which may be on any thread.
+  void collect_on_own_thread() noexcept {
+    if (thread_ == frameledger::detail::this_thread()) collect();
   }
 
   /// The queue whose frame began in `commands`, or else the first that has a frame open.
@@ -136,12 +142,14 @@ class GpuQueues {
  private:
   OneQueue* at(QueueId id) noexcept { return const_cast<OneQueue*>(find(id)); }
   OneQueue* use(QueueId id) noexcept {
+    thread_ = frameledger::detail::this_thread();
     in_use_ = in_use_ || at(id) != nullptr;
     return at(id);
   }
 
   std::optional<ProfiledDevice> device_;
   bool in_use_ = false;
+  frameledger::detail::Relaxed<frameledger::detail::ThreadId> thread_;  // that used them last
   std::optional<OneQueue> queues_[MaxQueues];
 };
 

@@ -2,12 +2,17 @@
 //
 // The profiler sees none of the host's fences, and a query shows its old stamp until its reset has
 // run. So each frame ends by setting an event, and is read once that is set.
+//
+// Two kinds of frame report to a QueueProgress in place of that: those of a transfer queue, which
+// has no events, and those that found the timer full. The latter show whether the frames that fill
+// it are still to run, or were thrown away.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
 #include "frameledger/detail/profiler/nonblocking_pool.hpp"
+#include "frameledger/detail/profiler/queue_progress.hpp"
 
 namespace frameledger::vulkan::detail {
 
@@ -37,18 +42,12 @@ class TimedQueue {
     result = timer.open({device_, queue}, {.frames_in_flight = frames_in_flight,
                                            .budget_percent = options.budget_percent,
                                            .every_pass = options.every_pass});
-    // A transfer queue sets no events. It has host reset, so there an available stamp is a new one.
-    if (!result || !timer.device().can_record_reset()) return result;
-    const VkEventCreateInfo info{VK_STRUCTURE_TYPE_EVENT_CREATE_INFO, nullptr, 0};
-    for (Watch& watch : watches_) {
-      VkEvent event = VK_NULL_HANDLE;
-      if (device_.vk.vkCreateEvent(options.device, &info, options.allocator, &event) < 0) {
-        timer.close();
-        return {Error::device_failed};
-      }
-      watch.event = event;
+    if (!result) return result;
+    if (progress_.open(device_) && (!timer.device().can_record_reset() || create_events())) {
+      return {};
     }
-    return {};
+    timer.close();
+    return {Error::device_failed};
   }
 
   /// The buffer in which the open frame began, or null. From any thread.
@@ -57,6 +56,7 @@ class TimedQueue {
   void begin_frame(VkCommandBuffer commands) noexcept {
     prepare(commands);
     recording_.frame = timer.begin_frame(commands);
+    recording_.turn = ++turns_;
   }
 
   gpu::ReusableFrame begin_reusable_frame(VkCommandBuffer commands) noexcept {
@@ -68,14 +68,11 @@ class TimedQueue {
     if (first_commands_.exchange(nullptr) == nullptr) return;
     timer.end_frame(commands);
     timer.device().show_to_host(commands);
-    if (!recording_.frame && !recording_.reusable) return;
     forget_runs_in(commands);
-    for (Watch& watch : watches_) {
-      if (watch.reusable || timer.is_in_flight(watch.frame)) continue;
-      watch = {watch.event, commands, recording_.frame, recording_.reusable};
-      if (watch.event == VK_NULL_HANDLE) return;
-      device_.vk.vkResetEvent(device_.options.device, watch.event);
-      return device_.vk.vkCmdSetEvent(commands, watch.event, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+    if (const VkEvent event = watch_recording(commands); event != VK_NULL_HANDLE) {
+      device_.vk.vkCmdSetEvent(commands, event, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+    } else if (recording_.turn != 0 && timer.enabled()) {
+      progress_.report(commands, recording_.turn);
     }
   }
 
@@ -84,9 +81,11 @@ class TimedQueue {
     collect();
     Watch* const watch = watch_of(reusable);
     if (watch == nullptr) return;
-    if (watch->has_run && !is_set(*watch)) return discard(watch->frame);
-    device_.vk.vkResetEvent(device_.options.device, watch->event);
+    const bool overlaps = watch->has_run && !has_finished(*watch);
+    if (overlaps) discard(watch->frame);
     watch->frame = timer.replay(reusable);
+    if (overlaps) return discard(watch->frame);
+    device_.vk.vkResetEvent(device_.options.device, watch->event);
     watch->has_run = true;
   }
 
@@ -106,7 +105,11 @@ class TimedQueue {
       }
       if (oldest == nullptr) return;
       visited = oldest->frame.number;
+      // A frame must be submitted before so many later ones have begun.
+      const bool is_overtaken =
+          oldest->turn != 0 && progress_.has_reached(oldest->turn + frames_in_flight);
       read_if_finished(*oldest);
+      if (is_overtaken) discard(oldest->frame);
     }
   }
 
@@ -118,15 +121,43 @@ class TimedQueue {
     VkCommandBuffer commands = nullptr;  ///< sets it
     gpu::Frame frame{};
     gpu::ReusableFrame reusable{};
+    std::uint64_t turn = 0;  ///< counts untimed frames too. 0 for a reusable one
     bool has_run = false;
   };
 
+  bool create_events() noexcept {
+    const ProfilerOptions& options = device_.options;
+    const VkEventCreateInfo info{VK_STRUCTURE_TYPE_EVENT_CREATE_INFO, nullptr, 0};
+    for (Watch& watch : watches_) {
+      VkEvent event = VK_NULL_HANDLE;
+      if (device_.vk.vkCreateEvent(options.device, &info, options.allocator, &event) < 0) {
+        return false;
+      }
+      watch.event = event;
+    }
+    return true;
+  }
+
   void prepare(VkCommandBuffer commands) noexcept {
     // The host left the frame before without an end, as it does when a swapchain is out of date.
-    if (first_commands_.exchange(commands) == commands) discard(recording_.frame);
+    const VkCommandBuffer unended = first_commands_.exchange(commands);
+    if (unended != nullptr && recording_.frame) watch_recording(unended);
     recording_ = {};
     collect();
     forget_runs_in(commands);
+  }
+
+  /// Returns the event that the frame is to set, if it is timed and its queue has events.
+  VkEvent watch_recording(VkCommandBuffer commands) noexcept {
+    if (!recording_.frame && !recording_.reusable) return VK_NULL_HANDLE;
+    for (Watch& watch : watches_) {
+      if (watch.reusable || timer.is_in_flight(watch.frame)) continue;
+      watch = {watch.event, commands, recording_.frame, recording_.reusable, recording_.turn};
+      if (watch.event != VK_NULL_HANDLE)
+        device_.vk.vkResetEvent(device_.options.device, watch.event);
+      return watch.event;
+    }
+    return VK_NULL_HANDLE;
   }
 
   /// A buffer that is being recorded is not running. So an earlier frame that ended in it has
@@ -142,12 +173,12 @@ class TimedQueue {
   }
 
   FRAMELEDGER_NOINLINE void read_if_finished(const Watch& watch) noexcept {
-    if (timer.is_in_flight(watch.frame) && is_set(watch)) timer.collect(watch.frame);
+    if (timer.is_in_flight(watch.frame) && has_finished(watch)) timer.collect(watch.frame);
   }
   FRAMELEDGER_NOINLINE void discard(gpu::Frame frame) noexcept { timer.discard(frame); }
 
-  bool is_set(const Watch& watch) noexcept {
-    if (watch.event == VK_NULL_HANDLE) return true;
+  bool has_finished(const Watch& watch) noexcept {
+    if (watch.event == VK_NULL_HANDLE) return progress_.has_reached(watch.turn);
     const VkResult status = device_.vk.vkGetEventStatus(device_.options.device, watch.event);
     if (status == VK_ERROR_DEVICE_LOST) timer.lose_device();
     return status == VK_EVENT_SET;
@@ -162,6 +193,8 @@ class TimedQueue {
 
   const ProfiledDevice& device_;
   Shared<VkCommandBuffer> first_commands_{};
+  std::uint64_t turns_ = 0;
+  QueueProgress progress_;
   Watch recording_;
   Watch watches_[frames_in_flight + gpu::further_blocks];
 };
