@@ -1,4 +1,5 @@
-frameledger_add_test(hooks SOURCES hooks_test.cpp waits_test.cpp
+frameledger_add_test(hooks
+  SOURCES calls_test.cpp hooks_test.cpp log_test.cpp lookups_test.cpp waits_test.cpp
   LIBRARIES frameledger_vulkan_headers frameledger_null_driver)
 frameledger_add_test(hooks-volk SOURCES volk_test.cpp LIBRARIES frameledger_example_common VALIDATE)
 
