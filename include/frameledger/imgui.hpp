@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include "frameledger/detail/capture/span.hpp"
 #include "frameledger/detail/imgui/hitch_view.hpp"
@@ -29,7 +30,9 @@ class ProfilerWindow {
     if (row.start_ns < next_publish_ns_) return;
     next_publish_ns_ = row.start_ns + publish_period_ns;
     if constexpr (requires { recorder.gpu(); }) add_passes(recorder.gpu());
-    for (TimeTree* tree : {&phases_, &scopes_, &passes_}) tree->publish();
+    phases_.publish(std::exchange(frames_added_, 0));
+    scopes_.publish();
+    passes_.publish();
   }
 
   void draw(const Recorder& recorder) {
@@ -50,15 +53,16 @@ class ProfilerWindow {
   void restart(const Recorder& recorder) noexcept {
     recorder_ = &recorder;
     capture_ = recorder.captures();
-    serial_ = next_publish_ns_ = 0;
+    serial_ = next_publish_ns_ = frames_added_ = 0;
     hitch_height_ = 0;
     for (TimeTree* tree : {&phases_, &scopes_, &passes_}) tree->clear();
   }
 
-  /// A phase gets its line once it has taken any time.
+  /// A phase gets its line once it has taken any time. It is measured in every frame, also as 0.
   void add_phases(const Row& row) noexcept {
     const Index frame = phases_.line(TimeTree::root, 0, "frame");
     phases_.add(frame, row.serial, row.interval_ns);
+    ++frames_added_;
     for (std::size_t phase = 1; phase <= phase_count; ++phase) {
       const std::string_view column = columns[phase].name;
       const std::uint64_t ns = row.*columns[phase].cell;
@@ -134,7 +138,8 @@ class ProfilerWindow {
   std::uint32_t capture_ = 0;
   std::uint64_t serial_ = 0;
   std::uint64_t next_publish_ns_ = 0;
-  float hitch_height_ = 0;  // it only grows, so that what lies below holds still
+  std::uint64_t frames_added_ = 0;  // since the trees were last published
+  float hitch_height_ = 0;          // it only grows, so that what lies below holds still
   TimeTree phases_, scopes_, passes_;
 };
 

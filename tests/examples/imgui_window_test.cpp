@@ -24,13 +24,22 @@ std::string window_text() {
   return text;
 }
 
+struct Gui {
+  Gui() {
+    ImGui::CreateContext();
+    ImGui::GetIO().IniFilename = nullptr;
+    ImGui::GetIO().DisplaySize = {1000, 1000};
+    ImGui::GetIO().Fonts->Build();
+  }
+  Gui(const Gui&) = delete;
+  Gui& operator=(const Gui&) = delete;
+  ~Gui() { ImGui::DestroyContext(); }
+};
+
 }  // namespace
 
-TEST_CASE("the window shows names as they are, and holds still while the budget skips passes") {
-  ImGui::CreateContext();
-  ImGui::GetIO().IniFilename = nullptr;
-  ImGui::GetIO().DisplaySize = {1000, 1000};
-  ImGui::GetIO().Fonts->Build();
+TEST_CASE_METHOD(Gui,
+                 "the window shows names as they are, and holds still while passes take turns") {
   fake::Driver driver;
   fake::Commands commands(driver);
   frameledger::vulkan::Timer<16> timer;
@@ -70,5 +79,21 @@ TEST_CASE("the window shows names as they are, and holds still while the budget 
   CHECK_THAT(*trees.begin(), contains("100%s %n##load") && contains("10.000") &&
                                  contains("bloom %d") && contains("2.000") && contains("prepare") &&
                                  !contains("texture"));
-  ImGui::DestroyContext();
+  recorder.route_passes({});
+}
+
+TEST_CASE_METHOD(Gui, "the means of the window's phases add up to that of the frame") {
+  recorder.start({.warmup_frames = 0});
+  std::string text;
+  for (int frame = 0; frame < 120; ++frame) {
+    recorder.begin_frame();
+    recorder.clock().advance_ns(frame % 5 == 0 ? 5'000'000 : 10'000'000);
+    if (frame % 5 == 0) {
+      const frameledger::TextureScope upload(recorder);
+      recorder.clock().advance_ns(5'000'000);
+    }
+    recorder.end_frame();
+    text = window_text();
+  }
+  CHECK_THAT(text, contains(" 9.000") && contains(" 1.000"));
 }

@@ -46,10 +46,11 @@ class TimeTree {
     sums.longest_ns = larger(sums.longest_ns, sums.in_frame_ns += ns);
   }
 
-  /// Shows what was added since the last call.
-  void publish() noexcept {
+  /// Shows what was added since the last call. With `frames`, every line was measured in so many.
+  void publish(std::uint64_t frames = 0) noexcept {
     for (Index index = 1; index <= last_; ++index) {
       Line& line = lines_[index];
+      if (frames != 0) line.sums.frames = frames;
       line.is_recent = line.sums.frames != 0;
       if (line.is_recent) line.shown = line.sums;
       line.sums = {};
