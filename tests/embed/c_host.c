@@ -19,6 +19,13 @@ void c_update(const char* job) {
   frameledger_end_mark(&by_hand);
 }
 
+void c_play(frameledger_profiler* profiler, const char* level) {
+  static frameledger_name_cache cache;
+  FRAMELEDGER_SCOPE(level);
+  frameledger_mark_scope("forgotten", &cache);
+  for (int frame = 0; frame < 3; ++frame) frameledger_end_frame(profiler);
+}
+
 frameledger_reusable_frame c_record_once(frameledger_profiler* profiler, VkCommandBuffer commands) {
   const frameledger_reusable_frame frame =
       frameledger_begin_reusable_gpu_frame(profiler, commands, 0);

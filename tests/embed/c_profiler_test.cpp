@@ -48,6 +48,17 @@ TEST_CASE_METHOD(Host, "C's macros reach a capture of the last seconds, and a sa
                  contains("name=game") && contains("warmup_frames=120 capacity=65536"));
 }
 
+TEST_CASE_METHOD(Host, "in C a block's scope may last, and a forgotten mark spoils one frame") {
+  frameledger_start(profiler, {.frames = 3});
+  frameledger_end_frame(profiler);
+  c_play(profiler, "level");
+  REQUIRE(frameledger_write_capture(profiler, path.c_str(), nullptr).ok);
+  CHECK_THAT(read_file(path), contains("\n2\t0\t1\tscope\tlevel\t") && !contains("'level'") &&
+                                  contains("\n0\t0\t2\tscope\tforgotten\t") &&
+                                  !contains("\n1\t0\t2\tscope\tforgotten\t") &&
+                                  contains("'forgotten' had no end"));
+}
+
 TEST_CASE_METHOD(Host, "C times commands that were recorded once, and the loader's calls") {
   vulkan.begin();
   const frameledger_reusable_frame frame = c_record_once(profiler, vulkan.commands);

@@ -13,7 +13,7 @@ typedef struct frameledger_mark {
   uint64_t begun;
 } frameledger_mark;
 
-/* Saves looking a name up. It starts as zeros, and serves one name for good. */
+/* Saves looking a name up. It starts as zeros, and serves one place in the source, with one name. */
 typedef struct frameledger_name_cache {
   uint64_t opaque[2];
 } frameledger_name_cache;
@@ -27,6 +27,10 @@ FRAMELEDGER_API frameledger_mark frameledger_mark_wait(
     FRAMELEDGER_OR_ZERO(frameledger_mark)
 FRAMELEDGER_API frameledger_mark frameledger_mark_pass(void* commands, const char* name)
     FRAMELEDGER_OR_ZERO(frameledger_mark)
+/* For the macros. The end of a block cannot be skipped, so such a mark may last for many frames. */
+FRAMELEDGER_API frameledger_mark frameledger_mark_block(
+    bool is_wait, const char* name, frameledger_name_cache* cache)
+    FRAMELEDGER_OR_ZERO(frameledger_mark)
 FRAMELEDGER_API void frameledger_end_mark(const frameledger_mark* mark) FRAMELEDGER_OR_NOTHING
 FRAMELEDGER_API void frameledger_mark_count(const char* name, uint64_t amount)
     FRAMELEDGER_OR_NOTHING
@@ -39,8 +43,8 @@ FRAMELEDGER_END_FUNCTIONS
  * need GCC or Clang. */
 #if !defined(__cplusplus)
 #if defined(__GNUC__)
-#define FRAMELEDGER_SCOPE(name) FRAMELEDGER_CACHED(scope, name, #name, __COUNTER__)
-#define FRAMELEDGER_WAIT(name) FRAMELEDGER_CACHED(wait, name, #name, __COUNTER__)
+#define FRAMELEDGER_SCOPE(name) FRAMELEDGER_CACHED(false, name, #name, __COUNTER__)
+#define FRAMELEDGER_WAIT(name) FRAMELEDGER_CACHED(true, name, #name, __COUNTER__)
 #define FRAMELEDGER_PASS(commands, name) \
   FRAMELEDGER_LOCAL_MARK(__COUNTER__) = frameledger_mark_pass(commands, name)
 
@@ -49,12 +53,13 @@ FRAMELEDGER_END_FUNCTIONS
   __attribute__((cleanup(frameledger_end_mark), unused)) const frameledger_mark FRAMELEDGER_JOIN( \
       frameledger_mark_, number)
 /* Only a literal is sure to stay the same. */
-#define FRAMELEDGER_CACHED(kind, name, source, number)                                        \
-  static frameledger_name_cache FRAMELEDGER_JOIN(frameledger_cache_, number);                 \
-  FRAMELEDGER_LOCAL_MARK(number) =                                                            \
-      frameledger_mark_##kind(name, (source)[0] == '"' && (source)[sizeof(source) - 2] == '"' \
-                                        ? &FRAMELEDGER_JOIN(frameledger_cache_, number)       \
-                                        : NULL)
+#define FRAMELEDGER_CACHED(is_wait, name, source, number)                              \
+  static frameledger_name_cache FRAMELEDGER_JOIN(frameledger_cache_, number);          \
+  FRAMELEDGER_LOCAL_MARK(number) =                                                     \
+      frameledger_mark_block(is_wait, name,                                            \
+                             (source)[0] == '"' && (source)[sizeof(source) - 2] == '"' \
+                                 ? &FRAMELEDGER_JOIN(frameledger_cache_, number)       \
+                                 : NULL)
 #endif
 #define FRAMELEDGER_COUNT(name, amount) frameledger_mark_count(name, (uint64_t)(amount))
 #define FRAMELEDGER_THREAD(name) frameledger_name_thread(name)

@@ -58,28 +58,35 @@ namespace {
 using frameledger::detail::MarkSink;
 using frameledger::detail::NameCache;
 
-frameledger_mark mark(SpanKind kind, const char* name, frameledger_name_cache* storage) noexcept {
+/// C may align a uint64_t less strictly than an atomic one needs.
+NameCache& cache_in(frameledger_name_cache& storage) noexcept {
+  void* at = &storage;
+  std::size_t room = sizeof storage;
+  return *static_cast<NameCache*>(std::align(alignof(NameCache), sizeof(NameCache), at, room));
+}
+
+frameledger_mark mark(SpanKind kind, bool by_hand, const char* name,
+                      frameledger_name_cache* cache) noexcept {
   MarkSink* const sink = frameledger::detail::running_sink();
   if (sink == nullptr) return {};
-  if (storage == nullptr) {
-    return {{sink}, frameledger::detail::begin_named(sink, kind, /*by_hand=*/true, name).begun};
-  }
-  // C may align a uint64_t less strictly than an atomic one needs.
-  void* at = storage;
-  std::size_t room = sizeof *storage;
-  auto* cache =
-      static_cast<NameCache*>(std::align(alignof(NameCache), sizeof(NameCache), at, room));
-  return {{sink}, frameledger::detail::begin_mark(*sink, *cache, kind, name)};
+  const auto look_up = [&] { return sink->calls->tag_for(*sink, kind, by_hand, name); };
+  const auto tag = cache != nullptr ? cache_in(*cache).number(sink->id, look_up) : look_up();
+  return {{sink}, frameledger::detail::begin_mark(*sink, tag, sink->now())};
 }
 
 }  // namespace
 
 frameledger_mark frameledger_mark_scope(const char* name, frameledger_name_cache* cache) {
-  return mark(SpanKind::scope, name, cache);
+  return mark(SpanKind::scope, /*by_hand=*/true, name, cache);
 }
 
 frameledger_mark frameledger_mark_wait(const char* name, frameledger_name_cache* cache) {
-  return mark(SpanKind::thread_wait, name, cache);
+  return mark(SpanKind::thread_wait, /*by_hand=*/true, name, cache);
+}
+
+frameledger_mark frameledger_mark_block(bool is_wait, const char* name,
+                                        frameledger_name_cache* cache) {
+  return mark(is_wait ? SpanKind::thread_wait : SpanKind::scope, /*by_hand=*/false, name, cache);
 }
 
 frameledger_mark frameledger_mark_pass(void* commands, const char* name) {
