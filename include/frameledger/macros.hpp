@@ -55,8 +55,20 @@ namespace frameledger::detail {
 /// not tell: a member that is an array of characters has that of a literal.
 template <std::size_t Size>
 constexpr bool is_fixed_name(const char (&source)[Size]) noexcept {
-  if (source[0] == '"') return source[Size - 2] == '"';
-  return Size > 6 && source[0] == '_' && source[1] == '_' && source[Size - 2] == '_';
+  if (source[0] != '"') {
+    return Size > 6 && source[0] == '_' && source[1] == '_' && source[Size - 2] == '_';
+  }
+  bool in_quotes = false;
+  for (std::size_t at = 0; at < Size - 1; ++at) {
+    if (source[at] == '"') {
+      in_quotes = !in_quotes;
+    } else if (!in_quotes && source[at] != ' ') {
+      return false;  // such as "job " + name + "."
+    } else if (source[at] == '\\') {
+      ++at;
+    }
+  }
+  return true;
 }
 
 template <bool Fixed>

@@ -67,6 +67,20 @@ TEST_CASE("a macro's name may change from one run to the next") {
         "first 0+1 >first 0+1 >>first! 0+1 second 1+1 >second 1+1 >>second! 1+1");
 }
 
+TEST_CASE("a name that only begins and ends like a literal is not taken for one") {
+  TimelineHost host;
+  host.start();
+  host.frame_of([&] {
+    for (const std::string name : {"a", "b"}) {
+      FRAMELEDGER_SCOPE("job '" + name + "'");
+      FRAMELEDGER_WAIT("a" == name ? "yes" : "no");
+      host.spend(1 * ms);
+    }
+  });
+  CHECK(host.capture().story(0) == "job 'a' 0+1 >yes 0+1 job 'b' 1+1 >no 1+1");
+  static_assert(detail::is_fixed_name(R"("say \"" "hello\\")"));
+}
+
 TEST_CASE("the macros go to the recorder that is running, and otherwise nowhere") {
   const auto marked = [](auto& host) {
     FRAMELEDGER_SCOPE("marked");
