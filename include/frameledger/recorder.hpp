@@ -342,6 +342,7 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
       const auto passed_ns = static_cast<std::uint64_t>(now_ns());
       axis_origin_ = {MonotonicClock::now() - passed_ns, unix_time_ns() - passed_ns};
     }
+    if constexpr (has_timeline) this->timeline().forget_losses();
     first_serial_ = position_.serial;
     ++position_.capture;
     ++position_.axis;
@@ -364,8 +365,8 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
     remaining_ns_ -= row.interval_ns;
     const bool full = request_.when_full == WhenFull::stop && rows_.end() == Capacity;
     if constexpr (has_timeline) {
-      if (kept)
-        this->timeline().add_row(row, rows_.begin() != 0 && overwrites ? this->row(0).serial : 0);
+      const bool has_lost_rows = overwrites && rows_.begin() != 0;
+      if (kept) this->timeline().add_row(row, has_lost_rows ? &this->row(0) : nullptr);
     }
     (PartOf<Features>::on_row(*this, row, kept), ...);
     if (full && !complete) tally_.count_for_frame(&Counts::capacity_reached);

@@ -59,6 +59,7 @@ struct Scopes {
 
    protected:
     void on_frame(RowType& row, TickScale scale) noexcept {
+      below_zero_ = 0;
       // Cells of columns that come later stay 0, as the recorder's storage began.
       for (LabelId column = 1, last = names_.count(); column <= last; ++column) {
         const std::uint64_t total = totals_[column].load();
@@ -66,7 +67,18 @@ struct Scopes {
         settled_[column] = total;
         row.named[column - 1] =
             grown != 0 && named_column(column).is_scope ? scale.ns(grown) : grown;
+        if (static_cast<std::int64_t>(grown) < 0) [[unlikely]] {
+          row.named[column - 1] = 0;
+          below_zero_ = column;
+        }
       }
+    }
+
+    template <class Recorder>
+    void on_row(Recorder& recorder, const RowType& /*row*/, bool /*kept*/) noexcept {
+      if (below_zero_ == 0) return;
+      recorder.tally().warn("the counter '", named_column(below_zero_).name.data(),
+                            "' came to less than zero in a frame, where it is given as 0");
     }
 
    private:
@@ -88,6 +100,7 @@ struct Scopes {
     // Totals only grow, so the frame's thread reads them with no atomic exchange. [0] is a bin.
     detail::Shared<std::uint64_t> totals_[1 + Columns]{};
     std::uint64_t settled_[1 + Columns]{};
+    LabelId below_zero_ = 0;  // a counter of the last frame
     detail::Shared<std::uint64_t> refused_{};
     detail::NameCache name_caches_[1 + Columns][2]{};  // for a timeline
     Names names_{};

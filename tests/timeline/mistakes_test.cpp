@@ -104,7 +104,7 @@ TEST_CASE("a clock that steps back, or a callback with no end, loses that frame 
   CHECK(capture.story(1) == "program <0+2> >step 0+2");
 }
 
-TEST_CASE("scopes nested past the format's depth are left out") {
+TEST_CASE("scopes nested past the format's depth are left out, and counted") {
   TimelineHost host;
   host.start();
   const auto recurse = [&](const auto& again, int left) -> void {
@@ -115,4 +115,41 @@ TEST_CASE("scopes nested past the format's depth are left out") {
   const CpuCapture capture = host.capture();
   CHECK(capture.frames.at(0).size() == 1 + 255 + 1);
   CHECK(capture.frames.at(0).back().depth == 1);
+  CHECK(capture.counter("cpu_spans_dropped") == 300 - 255);
+}
+
+TEST_CASE("the deepest scope that fits is not counted as lost, and its children are") {
+  TimelineHost host;
+  host.start();
+  const int depth = GENERATE(254, 255);
+  const auto recurse = [&](const auto& again, int left) -> void {
+    FRAMELEDGER_SCOPE("level");
+    if (left > 1) return again(again, left - 1);
+    for (int leaf = 0; leaf < 3; ++leaf) host.scope("leaf", 1 * ms);
+  };
+  host.frame_of([&] { recurse(recurse, depth); });
+  CHECK(host.capture().counter("cpu_spans_dropped") == (depth == 255 ? 3 : 0));
+}
+
+TEST_CASE("scopes that found no room in the warmup are no loss to the capture") {
+  TimelineHost host;
+  host.recorder.start({.warmup_frames = 2});
+  host.busy_frame(2000 * ms, 2000);
+  while (host.recorder.row_count() == 0) host.busy_frame(1 * ms, 1);
+  CHECK(host.capture().counter("cpu_spans_dropped") == 0);
+}
+
+TEST_CASE("a counter that comes to less than zero is named in a warning") {
+  TimelineHost host;
+  host.start();
+  for (const int taken : {3, 8}) {
+    host.frame_of([&] {
+      FRAMELEDGER_COUNT("balance", 5);
+      FRAMELEDGER_COUNT("balance", -taken);
+      host.spend(1 * ms);
+    });
+  }
+  CHECK(host.recorder.row(0).named[0] == 2);
+  CHECK(host.recorder.row(1).named[0] == 0);
+  CHECK_THAT(host.capture().text, contains("the counter 'balance' came to less than zero"));
 }

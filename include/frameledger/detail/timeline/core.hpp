@@ -35,11 +35,16 @@ class TimelineCore {
     keeper_.restart(recorder.request().when_full == WhenFull::drop);
     hitch_.header.serial = 0;
     warned_of_counters_ = false;
-    for (auto* lost : {&rings_.dropped, &gatherer_.dropped, &names_.dropped}) lost->store(0);
+    forget_losses();
     unmarked_until_ = 0;
     stretch_count_ = 0;
     take_frame(0);
     if (!Options.calls_only) process_record->running.release(&sink_);
+  }
+
+  /// Those of the warmup are no part of the capture.
+  void forget_losses() noexcept {
+    for (auto* lost : {&rings_.dropped, &gatherer_.dropped, &names_.dropped}) lost->store(0);
   }
 
   /// From any thread: the macros no longer come here.
@@ -73,9 +78,11 @@ class TimelineCore {
     }
   }
 
-  /// That frame has become a row. Frames before `oldest_serial` have lost theirs.
-  FRAMELEDGER_INLINE void add_row(const Row& row, std::uint64_t oldest_serial) noexcept {
-    is_passed_over_ ? keeper_.pass_over(row.interval_ns) : offer(oldest_serial);
+  /// That frame has become a row. Unless `oldest` is null, the frames before it have lost theirs.
+  FRAMELEDGER_INLINE void add_row(const Row& row, const Row* oldest) noexcept {
+    if (is_passed_over_) return keeper_.pass_over(row.interval_ns);
+    // The oldest row is never in the cache, so it is not read in every frame.
+    offer(oldest != nullptr && row.serial % KeeperType::ageing_period == 0 ? oldest->serial : 0);
   }
 
   // For the recorder, on any thread.
@@ -86,7 +93,9 @@ class TimelineCore {
     const auto look_up = [=, this] { return tag_for_call(kind, name->text); };
     open.tag = name != nullptr ? name->cache.number(sink_.id, look_up) : Names::tag_for(kind);
     if (Options.calls_only && open.since < unmarked_until_) return;
-    open.begin_mark = mark_call(event_at(open.since, open.tag));
+    // A ring that holds a poll is at its limit.
+    const Event begin = event_at(open.since, open.tag);
+    open.begin_mark = sink_.put_within_limit(begin) ? BeginMark::own : mark_call(begin);
     if (open.begin_mark == BeginMark::none) open.tag = 0;
   }
 
@@ -95,7 +104,9 @@ class TimelineCore {
     if (open.begin_mark == BeginMark::none && (returned < unmarked_until_ || open.tag == 0)) return;
     const bool may_repeat =
         poll.answer == Poll::Answer::pending || poll.answer == Poll::Answer::counter;
-    mark_return(event_at(open.since, open.tag), open.begin_mark, may_repeat, returned);
+    const Event begin = event_at(open.since, open.tag);
+    if (open.begin_mark == BeginMark::own && !may_repeat) return sink_.end(begin, returned);
+    mark_return(begin, open.begin_mark, may_repeat, returned);
   }
 
   void begin_texture(Ticks at) noexcept {
@@ -155,9 +166,8 @@ class TimelineCore {
     const auto ticks = larger<std::int64_t>(static_cast<std::int64_t>(ended - began), 0);
     frame.header = {
         row.serial, row.start_ns, row.interval_ns, event_at(began), ticks, stretch_count_, 0};
-    stretches_[0].begin = event_at(began, PackedSpan::stretch_tag);
-    for (std::uint32_t at = 0; at < stretch_count_; ++at)
-      frame.spans[at] = {stretches_[at].begin, stretches_[at].end};
+    frame.spans[0] = {event_at(began, PackedSpan::stretch_tag), stretches_[0].end};
+    for (std::uint32_t at = 1; at < stretch_count_; ++at) frame.spans[at] = stretches_[at];
     stretches_[0].end = frame.spans[stretch_count_ - 1].end = key_of(own);
     stretch_count_ = 1;
 

@@ -142,12 +142,17 @@ struct MarkSink {
     return reads_cpu_counter ? read_cpu_counter() : calls->now(recorder);
   }
 
+  /// False if the thread has no ring yet, or its ring needs attention first.
+  FRAMELEDGER_INLINE bool put_within_limit(Event event, Event begin = 0) const noexcept {
+    const ThreadCache& cache = thread_cache;
+    return cache.sink_id == id && cache.ring->put_within_limit(event, begin);
+  }
+
   /// `begin` is 0, or the begin that `event` ends. False if there was no room, which is counted.
   FRAMELEDGER_INLINE bool put(Event event, Event begin = 0) noexcept {
-    ThreadCache& cache = thread_cache;
-    if (cache.sink_id == id && cache.ring->put_within_limit(event, begin)) [[likely]]
+    if (put_within_limit(event, begin)) [[likely]]
       return true;
-    return calls->put_slowly(*this, cache, event, begin);
+    return calls->put_slowly(*this, thread_cache, event, begin);
   }
 
   /// `cache` belongs to one place in the source, whose name never changes.

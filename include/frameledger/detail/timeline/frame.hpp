@@ -95,6 +95,9 @@ class FrameDecoder {
     if (next_ == header_.size) end_stretch(header_.interval_ns, visit);
   }
 
+  /// How many spans were left out so far, because they lay below max_span_depth.
+  std::uint32_t too_deep() const noexcept { return too_deep_; }
+
  private:
   struct Open {
     std::uint32_t index;
@@ -105,7 +108,8 @@ class FrameDecoder {
   template <class Visit>
   void add_span(const PackedSpan& span, std::uint32_t index, Visit& visit) {
     const std::int64_t end = ticks_between(header_.began, span.end);
-    if (depth_ == max_span_depth || (span.is_carried() && end <= 0)) return;
+    if (span.is_carried() && end <= 0) return;
+    if (depth_ == max_span_depth) return static_cast<void>(++too_deep_);
     Open& parent = open_[depth_];
     const std::uint64_t from_ns = thread_ == fiber_thread ? 0 : parent.free_from_ns;
     const std::uint64_t begin_ns =
@@ -131,6 +135,7 @@ class FrameDecoder {
 
   FrameHeader header_;
   std::uint32_t next_ = 0;
+  std::uint32_t too_deep_ = 0;
   ThreadKey thread_ = 0;
   CpuRow stretch_{};
   bool has_stretch_ = false;

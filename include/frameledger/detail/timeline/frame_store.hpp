@@ -50,6 +50,7 @@ class FrameStore {
       frame.last_block = block;
       std::memcpy(blocks_[block], spans + at, sizeof blocks_[block]);
     }
+    prefetch_next_block();
   }
 
   /// For a frame that is there. It is quick for a recent one.
@@ -62,8 +63,8 @@ class FrameStore {
   /// The last frame takes its place.
   void remove(std::uint32_t at) noexcept {
     const Frame& frame = frames_[at];
-    next_[frame.last_block] = first_free_;
-    first_free_ = frame.first_block;
+    (has_free_blocks() ? next_[last_free_] : first_free_) = frame.first_block;
+    last_free_ = frame.last_block;
     used_blocks_ -= room_for(frame.header) / block_size;
     frames_[at] = frames_[--count_];
   }
@@ -78,6 +79,17 @@ class FrameStore {
   }
 
  private:
+  /// Of those that were used before. They are taken again in the order in which they were freed.
+  bool has_free_blocks() const noexcept { return used_blocks_ != touched_blocks_; }
+
+  /// Freed blocks lie anywhere, and a copy to one that is not in the cache holds up all later
+  /// stores.
+  FRAMELEDGER_INLINE void prefetch_next_block() const noexcept {
+    if (!has_free_blocks()) return;
+    prefetch(&next_[first_free_]);
+    for (std::uint32_t at = 0; at < block_size; at += 4) prefetch(&blocks_[first_free_][at]);
+  }
+
   std::uint32_t take_block() noexcept {
     if (used_blocks_++ == touched_blocks_) return touched_blocks_++;
     const std::uint32_t block = first_free_;
@@ -89,9 +101,10 @@ class FrameStore {
   std::uint32_t used_blocks_;
   std::uint32_t touched_blocks_;
   std::uint32_t first_free_;
+  std::uint32_t last_free_;
   std::uint32_t next_[block_count];
-  Frame frames_[block_count];
-  PackedSpan blocks_[block_count][block_size];
+  alignas(64) Frame frames_[block_count];
+  alignas(64) PackedSpan blocks_[block_count][block_size];
 };
 
 /// Frames one after another, each header before its spans.

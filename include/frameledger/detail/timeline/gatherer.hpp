@@ -33,7 +33,7 @@ class Gatherer {
     spans_ = job.frame.spans;
     size_ = job.frame.header.size;
     tags_ = 0;
-    lost_an_end_ = false;
+    lost_an_end_ = may_be_too_deep_ = false;
     ended_ = job.frame.header.began + event_at(static_cast<std::uint64_t>(job.frame.header.ticks));
     moved_.next_frame();
     const std::size_t used = rings.used();
@@ -46,6 +46,7 @@ class Gatherer {
     }
     if (moved_.count() != 0) add_moved();
     job.frame.header.size = size_;
+    if (may_be_too_deep_) count_too_deep();
     return tags_;
   }
 
@@ -61,6 +62,7 @@ class Gatherer {
     std::uint32_t first;  // the index of the thread's own entry
     std::uint32_t top;    // of its innermost open span, or `first`
     std::uint32_t end;
+    std::int32_t depth;  // of `top`, or more: spans that end in an unusual way are not taken off
     std::uint32_t carried_count;
     Event carried[most_carried];  // open at the end of the frame before, the innermost first
   };
@@ -71,6 +73,8 @@ class Gatherer {
     thread.first = thread.top = 0;
     if (head == tail && thread.carried_count == 0) return;
     begin_thread(thread);
+    thread.depth = static_cast<std::int32_t>(thread.carried_count);
+    if (thread.depth >= max_span_depth) may_be_too_deep_ = true;
     for (; thread.carried_count != 0; --thread.carried_count) {
       open(thread.top, thread.carried[thread.carried_count - 1] | PackedSpan::carried_flag);
     }
@@ -94,6 +98,7 @@ class Gatherer {
     PackedSpan* const spans = spans_;
     std::uint32_t top = thread.top;
     std::uint32_t size = size_;
+    std::int32_t depth = thread.depth;
     Event tags = 0;
     while (at < head) {
       const Event event = events[at & mask];
@@ -111,6 +116,8 @@ class Gatherer {
         }
         spans[size] = {event, top};
         top = size++;
+        if (++depth >= max_span_depth) [[unlikely]]
+          may_be_too_deep_ = true;
         continue;
       }
       const Event begin = (event & end_flag) != 0 ? events[at++ & mask] : 0;
@@ -118,6 +125,7 @@ class Gatherer {
       if (innermost.begin == begin) [[likely]] {
         top = innermost.parent();
         innermost.end = (event & ~Event{0xFFFF}) | top;
+        --depth;
         continue;
       }
       thread.top = top;
@@ -127,6 +135,7 @@ class Gatherer {
       size = size_;
     }
     thread.top = top;
+    thread.depth = depth;
     size_ = size;
     tags_ |= tag_of(tags);
     return at;
@@ -241,12 +250,19 @@ class Gatherer {
     }
   }
 
+  FRAMELEDGER_NOINLINE void count_too_deep() noexcept {
+    FrameDecoder decoder(job_->frame.header);
+    for (std::uint32_t at = 0; at < size_; ++at) decoder.add(spans_[at], [](const CpuRow&) {});
+    dropped.add_alone(decoder.too_deep());
+  }
+
   const Job* job_ = nullptr;
   PackedSpan* spans_ = nullptr;
   std::uint32_t size_ = 0;
   Tag tags_ = 0;
   Event ended_ = 0;
   bool lost_an_end_ = false;
+  bool may_be_too_deep_ = false;
   Thread threads_[Threads]{};
   MovedScopes<Capacity / 2> moved_{};
 };

@@ -22,6 +22,9 @@ class Keeper {
   using Store = FrameStore<Capacity>;
   static_assert(FrameSpans % 16 == 0 && Capacity >= 128);
 
+  /// Frames that have lost their rows are looked for once in so many frames.
+  static constexpr std::uint32_t ageing_period = 8;
+
   /// A recent frame, which may yet turn out to be the neighbour of a slow one.
   struct Candidate {
     bool is_row;
@@ -54,7 +57,7 @@ class Keeper {
   }
 
   /// The frame that was gathered last has become a row. Returns by how much it was slow, or 0.
-  /// Frames before `oldest_serial` have lost their rows.
+  /// Unless `oldest_serial` is 0, the frames before it have lost their rows.
   std::uint64_t offer(std::uint64_t oldest_serial) noexcept {
     Candidate& last = recent_[newest_ % recent_count];
     FrameHeader& header = last.frame.header;
@@ -179,9 +182,12 @@ class Keeper {
   /// With WhenFull::overwrite, frames go with their rows, and that may leave room for more.
   void age(std::uint64_t oldest_serial, std::uint64_t serial) noexcept {
     state_.oldest_serial = oldest_serial;
-    if (serial % 8 != 0) return;
     if (serial % 64 == 0) policy_.forget_before(oldest_serial);
-    for (int step = 0; step < 24; ++step) move_hand();  // faster than frames come and go
+    constexpr std::uint32_t steps = 3 * ageing_period;  // faster than frames come and go
+    for (std::uint32_t step = 0; step < steps; ++step) {
+      if (state_.hand + steps < store_.count()) prefetch(&store_[state_.hand + steps]);
+      move_hand();
+    }
     if (serial - state_.loosened_at < (serial - oldest_serial) / 2) return;
     state_.loosened_at = serial;
     if (store_.used() < Store::room / 8 * 3) policy_.loosen();
