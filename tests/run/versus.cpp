@@ -38,3 +38,12 @@ TEST_CASE("a build that fails ends the series, and no folder is written over") {
   CHECK(versus(place, {"--fail-over", "much", program("x", 1), "true"}).status == 2);
   CHECK(read_file(place / "order") == "b\n");
 }
+
+TEST_CASE("a series that captured nothing leaves no folder in the way of the next") {
+  const Workplace place;
+  CHECK(versus(place, {"-o", "runs", "./mistyped", "true"}).status == 1);
+  CHECK(place.files().empty());
+  write_file(place / "file", "");
+  CHECK_THAT(versus(place, {"-o", "file/runs", "true", "true"}).err,
+             contains("cannot create file/runs"));
+}

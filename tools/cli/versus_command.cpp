@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "analysis/compare.hpp"
 #include "analysis/error.hpp"
@@ -13,24 +14,48 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Runs from another day must not be taken for this one's, so the folder is a new one.
-fs::path make_folder(fs::path folder) {
-  for (int number = 1; folder.empty(); ++number) {
-    if (const fs::path name = fmt::format("versus-{}", number); !fs::exists(name)) folder = name;
+class RunsFolder {
+ public:
+  explicit RunsFolder(fs::path path) : path_(std::move(path)) {
+    for (int number = 1; path_.empty(); ++number) {
+      if (const fs::path name = fmt::format("versus-{}", number); !fs::exists(name)) path_ = name;
+    }
+    was_there_ = fs::exists(path_);
+    if (was_there_ && !(fs::is_directory(path_) && fs::is_empty(path_))) {
+      throw analysis::UsageError(fmt::format("{} is there already. Give -o a new or empty folder.",
+                                             analysis::printable_path(path_)));
+    }
+    for (const char* side : {"base", "new"}) {
+      std::error_code error;
+      fs::create_directories(path_ / side, error);
+      if (!error) continue;
+      throw analysis::Error(fmt::format("cannot create {}: {}. Give -o another folder.",
+                                        analysis::printable_path(path_), error.message()));
+    }
   }
-  if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
-    throw analysis::UsageError(fmt::format("{} is there already. Give -o a new or empty folder.",
-                                           analysis::printable_path(folder)));
+  RunsFolder(const RunsFolder&) = delete;
+  RunsFolder& operator=(const RunsFolder&) = delete;
+
+  /// Only empty folders go, so that a series that captured nothing can be started again.
+  ~RunsFolder() {
+    for (const char* side : {"base", "new"}) rmdir((path_ / side).c_str());
+    if (!was_there_) rmdir(path_.c_str());
   }
-  for (const char* side : {"base", "new"}) fs::create_directories(folder / side);
-  return folder;
-}
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+  bool was_there_ = false;
+};
 
 }  // namespace
 
 int versus(const VersusOptions& options, const run::Options& each_run) {
   CompareOptions comparison = options.compare;
   analysis::parse_limits(comparison.limits);  // A typing error must not cost all the runs.
-  const fs::path folder = make_folder(options.folder);
+  const RunsFolder runs_folder(options.folder);
+  const fs::path& folder = runs_folder.path();
   comparison.base = folder / "base";
   comparison.changed = folder / "new";
   const auto runs = static_cast<int>(options.runs);
@@ -42,7 +67,7 @@ int versus(const VersusOptions& options, const run::Options& each_run) {
     run::Options run = each_run;
     run.output = folder / side / fmt::format("{}.tsv", done / 2 + 1);
     // Standard output is the comparison's.
-    run.command = {"sh", "-c", "exec >&2\n" + (is_base ? options.base : options.changed)};
+    run.command = {"sh", "-c", "exec >&2; " + (is_base ? options.base : options.changed)};
     const run::Outcome outcome = capture_program(run, place + ": ");
     for (const std::string& note : outcome.notes) print_note(note);
     if (!outcome.failure.empty() || outcome.was_interrupted) {
