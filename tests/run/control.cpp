@@ -82,3 +82,12 @@ TEST_CASE("a file where the log would go is kept, unless it is an earlier log") 
   CHECK(place.files() == Words{"game.tsv", "game.tsv.log", "game.tsv.log.1", "go.log"});
   CHECK(read_file(place / "game.tsv.log.1") == "my notes\n");
 }
+
+TEST_CASE("a mark goes into the capture of a controlled program") {
+  const Workplace place;
+  const ProcessResult result = place.run(
+      control + Words{"--", "sh", "-c", "\"$0\" mark lag && exec \"$1\" b1", tool, program});
+  INFO(result.err);
+  CHECK(result.status == 0);
+  CHECK_THAT(read_file(place / "game.tsv"), contains("# mark: ") && contains(" name=lag\n"));
+}

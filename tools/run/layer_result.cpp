@@ -73,11 +73,11 @@ class Keeper {
     if (stream.stage != Stage::running) return stream.stage != Stage::failed;
     const std::optional<int> status = family_.status_of(stream.pid);
     if (stream.was_alive && ending_.cause != Cause::program_ended) return true;
-    // A terminal's Ctrl-C may end the program before it reaches us.
-    if (ending_.cause == Cause::interrupted && status && was_asked_to_end(*status)) return true;
     // Only a launcher learns how its game ended, and many games end without closing their device.
-    if (options_.until_exit && (!status || was_asked_to_end(*status))) return true;
-    return status && WIFEXITED(*status);
+    if (!status) return options_.until_exit;
+    // A terminal's Ctrl-C may end the program before it reaches us.
+    const bool may_be_asked = options_.until_exit || ending_.cause == Cause::interrupted;
+    return WIFEXITED(*status) || (may_be_asked && was_asked_to_end(*status));
   }
 
   Result finish(const SeenReport& stream, const fs::path& path, bool is_side_stream) {
