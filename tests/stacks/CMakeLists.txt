@@ -10,6 +10,21 @@ foreach(name first second)
   target_compile_options(stall-${name} PRIVATE ${like_a_game})
 endforeach()
 
+# One library, as different builds leave it.
+foreach(build plain rebuilt split whole)
+  add_library(inlining-${build} MODULE inlining_library.cpp)
+  target_compile_options(inlining-${build} PRIVATE ${like_a_game})
+  target_compile_definitions(inlining-${build} PRIVATE LOAD=load_${build})
+  set_target_properties(inlining-${build} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  list(APPEND inlining_libraries inlining-${build})
+endforeach()
+target_compile_options(inlining-split PRIVATE -gsplit-dwarf)
+# A compiler cache could name the .dwo file of another build tree.
+set_target_properties(inlining-split PROPERTIES CXX_COMPILER_LAUNCHER "")
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)  # clang needs a linker plugin that few systems install
+  set_target_properties(inlining-whole PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+endif()
+
 add_executable(stall-program stall_program.cpp)
 target_include_directories(stall-program PRIVATE ..)
 target_compile_options(stall-program PRIVATE ${like_a_game})
@@ -26,6 +41,6 @@ add_dependencies(restless-program stall-first)
 
 add_executable(refuse-ptrace refuse_ptrace.cpp)
 
-frameledger_add_test(stacks SOURCES analysis.cpp harm.cpp naming.cpp
-  LIBRARIES layer_test_harness nlohmann_json::nlohmann_json)
-add_dependencies(test-stacks refuse-ptrace restless-program stall-program)
+frameledger_add_test(stacks SOURCES analysis.cpp harm.cpp naming.cpp symbols.cpp
+  windows.cpp LIBRARIES layer_test_harness ${CMAKE_DL_LIBS} nlohmann_json::nlohmann_json)
+add_dependencies(test-stacks refuse-ptrace restless-program stall-program ${inlining_libraries})

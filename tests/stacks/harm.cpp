@@ -90,6 +90,27 @@ TEST_CASE("a debugger can run the program, and the capture counts the samples th
   CHECK(place.read().counter("stack_samples_dropped") > 0);
 }
 
+TEST_CASE("a debugger can attach in the middle of a run, and sampling goes on after it") {
+  const Workplace place;
+  Process run(Workplace::run_command(with_stacks + Words{"--", stall_program, "running", "9999999",
+                                                         "20", "60", "0.3", "1"}),
+              place.options());
+  const pid_t program = program_of(place);
+  // It is refused while the thread is held for a sample.
+  CHECK(wait_until([&] {
+    return run_program({"gdb", "-nx", "-batch", "--readnever", "-iex", "set debuginfod enabled off",
+                        "-p", std::to_string(program), "-ex", "stepi"})
+               .out.find("detached") != std::string::npos;
+  }));
+  const std::size_t frames = place.read("game.tsv.partial", true).frames();
+  CHECK(place.wait_for_frames(frames + 200));
+  run.send_signal(SIGINT);
+  CHECK(run.wait().status == 0);
+  const Capture capture = place.read();
+  REQUIRE(!capture.stacks.samples.empty());
+  CHECK(capture.stacks.samples.back().row > frames + 100);
+}
+
 TEST_CASE("a program that calls exec in a slow frame keeps its exit status, and is left alone") {
   const Workplace place;
   const ProcessResult result =

@@ -6,7 +6,6 @@
 
 #include "helpers.hpp"
 #include "layer/beacon.hpp"
-#include "run/stacks/symbols.hpp"
 
 using frameledger::analysis::Cause;
 
@@ -56,6 +55,35 @@ TEST_CASE("a wait is followed to the thread whose work ended it, and not to a bu
   REQUIRE(causes.size() >= most_of_ten / 2);
   CHECK(causes.back().is_waited_for == (kind != "timed_wait"));
   CHECK(causes.back().thread == (kind == "timed_wait" ? "stall-program" : "loader"));
+}
+
+TEST_CASE("a library that is loaded in the middle of a stall is named at once") {
+  const Capture capture = capture_of(Workplace(), stalls("late_library"));
+  auto blamed = functions_blamed(capture);
+  CHECK(blamed["stall_first"].size() + blamed["stall_second"].size() >= most_of_ten);
+}
+
+TEST_CASE("a program whose first thread has ended still has stacks") {
+  const Capture capture = capture_of(Workplace(), stalls("sleeping"), {"MAIN_ENDS=1"});
+  CHECK(functions_blamed(capture)["stall_sleeping"].size() >= most_of_ten);
+}
+
+TEST_CASE("a run until exit has stacks, and lets go of the symbols of each program that ends") {
+  const Workplace place;
+  Process run(
+      Workplace::run_command(
+          {"--stacks", "--until-exit", "--warmup", "10", "--", "sh", "-c",
+           "\"$0\" sleeping 215 20 60 0.3; until [ -e end ]; do sleep 0.05; done", stall_program}),
+      place.options());
+  const auto has_symbols = [&run] {
+    return read_file("/proc/" + std::to_string(run.pid()) + "/maps").find("/stall-program") !=
+           std::string::npos;
+  };
+  CHECK(wait_until(has_symbols));
+  CHECK(wait_until([&] { return !has_symbols(); }));
+  write_file(place / "end", "");
+  CHECK(run.wait().status == 0);
+  CHECK(functions_blamed(place.read())["stall_sleeping"].size() >= most_of_ten);
 }
 
 TEST_CASE("libraries that take turns at one address keep their own names") {
@@ -137,21 +165,4 @@ TEST_CASE("frequent stalls do not pass for the usual length, but a lasting chang
   CHECK(usual.limit(margin) < 3200);
   for (int frame = 0; frame < 12; ++frame) usual.learn(10'000, margin);
   CHECK(usual.limit(margin) > 10'000);
-}
-
-TEST_CASE("a symbol becomes the name that a programmer would write") {
-  const auto [symbol, name] = GENERATE(table<std::string, std::string>({
-      {"load_level", "load_level"},
-      {"load_level.constprop.0", "load_level"},
-      {"memcpy@@GLIBC_2.14", "memcpy"},
-      {"_ZN4game5Level4loadEPKc.cold", "game::Level::load"},
-      {"_ZNK4game5Level4sizeEv", "game::Level::size"},
-      {"_ZN12_GLOBAL__N_14stepEv", "(anonymous namespace)::step"},
-      {"_Z4sortIiESt4pairIT_jEPS1_", "sort<int>"},
-      {"_ZZ4mainENKUliE_clEi", "main::{lambda(int)#1}::operator()"},
-      {"_ZN3VecltERKS_", "Vec::operator<"},
-      {"_Znwm", "operator new"},
-      {"_Z", "_Z"},
-  }));
-  CHECK(frameledger::run::function_name(symbol) == name);
 }

@@ -122,6 +122,11 @@ OWN_FRAME void call_library(Time time) {
   dlclose(library);
 }
 
+OWN_FRAME void call_library_late(Time time) {
+  stall_sleeping(time / 8);
+  call_library(time);
+}
+
 OWN_FRAME void stall_then_die(Time time) {
   static int calls = 0;
   stall_sleeping(time);
@@ -131,7 +136,7 @@ OWN_FRAME void stall_then_die(Time time) {
 /// The beacon stays behind, and says that a frame is running long.
 void replace_program(Time /*time*/) { execlp("sh", "sh", "-c", "sleep 0.3; exit 7", nullptr); }
 
-int main(int argc, char** argv) {
+void play(int argc, char** argv) {
   expect(argc >= 6);
   const std::map<std::string, void (*)(Time)> stalls = {
       {"running", stall_running},
@@ -145,6 +150,7 @@ int main(int argc, char** argv) {
       {"spun_for", spin_for_worker},
       {"timed_wait", stall_timed_wait},
       {"library", call_library},
+      {"late_library", call_library_late},
       {"killed", stall_then_die},
       {"exec", replace_program}};
   const auto stall = stalls.at(argv[1]);
@@ -169,4 +175,15 @@ int main(int argc, char** argv) {
     if (argc > 6) usual_work(std::chrono::milliseconds(std::atoi(argv[6])));
     app.present({swapchain});
   }
+}
+
+int main(int argc, char** argv) {
+  if (std::getenv("MAIN_ENDS") != nullptr) {
+    std::thread([argc, argv] {
+      play(argc, argv);
+      _exit(0);
+    }).detach();
+    pthread_exit(nullptr);
+  }
+  play(argc, argv);
 }

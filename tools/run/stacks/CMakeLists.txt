@@ -10,6 +10,7 @@ find_library(FRAMELEDGER_LIBELF elf REQUIRED)
 
 target_sources(frameledger_run PRIVATE
   beacon_reader.cpp
+  debug_index.cpp
   memory_map.cpp
   modules.cpp
   onlooker.cpp
@@ -18,6 +19,7 @@ target_sources(frameledger_run PRIVATE
   stack_sampling.cpp
   stack_tables.cpp
   stream_sampler.cpp
+  symbol_table.cpp
   symbols.cpp
   thread_stop.cpp
   unwinder.cpp

@@ -13,9 +13,9 @@ std::string_view take(std::string_view& text, char separator) {
   return first;
 }
 
-std::uint64_t hexadecimal(std::string_view digits) {
+std::uint64_t number(std::string_view digits, int base = 16) {
   std::uint64_t value = 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), value, 16);
+  std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
   return value;
 }
 
@@ -25,11 +25,14 @@ MemoryMap::MemoryMap(std::string_view text) {
   while (!text.empty()) {
     // "START-END PERMISSIONS OFFSET DEVICE INODE    PATH"
     std::string_view line = take(text, '\n');
-    Mapping mapping{.start = hexadecimal(take(line, '-')), .end = hexadecimal(take(line, ' '))};
+    Mapping mapping{.start = number(take(line, '-')), .end = number(take(line, ' '))};
     mapping.is_code = take(line, ' ').find('x') != std::string_view::npos;
-    mapping.file_offset = hexadecimal(take(line, ' '));
+    mapping.file_offset = number(take(line, ' '));
     take(line, ' ');
-    take(line, ' ');
+    mapping.inode = number(take(line, ' '), 10);
+    constexpr std::string_view deleted = " (deleted)";
+    mapping.is_deleted = line.ends_with(deleted);
+    if (mapping.is_deleted) line.remove_suffix(deleted.size());
     mapping.path = line.substr(std::min(line.size(), line.find_first_not_of(' ')));
     // A map that changes while it is read can list an address twice.
     if (mappings_.empty() || mapping.start >= mappings_.back().end) {

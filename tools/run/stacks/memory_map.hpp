@@ -12,8 +12,10 @@ struct Mapping {
   std::uint64_t start = 0;
   std::uint64_t end = 0;
   std::uint64_t file_offset = 0;
+  std::uint64_t inode = 0;
   bool is_code = false;
-  std::string path;  ///< Empty, a file's, or a name such as `[vdso]`.
+  bool is_deleted = false;  ///< Its path is now free, or another file's.
+  std::string path;         ///< Empty, a file's, or a name such as `[vdso]`.
 };
 
 class MemoryMap {

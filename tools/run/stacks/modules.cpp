@@ -4,14 +4,13 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
 #include <span>
 #include <utility>
-
-#include "run/system.hpp"
 
 namespace frameledger::run {
 namespace {
@@ -29,28 +28,31 @@ std::string& own_vdso() {
   return image;
 }
 
-/// A module runs from the mapping of a file's start to the last of that file, or of code with no
-/// file: Wine reads a program's sections into such memory.
+/// A module runs from the mapping of a file's start to the end of its code. That may have no file:
+/// Wine reads a program's sections into such memory.
 std::vector<Module> modules_in(const MemoryMap& map) {
   std::vector<Module> modules;
   Module module;
-  bool has_code = false;
+  std::uint64_t last_end = 0;
   const auto finish = [&] {
-    if (std::exchange(has_code, false)) modules.push_back(module);
-    module = {};
+    if (module.end != 0) modules.push_back(module);
   };
   for (const Mapping& mapping : map.all()) {
     const bool is_file = mapping.path.starts_with('/') || mapping.path == vdso;
-    if (is_file && (mapping.path != module.path ||
-                    (mapping.file_offset == 0 && has_code && mapping.start != module.end))) {
+    const bool has_code = module.end != 0;
+    const bool follows = mapping.start == last_end;
+    // A program may also map one of its libraries as data. And lld puts several segments of a small
+    // file in its first page.
+    const bool starts_anew = mapping.file_offset == 0 && (has_code ? !follows : !mapping.is_code);
+    if (is_file && (mapping.path != module.path || mapping.inode != module.inode || starts_anew)) {
       finish();
-      module = {mapping.path, mapping.start};
+      module = {mapping.path, mapping.inode, mapping.is_deleted, mapping.start};
     }
-    const bool is_section = !is_file && mapping.is_code && !has_code &&
-                            mapping.start == module.end && is_windows_name(module.path);
+    const bool is_section =
+        !is_file && mapping.is_code && !has_code && follows && is_windows_name(module.path);
     if (!is_file && !is_section) continue;
-    module.end = mapping.end;
-    has_code |= mapping.is_code;
+    last_end = mapping.end;
+    if (mapping.is_code) module.end = mapping.end;
   }
   finish();
   return modules;
@@ -70,45 +72,93 @@ Modules::Modules(pid_t process)
 }
 
 /// A program in a container has files of its own. One that has ended has no root any more.
-int Modules::open_file(const std::string& path) const {
-  if (path.starts_with("/dev/")) return -1;
+int Modules::open_file(const Module& module) const {
+  const std::string& path = module.path;
+  if (module.is_deleted || !path.starts_with('/') || path.starts_with("/dev/")) return -1;
   constexpr int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK;
   const int file = open(fmt::format("/proc/{}/root{}", process_, path).c_str(), flags);
   return file >= 0 ? file : open(path.c_str(), flags);
 }
 
-int Modules::open_elf(Dwfl_Module* /*module*/, void** modules, const char* name,
-                      Dwarf_Addr /*start*/, char** opened, Elf** elf) {
-  if (name == vdso) {
-    *elf = elf_memory(own_vdso().data(), own_vdso().size());
-    return -1;
+FileVersion Modules::version_of(const Module& module) const {
+  const int file = open_file(module);
+  if (file < 0) return {};
+  struct stat about {};
+  fstat(file, &about);
+  close(file);
+  return {about.st_ino, about.st_size,
+          about.st_mtim.tv_sec * 1'000'000'000 + about.st_mtim.tv_nsec};
+}
+
+/// The file is mapped and closed: a program can have more libraries than we may have open files.
+int Modules::open_elf(Dwfl_Module* /*module*/, void** modules, const char* /*name*/,
+                      Dwarf_Addr start, char** opened, Elf** elf) {
+  const Modules& self = *static_cast<const Modules*>(*modules);
+  const Module& module = *self.find(start);
+  if (module.path == vdso) *elf = elf_memory(own_vdso().data(), own_vdso().size());
+  const int file = self.open_file(module);
+  if (file < 0) return -1;
+  *elf = elf_begin(file, ELF_C_READ_MMAP_PRIVATE, nullptr);
+  elf_cntl(*elf, ELF_C_FDREAD);
+  close(file);
+  if (*elf != nullptr) *opened = strdup(module.path.c_str());
+  return -1;
+}
+
+/// A file that was replaced under its name stays what it was, for the program and for us. One that
+/// was written over does not.
+const Module* Modules::find_unchanged(const Module& module) const {
+  const Module* const known = find(module.start);
+  if (known == nullptr || known->start != module.start || known->end != module.end ||
+      known->inode != module.inode) {
+    return nullptr;
   }
-  const int file = static_cast<const Modules*>(*modules)->open_file(name);
-  if (file >= 0) *opened = strdup(name);
-  return file;
+  const FileVersion& now = module.version;
+  return now.inode != known->version.inode || now == known->version ? known : nullptr;
 }
 
 bool Modules::follow(const std::shared_ptr<const MemoryMap>& map) {
-  if (map == map_) return false;
+  constexpr double check_seconds = 0.05;
+  if (map == map_ && since_files_checked_.seconds() < check_seconds) return false;
   map_ = map;
+  const std::uint64_t last_known = last_serial_;
   std::vector<Module> modules = modules_in(*map);
-  const auto is_same = [](const Module& a, const Module& b) {
-    return a.start == b.start && a.end == b.end && a.path == b.path;
-  };
-  if (std::equal(modules.begin(), modules.end(), modules_.begin(), modules_.end(), is_same)) {
-    return false;
-  }
-  // libdw keeps what it has read of the modules that are reported again.
-  dwfl_report_begin(dwfl());
   for (Module& module : modules) {
-    module.handle = dwfl_report_module(dwfl(), module.path.c_str(), module.start, module.end);
+    module.version = version_of(module);
+    if (const Module* const known = find_unchanged(module)) {
+      module = *known;
+    } else {
+      module.serial = ++last_serial_;
+    }
+  }
+  since_files_checked_ = {};
+  if (last_serial_ == last_known && modules.size() == modules_.size()) return false;
+  modules_ = std::move(modules);
+  std::erase_if(windows_images_, [this](auto& of) { return !has(of.first); });
+  report_modules();
+  return true;
+}
+
+/// libdw keeps what it has read of the modules that are reported again under the same name.
+void Modules::report_modules() {
+  dwfl_report_begin(dwfl());
+  for (Module& module : modules_) {
+    const std::string name = std::to_string(module.serial);
+    module.handle = dwfl_report_module(dwfl(), name.c_str(), module.start, module.end);
     void** owner = nullptr;
     dwfl_module_info(module.handle, &owner, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
     if (owner != nullptr) *owner = this;
   }
   dwfl_report_end(dwfl(), nullptr, nullptr);
-  modules_ = std::move(modules);
-  return true;
+  for (const Module& module : modules_) {
+    Dwarf_Addr bias = 0;
+    dwfl_module_getelf(module.handle, &bias);
+  }
+}
+
+bool Modules::has(std::uint64_t serial) const {
+  return std::any_of(modules_.begin(), modules_.end(),
+                     [serial](const Module& of) { return of.serial == serial; });
 }
 
 bool Modules::is_code(std::uint64_t address) const {
@@ -124,8 +174,9 @@ const Module* Modules::find(std::uint64_t address) const {
 
 const WindowsImage* Modules::windows_image(const Module& module) {
   if (!is_windows_name(module.path)) return nullptr;
-  const auto [image, is_new] = windows_images_.try_emplace(module.path);
-  if (is_new) image->second = WindowsImage::open(open_file(module.path));
+  const auto [image, is_new] = windows_images_.try_emplace(module.serial);
+  if (is_new && version_of(module) == module.version)
+    image->second = WindowsImage::open(open_file(module));
   return image->second.get();
 }
 

@@ -9,16 +9,29 @@
 
 #include "run/stacks/memory_map.hpp"
 #include "run/stacks/windows_image.hpp"
+#include "run/system.hpp"
 
 namespace frameledger::run {
 
 /// Keeps libdw from asking a debuginfod server. Call it while this process has one thread.
 void keep_symbols_local();
 
+/// Tells when a file has been written over.
+struct FileVersion {
+  std::uint64_t inode = 0;
+  std::int64_t size = 0;
+  std::int64_t written_ns = 0;
+  bool operator==(const FileVersion&) const = default;
+};
+
 struct Module {
   std::string path;
+  std::uint64_t inode = 0;
+  bool is_deleted = false;
   std::uint64_t start = 0;
   std::uint64_t end = 0;
+  std::uint64_t serial = 0;  ///< A library that is built anew and reloaded gets another.
+  FileVersion version;
   Dwfl_Module* handle = nullptr;
 };
 
@@ -29,8 +42,10 @@ class Modules {
   Dwfl* dwfl() const { return dwfl_.get(); }
   /// Any file for this processor, which stays open whatever the program unloads.
   Elf* machine() const { return machine_.get(); }
-  /// True if a module came or went, so that an address may now mean other code.
+  /// True if a module came or went, so that an address may now mean other code. New modules
+  /// are opened at once, since a build may replace their files while the program runs.
   bool follow(const std::shared_ptr<const MemoryMap>& map);
+  bool has(std::uint64_t serial) const;
 
   bool is_code(std::uint64_t address) const;
   /// Null for code that was made at run time.
@@ -46,7 +61,10 @@ class Modules {
  private:
   static int open_elf(Dwfl_Module*, void** modules, const char* name, Dwarf_Addr, char** opened,
                       Elf** elf);
-  int open_file(const std::string& path) const;
+  int open_file(const Module& module) const;
+  FileVersion version_of(const Module& module) const;
+  const Module* find_unchanged(const Module& module) const;
+  void report_modules();
   std::string_view segment_at(std::uint64_t address, std::uint32_t type,
                               std::uint64_t& start) const;
 
@@ -55,7 +73,9 @@ class Modules {
   std::unique_ptr<Dwfl, void (*)(Dwfl*)> dwfl_;
   std::shared_ptr<const MemoryMap> map_;
   std::vector<Module> modules_;
-  std::map<std::string, std::unique_ptr<WindowsImage>> windows_images_;
+  std::uint64_t last_serial_ = 0;
+  Stopwatch since_files_checked_;
+  std::map<std::uint64_t, std::unique_ptr<WindowsImage>> windows_images_;  ///< by serial
 };
 
 }  // namespace frameledger::run

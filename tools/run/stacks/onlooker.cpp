@@ -8,6 +8,7 @@
 #include <cinttypes>
 #include <cstring>
 #include <sstream>
+#include <utility>
 
 #include "run/system.hpp"
 
@@ -48,28 +49,37 @@ Activity activity_in(long call, std::uint64_t first_argument, std::uint64_t seco
 }
 
 /// A loop that waits by spinning spends most of its time in `pause`, or in sched_yield.
-bool is_spinning(const ObservedProcess& process, const user_regs_struct& registers) {
+bool is_spinning(pid_t thread, const user_regs_struct& registers) {
   constexpr std::uint16_t pause = 0x90F3;
   std::uint16_t around[2] = {};
-  process.read_value(registers.rip - sizeof pause, around);
+  read_value(thread, registers.rip - sizeof pause, around);
   return registers.orig_rax == SYS_sched_yield || around[0] == pause || around[1] == pause;
 }
 
 }  // namespace
 
-std::string tracing_obstacle(const ObservedProcess& process) {
+std::string tracing_obstacle(const ObservedProcess& process, pid_t thread) {
   // Of a thread that we do not trace, this fails with ESRCH, unless a filter refuses all ptrace.
   if (siginfo_t unused;
-      ptrace(PTRACE_GETSIGINFO, process.pid(), nullptr, &unused) != 0 && errno != ESRCH) {
+      ptrace(PTRACE_GETSIGINFO, thread, nullptr, &unused) != 0 && errno != ESRCH) {
     return fmt::format("this system refuses ptrace ({}). In a container, allow SYS_PTRACE",
                        std::strerror(errno));
   }
   // This file takes the same permission as tracing.
-  if (!process.thread_file(process.pid(), "syscall").empty()) return {};
+  if (!process.thread_file(thread, "syscall").empty()) return {};
   if (errno != EPERM && errno != EACCES) return {};
   const int scope = std::atoi(read_whole("/proc/sys/kernel/yama/ptrace_scope").c_str());
   if (scope < 2) return "the program forbids tracing, or has privileges that this process lacks";
   return fmt::format("kernel.yama.ptrace_scope is {}, and tracing needs 0 or 1", scope);
+}
+
+bool Onlooker::has_code_changed(pid_t thread) {
+  constexpr std::string_view key = "\nVmLib:";
+  const std::string status = process_.thread_file(thread, "status");
+  const std::size_t at = status.find(key);
+  if (at == std::string::npos) return false;
+  const long kilobytes = std::atol(status.c_str() + at + key.size());
+  return std::exchange(code_kilobytes_, kilobytes) != kilobytes;
 }
 
 void Onlooker::read_map(pid_t thread) {
@@ -116,7 +126,7 @@ Onlooker::Attempt Onlooker::look_at_blocked(ThreadLook& look, bool is_on_disk,
   const std::uint64_t stack_pointer = numbers[numbers.size() - 2];
   look.stack.registers[StackCopy::stack_pointer] = stack_pointer;
   look.stack.registers[StackCopy::program_counter] = numbers.back();
-  look.stack.bytes.assign(buffer_.data(), copy_stack(stack_pointer));
+  look.stack.bytes.assign(buffer_.data(), copy_stack(look.thread, stack_pointer));
   const bool has_not_moved = process_.thread_file(look.thread, "syscall") == call;
   return has_not_moved && is_wanted(look) ? Attempt::done : Attempt::failed;
 }
@@ -132,21 +142,21 @@ bool Onlooker::look_at_running(ThreadLook& look, Tracer& tracer, const IsWanted&
     if (!stop.is_stopped()) ++refusals_;
     if (!stop.is_stopped() || !is_wanted(look)) return false;
     at = stop.registers();
-    stack_bytes = copy_stack(at.rsp);
+    stack_bytes = copy_stack(look.thread, at.rsp);
   }
   look.stack = {{at.rax, at.rdx, at.rcx, at.rbx, at.rsi, at.rdi, at.rbp, at.rsp, at.r8, at.r9,
                  at.r10, at.r11, at.r12, at.r13, at.r14, at.r15, at.rip},
                 true,
                 {buffer_.data(), stack_bytes}};
-  if (is_spinning(process_, at)) look.activity = Activity::spinning;
+  if (is_spinning(look.thread, at)) look.activity = Activity::spinning;
   return true;
 }
 
-std::size_t Onlooker::copy_stack(std::uint64_t stack_pointer) {
+std::size_t Onlooker::copy_stack(pid_t thread, std::uint64_t stack_pointer) {
   const Mapping* const stack = map_->find(stack_pointer);
   const std::size_t bytes = stack != nullptr ? stack->end - stack_pointer : buffer_.size();
   const std::span room = std::span(buffer_).first(std::min(bytes, buffer_.size()));
-  return process_.read_memory(stack_pointer, room);
+  return read_memory(thread, stack_pointer, room);
 }
 
 }  // namespace frameledger::run

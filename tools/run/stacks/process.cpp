@@ -17,6 +17,10 @@ ObservedProcess::~ObservedProcess() {
   if (tasks_ >= 0) close(tasks_);
 }
 
+bool ObservedProcess::exists() const {
+  return faccessat(tasks_, std::to_string(pid_).c_str(), F_OK, 0) == 0;
+}
+
 std::vector<pid_t> ObservedProcess::threads() const {
   std::vector<pid_t> found;
   DIR* const folder = fdopendir(openat(tasks_, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
@@ -43,10 +47,10 @@ std::string ObservedProcess::thread_file(pid_t thread, const char* name) const {
   return text;
 }
 
-std::size_t ObservedProcess::read_memory(std::uint64_t address, std::span<char> into) const {
+std::size_t read_memory(pid_t thread, std::uint64_t address, std::span<char> into) {
   const iovec here{into.data(), into.size()};
   const iovec there{reinterpret_cast<void*>(address), into.size()};
-  const ssize_t size = process_vm_readv(pid_, &here, 1, &there, 1, 0);
+  const ssize_t size = process_vm_readv(thread, &here, 1, &there, 1, 0);
   return size > 0 ? static_cast<std::size_t>(size) : 0;
 }
 

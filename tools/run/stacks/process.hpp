@@ -19,20 +19,23 @@ class ObservedProcess {
   ~ObservedProcess();
 
   pid_t pid() const { return pid_; }
+  /// False once it has ended, and its parent has seen that.
+  bool exists() const;
   std::vector<pid_t> threads() const;
   /// A file of /proc/PID/task/TID. Empty, with errno set, if it cannot be read.
   std::string thread_file(pid_t thread, const char* name) const;
-  /// Returns how many bytes could be read.
-  std::size_t read_memory(std::uint64_t address, std::span<char> into) const;
-
-  template <class Value>
-  bool read_value(std::uint64_t address, Value& into) const {
-    return read_memory(address, {reinterpret_cast<char*>(&into), sizeof into}) == sizeof into;
-  }
 
  private:
   pid_t pid_;
   int tasks_;
 };
+
+/// Returns how many bytes could be read. It takes a thread, since a process's first may have ended.
+std::size_t read_memory(pid_t thread, std::uint64_t address, std::span<char> into);
+
+template <class Value>
+bool read_value(pid_t thread, std::uint64_t address, Value& into) {
+  return read_memory(thread, address, {reinterpret_cast<char*>(&into), sizeof into}) == sizeof into;
+}
 
 }  // namespace frameledger::run

@@ -13,7 +13,8 @@ namespace frameledger::run {
 /// Reading a large program's debug information takes seconds, in which sampling must go on.
 class SampleQueue {
  public:
-  using Entry = std::pair<StackTables*, RawSample>;
+  /// One with no sample is the last for its tables.
+  using Entry = std::pair<StackTables*, std::optional<RawSample>>;
 
   /// False if there is no room.
   bool push(StackTables& tables, RawSample sample) {
@@ -22,6 +23,11 @@ class SampleQueue {
     bytes_ += size_of(sample);
     entries_.emplace_back(&tables, std::move(sample));
     return true;
+  }
+
+  void push_end(StackTables& tables) {
+    const std::lock_guard lock(mutex_);
+    entries_.emplace_back(&tables, std::nullopt);
   }
 
   /// Waits for samples, and takes all that have come. Empty once the queue is closed.

@@ -21,22 +21,21 @@ struct Transfer {
   std::vector<iovec> buffers;
 };
 
-std::vector<iovec> read_buffers(const ObservedProcess& process, std::uint64_t address,
-                                std::uint64_t count) {
+std::vector<iovec> read_buffers(pid_t thread, std::uint64_t address, std::uint64_t count) {
   std::vector<iovec> buffers(std::min<std::uint64_t>(count, UIO_MAXIOV));
   const std::span bytes(reinterpret_cast<char*>(buffers.data()), buffers.size() * sizeof(iovec));
-  if (process.read_memory(address, bytes) != bytes.size()) buffers.clear();
+  if (read_memory(thread, address, bytes) != bytes.size()) buffers.clear();
   return buffers;
 }
 
-Transfer transfer_of(const ObservedProcess& process, const user_regs_struct& call) {
+Transfer transfer_of(pid_t thread, const user_regs_struct& call) {
   const auto one = [](std::uint64_t address, std::uint64_t bytes) {
     return std::vector<iovec>{{reinterpret_cast<void*>(address), bytes}};
   };
   const auto of_message = [&] {
     msghdr message{};
-    process.read_value(call.rsi, message);
-    return read_buffers(process, std::uint64_t(message.msg_iov), message.msg_iovlen);
+    read_value(thread, call.rsi, message);
+    return read_buffers(thread, std::uint64_t(message.msg_iov), message.msg_iovlen);
   };
   switch (call.orig_rax) {
     case SYS_read:
@@ -45,9 +44,9 @@ Transfer transfer_of(const ObservedProcess& process, const user_regs_struct& cal
     case SYS_recvfrom:
       return {call.orig_rax, call.r10, one(call.rsi, call.rdx)};
     case SYS_readv:
-      return {SYS_read, 0, read_buffers(process, call.rsi, call.rdx)};
+      return {SYS_read, 0, read_buffers(thread, call.rsi, call.rdx)};
     case SYS_writev:
-      return {SYS_write, 0, read_buffers(process, call.rsi, call.rdx)};
+      return {SYS_write, 0, read_buffers(thread, call.rsi, call.rdx)};
     case SYS_sendmsg:
       return {SYS_sendto, call.rdx, of_message()};
     case SYS_recvmsg:
@@ -68,9 +67,9 @@ bool is_stream_socket(const std::string& path) {
 }
 
 /// Files on a disk ignore a stop, and most reads return whatever is there.
-bool moves_all_unless_interrupted(const Transfer& transfer, pid_t process, int file) {
+bool moves_all_unless_interrupted(const Transfer& transfer, pid_t thread, int file) {
   if (transfer.plain_call == SYS_sendto || transfer.plain_call == SYS_getrandom) return true;
-  const std::string path = fmt::format("/proc/{}/fd/{}", process, file);
+  const std::string path = fmt::format("/proc/{}/fd/{}", thread, file);
   if (transfer.plain_call == SYS_recvfrom) {
     return (transfer.flags & (MSG_WAITALL | MSG_PEEK)) == MSG_WAITALL && is_stream_socket(path);
   }
@@ -82,11 +81,11 @@ bool moves_all_unless_interrupted(const Transfer& transfer, pid_t process, int f
 
 }  // namespace
 
-std::vector<RemainingTransfer> remaining_transfers(const ObservedProcess& process,
+std::vector<RemainingTransfer> remaining_transfers(pid_t thread,
                                                    const user_regs_struct& registers) {
   std::vector<RemainingTransfer> rest;
   if (static_cast<std::int64_t>(registers.rax) <= 0) return rest;
-  const Transfer transfer = transfer_of(process, registers);
+  const Transfer transfer = transfer_of(thread, registers);
   std::uint64_t moved = registers.rax;
   for (const iovec& buffer : transfer.buffers) {
     const std::uint64_t done = std::min<std::uint64_t>(moved, buffer.iov_len);
@@ -101,7 +100,7 @@ std::vector<RemainingTransfer> remaining_transfers(const ObservedProcess& proces
                         : Arguments{registers.rdi, address, bytes, transfer.flags},
                     bytes});
   }
-  if (!rest.empty() && !moves_all_unless_interrupted(transfer, process.pid(), int(registers.rdi))) {
+  if (!rest.empty() && !moves_all_unless_interrupted(transfer, thread, int(registers.rdi))) {
     rest.clear();
   }
   return rest;

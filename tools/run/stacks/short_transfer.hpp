@@ -18,7 +18,6 @@ struct RemainingTransfer {
 
 /// For a thread that is returning from a system call. Empty unless that call moves all of its bytes
 /// when nothing interrupts it, and has moved only some.
-std::vector<RemainingTransfer> remaining_transfers(const ObservedProcess& process,
-                                                   const user_regs_struct& registers);
+std::vector<RemainingTransfer> remaining_transfers(pid_t thread, const user_regs_struct& registers);
 
 }  // namespace frameledger::run

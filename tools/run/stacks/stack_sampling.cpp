@@ -25,7 +25,7 @@ struct SampledStream {
   std::string path;
   std::string obstacle;  ///< Why it is not sampled.
   std::unique_ptr<StackTables> tables;
-  std::unique_ptr<StreamSampler> sampler;
+  std::unique_ptr<StreamSampler> sampler;  ///< Null once there is nothing to sample.
   std::int64_t dropped = 0;
 };
 
@@ -80,7 +80,7 @@ class Sampling final : public StackSampling {
     const Result written =
         obstacle.empty()
             ? stream->tables->add_to_capture(capture, fmt::format("even_hz={:g}", options_.even_hz),
-                                             stream->dropped + stream->sampler->refusals())
+                                             stream->dropped)
             : note_missing_stacks(capture, obstacle);
     if (obstacle.empty() && written) return {};
     return "the capture has no stacks: " + (obstacle.empty() ? describe(written) : obstacle);
@@ -106,7 +106,7 @@ class Sampling final : public StackSampling {
     if (!watcher_.joinable()) return;
     watcher_.join();
     for (SampledStream& stream : streams_) {
-      if (stream.sampler != nullptr) stream.sampler->flush();
+      if (stream.sampler != nullptr) end_sampling(stream);
     }
     queue_.close();
     unwinder_.join();
@@ -122,11 +122,12 @@ class Sampling final : public StackSampling {
     for (Tracer tracer{must_quit_}; !must_quit_ && !tracer.must_retire;) {
       if (MonotonicClock::now() >= next_search_ns_) {
         find_streams();
+        drop_ended_streams();
         next_search_ns_ = MonotonicClock::now() + search_period_ns * (streams_.empty() ? 1 : 5);
       }
       std::uint64_t wake_ns = next_search_ns_;
       for (SampledStream& stream : streams_) {
-        if (stream.obstacle.empty()) wake_ns = std::min(wake_ns, stream.sampler->tick(tracer));
+        if (stream.sampler != nullptr) wake_ns = std::min(wake_ns, stream.sampler->tick(tracer));
       }
       const timespec wake{time_t(wake_ns / ns_per_second), long(wake_ns % ns_per_second)};
       if (!tracer.must_retire) clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &wake, nullptr);
@@ -144,8 +145,23 @@ class Sampling final : public StackSampling {
     }
   }
 
+  /// A run may start any number of programs in turn, and the symbols of each take much memory.
+  void drop_ended_streams() {
+    for (SampledStream& stream : streams_) {
+      if (stream.sampler != nullptr && !stream.sampler->process().exists()) end_sampling(stream);
+    }
+  }
+
+  void end_sampling(SampledStream& stream) {
+    stream.sampler->flush();
+    stream.dropped += stream.sampler->refusals();
+    stream.sampler.reset();
+    queue_.push_end(*stream.tables);
+  }
+
   void add_stream(std::unique_ptr<BeaconReader> beacon, const std::string& name) {
     const pid_t pid = beacon->page().pid;
+    const pid_t thread = beacon->page().thread;
     const bool is_64_bit = beacon->page().pointer_bytes == 8;
     SampledStream& stream = streams_.emplace_back(SampledStream{beacon->page().path.text()});
     stream.sampler = std::make_unique<StreamSampler>(
@@ -157,14 +173,17 @@ class Sampling final : public StackSampling {
     } else if (!is_64_bit) {
       stream.obstacle = "it is a 32-bit program";
     } else {
-      stream.obstacle = tracing_obstacle(stream.sampler->process());
+      stream.obstacle = tracing_obstacle(stream.sampler->process(), thread);
     }
     // In a sandbox with pids of its own, the same number may be another process of the run.
     if (stream.obstacle.empty() && !stream.sampler->has_found_process()) {
       stream.obstacle = foreign_process;
     }
     if (stream.obstacle.empty()) {
-      stream.tables = std::make_unique<StackTables>(pid, options_.spool_folder);
+      stream.tables =
+          std::make_unique<StackTables>(pid, stream.sampler->map(), options_.spool_folder);
+    } else {
+      stream.sampler.reset();
     }
   }
 
@@ -173,7 +192,14 @@ class Sampling final : public StackSampling {
     const sched_param no_priority{};
     sched_setscheduler(0, SCHED_BATCH, &no_priority);  // It then preempts no frame when it wakes.
     for (auto batch = queue_.take(); !batch.empty(); batch = queue_.take()) {
-      for (; !batch.empty(); batch.pop_front()) batch.front().first->add(batch.front().second);
+      for (; !batch.empty(); batch.pop_front()) {
+        const auto& [tables, sample] = batch.front();
+        if (sample) {
+          tables->add(*sample);
+        } else {
+          tables->forget_program();
+        }
+      }
     }
   }
 

@@ -61,8 +61,10 @@ Result extend_capture(const std::filesystem::path& capture, std::string_view not
 
 }  // namespace
 
-StackTables::StackTables(pid_t process, const std::filesystem::path& spool_folder)
-    : modules_(process) {
+StackTables::StackTables(pid_t process, const std::shared_ptr<const MemoryMap>& map,
+                         const std::filesystem::path& spool_folder)
+    : program_(std::make_unique<Program>(process)) {
+  program_->modules.follow(map);
   std::string path = spool_folder / ".frameledger-stacks-XXXXXX";
   const int file = mkostemp(path.data(), O_CLOEXEC);
   if (file < 0) return;
@@ -71,10 +73,10 @@ StackTables::StackTables(pid_t process, const std::filesystem::path& spool_folde
 }
 
 const std::vector<StackTables::Place>& StackTables::places_at(std::uint64_t address) {
-  if (places_.size() == most_addresses) places_.clear();
-  const auto [known, is_new] = places_.try_emplace(address);
+  if (program_->places.size() == most_addresses) program_->places.clear();
+  const auto [known, is_new] = program_->places.try_emplace(address);
   if (!is_new) return known->second;
-  for (SourcePlace& place : symbols_.places_at(address)) {
+  for (SourcePlace& place : program_->symbols.places_at(address)) {
     const SourceFunction function = within_limits(std::move(place.function));
     auto found = function_numbers_.find(function);
     if (found == function_numbers_.end()) {
@@ -89,12 +91,12 @@ const std::vector<StackTables::Place>& StackTables::places_at(std::uint64_t addr
 
 /// Once the tables are full, a new stack is charged to the innermost of its callers that is known.
 std::uint32_t StackTables::stack_of(const RawSample& sample) {
-  if (modules_.follow(sample.map)) {
-    places_.clear();
-    symbols_.forget();
+  if (program_->modules.follow(sample.map)) {
+    program_->places.clear();
+    program_->symbols.forget_unloaded();
   }
   std::vector<Place> places;  // innermost first
-  for (const std::uint64_t address : unwinder_.unwind(sample.look.stack)) {
+  for (const std::uint64_t address : program_->unwinder.unwind(sample.look.stack)) {
     const std::vector<Place>& here = places_at(address);
     if (here.empty()) ++shortened_;
     places.insert(places.end(), here.rbegin(), here.rend());

@@ -17,9 +17,12 @@ namespace frameledger::run {
 /// file that has no name.
 class StackTables {
  public:
-  StackTables(pid_t process, const std::filesystem::path& spool_folder);
+  StackTables(pid_t process, const std::shared_ptr<const MemoryMap>& map,
+              const std::filesystem::path& spool_folder);
 
   void add(const RawSample& sample);
+  /// Frees what was read of the program's files. No sample may follow.
+  void forget_program() { program_.reset(); }
   /// Rewrites the finished capture with the tables. `lost` samples never got as far as add().
   Result add_to_capture(const std::filesystem::path& capture, std::string_view note,
                         std::int64_t lost);
@@ -36,6 +39,15 @@ class StackTables {
     char name[16] = "";
   };
 
+  struct Program {
+    explicit Program(pid_t process) : modules(process) {}
+
+    Modules modules;
+    Unwinder unwinder{modules};
+    Symbols symbols{modules};
+    std::unordered_map<std::uint64_t, std::vector<Place>> places;
+  };
+
   const std::vector<Place>& places_at(std::uint64_t address);
   std::uint32_t stack_of(const RawSample& sample);
   void add_run(const Run& run);
@@ -43,10 +55,7 @@ class StackTables {
   void for_each_run(std::int64_t rows, const std::function<void(const Run&)>& visit);
   void write_tables(std::int64_t rows, const Put& put);
 
-  Modules modules_;
-  Unwinder unwinder_{modules_};
-  Symbols symbols_{modules_};
-  std::unordered_map<std::uint64_t, std::vector<Place>> places_;
+  std::unique_ptr<Program> program_;
   std::map<SourceFunction, std::uint32_t> function_numbers_;
   std::vector<const SourceFunction*> functions_;
   std::map<std::pair<std::uint32_t, Place>, std::uint32_t> stack_numbers_;

@@ -74,7 +74,8 @@ std::uint64_t StreamSampler::tick(Tracer& tracer) {
 /// False once the process has ended or called exec, after which the beacon is out of date.
 bool StreamSampler::refresh_map(pid_t thread, bool is_new_overrun) {
   const std::uint64_t now_ns = MonotonicClock::now();
-  if (!is_new_overrun && now_ns - map_read_ns_ < map_lifetime_ns) return true;
+  const bool has_code_changed = onlooker_.has_code_changed(thread);
+  if (!is_new_overrun && !has_code_changed && now_ns - map_read_ns_ < map_lifetime_ns) return true;
   map_read_ns_ = now_ns;
   onlooker_.read_map(thread);
   const MemoryMap& map = *onlooker_.map();
@@ -130,6 +131,7 @@ std::int64_t StreamSampler::sample_aftermath(const FrameState& frame, Tracer& tr
   like.start_ns = frame.now_ns;
   std::vector<RawSample> round;
   look_at_others(like, frame.thread, tracer, round);
+  if (!refresh_map(frame.thread, false)) round.clear();
   close_round(std::move(round), frame);
   return period_ns_ = shortest_period_ns;
 }

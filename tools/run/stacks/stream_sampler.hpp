@@ -33,6 +33,7 @@ class StreamSampler {
                 Deliver deliver);
 
   const ObservedProcess& process() const { return process_; }
+  const std::shared_ptr<const MemoryMap>& map() const { return onlooker_.map(); }
   std::int64_t refusals() const { return onlooker_.refusals(); }
   /// Whether the process with the beacon's pid is the one that keeps the beacon.
   bool has_found_process() {

@@ -1,21 +1,14 @@
 #include "run/stacks/symbols.hpp"
 
 #include <cxxabi.h>
-#include <dwarf.h>
-#include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
+#include <cstdlib>
 
 namespace frameledger::run {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
-
-template <class Value>
-using Allocated = std::unique_ptr<Value, void (*)(void*)>;
-
-std::string text_of(const char* text) { return text != nullptr ? text : ""; }
 
 /// Going back from `end`, the first of the `wanted` characters that no bracket encloses.
 std::size_t find_back_outside_brackets(std::string_view text, std::size_t end, char wanted) {
@@ -37,105 +30,83 @@ std::string_view without_signature(std::string_view name) {
   return name.substr(find_back_outside_brackets(name, start, ' ') + 1);
 }
 
-std::string name_of(Dwarf_Die& function) {
-  Dwarf_Attribute attribute;
-  const auto text = [&](unsigned name) {
-    return text_of(dwarf_formstring(dwarf_attr_integrate(&function, name, &attribute)));
-  };
-  const std::string symbol = text(DW_AT_linkage_name);
-  return symbol.empty() ? text(DW_AT_name) : function_name(symbol);
-}
-
-Dwarf_Word number_of(Dwarf_Die& entry, unsigned name) {
-  Dwarf_Attribute attribute;
-  Dwarf_Word number = 0;
-  dwarf_formudata(dwarf_attr(&entry, name, &attribute), &number);
-  return number;
-}
-
-/// The calls that are inlined at this address, innermost first, and last the function itself.
-std::vector<Dwarf_Die> functions_at(Dwarf_Die& unit, std::uint64_t address) {
-  std::vector<Dwarf_Die> functions;
-  Dwarf_Die* found = nullptr;
-  if (dwarf_getscopes(&unit, address, &found) <= 0) return functions;
-  const Allocated<Dwarf_Die> lexical(found, std::free);
-  // Those scopes go on where an inlined function was written, and these where it was called.
-  const int count = dwarf_getscopes_die(lexical.get(), &found);
-  if (count <= 0) return functions;
-  const Allocated<Dwarf_Die> physical(found, std::free);
-  for (Dwarf_Die& scope : std::span(physical.get(), std::size_t(count))) {
-    const int tag = dwarf_tag(&scope);
-    if (tag == DW_TAG_inlined_subroutine || tag == DW_TAG_subprogram) functions.push_back(scope);
-    if (tag == DW_TAG_subprogram) break;
+/// A compiler marks the parts and copies of a function with endings such as `.cold` and `.isra.0`.
+/// Other dots belong to the name, as in Zig, Go and Rust.
+std::string_view without_endings(std::string_view symbol) {
+  for (std::size_t dot = 0; (dot = symbol.find('.', dot + 1)) != npos;) {
+    const std::string_view word = symbol.substr(dot + 1, symbol.find('.', dot + 1) - dot - 1);
+    const bool is_number = !word.empty() && word.find_first_not_of("0123456789") == npos;
+    constexpr std::string_view words[] = {"cold",     "part",        "isra",   "constprop",
+                                          "lto_priv", "localalias",  "llvm",   "__part",
+                                          "__uniq",   "specialized", "resume", "actor"};
+    if (is_number || std::count(std::begin(words), std::end(words), word) != 0) {
+      return symbol.substr(0, dot);
+    }
   }
-  return functions;
+  return symbol;
+}
+
+/// Template arguments can run to pages, with the function's own name at the very end.
+std::string shortened(std::string_view name) {
+  constexpr std::size_t longest_whole = 100;
+  if (name.size() <= longest_whole) return std::string(name);
+  std::string text;
+  int depth = 0;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    if (depth == 0 && text.ends_with("operator")) {
+      const std::size_t end = std::min(name.find_first_not_of("<>=-", at), name.size());
+      text += name.substr(at, end - at);
+      if ((at = end) == name.size()) break;
+    }
+    if (name[at] == '<' && depth++ == 0) text += "<...";
+    if (name[at] == '>' && depth > 0) --depth;
+    if (depth == 0) text += name[at];
+  }
+  return depth == 0 ? text : std::string(name);
+}
+
+/// Also if the C++ library cannot read it, as with Rust's symbols.
+bool is_missing(std::string_view name) {
+  return name.empty() || name.starts_with("_R") || name.starts_with("_Z") ||
+         name.find("$LT$") != npos;
+}
+
+std::string name_of(const DebugIndex::Call& call) {
+  if (std::string name = function_name(call.symbol); !is_missing(name)) return name;
+  return call.name.empty() || call.name == "operator()" ? "{lambda}"
+                                                        : shortened(call.scope + call.name);
 }
 
 }  // namespace
 
 std::string function_name(const std::string& symbol) {
-  // `.cold` and `.isra.0` mark parts and copies of one function, and `@` a version.
-  std::string plain =
-      symbol.starts_with('?') ? symbol : symbol.substr(0, symbol.find_first_of(".@", 1));
+  if (symbol.starts_with('?')) return symbol;                                 // MSVC's
+  std::string plain(without_endings(symbol.substr(0, symbol.find('@', 1))));  // `@` is a version.
   if (!plain.starts_with("_Z")) return plain;
-  const Allocated<char> name(abi::__cxa_demangle(plain.c_str(), nullptr, nullptr, nullptr),
-                             std::free);
-  return name != nullptr ? std::string(without_signature(name.get())) : plain;
+  const std::unique_ptr<char, void (*)(void*)> name(
+      abi::__cxa_demangle(plain.c_str(), nullptr, nullptr, nullptr), std::free);
+  return name != nullptr ? shortened(without_signature(name.get())) : plain;
 }
 
-/// Makes `address` one of the debug information. libdw's own search needs .debug_aranges, which
-/// clang leaves out.
-std::optional<Dwarf_Die> Symbols::unit_at(const Module& module, std::uint64_t& address) {
-  Dwarf_Addr bias = 0;
-  Dwarf* const debug = dwfl_module_getdwarf(module.handle, &bias);
-  if (debug == nullptr) return std::nullopt;
-  address -= bias;
-  const auto [known, is_new] = units_.try_emplace(module.start);
-  std::vector<Unit>& units = known->second;
-  if (is_new) {
-    Unit unit{};
-    for (Dwarf_CU* at = nullptr;
-         dwarf_get_units(debug, at, &at, nullptr, nullptr, &unit.entry, nullptr) == 0;) {
-      Dwarf_Addr base = 0;
-      for (std::ptrdiff_t next = 0;
-           (next = dwarf_ranges(&unit.entry, next, &base, &unit.start, &unit.end)) > 0;) {
-        if (unit.start > 1) units.push_back(unit);  // A linker puts discarded code at 0 or 1.
-      }
-    }
-    std::sort(units.begin(), units.end(), [](auto& a, auto& b) { return a.start < b.start; });
-  }
-  const auto after = std::partition_point(units.begin(), units.end(),
-                                          [address](auto& of) { return of.start <= address; });
-  if (after == units.begin() || after[-1].end <= address) return std::nullopt;
-  return after[-1].entry;
+void Symbols::forget_unloaded() {
+  std::erase_if(indexes_, [this](auto& of) { return !modules_.has(of.first); });
 }
 
-void Symbols::add_debug_information(const Module& module, std::uint64_t address,
-                                    std::vector<SourcePlace>& places) {
-  std::optional<Dwarf_Die> unit = unit_at(module, address);
-  if (!unit) return;
-  Dwarf_Line* const source = dwarf_getsrc_die(&*unit, address);
-  std::string file = text_of(dwarf_linesrc(source, nullptr, nullptr));
-  int line = 0;
-  dwarf_lineno(source, &line);
-  Dwarf_Files* files = nullptr;
-  dwarf_getsrcfiles(&*unit, &files, nullptr);
-
-  for (Dwarf_Die& function : functions_at(*unit, address)) {
-    if (dwarf_tag(&function) == DW_TAG_subprogram) {
-      std::string& name = places.front().function.name;
-      if (name.empty()) name = name_of(function);
-      break;
-    }
-    std::string name = name_of(function);
-    if (name.empty() || name == "operator()") name = "{lambda}";
-    places.insert(places.begin() + 1,
-                  {{name, places.front().function.library, 0, file}, std::uint32_t(line)});
-    file = text_of(dwarf_filesrc(files, number_of(function, DW_AT_call_file), nullptr, nullptr));
-    line = static_cast<int>(number_of(function, DW_AT_call_line));
+void Symbols::add_names(const Module& module, std::uint64_t address,
+                        std::vector<SourcePlace>& places) {
+  Index& index = indexes_.try_emplace(module.serial, module.handle).first->second;
+  const std::vector<DebugIndex::Call> calls = index.debug.calls_at(address);
+  std::string name = function_name(index.symbols.symbol_at(address));
+  if (is_missing(name) && !calls.empty() && !calls.front().name.empty()) {
+    name = name_of(calls.front());
   }
-  places.front().function.file = file;
-  places.front().line = static_cast<std::uint32_t>(line);
+  places.front().function.name = name;
+  places.resize(std::max<std::size_t>(calls.size(), 1), SourcePlace(places.front()));
+  for (std::size_t depth = 0; depth < calls.size(); ++depth) {
+    if (depth != 0) places[depth].function.name = name_of(calls[depth]);
+    places[depth].function.file = calls[depth].file;
+    places[depth].line = calls[depth].line;
+  }
 }
 
 std::vector<SourcePlace> Symbols::places_at(std::uint64_t address) {
@@ -151,14 +122,7 @@ std::vector<SourcePlace> Symbols::places_at(std::uint64_t address) {
     Dwarf_Addr bias = module->start;
     dwfl_module_getelf(module->handle, &bias);
     offset = modules_.function_start(address).value_or(address) - bias;
-    GElf_Off into = 0;
-    GElf_Sym symbol{};
-    const char* const name =
-        dwfl_module_addrinfo(module->handle, address, &into, &symbol, nullptr, nullptr, nullptr);
-    // In a stripped file the nearest symbol is mostly another function's.
-    if (name != nullptr && into < symbol.st_size)
-      places.front().function.name = function_name(name);
-    add_debug_information(*module, address, places);
+    add_names(*module, address, places);
   }
   if (places.front().function.name.empty()) places.front().function.offset = offset;
   return places;

@@ -4,7 +4,9 @@
 #include <compare>
 #include <map>
 
+#include "run/stacks/debug_index.hpp"
 #include "run/stacks/modules.hpp"
+#include "run/stacks/symbol_table.hpp"
 
 namespace frameledger::run {
 
@@ -22,7 +24,8 @@ struct SourcePlace {
   std::uint32_t line = 0;
 };
 
-/// A symbol as a programmer would write it, without its return type and parameters.
+/// A symbol as a programmer would write it, without its return type and parameters. A long one
+/// loses its template arguments too.
 std::string function_name(const std::string& symbol);
 
 class Symbols {
@@ -32,21 +35,20 @@ class Symbols {
   /// The function with this address, then those that are inlined into it there, outermost first.
   std::vector<SourcePlace> places_at(std::uint64_t address);
   /// Call it when a module came or went.
-  void forget() { units_.clear(); }
+  void forget_unloaded();
 
  private:
-  struct Unit {
-    std::uint64_t start;
-    std::uint64_t end;
-    Dwarf_Die entry;
+  struct Index {
+    explicit Index(Dwfl_Module* module) : debug(module), symbols(module) {}
+
+    DebugIndex debug;
+    SymbolTable symbols;
   };
 
-  std::optional<Dwarf_Die> unit_at(const Module& module, std::uint64_t& address);
-  void add_debug_information(const Module& module, std::uint64_t address,
-                             std::vector<SourcePlace>& places);
+  void add_names(const Module& module, std::uint64_t address, std::vector<SourcePlace>& places);
 
   Modules& modules_;
-  std::map<std::uint64_t, std::vector<Unit>> units_;  ///< by their module's start, and sorted
+  std::map<std::uint64_t, Index> indexes_;  ///< by their module's serial
 };
 
 }  // namespace frameledger::run

@@ -94,7 +94,7 @@ void ThreadStop::restart_interrupted_call() {
 /// A stop ends a long write to a pipe or a socket early, with a short count. The thread is made to
 /// move the rest before it returns. A real signal still cuts that short, as it would have.
 void ThreadStop::complete_short_transfer() {
-  for (const RemainingTransfer& rest : remaining_transfers(process_, registers_)) {
+  for (const RemainingTransfer& rest : remaining_transfers(thread_, registers_)) {
     user_regs_struct call = registers_;
     call.rax = rest.call;
     call.rdi = rest.arguments[0];
