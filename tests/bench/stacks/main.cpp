@@ -1,4 +1,4 @@
-// bench-stacks [traced|cost|calls|size SECONDS]...: `run --stacks` beside its targets.
+// bench-stacks [traced|cost|stops|calls|size SECONDS]...: `run --stacks` beside its targets.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -113,6 +113,17 @@ void measure_cost() {
              std::stod(ordinary.wait().out));
 }
 
+/// As the thread itself sees them.
+void measure_stops() {
+  for (const int kibibytes : {8, 512}) {
+    Words command =
+        run(true, {programs + "bench-stacks-program", "stops", std::to_string(kibibytes << 10)});
+    command.insert(command.begin() + 2, {"--stacks-rate", "500"});
+    fmt::print("a stop, with {} KiB of stack: {:.0f} us (median)\n", kibibytes,
+               std::stod(run_program(command, on_null_driver()).out) / 1e3);
+  }
+}
+
 void measure_calls() {
   const Hammered result = hammer("block", 100'000, 600);
   fmt::print(
@@ -151,10 +162,12 @@ void measure_size(int seconds) {
 
 int main(int argc, char** argv) {
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  const Words asked = argc > 1 ? Words(argv + 1, argv + argc) : Words{"traced", "cost", "calls"};
+  const Words asked =
+      argc > 1 ? Words(argv + 1, argv + argc) : Words{"traced", "cost", "stops", "calls"};
   for (auto word = asked.begin(); word != asked.end(); ++word) {
     if (*word == "traced") measure_tracing();
     if (*word == "cost") measure_cost();
+    if (*word == "stops") measure_stops();
     if (*word == "calls") measure_calls();
     if (*word == "size") measure_size(word + 1 != asked.end() ? std::stoi(word[1]) : 600);
   }

@@ -1,9 +1,12 @@
-// bench-stacks-program calls|hitches|ordinary: prints what that costs it, as one number.
+// bench-stacks-program calls|hitches|stops|ordinary: prints what that costs it, as one number.
+#include <alloca.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <chrono>
+#include <cstring>
 #include <string_view>
+#include <utility>
 
 #include "layer/null_app.hpp"
 
@@ -34,6 +37,23 @@ long times_blocked() {
   return usage.ru_nvcsw;
 }
 
+/// Spins for 5 ms with this much more stack in use, and adds the length of each stop meanwhile.
+[[gnu::noinline]] void time_stops(std::size_t stack_bytes, std::vector<double>& stops_ns) {
+  asm volatile("" : : "r"(std::memset(alloca(stack_bytes), 1, stack_bytes)) : "memory");
+  long blocked = times_blocked();
+  // A stop can fall on either side of a reading of the clock, so two rounds are timed.
+  Clock::time_point earlier = Clock::now();
+  Clock::time_point last = earlier;
+  for (const auto end = last + std::chrono::milliseconds(5); last < end;) {
+    const long count = times_blocked();
+    const Clock::time_point now = Clock::now();
+    if (std::exchange(blocked, count) != count) {
+      stops_ns.push_back(std::chrono::duration<double, std::nano>(now - earlier).count());
+    }
+    earlier = std::exchange(last, now);
+  }
+}
+
 }  // namespace
 
 int main(int /*argc*/, char** argv) {
@@ -58,6 +78,11 @@ int main(int /*argc*/, char** argv) {
     for (int round = 0; round < 15; ++round) {
       frames(30, 500'000);
       values.push_back(ns_of([&] { frames(1, std::atol(argv[2])); }));
+    }
+  } else if (mode == "stops") {
+    for (int frame = 0; frame < 300; ++frame) {
+      time_stops(std::size_t(std::atol(argv[2])), values);
+      app.frame(swapchain);
     }
   } else {
     // Of frames that took their usual time, how many were stopped.
