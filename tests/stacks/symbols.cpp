@@ -37,6 +37,9 @@ class Namer {
   }
   std::vector<SourcePlace> places_at(std::uint64_t address) {
     look();
+    return places_as_last_seen(address);
+  }
+  std::vector<SourcePlace> places_as_last_seen(std::uint64_t address) {
     return symbols_.places_at(address);
   }
 
@@ -86,6 +89,23 @@ TEST_CASE("a library that is built anew and reloaded has its new names") {
     const Loaded loaded(folder / "game.so");
     CHECK(namer.places_at(loaded.address()).front().function.name == "game::load_" + build);
   }
+}
+
+TEST_CASE("a library may be cut short at any moment, as when the next build is copied over it") {
+  const bool was_read = GENERATE(false, true);
+  const ScratchFolder folder;
+  fs::copy_file(library("plain"), folder / "game.so");
+  Namer namer;
+  std::uint64_t address = 0;
+  {
+    const Loaded loaded(folder / "game.so");
+    address = loaded.address();
+    namer.look();
+    if (was_read) namer.places_at(address);
+  }
+  fs::resize_file(folder / "game.so", 0);
+  CHECK(namer.places_as_last_seen(address).front().function.name ==
+        (was_read ? "game::load_plain" : ""));
 }
 
 TEST_CASE("a symbol becomes the name that a programmer would write") {

@@ -12,6 +12,7 @@ target_sources(frameledger_run PRIVATE
   beacon_reader.cpp
   debug_index.cpp
   memory_map.cpp
+  module_file.cpp
   modules.cpp
   onlooker.cpp
   process.cpp

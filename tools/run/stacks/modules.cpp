@@ -1,11 +1,7 @@
 #include "run/stacks/modules.hpp"
 
 #include <dwarf.h>
-#include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -71,50 +67,23 @@ Modules::Modules(pid_t process)
   machine_.reset(elf_memory(own_vdso().data(), own_vdso().size()));
 }
 
-/// A program in a container has files of its own. One that has ended has no root any more.
-int Modules::open_file(const Module& module) const {
-  const std::string& path = module.path;
-  if (module.is_deleted || !path.starts_with('/') || path.starts_with("/dev/")) return -1;
-  constexpr int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK;
-  const int file = open(fmt::format("/proc/{}/root{}", process_, path).c_str(), flags);
-  return file >= 0 ? file : open(path.c_str(), flags);
-}
-
-FileVersion Modules::version_of(const Module& module) const {
-  const int file = open_file(module);
-  if (file < 0) return {};
-  struct stat about {};
-  fstat(file, &about);
-  close(file);
-  return {about.st_ino, about.st_size,
-          about.st_mtim.tv_sec * 1'000'000'000 + about.st_mtim.tv_nsec};
-}
-
-/// The file is mapped and closed: a program can have more libraries than we may have open files.
 int Modules::open_elf(Dwfl_Module* /*module*/, void** modules, const char* /*name*/,
                       Dwarf_Addr start, char** opened, Elf** elf) {
-  const Modules& self = *static_cast<const Modules*>(*modules);
-  const Module& module = *self.find(start);
-  if (module.path == vdso) *elf = elf_memory(own_vdso().data(), own_vdso().size());
-  const int file = self.open_file(module);
-  if (file < 0) return -1;
-  *elf = elf_begin(file, ELF_C_READ_MMAP_PRIVATE, nullptr);
-  elf_cntl(*elf, ELF_C_FDREAD);
-  close(file);
-  if (*elf != nullptr) *opened = strdup(module.path.c_str());
+  const Module& module = *static_cast<const Modules*>(*modules)->find(start);
+  if (module.path == vdso) {
+    *elf = elf_memory(own_vdso().data(), own_vdso().size());
+  } else if (module.file != nullptr && !module.file->bytes().empty()) {
+    *elf = elf_memory(module.file->bytes().data(), module.file->bytes().size());
+    if (*elf != nullptr) *opened = strdup(module.path.c_str());
+  }
   return -1;
 }
 
-/// A file that was replaced under its name stays what it was, for the program and for us. One that
-/// was written over does not.
 const Module* Modules::find_unchanged(const Module& module) const {
   const Module* const known = find(module.start);
-  if (known == nullptr || known->start != module.start || known->end != module.end ||
-      known->inode != module.inode) {
-    return nullptr;
-  }
-  const FileVersion& now = module.version;
-  return now.inode != known->version.inode || now == known->version ? known : nullptr;
+  const bool is_same = known != nullptr && known->start == module.start &&
+                       known->end == module.end && known->inode == module.inode;
+  return is_same && (known->file == nullptr || !known->file->is_written_over()) ? known : nullptr;
 }
 
 bool Modules::follow(const std::shared_ptr<const MemoryMap>& map) {
@@ -124,16 +93,16 @@ bool Modules::follow(const std::shared_ptr<const MemoryMap>& map) {
   const std::uint64_t last_known = last_serial_;
   std::vector<Module> modules = modules_in(*map);
   for (Module& module : modules) {
-    module.version = version_of(module);
     if (const Module* const known = find_unchanged(module)) {
       module = *known;
     } else {
       module.serial = ++last_serial_;
+      if (!module.is_deleted) module.file = std::make_shared<ModuleFile>(process_, module.path);
     }
   }
   since_files_checked_ = {};
   if (last_serial_ == last_known && modules.size() == modules_.size()) return false;
-  modules_ = std::move(modules);
+  modules_.swap(modules);
   std::erase_if(windows_images_, [this](auto& of) { return !has(of.first); });
   report_modules();
   return true;
@@ -150,10 +119,6 @@ void Modules::report_modules() {
     if (owner != nullptr) *owner = this;
   }
   dwfl_report_end(dwfl(), nullptr, nullptr);
-  for (const Module& module : modules_) {
-    Dwarf_Addr bias = 0;
-    dwfl_module_getelf(module.handle, &bias);
-  }
 }
 
 bool Modules::has(std::uint64_t serial) const {
@@ -173,10 +138,9 @@ const Module* Modules::find(std::uint64_t address) const {
 }
 
 const WindowsImage* Modules::windows_image(const Module& module) {
-  if (!is_windows_name(module.path)) return nullptr;
+  if (module.file == nullptr || !is_windows_name(module.path)) return nullptr;
   const auto [image, is_new] = windows_images_.try_emplace(module.serial);
-  if (is_new && version_of(module) == module.version)
-    image->second = WindowsImage::open(open_file(module));
+  if (is_new) image->second = WindowsImage::open(module.file->bytes());
   return image->second.get();
 }
 

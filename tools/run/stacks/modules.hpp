@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "run/stacks/memory_map.hpp"
+#include "run/stacks/module_file.hpp"
 #include "run/stacks/windows_image.hpp"
 #include "run/system.hpp"
 
@@ -16,22 +17,14 @@ namespace frameledger::run {
 /// Keeps libdw from asking a debuginfod server. Call it while this process has one thread.
 void keep_symbols_local();
 
-/// Tells when a file has been written over.
-struct FileVersion {
-  std::uint64_t inode = 0;
-  std::int64_t size = 0;
-  std::int64_t written_ns = 0;
-  bool operator==(const FileVersion&) const = default;
-};
-
 struct Module {
   std::string path;
   std::uint64_t inode = 0;
   bool is_deleted = false;
   std::uint64_t start = 0;
   std::uint64_t end = 0;
-  std::uint64_t serial = 0;  ///< A library that is built anew and reloaded gets another.
-  FileVersion version;
+  std::uint64_t serial = 0;          ///< A library that is built anew and reloaded gets another.
+  std::shared_ptr<ModuleFile> file;  ///< Null if it was deleted before it could be opened.
   Dwfl_Module* handle = nullptr;
 };
 
@@ -61,18 +54,16 @@ class Modules {
  private:
   static int open_elf(Dwfl_Module*, void** modules, const char* name, Dwarf_Addr, char** opened,
                       Elf** elf);
-  int open_file(const Module& module) const;
-  FileVersion version_of(const Module& module) const;
   const Module* find_unchanged(const Module& module) const;
   void report_modules();
   std::string_view segment_at(std::uint64_t address, std::uint32_t type,
                               std::uint64_t& start) const;
 
   pid_t process_;
+  std::vector<Module> modules_;  ///< Their files must outlive what libdw has read from them.
   std::unique_ptr<Elf, int (*)(Elf*)> machine_;
   std::unique_ptr<Dwfl, void (*)(Dwfl*)> dwfl_;
   std::shared_ptr<const MemoryMap> map_;
-  std::vector<Module> modules_;
   std::uint64_t last_serial_ = 0;
   Stopwatch since_files_checked_;
   std::map<std::uint64_t, std::unique_ptr<WindowsImage>> windows_images_;  ///< by serial

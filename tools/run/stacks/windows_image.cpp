@@ -1,8 +1,5 @@
 #include "run/stacks/windows_image.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstring>
 
@@ -40,17 +37,10 @@ bool is_windows_name(std::string_view path) {
   return name.ends_with(".exe") || name.ends_with(".dll") || name.ends_with(".drv");
 }
 
-std::unique_ptr<WindowsImage> WindowsImage::open(int file) {
-  if (file < 0) return nullptr;
-  const auto size = static_cast<std::size_t>(lseek(file, 0, SEEK_END));
-  const void* bytes = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
-  close(file);
-  if (bytes == MAP_FAILED) return nullptr;
-  std::unique_ptr<WindowsImage> image(new WindowsImage({static_cast<const char*>(bytes), size}));
+std::unique_ptr<WindowsImage> WindowsImage::open(std::span<const char> bytes) {
+  std::unique_ptr<WindowsImage> image(new WindowsImage({bytes.data(), bytes.size()}));
   return image->read_headers() ? std::move(image) : nullptr;
 }
-
-WindowsImage::~WindowsImage() { munmap(const_cast<char*>(bytes_.data()), bytes_.size()); }
 
 template <class Value>
 Value WindowsImage::value_at(std::size_t file_offset) const {

@@ -21,11 +21,8 @@ class WindowsImage {
  public:
   using Registers = decltype(StackCopy::registers);
 
-  /// Closes the file. Null if it is no such image.
-  static std::unique_ptr<WindowsImage> open(int file);
-  WindowsImage(const WindowsImage&) = delete;
-  WindowsImage& operator=(const WindowsImage&) = delete;
-  ~WindowsImage();
+  /// The bytes must outlive it. Null if they are no such image.
+  static std::unique_ptr<WindowsImage> open(std::span<const char> bytes);
 
   /// The address itself for a leaf function, which has no entry in the image's table.
   std::uint32_t function_start(std::uint32_t address) const;

@@ -1,0 +1,89 @@
+#include "run/stacks/module_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <utility>
+
+#include "run/stacks/process.hpp"
+
+namespace frameledger::run {
+namespace {
+
+/// Writable, since libelf edits the headers of the sections that it decompresses.
+std::span<char> map(int file, std::size_t size) {
+  const int flags = MAP_PRIVATE | MAP_NORESERVE | (file < 0 ? MAP_ANONYMOUS : 0);
+  void* const bytes = mmap(nullptr, size, PROT_READ | PROT_WRITE, flags, file, 0);
+  return bytes != MAP_FAILED ? std::span(static_cast<char*>(bytes), size) : std::span<char>();
+}
+
+}  // namespace
+
+ModuleFile::ModuleFile(pid_t process, std::string path)
+    : process_(process), path_(std::move(path)) {
+  const int file = open_file();
+  if (file < 0) return;
+  version_ = version_of(file);
+  bytes_ = map(file, std::size_t(version_.size));
+  close(file);
+}
+
+ModuleFile::~ModuleFile() { unmap(); }
+
+void ModuleFile::unmap() {
+  if (!bytes_.empty()) munmap(bytes_.data(), bytes_.size());
+  bytes_ = {};
+}
+
+/// A program in a container has files of its own. One that has ended has no root any more.
+int ModuleFile::open_file() const {
+  if (!path_.starts_with('/') || path_.starts_with("/dev/")) return -1;
+  constexpr int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK;
+  const int file = open(fmt::format("/proc/{}/root{}", process_, path_).c_str(), flags);
+  return file >= 0 ? file : open(path_.c_str(), flags);
+}
+
+ModuleFile::Version ModuleFile::version_of(int file) {
+  struct stat about {};
+  fstat(file, &about);
+  return {about.st_ino, about.st_size,
+          about.st_mtim.tv_sec * 1'000'000'000 + about.st_mtim.tv_nsec};
+}
+
+bool ModuleFile::is_written_over() const {
+  const int file = open_file();
+  if (file < 0) return false;
+  const Version now = version_of(file);
+  close(file);
+  return now.inode == version_.inode && now != version_;
+}
+
+/// An engine that reloads its game code may copy the new build over the old one, and to read a
+/// mapped file meanwhile would crash the run. Package managers replace files, and the kernel
+/// protects a running executable.
+bool ModuleFile::needs_copy() const {
+  constexpr std::size_t most_bytes = std::size_t{512} << 20;
+  struct stat executable {};
+  stat(fmt::format("/proc/{}/exe", process_).c_str(), &executable);
+  return !bytes_.empty() && bytes_.size() <= most_bytes && !path_.starts_with("/usr/") &&
+         executable.st_ino != version_.inode;
+}
+
+void ModuleFile::take_copy() {
+  const std::span<char> copy = map(-1, bytes_.size());
+  // Unlike memcpy, this only fails if the file has become shorter.
+  const std::size_t copied = read_memory(getpid(), std::uintptr_t(bytes_.data()), copy);
+  unmap();
+  bytes_ = copy;
+  if (copied != copy.size() || is_written_over()) unmap();
+}
+
+std::span<char> ModuleFile::bytes() {
+  if (!std::exchange(is_in_use_, true) && needs_copy()) take_copy();
+  return bytes_;
+}
+
+}  // namespace frameledger::run
