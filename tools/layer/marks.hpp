@@ -4,11 +4,10 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "layer/read_file.hpp"
 
 namespace frameledger::layer {
 
@@ -18,7 +17,7 @@ inline constexpr std::string_view marks_file = "marks";
 class MarkReader {
  public:
   explicit MarkReader(const std::filesystem::path& run_folder)
-      : file_(open_to_read(run_folder / marks_file)) {}
+      : file_(std::fopen((run_folder / marks_file).c_str(), "rbe"), std::fclose) {}
 
   /// Those that were added since the last call.
   std::vector<std::string> take() {
@@ -42,7 +41,8 @@ class MarkReader {
   std::size_t taken() const { return taken_; }
 
  private:
-  ReadFile file_;
+  // Not an ifstream, which the program's children would inherit.
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
   std::string unread_;
   std::size_t taken_ = 0;
 };

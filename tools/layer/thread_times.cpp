@@ -12,7 +12,6 @@
 #include <utility>
 
 #include "frameledger/clock.hpp"
-#include "layer/read_file.hpp"
 
 namespace frameledger::layer {
 namespace {
@@ -59,7 +58,9 @@ std::string field(std::string_view name, std::optional<std::uint64_t> value) {
 }  // namespace
 
 std::string read_task_file(pid_t thread, std::string_view name) {
-  const auto file = open_to_read(fmt::format("/proc/self/task/{}/{}", thread, name));
+  const std::string path = fmt::format("/proc/self/task/{}/{}", thread, name);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
+                                                             std::fclose);
   char text[256];
   return {text, file ? std::fread(text, 1, sizeof text, file.get()) : 0};
 }
