@@ -32,8 +32,8 @@ target_link_libraries(layer_test_harness INTERFACE frameledger_run)
 target_compile_definitions(layer_test_harness INTERFACE BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 add_dependencies(layer_test_harness frameledger_cli frameledger_layer null-program null_driver_icd)
 
-frameledger_add_test(layer SOURCES faults.cpp gpu.cpp sampling.cpp settings.cpp streams.cpp
-  timeline.cpp unlabelled.cpp LIBRARIES layer_test_harness frameledger_vulkan_headers)
+frameledger_add_test(layer SOURCES faults.cpp gpu.cpp sampling.cpp schedule.cpp settings.cpp
+  streams.cpp timeline.cpp unlabelled.cpp LIBRARIES layer_test_harness frameledger_vulkan_headers)
 add_dependencies(test-layer clashing-program)
 frameledger_add_test(layer-real-programs SOURCES real_programs.cpp LIBRARIES layer_test_harness
   VALIDATE DISPLAY)

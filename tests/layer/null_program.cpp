@@ -139,6 +139,32 @@ void threads() {
   while (turn != count) app.acquire(swapchain), std::this_thread::yield();
 }
 
+/// Each 20th frame shares its core with a rival for 30 ms. The others run for 3 ms, and never
+/// sleep.
+void rival() {
+  cpu_set_t one_core{};
+  CPU_SET(sched_getcpu(), &one_core);
+  const NullApp app;
+  const VkSwapchainKHR swapchain = app.create_swapchain();
+  frames(app, swapchain, 1);
+  expect(sched_setaffinity(0, sizeof one_core, &one_core) == 0);
+  const auto run_for = [](std::uint64_t ns) {
+    const auto used_ns = frameledger::MonotonicClock::thread_cpu_ns;
+    for (const std::uint64_t until_ns = used_ns() + ns; used_ns() < until_ns;) {
+    }
+  };
+  for (int frame = 1; frame <= count; ++frame) {
+    run_for(3'000'000);
+    if (frame % 20 == 0) {
+      std::atomic<bool> is_done = false;
+      std::thread other([&] { run_for(30'000'000), is_done = true; });
+      while (!is_done) std::this_thread::yield();
+      other.join();
+    }
+    frames(app, swapchain, 1);
+  }
+}
+
 void busy_worker() {
   const std::jthread worker([](const std::stop_token& stop) {
     pthread_setname_np(pthread_self(), "busy worker");
@@ -249,6 +275,7 @@ const Scenarios scenarios = {
     {"switch-to-vsync", switch_to_vsync},
 #endif
     {"threads", threads},
+    {"rival", rival},
     {"busy-worker", busy_worker},
     {"short-lives", short_lives},
     {"exit-while-presenting", exit_while_presenting},

@@ -16,17 +16,17 @@ ScheduleMeter::~ScheduleMeter() {
   if (file_ >= 0) close(file_);
 }
 
-std::optional<ScheduleMeter::Totals> ScheduleMeter::read_totals(pid_t thread) noexcept {
+void ScheduleMeter::read_queued(pid_t thread) noexcept {
+  const int program_errno = errno;
   if (std::exchange(file_thread_, thread) != thread) {
     if (file_ >= 0) close(file_);
     file_ = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
   }
   char text[64];
   const ssize_t size = file_ >= 0 ? pread(file_, text, sizeof text, 0) : 0;
-  const auto queued_ns = queued_ns_in({text, std::size_t(std::max<ssize_t>(size, 0))});
-  if (!queued_ns) return std::nullopt;
-  // The file's own figure for this is a scheduler's tick old.
-  return Totals{MonotonicClock::thread_cpu_ns(), *queued_ns};
+  queued_ns_ = queued_ns_in({text, std::size_t(std::max<ssize_t>(size, 0))});
+  off_cpu_ns_ = 0;
+  errno = program_errno;
 }
 
 void ScheduleMeter::read(const FrameEnd& frame) noexcept {
@@ -34,10 +34,18 @@ void ScheduleMeter::read(const FrameEnd& frame) noexcept {
   const std::optional<Totals> earlier = std::exchange(totals_, std::nullopt);
   // Threads that take turns to present have no totals in common.
   if (before.thread != 0 && before.thread != frame.thread) return;
-  const int program_errno = errno;
-  totals_ = read_totals(frame.thread);
-  errno = program_errno;
-  if (!totals_ || !earlier) return;
+  // The file's own figure for this is a scheduler's tick old.
+  const std::uint64_t cpu_ns = MonotonicClock::thread_cpu_ns();
+  // The axis may have jumped in a frame that left no row.
+  const bool follows_on = earlier && frame.interval_ns != 0;
+  if (follows_on) {
+    const std::uint64_t wall_ns = frame.now_ns - before.now_ns;
+    off_cpu_ns_ += wall_ns - std::min(wall_ns, cpu_ns - earlier->cpu_ns);
+  }
+  if (!follows_on || off_cpu_ns_ >= resolution_ns) read_queued(frame.thread);
+  if (!queued_ns_) return;
+  totals_ = {cpu_ns, *queued_ns_};
+  if (!earlier) return;
 
   // If the thread lost its CPU since the frame ended, that wait is part of the next frame.
   constexpr std::uint64_t own_work_ns = 100'000;

@@ -13,8 +13,11 @@ namespace frameledger::layer {
 
 class ScheduleMeter {
  public:
-  /// Shorter frames share a reading, which keeps its two system calls to a thousandth of the time.
+  /// Shorter frames share a reading, which keeps its system calls to a thousandth of the time.
   static constexpr std::uint64_t period_ns = 2'000'000;
+  /// A thread is runnable only while it is off its CPU. So the kernel's file, which is most of the
+  /// cost, is left unread until the thread has been off for this long.
+  static constexpr std::uint64_t resolution_ns = 50'000;
 
   /// From the end of one frame to the end of a later one.
   struct Reading {
@@ -54,10 +57,12 @@ class ScheduleMeter {
     std::uint64_t queued_ns = 0;
   };
 
-  std::optional<Totals> read_totals(pid_t thread) noexcept;
+  void read_queued(pid_t thread) noexcept;
 
   FrameEnd last_{.end_ns = ~std::uint64_t{0} / 2};
   std::optional<Totals> totals_;
+  std::optional<std::uint64_t> queued_ns_;  ///< as the file last gave it
+  std::uint64_t off_cpu_ns_ = 0;            ///< since then
   int file_ = -1;
   pid_t file_thread_ = 0;
   std::atomic<std::uint32_t> made_ = 0;
