@@ -1,4 +1,4 @@
-// bench-layer [frames|submits|passes]: what the layer adds, beside MangoHud and a floor.
+// bench-layer [frames|long|submits|passes]: what the layer adds, beside MangoHud and a floor.
 //
 // Each figure is the median of several processes of program.cpp, which take turns. Both layers log
 // every frame: ours to a file, MangoHud to memory.
@@ -21,6 +21,8 @@ struct Load {
   int submits = 1;
   int passes = 0;
   int threads = 0;
+  int work_us = 0;
+  int sleep_us = 0;
 };
 
 struct Contender {
@@ -50,7 +52,8 @@ struct Contender {
     options.environment.push_back("HOME=" + folder.path().string());
     const ProcessResult result =
         run_program({program, std::to_string(load.frames), std::to_string(load.submits),
-                     std::to_string(load.passes), std::to_string(load.threads)},
+                     std::to_string(load.passes), std::to_string(load.threads),
+                     std::to_string(load.work_us), std::to_string(load.sleep_us)},
                     options);
     Figures& figures = runs.emplace_back();
     std::istringstream out(result.out);
@@ -126,20 +129,29 @@ void judge(const char* what, double figure, double most) {
 
 void show(const char* what, double figure) { fmt::print("{:<48}{:>7.2f}\n", what, figure); }
 
-Race race_for_frames(const Load& load, std::string_view title) {
-  Race race(load, {{"floor", {"BENCH_FLOOR=1"}, false},
-                   {"MangoHud",
-                    {"MANGOHUD=1",
-                     "MANGOHUD_CONFIG=no_display,permit_upload=0,autostart_log=1,log_interval=0,"
-                     "output_folder=."}},
-                   {"--no-gpu", {"FRAMELEDGER_LAYER=1", "FRAMELEDGER_LAYER_GPU=off"}},
-                   {"default", {"FRAMELEDGER_LAYER=1"}},
-                   {"one in 8", {"FRAMELEDGER_LAYER=1", "FRAMELEDGER_LAYER_GPU_ONE_IN=8"}},
-                   {"--passes", {"FRAMELEDGER_LAYER=1", "FRAMELEDGER_LAYER_GPU=passes"}}});
-  race.print(title);
+std::vector<Contender> main_contenders() {
+  return {{"floor", {"BENCH_FLOOR=1"}, false},
+          {"MangoHud",
+           {"MANGOHUD=1",
+            "MANGOHUD_CONFIG=no_display,permit_upload=0,autostart_log=1,log_interval=0,"
+            "output_folder=."}},
+          {"--no-gpu", {"FRAMELEDGER_LAYER=1", "FRAMELEDGER_LAYER_GPU=off"}},
+          {"default", {"FRAMELEDGER_LAYER=1"}}};
+}
+
+void judge_time(const Race& race) {
   judge("time a frame, --no-gpu, over MangoHud's", race.over("--no-gpu", "MangoHud"), 1.0 / 3);
   judge("time a frame, default, over MangoHud's", race.over("default", "MangoHud"), 1);
   show("the floor, over MangoHud's", race.over("floor", "MangoHud"));
+}
+
+Race race_for_frames(const Load& load, std::string_view title) {
+  std::vector<Contender> contenders = main_contenders();
+  contenders.push_back({"one in 8", {"FRAMELEDGER_LAYER=1", "FRAMELEDGER_LAYER_GPU_ONE_IN=8"}});
+  contenders.push_back({"--passes", {"FRAMELEDGER_LAYER=1", "FRAMELEDGER_LAYER_GPU=passes"}});
+  Race race(load, std::move(contenders));
+  race.print(title);
+  judge_time(race);
   show("--no-gpu, over the floor", race.over("--no-gpu", "floor"));
   show("default, over the floor", race.over("default", "floor"));
   judge("memory, default, over MangoHud's", race.over("default", "MangoHud", &Figures::memory_kib),
@@ -152,6 +164,19 @@ void frames() {
   const Race race = race_for_frames({hour_of_frames}, "1 submit");
   judge("growth over an hour's frames, bytes a frame",
         race.added("default", &Figures::growth_bytes), 1);
+}
+
+/// The layer reads how long its thread waited for a core only if that thread has left it.
+void long_frames() {
+  for (const int sleep_us : {0, 1000}) {
+    const Race race({.frames = 100, .work_us = 4000 - sleep_us, .sleep_us = sleep_us},
+                    main_contenders());
+    fmt::print("\n4 ms with cold caches, {} ms of it asleep. Added ns a frame:\n", sleep_us / 1000);
+    for (const Contender& each : main_contenders()) {
+      fmt::print("{:<12}{:>10.0f}\n", each.name, race.added(each.name));
+    }
+    judge_time(race);
+  }
 }
 
 void submits() { race_for_frames({.frames = 16'000, .submits = 200}, "200 submits"); }
@@ -190,6 +215,7 @@ void passes() {
 int main(int argc, char** argv) {
   const auto is_wanted = [&](std::string_view part) { return argc == 1 || argv[1] == part; };
   if (is_wanted("frames")) frames();
+  if (is_wanted("long")) long_frames();
   if (is_wanted("submits")) submits();
   if (is_wanted("passes")) passes();
 }

@@ -1,7 +1,8 @@
-// bench-layer-program FRAMES SUBMITS PASSES THREADS: the program that bench-layer measures.
+// bench-layer-program FRAMES SUBMITS PASSES THREADS WORK_US SLEEP_US: what bench-layer measures.
 //
 // A frame is wait, acquire, record, submit and present, over the null driver. With THREADS, that
 // many other threads record PASSES passes again and again meanwhile, and only they are timed.
+// With WORK_US, each frame first sleeps and works for so long, and only its calls are timed.
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -84,6 +85,24 @@ struct Program {
     return median(batches);
   }
 
+  /// As in a game, the work between frames leaves the caches cold.
+  double long_frame_ns(int frames, int work_us, int sleep_us) const {
+    std::vector<char> assets(64 << 20, 1);
+    std::size_t at = 0;
+    std::vector<double> calls_ns(frames);
+    for (double& ns : calls_ns) {
+      if (sleep_us != 0) usleep(sleep_us);
+      const std::uint64_t began = MonotonicClock::now();
+      while (ns_since(began) < 1e3 * work_us) {
+        for (int line = 0; line < 1024; ++line, at += 64) ++assets[at % assets.size()];
+      }
+      const std::uint64_t then = MonotonicClock::now();
+      draw(1);
+      ns = ns_since(then);
+    }
+    return median(calls_ns);
+  }
+
   double recording_ns(int frames, int thread_count) const {
     std::vector<double> each(thread_count);
     std::vector<std::jthread> threads;
@@ -111,9 +130,10 @@ struct Program {
 }  // namespace
 
 int main(int argc, char** argv) {
-  expect(argc == 5);
+  expect(argc == 7);
   const int frames = std::atoi(argv[1]);
   const int threads = std::atoi(argv[4]);
+  const int work_us = std::atoi(argv[5]);
   Figures figures;
   const std::uint64_t started = MonotonicClock::now();
   const Program program(std::atoi(argv[2]), std::atoi(argv[3]));
@@ -130,8 +150,9 @@ int main(int argc, char** argv) {
   usleep(20'000);
   figures.memory_kib = double(resident_kib());
   const std::clock_t cpu_before = std::clock();
-  figures.frame_ns = threads != 0
-                         ? program.recording_ns(frames, threads)
+  figures.frame_ns = threads != 0 ? program.recording_ns(frames, threads)
+                     : work_us != 0
+                         ? program.long_frame_ns(frames, work_us, std::atoi(argv[6]))
                          : Program::median_ns(frames, [&](int count) { program.draw(count); });
   figures.process_ns = double(std::clock() - cpu_before) * 1e9 / CLOCKS_PER_SEC / frames;
   figures.growth_bytes = (double(resident_kib()) - figures.memory_kib) * 1024 / frames;
