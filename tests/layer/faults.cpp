@@ -119,7 +119,7 @@ TEST_CASE("a path that cannot be written is reported") {
 TEST_CASE("a program that ends during warmup leaves no file, and is told what to set") {
   const Workplace place;
   CHECK_THAT(place.play("frames", 10, {"FRAMELEDGER_LAYER_WARMUP=120"}),
-             contains("smaller FRAMELEDGER_LAYER_WARMUP"));
+             contains("ended during warmup. Set a smaller FRAMELEDGER_LAYER_WARMUP"));
   CHECK(place.files().empty());
 }
 

@@ -41,8 +41,9 @@ endif()
 target_compile_features(frameledger_layer PRIVATE cxx_std_20)
 target_include_directories(frameledger_layer PRIVATE ${PROJECT_SOURCE_DIR}/include ..)
 target_compile_definitions(frameledger_layer PRIVATE VK_NO_PROTOTYPES _FILE_OFFSET_BITS=64
+  FMT_USE_FLOAT=0 FMT_USE_FLOAT128=0 FMT_USE_INT128=0 FMT_USE_LONG_DOUBLE=0  # unused, and large
   "FMT_STATIC_THOUSANDS_SEPARATOR=','")
-target_compile_options(frameledger_layer PRIVATE -ffunction-sections -fdata-sections)
+target_compile_options(frameledger_layer PRIVATE -ffunction-sections -fdata-sections -fno-plt)
 target_link_libraries(frameledger_layer PRIVATE
   fmt::fmt-header-only frameledger_vulkan_headers frameledger_warnings Threads::Threads)
 target_link_options(frameledger_layer PRIVATE -static-libstdc++ -static-libgcc
@@ -57,6 +58,12 @@ set_target_properties(frameledger_layer PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)
+
+# A frame's work crosses many small files. Other compilers would need a linker plug-in, and
+# CMake's own property for this adds a flag that clang-tidy rejects.
+set(whole_program $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-flto=auto>)
+target_compile_options(frameledger_layer PRIVATE ${whole_program})
+target_link_options(frameledger_layer PRIVATE ${whole_program})
 
 # A manifest finds the library relative to itself. The build folder is laid out like a prefix.
 set(manifests vulkan/implicit_layer.d)

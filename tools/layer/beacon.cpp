@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <utility>
+
 #include "layer/host.hpp"
 
 namespace frameledger::layer {
@@ -13,6 +15,12 @@ namespace {
 constexpr double least_margin_ns = 1e6;
 /// A stretch that has never been seen, in a program's first frames, gets this many margins.
 constexpr std::int64_t first_margins = 50;
+
+void show(BasicStretch<BeaconPage::Number>& shown, BasicStretch<Ticks> stretch) noexcept {
+  shown.since.store(stretch.since, std::memory_order_relaxed);
+  shown.usual.store(stretch.usual, std::memory_order_relaxed);
+  shown.limit.store(stretch.limit, std::memory_order_relaxed);
+}
 
 }  // namespace
 
@@ -75,47 +83,52 @@ FRAMELEDGER_INLINE void Beacon::learn(UsualLength& usual, Ticks length) const no
   }
 }
 
-FRAMELEDGER_INLINE void Beacon::show(BasicStretch<BeaconPage::Number>& shown,
-                                     const UsualLength& usual) const noexcept {
-  const std::int64_t mean = usual.mean();
+FRAMELEDGER_INLINE BasicStretch<Ticks> Beacon::describe(const UsualLength& usual,
+                                                        Ticks since) const noexcept {
   std::int64_t limit = usual.limit(least_margin_);
-  if (frames_ < settling_frames && mean == 0) [[unlikely]] {
-    limit *= first_margins;
+  if (frames_ < settling_frames) [[unlikely]] {
+    if (usual.mean() == 0) limit *= first_margins;
   }
-  shown.since.store(stretch_since_, relaxed);
-  shown.usual.store(static_cast<Ticks>(mean), relaxed);
-  shown.limit.store(static_cast<Ticks>(limit), relaxed);
+  return {since, static_cast<Ticks>(usual.mean()), static_cast<Ticks>(limit)};
 }
 
-template <bool IsInCall>
-void Beacon::begin_stretch(Ticks now, Call call) noexcept {
-  if (stretch_ != nullptr) learn(*stretch_, now - stretch_since_);
-  const std::size_t kind = static_cast<std::size_t>(call) - 1;
+template <Call Kind, bool IsInCall>
+void Beacon::begin_stretch(Ticks now) noexcept {
+  if (stretch_ != nullptr) [[likely]]
+    learn(*stretch_, now - stretch_since_);
+  constexpr std::size_t kind = static_cast<std::size_t>(Kind) - 1;
   // A present begins the next frame's first stretch, however many came before it.
-  const std::size_t earlier = call == Call::present ? 0 : calls_[kind];
+  const std::size_t earlier = Kind == Call::present ? 0 : calls_[kind];
   UsualLength& usual = stretches_[earlier][kind][IsInCall ? 1 : 0];
-  if (!IsInCall && earlier + 1 < calls_told_apart) calls_[kind] = std::uint8_t(earlier + 1);
+  const BasicStretch<Ticks> stretch = describe(usual, now);
+  if (!IsInCall && Kind != Call::present)
+    calls_[kind] = std::uint8_t(std::min(earlier + 1, calls_told_apart - 1));
   stretch_ = &usual;
   stretch_since_ = now;
   change_page([&](BeaconPage& page) {
-    show(page.stretch, usual);
+    show(page.stretch, stretch);
     page.call.store(IsInCall ? kind + 1 : 0, relaxed);
   });
 }
 
-template void Beacon::begin_stretch<true>(Ticks, Call) noexcept;
-template void Beacon::begin_stretch<false>(Ticks, Call) noexcept;
+template void Beacon::begin_stretch<Call::submit, false>(Ticks) noexcept;
+template void Beacon::begin_stretch<Call::present, true>(Ticks) noexcept;
+template void Beacon::begin_stretch<Call::present, false>(Ticks) noexcept;
+template void Beacon::begin_stretch<Call::wait, true>(Ticks) noexcept;
+template void Beacon::begin_stretch<Call::wait, false>(Ticks) noexcept;
 
 void Beacon::begin_frame(std::uint64_t row, std::uint64_t start_ns, double ns_per_tick) noexcept {
   if (stretch_ == nullptr) return;
   if (frames_ != 0) learn(frame_, stretch_since_ - frame_since_);
   ++frames_;
   frame_since_ = stretch_since_;
-  least_margin_ = static_cast<std::int64_t>(least_margin_ns / ns_per_tick);
+  if (std::exchange(ns_per_tick_, ns_per_tick) != ns_per_tick) [[unlikely]] {
+    least_margin_ = static_cast<std::int64_t>(least_margin_ns / ns_per_tick);
+  }
   std::fill(std::begin(calls_), std::end(calls_), 0);
   change_page([&](BeaconPage& page) {
-    show(page.stretch, *stretch_);
-    show(page.frame, frame_);
+    show(page.stretch, describe(*stretch_, stretch_since_));
+    show(page.frame, describe(frame_, frame_since_));
     page.row.store(row, relaxed);
     page.frame_start_ns.store(start_ns, relaxed);
     page.ns_per_tick.store(ns_per_tick, relaxed);

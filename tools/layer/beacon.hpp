@@ -16,7 +16,8 @@ class UsualLength {
   std::int64_t limit(std::int64_t least_margin) const noexcept { return high_ + least_margin; }
 
   void learn(std::int64_t length, std::int64_t least_margin) noexcept {
-    if ((length | high_) < least_margin >> 4) return;  // too short to move the limit
+    if ((length | high_) < least_margin >> 4) [[likely]]
+      return;  // too short to move the limit
     if (length > limit(least_margin)) [[unlikely]] {
       // Lengths that are over the limit more than a third of the time are the new usual ones.
       lateness_ = std::min(lateness_ + 2, 8);
@@ -64,14 +65,16 @@ class Beacon {
   /// On any thread.
   void end_capture() noexcept;
 
-  void begin_call(const OpenCall& open) noexcept {
+  FRAMELEDGER_INLINE void begin_call(const OpenCall& open) noexcept {
     // A submit is part of the work before it. Only a wait is a stretch of its own.
-    if (bounds_stretch(open) && open.call != Call::submit)
-      begin_stretch<true>(open.since, open.call);
+    if (open.call == Call::submit || !bounds_stretch(open)) [[likely]]
+      return;
+    begin_stretch<true>(open.since, open.call);
   }
   template <class Recorder>
-  void end_call(const OpenCall& open, const Recorder& recorder) noexcept {
-    if (!bounds_stretch(open) || !recorder.owns_frame()) return;
+  FRAMELEDGER_INLINE void end_call(const OpenCall& open, const Recorder& recorder) noexcept {
+    if (!bounds_stretch(open) || !recorder.owns_frame()) [[likely]]
+      return;
     begin_stretch<false>(recorder.last_event(), open.call);
   }
   template <class Recorder>
@@ -95,15 +98,23 @@ class Beacon {
   }
 
   template <bool IsInCall>
-  void begin_stretch(Ticks now, Call call) noexcept;
-  void begin_frame(std::uint64_t row, std::uint64_t start_ns, double ns_per_tick) noexcept;
+  FRAMELEDGER_INLINE void begin_stretch(Ticks now, Call call) noexcept {
+    if (call == Call::present) return begin_stretch<Call::present, IsInCall>(now);
+    if (IsInCall || call == Call::wait) return begin_stretch<Call::wait, IsInCall>(now);
+    begin_stretch<Call::submit, false>(now);
+  }
+  template <Call Kind, bool IsInCall>
+  FRAMELEDGER_NOINLINE void begin_stretch(Ticks now) noexcept;
+  FRAMELEDGER_NOINLINE void begin_frame(std::uint64_t row, std::uint64_t start_ns,
+                                        double ns_per_tick) noexcept;
   void learn(UsualLength& usual, Ticks length) const noexcept;
-  void show(BasicStretch<BeaconPage::Number>& shown, const UsualLength& usual) const noexcept;
+  BasicStretch<Ticks> describe(const UsualLength& usual, Ticks since) const noexcept;
   template <class Write>
   void change_page(Write write) noexcept;
 
   BeaconPage* page_ = nullptr;
   std::int64_t least_margin_ = 0;
+  double ns_per_tick_ = 0;  ///< that gave `least_margin_`
   std::uint64_t frames_ = 0;
   std::uint64_t sequence_ = 0;  ///< The page's, which the sampler may have in its own cache.
   Ticks stretch_since_ = 0;

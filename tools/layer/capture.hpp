@@ -13,6 +13,7 @@
 #include "frameledger/gpu/spans.hpp"
 #include "frameledger/timeline.hpp"
 #include "frameledger/zeroed.hpp"
+#include "layer/add_alone.hpp"
 #include "layer/beacon.hpp"
 #include "layer/gpu/pass_work.hpp"
 #include "layer/schedule_meter.hpp"
@@ -58,7 +59,7 @@ class Capture {
 
   /// Call it after each frame, and after GPU results were read, where a frame mark is allowed.
   void after_frame() noexcept {
-    frames_seen_.store(frames_seen_.load(relaxed) + 1, relaxed);
+    add_alone(frames_seen_, 1);
     elapsed_ns_.store(recorder.position().frame_start_ns, relaxed);
     if (schedule_.is_due(recorder.position().frame_start_ns)) read_schedule();
     beacon.end_frame(recorder);
@@ -85,8 +86,8 @@ class Capture {
   friend class Writer;
   static constexpr auto relaxed = std::memory_order_relaxed;
 
-  void read_schedule() noexcept;
-  void tell_writer() noexcept;
+  FRAMELEDGER_NOINLINE void read_schedule() noexcept;
+  FRAMELEDGER_NOINLINE void tell_writer() noexcept;
   void cut_short() noexcept;
 
   // The writer is woken when either ring is half full, which its own pace mostly forestalls.

@@ -20,7 +20,7 @@ struct Device {
   FrameBoundary boundary = FrameBoundary::present;
   OffScreenFrames off_screen;
   DeviceTable next{};
-  std::mutex mutex;
+  BriefMutex mutex;
   std::optional<Frames> frames;
   std::unique_ptr<GpuTiming> gpu;  ///< null with no GPU timing; refers to the frames' recorders
 

@@ -144,7 +144,7 @@ class Registry {
 
   Node* find(const void* key) const noexcept {
     Node* node = head_.load(std::memory_order_acquire);
-    while (node->key.load(std::memory_order_acquire) != key) node = node->next;
+    while (node->key.load(std::memory_order_acquire) != key) [[unlikely]] node = node->next;
     return node;
   }
 

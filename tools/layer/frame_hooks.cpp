@@ -11,10 +11,18 @@ namespace {
 
 using vulkan::EntryPoint;
 
-void lose_device(Device& device) {
+[[gnu::cold, gnu::noinline]] void lose_device(Device& device) {
   if (!device.gpu) return;
   const std::lock_guard lock(device.mutex);
   device.gpu->lose_device();
+}
+
+/// Whether most programs make it in every frame.
+constexpr bool is_common(EntryPoint entry) {
+  using enum EntryPoint;
+  return entry == EndCommandBuffer || entry == QueueSubmit || entry == QueueSubmit2 ||
+         entry == AcquireNextImageKHR || entry == WaitForFences || entry == WaitSemaphores ||
+         entry == GetFenceStatus;
 }
 
 template <auto Next, class... Args>
@@ -27,47 +35,67 @@ VkResult call_below(Device& device, Args... arguments) {
 }
 
 template <auto Next, EntryPoint Entry, Call Kind, class Handle, class... Args>
-VKAPI_ATTR auto VKAPI_CALL timed(Handle handle, Args... arguments)
+[[gnu::hot, gnu::flatten]] VKAPI_ATTR auto VKAPI_CALL timed(Handle handle, Args... arguments)
     -> decltype((DeviceTable{}.*Next)(handle, arguments...)) {
   Device& device = devices.of(handle);
-  if (!device.measured) return (device.next.*Next)(handle, arguments...);
-  Frames& frames = *device.frames;
-  const bool off_screen = device.boundary != FrameBoundary::present;
-  const bool may_end = off_screen && device.off_screen.may_end(device.boundary, Entry, Kind);
-  const StreamSet ending = may_end ? frames.before_off_screen_end() : 0;
-  const Returned returned = frames.time(Kind, vulkan::function_name<Entry>, [&] {
-    if (Kind == Call::wait && ending != 0 && device.gpu) device.gpu->close_spans(ending);
-    const VkResult result = call_below<Next>(device, handle, arguments...);
-    return Returned{result, vulkan::judge_call<Entry>(result, handle, arguments...)};
-  });
-  if (returned.result == VK_ERROR_DEVICE_LOST) lose_device(device);
-  if (off_screen && device.off_screen.ends(may_end, returned.result, returned.outcome.poll)) {
-    frames.end_frames(ending);
+  if (!device.measured) [[unlikely]] {
+    return (device.next.*Next)(handle, arguments...);
   }
-  return static_cast<decltype((device.next.*Next)(handle, arguments...))>(returned.result);
+  Frames& frames = *device.frames;
+  const bool off_screen =
+      (Kind == Call::submit || Kind == Call::wait) && device.boundary != FrameBoundary::present;
+  bool may_end = false;
+  StreamSet ending = 0;
+  if (off_screen) [[unlikely]] {
+    may_end = device.off_screen.may_end(device.boundary, Entry, Kind);
+    if (may_end) ending = frames.before_off_screen_end();
+  }
+  const auto work = [=, &device] {
+    if (Kind == Call::wait && ending != 0 && device.gpu) [[unlikely]] {
+      device.gpu->close_spans(ending);
+    }
+    return call_below<Next>(device, handle, arguments...);
+  };
+  const auto judge = [=](VkResult result, StreamSet /*stream*/ = 0) {
+    return vulkan::judge_call<Entry>(result, handle, arguments...);
+  };
+  const VkResult result =
+      frames.time<is_common(Entry)>(Kind, vulkan::function_name<Entry>, work, judge);
+  if (result == VK_ERROR_DEVICE_LOST) lose_device(device);
+  if (off_screen) [[unlikely]] {
+    if (device.off_screen.ends(may_end, result, judge(result).poll)) frames.end_frames(ending);
+  }
+  return static_cast<decltype((device.next.*Next)(handle, arguments...))>(result);
 }
 
 template <>
-VKAPI_ATTR VkResult VKAPI_CALL timed<&DeviceTable::QueuePresentKHR, EntryPoint::QueuePresentKHR,
-                                     Call::present>(VkQueue queue, const VkPresentInfoKHR* info) {
+[[gnu::hot, gnu::flatten]] VKAPI_ATTR VkResult VKAPI_CALL
+timed<&DeviceTable::QueuePresentKHR, EntryPoint::QueuePresentKHR, Call::present>(
+    VkQueue queue, const VkPresentInfoKHR* info) {
   Device& device = devices.of(queue);
-  if (!device.measured) return device.next.QueuePresentKHR(queue, info);
+  if (!device.measured) [[unlikely]] {
+    return device.next.QueuePresentKHR(queue, info);
+  }
   Frames& frames = *device.frames;
   const bool ends_frames = device.boundary == FrameBoundary::present;
   const StreamSet ending = ends_frames ? frames.before_present(*info) : 0;
   if (info->pNext != nullptr) frames.note_present_modes(*info);
-  FunctionName& name = vulkan::function_name<EntryPoint::QueuePresentKHR>;
-  const Returned returned = frames.time(Call::present, name, [&] {
+  const auto work = [=, &device] {
     if (device.gpu) device.gpu->before_present(queue, ending);
-    const VkResult result = device.next.QueuePresentKHR(queue, info);
+    return device.next.QueuePresentKHR(queue, info);
+  };
+  const auto judge = [=, &frames](VkResult result, StreamSet stream) {
     StreamSet shown = ends_frames ? ending : 1;
     if (result < 0 && (ending & (ending - 1)) != 0) shown = frames.shown_by(*info);
-    return Returned{result, vulkan::judge_call<EntryPoint::QueuePresentKHR>(result, queue, info),
-                    shown};
-  });
-  if (returned.result == VK_ERROR_DEVICE_LOST) lose_device(device);
+    Outcome outcome = vulkan::judge_call<EntryPoint::QueuePresentKHR>(result, queue, info);
+    outcome.succeeded = outcome.succeeded && (shown & stream) != 0;
+    return outcome;
+  };
+  const VkResult result = frames.time<true>(
+      Call::present, vulkan::function_name<EntryPoint::QueuePresentKHR>, work, judge);
+  if (result == VK_ERROR_DEVICE_LOST) lose_device(device);
   if (ending != 0) frames.end_frames(ending);
-  return returned.result;
+  return result;
 }
 
 void add_queue(Device& device, VkQueue queue, std::uint32_t family, std::uint32_t index) {

@@ -28,29 +28,46 @@ std::string_view name_of(VkPresentModeKHR mode) {
 
 }  // namespace
 
-void Frames::end_call_elsewhere(TimedCall& timed, Outcome outcome) noexcept {
-  // For another device's frame it took time, but showed no image and failed no frame.
-  outcome.succeeded = outcome.swapchain_changed = false;
-  outcome.failure.reach = Failure::Reach::call;
-  for (std::size_t index = 0; index < max_streams; ++index) {
-    const std::shared_ptr<Capture>& capture = timed.elsewhere->captures[index];
-    if (capture != nullptr) end_call_in(*capture, timed.elsewhere->open[index], outcome);
-  }
+void Frames::end_any_call(Capture& capture, OpenCall open, const Outcome& outcome) noexcept {
+  end_call(capture, open, outcome);
 }
 
-void Frames::begin_call_elsewhere(TimedCall& timed, Call call, FunctionName& name) noexcept {
-  std::shared_ptr<Capture> mine[2 * max_streams];
+VkResult Frames::time_in_all(const AnyCall& timed) {
   const std::span own_streams(streams_, count_.load(std::memory_order_acquire));
-  std::unique_ptr<CallElsewhere>& elsewhere = timed.elsewhere;
-  std::size_t count = 0;
-  for (std::shared_ptr<Capture>& capture : std::span(mine, captures_of_this_thread(mine))) {
-    const auto has_it = [&](const Stream& stream) { return stream.capture == capture; };
-    if (std::any_of(own_streams.begin(), own_streams.end(), has_it)) continue;
-    if (elsewhere == nullptr) elsewhere.reset(new (std::nothrow) CallElsewhere);
-    if (elsewhere == nullptr || count == max_streams) break;
-    elsewhere->open[count] = begin_call_in(*capture, call, name);
-    elsewhere->captures[count++] = std::move(capture);
+  if (streams_in_process_.load(std::memory_order_relaxed) <= own_streams.size()) {
+    return time_from(timed, 0);
   }
+  // Other devices may be destroyed meanwhile.
+  std::shared_ptr<Capture> mine[2 * max_streams];
+  const auto is_own = [&](const std::shared_ptr<Capture>& capture) {
+    const auto has_it = [&](const Stream& stream) { return stream.capture == capture; };
+    return std::any_of(own_streams.begin(), own_streams.end(), has_it);
+  };
+  const auto* const end = std::remove_if(mine, mine + captures_of_this_thread(mine), is_own);
+  return time_elsewhere(timed, {mine, static_cast<std::size_t>(end - mine)});
+}
+
+/// In these captures, and then in the device's own.
+VkResult Frames::time_elsewhere(const AnyCall& timed,
+                                std::span<const std::shared_ptr<Capture>> captures) {
+  if (captures.empty()) return time_from(timed, 0);
+  const auto judge = [&timed](VkResult result) {
+    // For another device's frame it took time, but showed no image and failed no frame.
+    Outcome outcome = timed.judge(result, 0);
+    outcome.succeeded = outcome.swapchain_changed = false;
+    outcome.failure.reach = Failure::Reach::call;
+    return outcome;
+  };
+  const auto rest = [&] { return time_elsewhere(timed, captures.subspan(1)); };
+  return time_in(*captures.front(), timed.call, timed.name, rest, judge);
+}
+
+VkResult Frames::time_from(const AnyCall& timed, std::uint32_t stream) {
+  if (stream == count_.load(std::memory_order_acquire)) return timed.work();
+  return time_in(
+      *streams_[stream].capture, timed.call, timed.name,
+      [&] { return time_from(timed, stream + 1); },
+      [&](VkResult result) { return timed.judge(result, 1U << stream); });
 }
 
 StreamSet Frames::take_over(Stream& stream) noexcept {
@@ -98,20 +115,16 @@ StreamSet Frames::shown_by(const VkPresentInfoKHR& info) noexcept {
   return shown;
 }
 
-void Frames::end_frames(StreamSet ending) noexcept {
+[[gnu::hot, gnu::flatten]] void Frames::end_frames(StreamSet ending) noexcept {
   for (; ending != 0; ending &= ending - 1) {
     Stream& stream = streams_[std::countr_zero(ending)];
-    if (gpu_ == nullptr && stream.only_swapchain != VK_NULL_HANDLE) {
-      stream.capture->recorder.end_frame_at_call();
-      stream.capture->after_frame();
-    } else {
-      end_frame_locked(stream);
-    }
+    std::unique_lock lock(mutex_, std::defer_lock);
+    if (gpu_ != nullptr || stream.only_swapchain == VK_NULL_HANDLE) lock.lock();
+    end_frame(stream);
   }
 }
 
-void Frames::end_frame_locked(Stream& stream) noexcept {
-  const std::lock_guard lock(mutex_);
+void Frames::end_frame(Stream& stream) noexcept {
   LayerRecorder& recorder = stream.capture->recorder;
   if (recorder.running() && !recorder.in_frame()) return;  // another thread has just ended it
   const auto index = static_cast<std::size_t>(&stream - streams_);
@@ -187,7 +200,7 @@ Frames::Stream* Frames::stream_for(const Swapchain& swapchain) noexcept {
   return orphan;
 }
 
-Frames::Stream* Frames::start_stream() noexcept {
+[[gnu::cold]] Frames::Stream* Frames::start_stream() noexcept {
   if (!can_start_streams_) return nullptr;
   const std::uint32_t index = count_.load();
   if (index == max_streams) {
@@ -198,6 +211,7 @@ Frames::Stream* Frames::start_stream() noexcept {
   can_start_streams_ = index < max_streams && streams_[index].capture != nullptr;
   if (!can_start_streams_) return nullptr;
   if (gpu_ != nullptr) gpu_->add_stream(*streams_[index].capture);
+  if (index == 0) first_.store(streams_[0].capture.get(), std::memory_order_release);
   count_.store(index + 1, std::memory_order_release);
   ++streams_in_process_;
   return &streams_[index];

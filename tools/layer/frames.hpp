@@ -8,50 +8,40 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "layer/brief_mutex.hpp"
 #include "layer/capture.hpp"
 #include "layer/dispatch.hpp"
+#include "layer/function_ref.hpp"
 #include "layer/gpu/timing.hpp"
 
 namespace frameledger::layer {
 
-/// What a call below the layer gave.
-struct Returned {
-  VkResult result;
-  Outcome outcome;
-  StreamSet shown = 0;  ///< a present counts as one only for these
-};
-
 class Frames {
  public:
   /// `mutex` is shared with `gpu`, which may be null. It is never held across a call that blocks.
-  Frames(std::string device_name, std::string warning, std::mutex& mutex, GpuTiming* gpu)
+  Frames(std::string device_name, std::string warning, BriefMutex& mutex, GpuTiming* gpu)
       : mutex_(mutex),
         gpu_(gpu),
         device_name_(std::move(device_name)),
         warning_(std::move(warning)) {}
 
-  /// Times `work()`, which returns a Returned, in every stream that sees it.
-  template <class Work>
-  FRAMELEDGER_INLINE Returned time(Call call, FunctionName& name, Work work) {
-    TimedCall timed;
-    const std::uint32_t streams = count_.load(std::memory_order_acquire);
-    if (streams_in_process_.load(std::memory_order_relaxed) > streams) {
-      begin_call_elsewhere(timed, call, name);
+  /// Times `work()`, which returns a VkResult, in every stream that sees it. Each stream's Outcome
+  /// is `judge(result, bit)`, with its bit in a StreamSet, or 0 if it is another device's.
+  /// Only a call that `IsCommon` gets inlined code, which the program has to keep in memory.
+  template <bool IsCommon, class Work, class Judge>
+  FRAMELEDGER_INLINE VkResult time(Call call, FunctionName& name, Work work, Judge judge) {
+    Capture* const first = first_.load(std::memory_order_acquire);
+    const bool is_alone =
+        first != nullptr && streams_in_process_.load(std::memory_order_relaxed) == 1;
+    if (!IsCommon || !is_alone) [[unlikely]] {
+      // Copies, so that the originals can stay in registers.
+      return time_in_all({call, name, Work(work), Judge(judge)});
     }
-    for (std::uint32_t index = 0; index < streams; ++index) {
-      timed.open[index] = begin_call_in(*streams_[index].capture, call, name);
-    }
-    Returned returned = work();
-    const bool succeeded = returned.outcome.succeeded;
-    for (std::uint32_t index = 0; index < streams; ++index) {
-      returned.outcome.succeeded = succeeded && (returned.shown >> index & 1U) != 0;
-      end_call_in(*streams_[index].capture, timed.open[index], returned.outcome);
-    }
-    if (timed.elsewhere != nullptr) end_call_elsewhere(timed, returned.outcome);
-    return returned;
+    return time_in(*first, call, name, work, [&](VkResult result) { return judge(result, 1U); });
   }
 
   /// Before a call that may end frames: hands their streams to this thread, and returns them.
@@ -66,15 +56,15 @@ class Frames {
     }
     return take_over_presented(info);
   }
-  StreamSet before_off_screen_end() noexcept;
+  FRAMELEDGER_NOINLINE StreamSet before_off_screen_end() noexcept;
   /// Of streams that were presented together, those whose own swapchain took its image.
-  StreamSet shown_by(const VkPresentInfoKHR& info) noexcept;
-  void end_frames(StreamSet ending) noexcept;
+  FRAMELEDGER_NOINLINE StreamSet shown_by(const VkPresentInfoKHR& info) noexcept;
+  FRAMELEDGER_NOINLINE void end_frames(StreamSet ending) noexcept;
 
   void add_swapchain(VkSwapchainKHR handle, const VkSwapchainCreateInfoKHR& info);
   void remove_swapchain(VkSwapchainKHR handle) noexcept;
   /// A present may change the mode that a swapchain was created with.
-  void note_present_modes(const VkPresentInfoKHR& info) noexcept;
+  FRAMELEDGER_NOINLINE void note_present_modes(const VkPresentInfoKHR& info) noexcept;
 
   /// Ends every capture. The device is idle.
   void finish() noexcept;
@@ -96,38 +86,45 @@ class Frames {
     Stream* stream = nullptr;
   };
 
-  /// A call in the streams of other devices. Those may be destroyed meanwhile.
-  struct CallElsewhere {
-    std::shared_ptr<Capture> captures[max_streams];
-    OpenCall open[max_streams];
+  struct AnyCall {
+    Call call;
+    FunctionName& name;
+    FunctionRef<VkResult()> work;
+    FunctionRef<Outcome(VkResult, StreamSet)> judge;
   };
 
-  struct TimedCall {
-    TimedCall() {}  // NOLINT(modernize-use-equals-default): to clear `open` would double its cost
-    union {
-      OpenCall open[max_streams];
-    };
-    std::unique_ptr<CallElsewhere> elsewhere;
-  };
-
-  FRAMELEDGER_INLINE static OpenCall begin_call_in(Capture& capture, Call call,
-                                                   FunctionName& name) noexcept {
-    const OpenCall open = capture.recorder.begin_call(call, &name);
-    capture.recorder.begin_frame_at_call();
+  template <class Work, class Judge>
+  FRAMELEDGER_INLINE static VkResult time_in(Capture& capture, Call call, FunctionName& name,
+                                             Work work, Judge judge) {
+    LayerRecorder& recorder = capture.recorder;
+    const OpenCall open = recorder.begin_call(call, &name);
+    recorder.begin_frame_at_call();
     capture.beacon.begin_call(open);
-    return open;
+    const VkResult result = work();
+    // With these constants, the compiler leaves out most of the work.
+    constexpr OpenCall::Kind owner = OpenCall::Kind::owner;
+    if (open.kind == owner && result == VK_SUCCESS) [[likely]] {
+      end_call(capture, {owner, call, open.begin_mark, open.tag, open.since}, judge(VK_SUCCESS));
+    } else {
+      end_any_call(capture, open, judge(result));
+    }
+    return result;
   }
-  FRAMELEDGER_INLINE static void end_call_in(Capture& capture, OpenCall open,
-                                             const Outcome& outcome) noexcept {
-    capture.recorder.end_call(open, outcome);
-    capture.beacon.end_call(open, capture.recorder);
+  FRAMELEDGER_INLINE static void end_call(Capture& capture, OpenCall open,
+                                          const Outcome& outcome) noexcept {
+    LayerRecorder& recorder = capture.recorder;
+    recorder.end_call(open, outcome);
+    capture.beacon.end_call(open, recorder);
   }
+  FRAMELEDGER_NOINLINE static void end_any_call(Capture& capture, OpenCall open,
+                                                const Outcome& outcome) noexcept;
 
-  void begin_call_elsewhere(TimedCall& timed, Call call, FunctionName& name) noexcept;
-  static void end_call_elsewhere(TimedCall& timed, Outcome outcome) noexcept;
+  FRAMELEDGER_NOINLINE VkResult time_in_all(const AnyCall& timed);
+  VkResult time_elsewhere(const AnyCall& timed, std::span<const std::shared_ptr<Capture>> captures);
+  VkResult time_from(const AnyCall& timed, std::uint32_t stream);
 
-  StreamSet take_over_presented(const VkPresentInfoKHR& info) noexcept;
-  void end_frame_locked(Stream& stream) noexcept;
+  FRAMELEDGER_NOINLINE StreamSet take_over_presented(const VkPresentInfoKHR& info) noexcept;
+  void end_frame(Stream& stream) noexcept;
   void count_swapchains(Stream& stream) noexcept;
   StreamSet take_over(Stream& stream) noexcept;
   Swapchain* find(VkSwapchainKHR handle) noexcept;
@@ -137,10 +134,11 @@ class Frames {
   StreamSet bit_of(const Stream& stream) const noexcept { return 1U << (&stream - streams_); }
 
   static inline std::atomic<std::uint32_t> streams_in_process_ = 0;  ///< of all devices
+  std::atomic<Capture*> first_ = nullptr;                            ///< that of `streams_[0]`
   std::atomic<std::uint32_t> count_ = 0;
-  Stream streams_[max_streams];
-  std::mutex& mutex_;
+  BriefMutex& mutex_;
   GpuTiming* gpu_;
+  Stream streams_[max_streams];
   std::vector<Swapchain> swapchains_;
   bool can_start_streams_ = true;
   std::string device_name_;

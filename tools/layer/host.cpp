@@ -50,7 +50,7 @@ std::string executable_build_id() {
   return {};
 }
 
-Host read_host() {
+[[gnu::cold]] Host read_host() {
   std::vector<std::string> environment;
   // A set-uid program must not write where its caller says.
   char** entry = getauxval(AT_SECURE) != 0 ? nullptr : environ;

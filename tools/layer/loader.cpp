@@ -27,9 +27,9 @@ void leave_inherited_devices_alone() {
   devices.for_each([](Device& device) { device.measured = false; });
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL CreateInstance(const VkInstanceCreateInfo* asked,
-                                              const VkAllocationCallbacks* allocator,
-                                              VkInstance* handle) try {
+[[gnu::cold]] VKAPI_ATTR VkResult VKAPI_CALL CreateInstance(const VkInstanceCreateInfo* asked,
+                                                            const VkAllocationCallbacks* allocator,
+                                                            VkInstance* handle) try {
   auto* link = find_loader_info<VkLayerInstanceCreateInfo>(
       asked->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO, VK_LAYER_LINK_INFO);
   if (link == nullptr) return VK_ERROR_INITIALIZATION_FAILED;
@@ -108,10 +108,10 @@ void start_measuring(Device& device, VkDevice handle, const char* name,
   device.measured = true;
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL CreateDevice(VkPhysicalDevice physical,
-                                            const VkDeviceCreateInfo* asked,
-                                            const VkAllocationCallbacks* allocator,
-                                            VkDevice* handle) try {
+[[gnu::cold]] VKAPI_ATTR VkResult VKAPI_CALL CreateDevice(VkPhysicalDevice physical,
+                                                          const VkDeviceCreateInfo* asked,
+                                                          const VkAllocationCallbacks* allocator,
+                                                          VkDevice* handle) try {
   const auto find = [asked](VkLayerFunction function) {
     return find_loader_info<VkLayerDeviceCreateInfo>(
         asked->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, function);
@@ -145,7 +145,8 @@ VKAPI_ATTR VkResult VKAPI_CALL CreateDevice(VkPhysicalDevice physical,
   return VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
-VKAPI_ATTR void VKAPI_CALL DestroyDevice(VkDevice handle, const VkAllocationCallbacks* allocator) {
+[[gnu::cold]] VKAPI_ATTR void VKAPI_CALL DestroyDevice(VkDevice handle,
+                                                       const VkAllocationCallbacks* allocator) {
   if (handle == VK_NULL_HANDLE) return;
   std::unique_ptr<Device> device = devices.remove(handle);
   const PFN_vkDestroyDevice destroy = device->next.DestroyDevice;
@@ -172,7 +173,7 @@ PFN_vkVoidFunction find_queue_hook(std::string_view name) {
 }
 
 /// `next` is the function below the layer. Where that is null, so is the layer's.
-PFN_vkVoidFunction hook_or(PFN_vkVoidFunction next, std::string_view name) {
+[[gnu::cold]] PFN_vkVoidFunction hook_or(PFN_vkVoidFunction next, std::string_view name) {
   if (next == nullptr || !host().settings.enabled) return next;
   PFN_vkVoidFunction hook = find_frame_hook(name);
   if (hook == nullptr && host().settings.gpu == GpuDetail::frames) hook = find_queue_hook(name);

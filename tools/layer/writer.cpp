@@ -13,7 +13,7 @@ constexpr std::uint64_t last_frames_ns = 2 * ns_per_second;
 
 }  // namespace
 
-void Writer::run() {
+[[gnu::cold]] void Writer::run() {
   // A program may outlive `run --until-exit`, and nobody would finish its later captures.
   if (under_run_ && !report_file_.is_open()) {
     capture_.cut_short();
@@ -50,7 +50,7 @@ Result Writer::claim_file() {
   }
 }
 
-Result Writer::write_until_finished() {
+[[gnu::hot]] Result Writer::write_until_finished() {
   const std::string stop_path = fmt::format("{}/{}", settings_.run_folder, stop_file);
   std::uint64_t report_at_ns = 0;
   std::uint64_t give_up_at_ns = 0;
@@ -105,7 +105,7 @@ void Writer::add_notes(bool finished) {
   add_thread_notes(finished);
 }
 
-void Writer::add_thread_notes(bool finished) {
+[[gnu::cold]] void Writer::add_thread_notes(bool finished) {
   const std::uint64_t now_ns = MonotonicClock::now();
   if (now_ns < threads_due_ns_ && !finished) return;
   threads_due_ns_ = now_ns + period_ns / 2;
@@ -123,7 +123,7 @@ void Writer::add_thread_notes(bool finished) {
 }
 
 /// When sampling starts, for a program that may be killed, and again with the final figures.
-void Writer::add_sampling_notes(bool is_final) {
+[[gnu::cold]] void Writer::add_sampling_notes(bool is_final) {
   const StampReport& sampling = capture_.stamps;
   const std::uint32_t one_in = settings_.gpu_one_in;
   // A device with a warning of its own has no GPU time to sample, and the warning says why.
@@ -146,7 +146,7 @@ void Writer::add_sampling_notes(bool is_final) {
 }
 
 /// No frame can be timed without its stamps, so their cost can only be estimated.
-void Writer::warn_of_costly_stamps() {
+[[gnu::cold]] void Writer::warn_of_costly_stamps() {
   constexpr double batch_ns = 1500;  // docs/layer.md has the measurement
   constexpr double few_batches = 16;
   const auto batches = double(capture_.stamps.batches.load());
@@ -167,7 +167,7 @@ void Writer::warn(std::string_view warning) {
   report_file_.report.warning.assign(warning);
 }
 
-void Writer::publish(Report::Stage stage) {
+[[gnu::cold]] void Writer::publish(Report::Stage stage) {
   Report& report = report_file_.report;
   report.warmup_left = capture_.warmup_left_;
   report.frames_seen = capture_.frames_seen_;
@@ -189,9 +189,11 @@ void Writer::conclude(Result result) {
   }
   const std::string path = report_file_.report.path.text();
   if (result) return say(fmt::format("wrote {} frames to {}", stream_.rows_written(), path));
-  const bool warmup_was_too_long = result.error == Error::no_frames && capture_.frames_seen_ > 1;
-  say(fmt::format("{}: {}{}", path, problem,
-                  warmup_was_too_long ? ". Set a smaller FRAMELEDGER_LAYER_WARMUP." : ""));
+  if (result.error != Error::no_frames) return say(fmt::format("{}: {}", path, problem));
+  say(fmt::format("{}: the capture holds no frames: {}", path,
+                  capture_.frames_seen_ > 1
+                      ? "the program ended during warmup. Set a smaller FRAMELEDGER_LAYER_WARMUP."
+                      : "the program ended before its second frame."));
 }
 
 }  // namespace frameledger::layer

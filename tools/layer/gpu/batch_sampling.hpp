@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <utility>
@@ -20,11 +21,17 @@ class StampCost {
  public:
   bool is_high() const noexcept { return is_high_; }
 
-  void end_frame(std::uint32_t batches, std::optional<double> mean_batch_ns) noexcept {
+  /// `mean_batch_ns()` gives an optional, and is asked only where that decides.
+  template <class Ask>
+  void end_frame(std::uint32_t batches, Ask mean_batch_ns) noexcept {
     mean_batches_ += (std::min<double>(batches, 2 * many_batches) - mean_batches_) / 32;
     const double margin = is_high_ ? 0.8 : 1;
-    const bool are_short = mean_batch_ns && *mean_batch_ns * margin < short_batch_ns;
-    is_high_ = mean_batches_ > margin * (are_short ? few_batches : many_batches);
+    const auto are_short = [&] {
+      const std::optional<double> ns = mean_batch_ns();
+      return ns && *ns * margin < short_batch_ns;
+    };
+    is_high_ = mean_batches_ > margin * few_batches &&
+               (mean_batches_ > margin * many_batches || are_short());
   }
 
  private:
@@ -54,44 +61,43 @@ class LastBatchGuess {
  public:
   /// Call it for each batch. True if the frame may well end with this one.
   bool add(BatchKind kind) noexcept {
-    latest_ = &kinds_[kind.index()];
-    const std::uint32_t place = ++latest_->seen;
-    if (could_close_) return place + 1 >= latest_->ended_at && place <= latest_->ended_at + 2;
-    return place >= std::min(latest_->earliest_end, latest_->earliest_end_before);
+    latest_ = kind.index();
+    const Ends& ends = ends_[latest_];
+    const std::uint32_t place = ++seen_[latest_];
+    if (could_close_) return place + 1 >= ends.latest && place <= ends.latest + 2;
+    return place >= std::min(ends.earliest, ends.earliest_before);
   }
 
   /// `could_close` says that a stamp of the layer's own could have made up for a wrong guess. Where
   /// none can, the guesses cover every place at which a frame has lately ended.
   void end_frame(bool could_close) noexcept {
     could_close_ = could_close;
-    if (latest_ != nullptr) {
-      latest_->ended_at = latest_->seen;
-      latest_->earliest_end = std::min(latest_->earliest_end, latest_->seen);
+    if (const std::uint32_t place = seen_[latest_]; place != 0) {
+      Ends& ends = ends_[latest_];
+      ends.latest = place;
+      ends.earliest = std::min(ends.earliest, place);
     }
-    latest_ = nullptr;
-    const bool forgets = ++frames_ % frames_remembered == 0;
-    for (Kind& kind : kinds_) {
-      kind.seen = 0;
-      if (forgets) kind.earliest_end_before = std::exchange(kind.earliest_end, never);
-    }
+    seen_ = {};
+    if (++frames_ % frames_remembered != 0) return;
+    for (Ends& ends : ends_) ends.earliest_before = std::exchange(ends.earliest, never);
   }
 
  private:
   static constexpr std::uint32_t never = 1U << 30U;
   static constexpr std::uint32_t frames_remembered = 256;
 
-  /// Places count a frame's batches of this kind, from 1.
-  struct Kind {
-    std::uint32_t seen = 0;
-    std::uint32_t ended_at = never;
-    std::uint32_t earliest_end = never;
-    std::uint32_t earliest_end_before = never;
+  /// The places at which frames have ended. They count a frame's batches of one kind, from 1.
+  struct Ends {
+    std::uint32_t latest = never;
+    std::uint32_t earliest = never;
+    std::uint32_t earliest_before = never;
   };
 
-  Kind kinds_[BatchKind::count];
-  Kind* latest_ = nullptr;
+  std::size_t latest_ = 0;  ///< the kind of the latest batch
   std::uint32_t frames_ = 0;
   bool could_close_ = false;
+  std::array<std::uint32_t, BatchKind::count> seen_{};
+  Ends ends_[BatchKind::count];
 };
 
 }  // namespace frameledger::layer

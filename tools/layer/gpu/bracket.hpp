@@ -57,13 +57,21 @@ class BracketedBatches {
  public:
   /// Needs the timing's mutex.
   void fill(GpuTiming& timing, TimedQueue& queue, std::span<const Batch> batches, VkFence fence) {
-    batches_.reserve(batches.size());
-    for (const Batch& batch : batches) {
-      const bool is_last = &batch == &batches.back();
-      add(timing, queue, batch,
-          {is_last, is_last && fence != VK_NULL_HANDLE, Layout::signals(batch)});
+    for (std::size_t index = 0; index < batches.size(); ++index) {
+      const Batch& batch = batches[index];
+      if (batch.*Layout::count == 0) continue;
+      const bool is_last = index + 1 == batches.size();
+      const BatchKind kind{is_last, is_last && fence != VK_NULL_HANDLE, Layout::signals(batch)};
+      const QueueStamps::Bracket bracket = timing.add_batch(queue, kind, Layout::can_stamp(batch));
+      if (bracket.id != 0 && bracketed_.count++ == 0) bracketed_.first = bracket.id;
+      if (timing.passes() != nullptr) {
+        for (const Entry& entry : entries_of(batch)) {
+          timing.add_commands(queue, Layout::commands_of(entry), bracket.id != 0);
+        }
+      }
+      if (bracket.id != 0) add_stamps(batches, index, bracket, queue.stamps->copiers());
     }
-    const typename Layout::Entry* next = entries_.data();
+    const Entry* next = entries_.data();
     for (Batch& batch : batches_) {
       if (batch.*Layout::entries != nullptr) continue;
       batch.*Layout::entries = next;
@@ -71,7 +79,8 @@ class BracketedBatches {
     }
   }
 
-  const Batch* data() const { return batches_.data(); }
+  /// Null if no batch has a stamp.
+  const Batch* data() const { return batches_.size() != 0 ? batches_.data() : nullptr; }
 
   /// Needs the timing's mutex.
   void cancel(TimedQueue& queue) const noexcept {
@@ -80,41 +89,38 @@ class BracketedBatches {
 
  private:
   using Layout = BatchLayout<Batch>;
+  using Entry = typename Layout::Entry;
 
-  void add(GpuTiming& timing, TimedQueue& queue, const Batch& batch, BatchKind kind) {
-    batches_.push_back(batch);
-    const std::span entries(batch.*Layout::entries, batch.*Layout::count);
-    if (entries.empty()) return;
-    const QueueStamps::Bracket bracket = timing.add_batch(queue, kind, Layout::can_stamp(batch));
-    if (bracket.id != 0 && bracketed_.count++ == 0) bracketed_.first = bracket.id;
-    if (timing.passes() != nullptr) {
-      for (const auto& entry : entries) {
-        timing.add_commands(queue, Layout::commands_of(entry), bracket.id != 0);
-      }
+  static std::span<const Entry> entries_of(const Batch& batch) {
+    return {batch.*Layout::entries, batch.*Layout::count};
+  }
+
+  void add_stamps(std::span<const Batch> batches, std::size_t index, QueueStamps::Bracket bracket,
+                  std::span<const VkCommandBuffer> copiers) {
+    if (batches_.size() == 0) {
+      for (const Batch& batch : batches) batches_.push_back(batch);
     }
-    if (bracket.id == 0) return;
-
+    Batch& copy = batches_[index];
     const std::size_t first_entry = entries_.size();
     if (bracket.before != VK_NULL_HANDLE) entries_.push_back(Layout::entry_for(bracket.before));
-    for (const auto& entry : entries) entries_.push_back(entry);
+    for (const Entry& entry : entries_of(copy)) entries_.push_back(entry);
     if (bracket.after != VK_NULL_HANDLE) entries_.push_back(Layout::entry_for(bracket.after));
-    for (const VkCommandBuffer copier : queue.stamps->copiers()) {
-      entries_.push_back(Layout::entry_for(copier));
-    }
-    Batch& copy = batches_[batches_.size() - 1];
+    for (const VkCommandBuffer copier : copiers) entries_.push_back(Layout::entry_for(copier));
     copy.*Layout::count = static_cast<std::uint32_t>(entries_.size() - first_entry);
     copy.*Layout::entries = nullptr;  // until `entries_` has stopped growing
   }
 
   // Vectors that start on the stack.
   fmt::basic_memory_buffer<Batch, 8> batches_;
-  fmt::basic_memory_buffer<typename Layout::Entry, 64> entries_;
+  fmt::basic_memory_buffer<Entry, 64> entries_;
   BatchRange bracketed_;
 };
 
 template <class Submit, class Batch>
-[[gnu::noinline]] VkResult submit_bracketed(GpuTiming& timing, Submit submit, VkQueue handle,
-                                            std::span<const Batch> batches, VkFence fence) {
+[[gnu::hot, gnu::flatten, gnu::noinline]] VkResult submit_bracketed(GpuTiming& timing,
+                                                                    Submit submit, VkQueue handle,
+                                                                    std::span<const Batch> batches,
+                                                                    VkFence fence) {
   BracketedBatches<Batch> bracketed;
   std::unique_lock lock(timing.mutex());
   TimedQueue* queue = timing.find(handle);
@@ -127,7 +133,9 @@ template <class Submit, class Batch>
   if (queue != nullptr) queue->access.wait_for_layer();
 
   const auto count = static_cast<std::uint32_t>(batches.size());
-  const VkResult result = submit(handle, count, filled ? bracketed.data() : batches.data(), fence);
+  const Batch* const stamped = filled ? bracketed.data() : nullptr;
+  const VkResult result =
+      submit(handle, count, stamped != nullptr ? stamped : batches.data(), fence);
   if (queue != nullptr && (result != VK_SUCCESS || !filled)) [[unlikely]] {
     lock.lock();
     bracketed.cancel(*queue);

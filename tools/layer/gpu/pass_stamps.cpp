@@ -1,12 +1,14 @@
 #include "layer/gpu/pass_stamps.hpp"
 
+#include "layer/add_alone.hpp"
+
 namespace frameledger::layer {
 
 PassStamps::Added PassStamps::add(BatchId batch, PassSlots& slots) {
   Copy* copy = copying_ ? &copies_[&slots] : nullptr;
   const VkCommandBuffer copier = copy != nullptr ? copier_for(slots, *copy) : VK_NULL_HANDLE;
   runs_.push_back({batch, &slots, copy != nullptr ? copy->memory.get() : nullptr, slots.used});
-  ++slots.unread_runs;
+  add_alone(slots.unread_runs, 1);
   issued_ += slots.used;
   return {issued_ - slots.used, copier};
 }
@@ -44,7 +46,7 @@ void PassStamps::settle(BatchId batch, BatchTicks bounds, gpu::TickRate rate) no
                             rate.between(stamp.ticks, bounds.end) >= 0;
       ticks_.add(is_fresh ? stamp.ticks : 0);
     }
-    --run.slots->unread_runs;
+    add_alone(run.slots->unread_runs, -1);
   }
 }
 

@@ -34,7 +34,7 @@ class PassStamps {
   /// The batch writes the slots that are in use now.
   Added add(BatchId batch, PassSlots& slots);
   /// Reads the stamps of a batch that has finished. Call it for each, in order.
-  void settle(BatchId batch, BatchTicks bounds, gpu::TickRate rate) noexcept;
+  FRAMELEDGER_NOINLINE void settle(BatchId batch, BatchTicks bounds, gpu::TickRate rate) noexcept;
 
   /// 0 if the stamp was not written, was overwritten, or is too old.
   std::uint64_t ticks(StampId id) const noexcept { return ticks_[id]; }

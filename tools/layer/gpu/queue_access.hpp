@@ -9,6 +9,8 @@
 #include <mutex>
 #include <thread>
 
+#include "layer/brief_mutex.hpp"
+
 namespace frameledger::layer {
 
 /// Only wait_for_layer() is called without the device's mutex.
@@ -24,7 +26,7 @@ class QueueAccess {
 
   /// Only if is_with_this_thread(). Runs `submit`, which may block, with the mutex free.
   template <class Submit>
-  auto borrow(std::unique_lock<std::mutex>& lock, Submit submit) noexcept {
+  auto borrow(std::unique_lock<BriefMutex>& lock, Submit submit) noexcept {
     is_borrowed_ = was_borrowed_ = true;
     lock.unlock();
     const auto result = submit();

@@ -75,7 +75,7 @@ bool QueueStamps::next_chunk(std::uint64_t frame) {
   return true;
 }
 
-std::unique_ptr<QueueStamps::Chunk> QueueStamps::make_chunk() {
+[[gnu::cold]] std::unique_ptr<QueueStamps::Chunk> QueueStamps::make_chunk() {
   auto chunk = std::make_unique<Chunk>();
   chunk->pool = vulkan::QueryPool(copying_.next, queue_);
   if (!chunk->pool.open(Chunk::slots)) return nullptr;

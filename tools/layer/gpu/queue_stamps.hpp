@@ -89,7 +89,7 @@ class QueueStamps {
     VkCommandBuffer start_copiers[slots / 2]{};
   };
 
-  bool next_chunk(std::uint64_t frame);
+  FRAMELEDGER_NOINLINE bool next_chunk(std::uint64_t frame);
   std::unique_ptr<Chunk> make_chunk();
   void settle(BatchTicks ticks) noexcept;
 

@@ -28,7 +28,7 @@ class SizedTimer final : public QueueTimer, public Sparse<SizedTimer<Pairs, Name
     return true;
   }
 
-  gpu::Plan add_frame(const FrameWork& work) override {
+  [[gnu::hot]] gpu::Plan add_frame(const FrameWork& work) override {
     if (device_lost_) return plan_;
     if (added_ - collected_ == std::size(waiting_)) {
       publisher_.lose(Loss::frames_untimed, 1);
@@ -41,23 +41,17 @@ class SizedTimer final : public QueueTimer, public Sparse<SizedTimer<Pairs, Name
     added.frame.role = role_of(work.plans);
     added.frame.has_ended = true;
     publisher_.begin_run(added.frame, [this] { return stamps_.gpu_time(); });
-    passes_.begin_frame(added.frame.passes, Pairs, {}, places_);
-    // A batch that has no end leaves the busy time unknown.
-    const std::uint32_t batch = passes_.begin_batch(added.frame.passes);
-    if (work.batches.is_one_by_one) Passes::end(added.frame.passes.records[batch]);
+    list_passes(work, added);
     if (work.is_lost) {
-      added.frame.passes.close();
       publisher_.give_up(added.frame, passes_.names(), true);
       return plan_;
     }
-    if (!work.events.empty()) guarded([&] { add_passes(work, added); });
-    added.frame.passes.close();
     places_ = added.frame.passes.pairs() - 1;
     ++added_;
     return plan_;
   }
 
-  void collect() noexcept override {
+  [[gnu::hot]] void collect() noexcept override {
     for (; collected_ != added_; ++collected_) {
       const Waiting& oldest = waiting_[collected_ % std::size(waiting_)];
       if (!stamps_.is_settled(oldest.batches)) return;
@@ -81,8 +75,12 @@ class SizedTimer final : public QueueTimer, public Sparse<SizedTimer<Pairs, Name
 
   static constexpr std::uint32_t first_pass_slot = 4;  // after the frame's pair and the batch's
 
+  /// What a list holds. One with no passes serves again as it is.
+  enum class Listed : std::uint8_t { other, batch, unended_batch };
+
   struct Waiting {
     BatchRange batches;
+    Listed listed = Listed::other;
     gpu::RecordedFrame<Pairs> frame;
     StampId stamp_of[2 * (1 + Pairs)];  ///< for each slot
   };
@@ -92,6 +90,20 @@ class SizedTimer final : public QueueTimer, public Sparse<SizedTimer<Pairs, Name
     const bool follows_control = std::exchange(was_control_, plans.control && !plans.timed);
     if (!plans.control) return gpu::FrameRole::timed;
     return plans.timed || follows_control ? gpu::FrameRole::ignored : gpu::FrameRole::control;
+  }
+
+  void list_passes(const FrameWork& work, Waiting& into) {
+    const bool has_passes = !work.events.empty() && !work.is_lost;
+    const Listed wanted = has_passes                   ? Listed::other
+                          : work.batches.is_one_by_one ? Listed::batch
+                                                       : Listed::unended_batch;
+    if (std::exchange(into.listed, wanted) == wanted && !has_passes) return;
+    passes_.begin_frame(into.frame.passes, Pairs, {}, places_);
+    // A batch that has no end leaves the busy time unknown.
+    const std::uint32_t batch = passes_.begin_batch(into.frame.passes);
+    if (work.batches.is_one_by_one) Passes::end(into.frame.passes.records[batch]);
+    if (has_passes) guarded([&] { add_passes(work, into); });
+    into.frame.passes.close();
   }
 
   /// Labels nest among themselves, but may begin or end inside a render pass.

@@ -12,8 +12,10 @@ namespace frameledger::layer {
 class QueueTimer {
  public:
   /// `labels` is null if passes are not timed. Null if the recorder has too many queues.
-  static std::unique_ptr<QueueTimer> create(const QueueStamps& stamps, const PassLabels* labels,
-                                            LayerRecorder& recorder, std::string_view name);
+  FRAMELEDGER_NOINLINE static std::unique_ptr<QueueTimer> create(const QueueStamps& stamps,
+                                                                 const PassLabels* labels,
+                                                                 LayerRecorder& recorder,
+                                                                 std::string_view name);
   virtual ~QueueTimer() = default;
 
   /// Call it just before the recorder's frame ends. Returns the passes that the budget allows next.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "layer/add_alone.hpp"
 #include "layer/host.hpp"
 
 namespace frameledger::layer {
@@ -21,7 +22,7 @@ std::string name_of(VkQueueFlags flags, std::uint32_t family, std::uint32_t inde
 }  // namespace
 
 GpuTiming::GpuTiming(VkDevice device, const DeviceTable& next, const TimingSupport& support,
-                     std::mutex& mutex)
+                     BriefMutex& mutex)
     : next_(next), mutex_(mutex), copy_memory_types_(support.copy_memory_types) {
   for (const VkQueueFamilyProperties& family : support.families) {
     families_.push_back({.device = device,
@@ -89,7 +90,6 @@ Sides GpuTiming::count_batch(TimedQueue& queue, std::size_t stream, BatchKind ki
 }
 
 void GpuTiming::open_stamps(TimedQueue& queue) {
-  if (queue.stamps) return;
   queue.stamps.emplace(next_, families_[queue.family], queue.family, copy_memory_types_,
                        passes_ != nullptr);
 }
@@ -97,7 +97,7 @@ void GpuTiming::open_stamps(TimedQueue& queue) {
 QueueStamps::Bracket GpuTiming::stamp(TimedQueue& queue, Sides sides, StreamSet streams) noexcept {
   QueueStamps::Bracket bracket;
   guarded([&] {
-    open_stamps(queue);
+    if (!queue.stamps) open_stamps(queue);
     bracket = queue.stamps->open_batch(frames_ended_, sides);
   });
   for (; streams != 0; streams &= streams - 1) {
@@ -141,7 +141,7 @@ void GpuTiming::submit_ends(StreamSet ending) noexcept {
 }
 
 void GpuTiming::submit_end(TimedQueue& queue, StreamSet streams,
-                           std::unique_lock<std::mutex>& lock) noexcept {
+                           std::unique_lock<BriefMutex>& lock) noexcept {
   const QueueStamps::Bracket bracket = stamp(queue, {.end = true}, streams);
   if (bracket.id == 0) return;
   const VkSubmitInfo batch{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
@@ -161,7 +161,7 @@ void GpuTiming::wait_for_own_submits() const noexcept {
 void GpuTiming::add_commands(TimedQueue& queue, VkCommandBuffer commands, bool is_bracketed) {
   Recording* buffer = passes_->recordings().find(commands);
   if (buffer == nullptr || is_lost_) return;
-  buffer->runs.fetch_add(1);
+  add_alone(buffer->runs, 1);
   const auto is_unread = [](const PassSlots* slots) { return slots->unread_runs.load() != 0; };
   if (std::any_of(buffer->slots.begin(), buffer->slots.end(), is_unread)) harvest();
   for (const PassSlots* slots : buffer->slots) {
@@ -200,7 +200,7 @@ void GpuTiming::end_frame(std::size_t stream) noexcept {
     work.clear();
   }
   Capture& capture = *streams_[stream].capture;
-  if (capture.recorder.capturing()) capture.stamps.batches += batches;
+  if (capture.recorder.capturing()) add_alone(capture.stamps.batches, batches);
 }
 
 void GpuTiming::review_cost(TimedQueue& queue, std::size_t stream) noexcept {
@@ -210,7 +210,7 @@ void GpuTiming::review_cost(TimedQueue& queue, std::size_t stream) noexcept {
   own.has_busy_time |= own.work.batches.is_one_by_one && !own.work.is_lost &&
                        streams_[stream].capture->recorder.capturing();
   own.last_batch.end_frame(std::exchange(own.can_close, false));
-  own.cost.end_frame(own.work.submitted, queue.stamps->mean_batch_ns());
+  own.cost.end_frame(own.work.submitted, [&queue] { return queue.stamps->mean_batch_ns(); });
   if (own.cost.is_high() && !has_spans_) has_spans_ = true;
 }
 
@@ -229,8 +229,8 @@ void GpuTiming::count_sampled_frame(Stream& stream) noexcept {
   if (std::exchange(stream.rows_counted, rows.end()) == rows.end()) return;
   StampReport& report = stream.capture->stamps;
   StampReport::Intervals& intervals = stream.is_timed ? report.timed : report.skipped;
-  ++intervals.count;
-  intervals.total_ns += rows[rows.end() - 1].interval_ns;
+  add_alone(intervals.count, 1);
+  add_alone(intervals.total_ns, std::int64_t(rows[rows.end() - 1].interval_ns));
 }
 
 void GpuTiming::review_streams() noexcept {
@@ -247,7 +247,7 @@ void GpuTiming::review_streams() noexcept {
 void GpuTiming::add_frame(TimedQueue& queue, std::size_t stream) {
   TimedQueue::Stream& own = queue.streams[stream];
   if (!own.timer) [[unlikely]] {
-    open_stamps(queue);
+    if (!queue.stamps) open_stamps(queue);
     own.timer = QueueTimer::create(*queue.stamps, passes_ ? &passes_->labels() : nullptr,
                                    streams_[stream].capture->recorder, queue.name);
     own.is_refused = !own.timer;

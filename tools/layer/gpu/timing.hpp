@@ -49,9 +49,9 @@ struct TimedQueue {
 class GpuTiming {
  public:
   GpuTiming(VkDevice device, const DeviceTable& next, const TimingSupport& support,
-            std::mutex& mutex);
+            BriefMutex& mutex);
 
-  std::mutex& mutex() const { return mutex_; }
+  BriefMutex& mutex() const { return mutex_; }
   /// Null unless passes are timed.
   PassRecorder* passes() const { return passes_.get(); }
 
@@ -90,14 +90,15 @@ class GpuTiming {
   /// it. One that cannot be stamped leaves them with no GPU time.
   QueueStamps::Bracket add_batch(TimedQueue& queue, BatchKind kind, bool can_stamp) noexcept;
   /// With passes(), call it for each command buffer that is submitted, after add_batch().
-  void add_commands(TimedQueue& queue, VkCommandBuffer commands, bool is_bracketed);
+  FRAMELEDGER_NOINLINE void add_commands(TimedQueue& queue, VkCommandBuffer commands,
+                                         bool is_bracketed);
 
   /// Call these just before and just after the stream's recorder ends its frame.
   void end_frame(std::size_t stream) noexcept;
   void begin_frame(std::size_t stream) noexcept;
   /// Reads what has finished, as begin_frame() does too.
   void collect() noexcept;
-  void lose_device() noexcept;
+  FRAMELEDGER_NOINLINE void lose_device() noexcept;
 
  private:
   struct Stream {
@@ -115,23 +116,23 @@ class GpuTiming {
   }
   Sides count_batch(TimedQueue& queue, std::size_t stream, BatchKind kind) noexcept;
   QueueStamps::Bracket stamp(TimedQueue& queue, Sides sides, StreamSet streams) noexcept;
-  void open_stamps(TimedQueue& queue);
-  void note_entry(VkQueue handle) noexcept;
-  void submit_ends(StreamSet ending) noexcept;
+  FRAMELEDGER_NOINLINE void open_stamps(TimedQueue& queue);
+  FRAMELEDGER_NOINLINE void note_entry(VkQueue handle) noexcept;
+  FRAMELEDGER_NOINLINE void submit_ends(StreamSet ending) noexcept;
   void submit_end(TimedQueue& queue, StreamSet streams,
-                  std::unique_lock<std::mutex>& lock) noexcept;
+                  std::unique_lock<BriefMutex>& lock) noexcept;
   void review_cost(TimedQueue& queue, std::size_t stream) noexcept;
   static void count_sampled_frame(Stream& stream) noexcept;
   void review_streams() noexcept;
   void add_frame(TimedQueue& queue, std::size_t stream);
-  void name_passes(TimedQueue& queue, std::size_t stream);
+  FRAMELEDGER_NOINLINE void name_passes(TimedQueue& queue, std::size_t stream);
   void harvest() noexcept;
   void plan_all(gpu::Plan plan) noexcept;
 
   std::atomic<bool> wants_submits_ = false;
   std::atomic<bool> has_spans_ = false;  ///< some frame has had, or will have, only a span
   const DeviceTable& next_;
-  std::mutex& mutex_;
+  BriefMutex& mutex_;
   std::vector<vulkan::Queue> families_;
   std::unique_ptr<PassRecorder> passes_;
   std::vector<std::unique_ptr<TimedQueue>> queues_;
