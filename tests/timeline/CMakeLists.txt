@@ -1,5 +1,6 @@
 frameledger_add_test(timeline SOURCES calls_test.cpp keeping_test.cpp libraries_test.cpp
   mistakes_test.cpp property_test.cpp scopes_test.cpp stream_test.cpp threads_test.cpp
+  worst_frames_test.cpp
   LIBRARIES frameledger_null_driver ${CMAKE_DL_LIBS})
 
 add_library(timeline-plugin MODULE plugin.cpp)

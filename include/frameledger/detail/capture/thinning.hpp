@@ -29,7 +29,9 @@ enum class Keep : std::uint8_t {
   extra,    ///< only because it was slow, or next to a slow frame
 };
 
-/// The frames with the highest scores, by the low bits of their serials.
+/// The frames with the highest scores, by the low bits of their serials. Of two with the same
+/// score, the earlier stays. While it is full it is a heap, with the frame that would go next on
+/// top.
 template <std::uint32_t Room>
 class WorstFrames {
  public:
@@ -37,7 +39,7 @@ class WorstFrames {
 
   /// True if it is now among them. A frame may be noted several times, and its best score holds.
   bool note(std::uint32_t serial, std::uint64_t score) noexcept {
-    if (count_ == limit() && (count_ == 0 || score <= scores_[count_ - 1])) return false;
+    if (count_ == limit() && (count_ == 0 || score <= scores_[0])) return false;
     insert(serial, score);
     return true;
   }
@@ -51,16 +53,20 @@ class WorstFrames {
   }
 
   /// From now on, it holds no more than so many.
-  void keep_worst(std::uint64_t count) noexcept {
+  FRAMELEDGER_NOINLINE void keep_worst(std::uint64_t count) noexcept {
     if (count < limit()) given_up_ = Room - static_cast<std::uint32_t>(count);
-    count_ = smaller(count_, limit());
+    make_heap();
+    while (count_ > limit()) {
+      --count_;
+      sink(0, serials_[count_], scores_[count_]);
+    }
   }
   void lift_limit() noexcept { given_up_ = 0; }
 
   void forget_before(std::uint32_t serial) noexcept {
     std::uint32_t kept = 0;
     for (std::uint32_t at = 0; at < count_; ++at) {
-      if (static_cast<std::int32_t>(serials_[at] - serial) < 0) continue;
+      if (is_before(serials_[at], serial)) continue;
       serials_[kept] = serials_[at];
       scores_[kept++] = scores_[at];
     }
@@ -70,24 +76,50 @@ class WorstFrames {
  private:
   std::uint32_t limit() const noexcept { return Room - given_up_; }
 
+  static bool is_before(std::uint32_t a, std::uint32_t b) noexcept {
+    return static_cast<std::int32_t>(a - b) < 0;
+  }
+
   FRAMELEDGER_NOINLINE void insert(std::uint32_t serial, std::uint64_t score) noexcept {
-    std::uint32_t at = 0;
-    while (at < count_ && serials_[at] != serial) ++at;
-    if (at < count_ && scores_[at] >= score) return;
-    if (at == count_) ++count_;
-    for (; at > 0 && scores_[at - 1] < score; --at) {
-      serials_[at] = serials_[at - 1];
-      scores_[at] = scores_[at - 1];
+    if (count_ == 0 || is_before(newest_, serial)) {
+      newest_ = serial;
+    } else {
+      for (std::uint32_t at = 0; at < count_; ++at) {
+        if (serials_[at] == serial) return sink(at, serial, larger(score, scores_[at]));
+      }
+    }
+    if (count_ == limit()) return sink(0, serial, score);
+    serials_[count_] = serial;
+    scores_[count_] = score;
+    if (++count_ == limit()) make_heap();
+  }
+
+  void make_heap() noexcept {
+    for (std::uint32_t at = count_ / 2; at-- != 0;) sink(at, serials_[at], scores_[at]);
+  }
+
+  bool goes_before(std::uint32_t at, std::uint32_t serial, std::uint64_t score) const noexcept {
+    return scores_[at] != score ? scores_[at] < score : is_before(serial, serials_[at]);
+  }
+
+  /// Puts a frame in the place of the one at `at`, and then below all that would go before it.
+  FRAMELEDGER_NOINLINE void sink(std::uint32_t at, std::uint32_t serial,
+                                 std::uint64_t score) noexcept {
+    for (std::uint32_t child = 2 * at + 1; child < count_; at = child, child = 2 * at + 1) {
+      child += child + 1 < count_ && goes_before(child + 1, serials_[child], scores_[child]);
+      if (!goes_before(child, serial, score)) break;
+      serials_[at] = serials_[child];
+      scores_[at] = scores_[child];
     }
     serials_[at] = serial;
     scores_[at] = score;
-    count_ = smaller(count_, limit());
   }
 
   std::uint32_t count_ = 0;
   std::uint32_t given_up_ = 0;
-  std::uint32_t serials_[Room + 1]{};  // the worst first
-  std::uint64_t scores_[Room + 1]{};
+  std::uint32_t newest_ = 0;  // no later frame is among them
+  std::uint32_t serials_[Room]{};
+  std::uint64_t scores_[Room]{};
 };
 
 // A slow frame may have waited for a job, or for GPU work, that began a frame or two earlier.
