@@ -15,12 +15,12 @@ class Explanation {
  public:
   Explanation() noexcept : text_(texts[used.fetch_add(1) % kept]) {}
 
-  Explanation& operator<<(std::string_view piece) noexcept {
+  FRAMELEDGER_NOINLINE Explanation& operator<<(std::string_view piece) noexcept {
     size_ += piece.copy(text_ + size_, longest - size_);
     text_[size_] = '\0';
     return *this;
   }
-  Explanation& operator<<(std::uint64_t number) noexcept {
+  FRAMELEDGER_NOINLINE Explanation& operator<<(std::uint64_t number) noexcept {
     if (number >= 10) *this << number / 10;
     return *this << std::string_view("0123456789").substr(static_cast<std::size_t>(number % 10), 1);
   }

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "frameledger/detail/frames/call.hpp"
+#include "frameledger/detail/platform.hpp"
 
 namespace frameledger {
 namespace vulkan::detail {
@@ -40,7 +41,7 @@ constexpr const char* result_name(VkResult result) noexcept {
   return code == present_timing_queue_full ? "VK_ERROR_PRESENT_TIMING_QUEUE_FULL_EXT" : nullptr;
 }
 
-constexpr Outcome judge_error(VkResult result) noexcept {
+FRAMELEDGER_NOINLINE constexpr Outcome judge_error(VkResult result) noexcept {
   const bool changed =
       result == VK_ERROR_OUT_OF_DATE_KHR || result == VK_ERROR_FULL_SCREEN_EXCLUSIVE_MODE_LOST_EXT;
   Failure failure{.code = result, .code_name = result_name(result)};
