@@ -10,7 +10,7 @@ add_executable(soak EXCLUDE_FROM_ALL soak.cpp)
 target_link_libraries(soak PRIVATE frameledger_null_driver Threads::Threads)
 
 add_executable(bench-timeline EXCLUDE_FROM_ALL timeline.cpp)
-target_link_libraries(bench-timeline PRIVATE frameledger_null_driver)
+target_link_libraries(bench-timeline PRIVATE frameledger::c frameledger_null_driver)
 
 add_executable(soak-timeline EXCLUDE_FROM_ALL soak_timeline.cpp)
 target_link_libraries(soak-timeline PRIVATE frameledger_null_driver)

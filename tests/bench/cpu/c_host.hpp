@@ -27,13 +27,15 @@ class CHost {
 
   /// A turn of frames must fit in the rows.
   void restart(int fixed_passes) {
-    frameledger_start(profiler_, {1e6, 0, 0});
+    frameledger_start(profiler_, {1e6, 0, 0, false});
     if (fixed_passes == fixed_passes_) return;
     fixed_passes_ = fixed_passes;
     std::vector<const char*> labels;
     for (const std::string& label : pass_labels()) labels.push_back(label.c_str());
     frameledger_timer_declare(timer_, labels.data(), static_cast<std::size_t>(fixed_passes));
   }
+
+  void leave_running() { frameledger_start(profiler_, {0, 0, 0, true}); }
 
   void frames(int count, int passes) {
     for (; count > 0; --count) {

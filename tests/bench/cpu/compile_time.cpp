@@ -1,4 +1,4 @@
-// How long the hot headers take to compile, beside a file that includes only vulkan.h.
+// How long the headers take to compile, beside a file that includes only vulkan.h.
 #include <cstdlib>
 
 #include "race.hpp"
@@ -42,4 +42,25 @@ int main() {
           auto hooks = frameledger::vulkan::instrument(table, recorder);)",
                 "")},
        11);
+  race("Compiling the file that holds the profiler", 1,
+       {compile("vulkan.h alone", "", ""), compile("vulkan/profiler.hpp, in use", R"(
+          #include <frameledger/vulkan/profiler.hpp>
+          static frameledger::vulkan::Profiler<> profiler;
+          struct Table { PFN_vkQueueSubmit vkQueueSubmit; } table;
+          void draw();
+          bool play(const frameledger::vulkan::ProfilerOptions& options, VkCommandBuffer commands) {
+            profiler.open(options);
+            auto hooks = frameledger::vulkan::instrument(table, profiler);
+            profiler.start({.seconds = 10});
+            while (!profiler.finished()) {
+              FRAMELEDGER_SCOPE("frame");
+              profiler.begin_gpu_frame(commands);
+              { FRAMELEDGER_PASS(commands, "shadow");  draw(); }
+              profiler.end_gpu_frame(commands);
+            }
+            profiler.close();
+            return bool(frameledger::write_capture("frames.tsv", profiler));
+          })",
+                                                   "3 s")},
+       3);
 }

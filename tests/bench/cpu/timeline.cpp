@@ -1,6 +1,8 @@
 // What scopes and the macros cost, with the frames' ends that gather and keep them.
 #include "frameledger/timeline.hpp"
 
+#include "c_host.hpp"
+#include "frameledger/vulkan/profiler.hpp"
 #include "reference_frame.hpp"
 
 using namespace frameledger;
@@ -89,10 +91,26 @@ void scopes() {
 void calls() {
   using Plain = Host<Recorder<>, struct PlainTag>;
   using Ordered = Host<TimelineRecorder<>, struct OrderedTag>;
-  Plain::start();
-  Ordered::start();
-  race("The reference frame", 1000,
-       {floor_frame(0), {"no timeline", Plain::frames}, {"with a timeline", Ordered::frames}});
+  using Whole = Host<vulkan::Profiler<>, struct WholeTag>;
+  static CHost c_host;
+  const auto start_all = [] {
+    Plain::start();
+    Ordered::start();
+    Whole::start();
+    c_host.leave_running();
+  };
+  const auto race_frames = [](const std::string& title, const std::function<void()>& each_round) {
+    Contender floor = floor_frame(0);
+    floor.between_turns = each_round;
+    race(title, 1000,
+         {floor,
+          {"no timeline", Plain::frames},
+          {"with a timeline", Ordered::frames},
+          {"vulkan::Profiler", Whole::frames},
+          {"C interface", [](int count) { c_host.frames(count, 0); }}});
+  };
+  race_frames("The reference frame, in captures of 1,000 frames", start_all);
+  race_frames("The reference frame, left running until the oldest frames make way", {});
 }
 
 }  // namespace
