@@ -43,7 +43,7 @@ int main() {
                 "")},
        11);
   race("Compiling the file that holds the profiler", 1,
-       {compile("vulkan.h alone", "", ""), compile("vulkan/profiler.hpp, in use", R"(
+       {compile("vulkan.h alone", "", ""), compile("the profiler, in use", R"(
           #include <frameledger/vulkan/profiler.hpp>
           static frameledger::vulkan::Profiler<> profiler;
           struct Table { PFN_vkQueueSubmit vkQueueSubmit; } table;
