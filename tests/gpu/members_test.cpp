@@ -1,5 +1,6 @@
 // The timer's members, each by itself.
 #include <algorithm>
+#include <deque>
 #include <memory>
 #include <random>
 #include <vector>
@@ -39,7 +40,8 @@ TEST_CASE("a pass recorder gives pairs in order, nests passes, and follows the p
   CHECK_FALSE(Passes::end(list.records[inner]));
   CHECK(passes->begin(list, "inner", {}) == 3);
   CHECK(passes->begin(list, "no room", {}) == 0);
-  CHECK(list.close() == 2);
+  list.close();
+  CHECK(list.count_open() == 2);
 
   CHECK(list.records[3].parent == outer);
   CHECK(list.records[3].name == list.records[inner].name);
@@ -47,32 +49,88 @@ TEST_CASE("a pass recorder gives pairs in order, nests passes, and follows the p
   CHECK(passes->names()[list.first_without_slot.load()] == "no room");
 }
 
+TEST_CASE("the frame's thread starts with the pairs that it used before, up to a quarter") {
+  const auto passes = std::make_unique<PassRecorder<64, 16>>();
+  PassList<64> list;
+  const std::uint32_t used = GENERATE(3U, 30U, 33U);
+  passes->begin_frame(list, 64, {});
+  for (std::uint32_t pass = 0; pass < used; ++pass) passes->begin(list, "pass", {.parent = 0});
+
+  passes->begin_frame(list, 64, {}, used);
+  PairSupply other{};
+  REQUIRE(list.refill(other, 1));
+  CHECK(other.next == (used == 3 ? 4 : used == 30 ? 17 : 1));
+}
+
+TEST_CASE("fixed passes that are declared in an open frame take back what its thread was given") {
+  const auto passes = std::make_unique<PassRecorder<64, 16>>();
+  PassList<64> list;
+  for (int frame = 0; frame < 2; ++frame) {
+    passes->begin_frame(list, 64, {}, 1);
+    if (frame == 0) passes->begin(list, "labelled", {});
+  }
+  const std::string_view labels[] = {"shadow", "main"};
+  passes->declare(labels);
+  passes->reserve_fixed(list);
+  CHECK(passes->begin(list, "labelled", {}) == 3);
+  CHECK(passes->begin(list, FixedPass{0}, {}) == 1);
+}
+
+TEST_CASE("a store that overwrites gives up the oldest frames' passes, whole, and no more") {
+  using Store = frameledger::detail::SpanStore<64, 4>;
+  std::mt19937 random(GENERATE(range(0U, 10U)));
+  const auto store = std::make_unique<Store>();
+  std::deque<std::vector<Span>> kept;
+  std::size_t kept_spans = 0;
+  for (std::uint32_t serial = 0; serial < 200; ++serial) {
+    Span pass{};
+    pass.serial = serial;
+    pass.depth = 1;
+    std::vector<Span>& frame = kept.emplace_back(1 + random() % 30, pass);
+    if (random() % 4 != 0) frame[0].depth = 0;  // a round has no span of its own
+    store->add(frame, WhenFull::overwrite, [](LabelId label) { return label; });
+    for (kept_spans += frame.size(); kept_spans > Store::ring_size; kept.pop_front()) {
+      kept_spans -= kept.front().size();
+    }
+    REQUIRE(store->ring.end() - store->ring.begin() == kept_spans);
+    REQUIRE(store->ring[store->ring.begin()].serial == kept.front()[0].serial);
+  }
+}
+
 TEST_CASE("the rotation times a pass that the window keeps missing") {
-  Rotation<2> rotation;
+  Rotation rotation;
+  Rotation::LastTimed inside{};
+  Rotation::LastTimed outside{};
   std::uint32_t frames = 0;
   do {
     rotation.begin_frame({.first = 5, .count = 1});
     ++frames;
-    REQUIRE(rotation.is_due(5, 1));
-  } while (!rotation.is_due(0, 2));
+    REQUIRE(rotation.is_due(5, inside));
+  } while (!rotation.is_due(0, outside));
   CHECK(frames == Budget::overdue_frames);
 }
 
 TEST_CASE("self time equals a count of the nanoseconds that no child covers") {
   std::mt19937 random(GENERATE(range(0U, 50U)));
   std::vector<Span> spans(12);
-  std::vector<ChildSpan> children;
+  struct Child {
+    std::uint16_t child;
+    std::uint16_t parent;
+  };
+  std::vector<Child> children;
   for (std::uint16_t at = 0; at < 12; ++at) {
     spans[at].start_ns = static_cast<std::int64_t>(random() % 64);
     spans[at].own_ns = spans[at].duration_ns = random() % 64;
     if (at != 0) children.push_back({at, static_cast<std::uint16_t>(random() % at / 2)});
   }
-  std::vector<ChildSpan> reordered = children;
-  SelfTimes<12>().subtract(reordered, spans);
+  const auto for_each_child = [&](auto&& visit) {
+    for (const Child each : children) visit(each.child, each.parent);
+  };
+  SelfTimes<12>().subtract(for_each_child, spans);
   for (std::size_t parent = 0; parent < spans.size(); ++parent) {
     std::uint64_t uncovered = 0;
     for (std::int64_t ns = spans[parent].start_ns; ns < spans[parent].end_ns(); ++ns) {
-      uncovered += std::none_of(children.begin(), children.end(), [&](ChildSpan each) {
+      uncovered += std::none_of(children.begin(), children.end(), [&](Child each) {
         const Span& child = spans[each.child];
         return each.parent == parent && child.start_ns <= ns && ns < child.end_ns();
       });
@@ -112,7 +170,7 @@ TEST_CASE("a ring tells how each run ended, oldest first") {
     fake::Commands commands(driver);
     REQUIRE(ring.start_recording(commands, FrameKind::live, LoggingSink{log}));
     Block<8>& block = ring.current();
-    block.frame.passes.restart(8, 0, 0);
+    block.frame.passes.restart(8, 0);
     ring.device().stamp(commands, block.first_slot);
     commands.work(10 * number);
     ring.device().stamp(commands, block.first_slot + 1);

@@ -1,23 +1,15 @@
 // A host's mistake spoils one frame, and is named.
-#include "frameledger/stream.hpp"
-#include "recording.hpp"
-#include "support/files.hpp"
+#include "streamed_recording.hpp"
 
 TEST_CASE("a full timer names the first pass that it dropped, and the size to use") {
-  Recording host;
-  const ScratchFolder folder;
-  const auto stream = std::make_unique<frameledger::Stream<Recording<>::Recorder>>(*host.recorder);
-  const bool streams = GENERATE(true, false);
-  if (streams) REQUIRE(stream->open(folder / "frames.tsv"));
-  host.start(frameledger::WhenFull::drop);
+  StreamedRecording host;
   for (const int passes : {280, 300, 10}) {
     host.frame([&] {
       for (int pass = 0; pass < passes; ++pass) host.pass("pass" + std::to_string(pass), 1);
     });
-    if (streams) REQUIRE(stream->drain());
+    host.drain();
   }
-  if (streams) REQUIRE(stream->finish());
-  CHECK_THAT(streams ? read_file(folder / "frames.tsv") : host.capture(),
+  CHECK_THAT(host.written(),
              contains("# warning: the timer of the queue 'graphics' was full, so 'pass256' and the "
                       "passes after it were not timed: it needs room for 300 passes"));
 }

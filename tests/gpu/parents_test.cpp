@@ -5,9 +5,7 @@
 
 #include "frameledger/hud.hpp"
 #include "frameledger/live.hpp"
-#include "frameledger/stream.hpp"
-#include "recording.hpp"
-#include "support/files.hpp"
+#include "streamed_recording.hpp"
 
 namespace {
 
@@ -42,12 +40,7 @@ TEST_CASE("a pass from another thread keeps its parent, whatever was recorded in
 }
 
 TEST_CASE("a path names the passes that were not timed, in a capture and in a stream") {
-  Recording host;
-  const ScratchFolder folder;
-  const auto stream = std::make_unique<frameledger::Stream<Recording<>::Recorder>>(*host.recorder);
-  const bool streams = GENERATE(true, false);
-  if (streams) REQUIRE(stream->open(folder / "frames.tsv"));
-  host.start(frameledger::WhenFull::drop);
+  StreamedRecording host;
   host.frame([&] {
     const gpu::Pass outer = host.begin("a>b\t", {.timing = Timing::never});
     inside(host, "middle", "x>y", 1);
@@ -56,8 +49,7 @@ TEST_CASE("a path names the passes that were not timed, in a capture and in a st
     host.end(outer);
     host.begin("never ends");
   });
-  if (streams) REQUIRE(stream->finish());
-  const std::string text = streams ? read_file(folder / "frames.tsv") : host.capture();
+  const std::string text = host.written();
   CHECK(paths_in(text) ==
         R"(frame>a\x3eb\t:middle frame>a\x3eb\t>middle:x>y frame>a\x3eb\t:twice)");
   CHECK(span_rows(text).back().at("runs") == "2");

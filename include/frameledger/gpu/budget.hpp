@@ -88,7 +88,7 @@ class Neighbours {
     return frame.passes != 0 && !frame.control;
   }
 
-  void choose_distance() noexcept {
+  FRAMELEDGER_NOINLINE void choose_distance() noexcept {
     distance_ = 1;
     for (std::uint32_t distance = 2; distance <= farthest; ++distance) {
       const SpikeFilter& jitter = jitter_[distance - 1];
@@ -194,7 +194,7 @@ class Budget {
     return (places() + longest_cycle - 1) / longest_cycle;
   }
 
-  Plan plan_control() noexcept {
+  FRAMELEDGER_NOINLINE Plan plan_control() noexcept {
     if (places() == 0) {  // the host has not begun to mark passes
       until_control_ = first_gap;
       return {};
@@ -221,7 +221,7 @@ class Budget {
     widest_ = 0;
   }
 
-  bool compare() noexcept {
+  FRAMELEDGER_NOINLINE bool compare() noexcept {
     const Observation& control = around_.control();
     follow_frame_time(static_cast<double>(control.frame_ns));
     follow_passes();
@@ -336,10 +336,14 @@ class Budget {
   std::uint32_t cursor_ = 0;
   std::uint32_t widest_ = 0;  // places of a frame, in this turn of the window
   std::uint32_t widest_before_ = 0;
-  std::uint64_t random_ = 0;
-
   std::uint64_t gap_frames_ = 0;  // since the last control
   std::uint64_t gap_passes_ = 0;
+  std::uint64_t frames_ = 0;
+  std::uint64_t timed_frames_ = 0;
+  Neighbours around_;
+
+  // The rest is used only around a control.
+  std::uint64_t random_ = 0;
   double usual_passes_ = 0;
   double frame_ns_ = 0;  // of recent controls
   double pass_cost_ns_ = 0;
@@ -353,10 +357,7 @@ class Budget {
   SpikeFilter spikes_;
 
   Estimate stated_;  // each control stands for the timed frames since the one before
-  std::uint64_t frames_ = 0;
-  std::uint64_t timed_frames_ = 0;
   std::uint64_t timed_frames_stated_ = 0;
-  Neighbours around_;
 };
 
 }  // namespace frameledger::gpu

@@ -46,6 +46,13 @@ struct TimerOptions {
   }
 };
 
+/// Whether a list of `count` fixed passes fits in a frame with room for `passes`.
+inline Result check_fixed(std::size_t count, std::size_t passes) noexcept {
+  if (count <= passes) return {};
+  return detail::explain(Error::over_capacity, count, " passes were declared, but the timer holds ",
+                         passes, ": raise its capacity or MaxPasses");
+}
+
 /// One run of a frame's commands. Converts to false if it is not timed.
 struct Frame {
   std::uint64_t number = 0;

@@ -20,9 +20,7 @@ struct PassRequest {
   static constexpr std::uint32_t enclosing = ~std::uint32_t{0};
 
   std::uint32_t parent = enclosing;
-  std::uint8_t start_slots = 1;
-  std::uint8_t end_slots = 1;
-  std::uint8_t pairs = 1;  ///< that those take
+  PassSlots slots{1, 1};
   PassOptions::Timing timing = PassOptions::Timing::budgeted;
 };
 
@@ -33,12 +31,19 @@ class PassRecorder {
   using List = PassList<MaxPasses>;
   using Names = Labels<PassNames<NameRoom>::capacity>;
 
+  /// Call it early, before begin_frame().
+  FRAMELEDGER_INLINE void prefetch() const noexcept {
+    detail::prefetch(&rotation_);
+    threads_.prefetch();
+    names_.prefetch();
+  }
+
   /// `expected` is how many pairs the frame before used, or 0.
-  void begin_frame(List& list, std::uint32_t capacity, Plan plan,
-                   std::uint32_t expected = 0) noexcept {
-    list.restart(capacity, fixed_count_, expected);
-    threads_.begin_frame();
+  FRAMELEDGER_INLINE void begin_frame(List& list, std::uint32_t capacity, Plan plan,
+                                      std::uint32_t expected = 0) noexcept {
     rotation_.begin_frame(plan);
+    list.restart(capacity, expected);
+    list.reserve(fixed_count_, threads_.begin_frame().supply);
   }
 
   /// At most MaxPasses. The list holds from the next frame on.
@@ -46,21 +51,21 @@ class PassRecorder {
     fixed_count_ = 0;
     for (const std::string_view label : labels) fixed_[fixed_count_++] = names_.find(label, 0);
   }
+  /// Makes that list hold for the open frame too, if no pass has begun in it.
+  void reserve_fixed(List& list) noexcept {
+    if (list.count_begun() == 0) list.reserve(fixed_count_, threads_.begin_frame().supply);
+  }
   std::uint32_t fixed_passes() const noexcept { return fixed_count_; }
 
-  /// What is rare is left to other functions, which this one ends in. So it saves few registers.
-  FRAMELEDGER_NOINLINE std::uint32_t begin(List& list, std::string_view label,
-                                           const PassRequest& request) noexcept {
-    RecordingThread* const thread = threads_.find();
-    if (thread == nullptr || !thread->supply.has(request.pairs))
-      return refill(list, label, request);
-    return write(list, label, request, *thread, thread->supply.take(request.pairs));
+  FRAMELEDGER_INLINE std::uint32_t begin(List& list, std::string_view label,
+                                         const PassRequest& request) noexcept {
+    return request.slots.is_wide() ? claim(list, label, request) : take(list, label, request);
   }
 
   std::uint32_t begin(List& list, FixedPass pass, const PassRequest& request) noexcept {
     RecordingThread* const thread = threads_.join();
     const bool declared = pass.index < detail::smaller(list.fixed_passes(), fixed_count_);
-    if (thread == nullptr || !declared || fixed_[pass.index] == 0 || request.pairs > 1 ||
+    if (thread == nullptr || !declared || fixed_[pass.index] == 0 || request.slots.is_wide() ||
         list.records[1 + pass.index].was_begun()) {
       return drop(list, thread, request, {}, 0);
     }
@@ -76,19 +81,12 @@ class PassRecorder {
       return 0;
     }
     const std::uint32_t pair = thread->supply.take(1);
-    PassRecord& record = list.records[pair];
-    record.start_slots = record.end_slots = 1;
-    record.state.store(PassRecord::stamped | PassRecord::batch);
+    list.records[pair].state.store(PassRecord::stamped | PassRecord::batch);
     return pair;
   }
 
   /// Returns the state that the pass had, or 0 if it has ended before.
-  static std::uint8_t end(PassRecord& record) noexcept {
-    const std::uint8_t state = record.state.load();
-    if ((state & PassRecord::ended) != 0) return 0;
-    record.state.store((state & ~PassRecord::open) | PassRecord::ended);
-    return state;
-  }
+  static std::uint8_t end(PassRecord& record) noexcept { return record.end(); }
 
   const Names& names() const noexcept { return names_.table(); }
 
@@ -99,17 +97,35 @@ class PassRecorder {
   };
 
   /// Looked up, not kept by end(), so that passes may end in any order and on any thread.
-  static Nesting nest(const List& list, std::size_t pair, const PassRequest& request) noexcept {
+  FRAMELEDGER_INLINE static Nesting nest(const List& list, std::size_t pair,
+                                         const PassRequest& request) noexcept {
     while (!list.records[pair].is(PassRecord::open)) pair = list.records[pair].enclosing;
     return {pair, request.parent == PassRequest::enclosing ? pair : request.parent};
   }
 
-  FRAMELEDGER_NOINLINE std::uint32_t refill(List& list, std::string_view label,
-                                            const PassRequest& request) noexcept {
+  /// What is rare is left to other functions, which this one ends in. So it saves few registers.
+  FRAMELEDGER_NOINLINE std::uint32_t take(List& list, std::string_view label,
+                                          const PassRequest& request) noexcept {
+    RecordingThread* const thread = threads_.find();
+    if (thread == nullptr || thread->supply.is_empty()) [[unlikely]] {
+      return claim(list, label, request);
+    }
+    return write(list, label, request, *thread, thread->supply.take(1));
+  }
+
+  FRAMELEDGER_NOINLINE std::uint32_t claim(List& list, std::string_view label,
+                                           const PassRequest& request) noexcept {
+    // The frame's thread has just written these, so another thread misses them all.
+    detail::prefetch(&rotation_);
+    detail::prefetch(&list);
+    detail::prefetch(list.records);
     RecordingThread* const thread = threads_.join();
     if (thread == nullptr) return drop(list, thread, request, label, 0);
-    if (list.refill(thread->supply, request.pairs)) return begin(list, label, request);
-    return drop(list, thread, request, label, request.pairs);
+    const std::uint32_t pairs = request.slots.pairs();
+    if (!list.refill(thread->supply, pairs)) return drop(list, thread, request, label, pairs);
+    const std::uint32_t pair = write(list, label, request, *thread, thread->supply.take(pairs));
+    if (request.slots.is_wide()) list.widen(pair, request.slots);
+    return pair;
   }
 
   FRAMELEDGER_INLINE std::uint32_t write(List& list, std::string_view label,
@@ -120,13 +136,11 @@ class PassRecorder {
     PassRecord& record = list.records[pair];
     record.parent = static_cast<PairIndex>(nesting.parent);
     record.enclosing = static_cast<PairIndex>(nesting.enclosing);
-    record.start_slots = request.start_slots;
-    record.end_slots = request.end_slots;
     const LabelId name = names_.guess(thread.last_name);
-    if (names().is(name, label, list.records[nesting.parent].name)) {
-      return open(record, pair, thread, name, request.timing);
+    if (!names().is(name, label, list.records[nesting.parent].name)) [[unlikely]] {
+      return look_up(list, label, request, thread);
     }
-    return look_up(list, label, request, thread);
+    return open(record, pair, thread, name, request.timing);
   }
 
   /// For the thread's last pass, whose name was not the one that was guessed.
@@ -139,7 +153,7 @@ class PassRecorder {
     const LabelId name = names_.find(label, parent, thread.last_name);
     if (name != 0) return open(record, pair, thread, name, request.timing);
     thread.last_name = record.name = names_.stand_in(parent);
-    record.state.store(PassRecord::open | PassRecord::unnamed);
+    record.state.store(PassRecord::open);
     return pair;
   }
 
@@ -147,12 +161,14 @@ class PassRecorder {
                                         RecordingThread& thread, LabelId name,
                                         PassOptions::Timing timing) noexcept {
     using Timing = PassOptions::Timing;
-    thread.last_name = record.name = name;
     record.depth = names().depth(name);
-    const bool timed =
-        timing == Timing::budgeted ? rotation_.is_due(pair - 1, name) : timing == Timing::always;
-    record.state.store(timed ? PassRecord::open | PassRecord::stamped : PassRecord::open);
+    thread.last_name = record.name = name;
     names().prefetch(names_.guess(name));  // it is cold, and the host's commands hide the wait
+    const bool timed = timing == Timing::budgeted
+                           ? rotation_.is_due(pair - 1, names_.last_timed(name))
+                           : timing == Timing::always;
+    constexpr std::uint8_t begun = PassRecord::open | PassRecord::named;
+    record.state.store(timed ? begun | PassRecord::stamped : begun);
     return pair;
   }
 
@@ -169,10 +185,10 @@ class PassRecorder {
     return 0;
   }
 
-  RecordingThreads threads_;
-  Rotation<Names::capacity> rotation_;
-  PassNames<NameRoom> names_;
+  Rotation rotation_;
   std::uint32_t fixed_count_ = 0;
+  RecordingThreads threads_;
+  PassNames<NameRoom> names_;
   LabelId fixed_[MaxPasses]{};
 };
 

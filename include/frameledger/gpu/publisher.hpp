@@ -8,6 +8,7 @@
 
 #include "frameledger/detail/gpu/decoder.hpp"
 #include "frameledger/detail/gpu/placement.hpp"
+#include "frameledger/detail/gpu/prefetch.hpp"
 #include "frameledger/detail/gpu/recorded_frame.hpp"
 #include "frameledger/detail/gpu/recorder_link.hpp"
 
@@ -40,27 +41,39 @@ class Publisher {
     describe_queue();
   }
 
+  /// Call these early: the first before begin_run(), the second before publish().
+  FRAMELEDGER_INLINE void prefetch_for_run() const noexcept {
+    prefetch_front<256>(*this);
+    detail::prefetch(&link_);
+  }
+  FRAMELEDGER_INLINE void prefetch_for_publish() const noexcept {
+    prefetch_for_run();
+    prefetch_code<2560>(&Publisher::publish);
+    decoder_.prefetch();
+    link_.prefetch();
+  }
+
   /// The passes that the next frame may time. `places` is how many pairs the last one used.
   Plan next_plan(std::uint32_t places) noexcept { return budget_.next(places); }
 
   /// Notes which CPU frame the run belongs to. `gpu_time()` gives an optional GpuTime, and is
   /// called when the clocks are due to be paired.
   template <class Ask>
-  void begin_run(Frame& frame, Ask&& gpu_time) noexcept {
+  FRAMELEDGER_INLINE void begin_run(Frame& frame, Ask&& gpu_time) noexcept {
     const Position& now = catch_up();
     frame.cpu = {now.serial, static_cast<std::int64_t>(now.frame_start_ns), now.capture, now.axis,
                  link_.stage() == Stage::capturing};
     if (!frame.cpu.in_capture) return;
     link_.report().frames_in_flight.add_alone(1);
-    if (placement_.calibration_due(frame.cpu.start_ns)) {
+    if (placement_.calibration_due(frame.cpu.start_ns)) [[unlikely]] {
       placement_.calibrate(rate_, gpu_time, [this] { return link_.now_ns(); });
       frames_to_verify_ = 8;
     }
   }
 
   /// `stamps[0]` is the frame's first slot, and `extent` spans all that were written.
-  void publish(const Frame& frame, const Names& names, const Stamp* stamps,
-               Extent extent) noexcept {
+  FRAMELEDGER_NOINLINE void publish(const Frame& frame, const Names& names, const Stamp* stamps,
+                                    Extent extent) noexcept {
     const bool reported = end_run(frame, names);
     const bool whole = frame.has_ended && rate_.is_sound(stamps[0].ticks, stamps[1].ticks);
     const std::int64_t origin_ns =
@@ -75,10 +88,9 @@ class Publisher {
 
     const FrameTally& tally = decoder_.tally();
     const bool has_time = decoder_.frame() != nullptr;
-    count(Loss::passes_dropped, tally.unnamed, reported);
-    count(Loss::passes_invalid, tally.invalid, reported);
-    count(Loss::passes_incomplete, tally.incomplete, reported);
-    count(Loss::frames_lost, !has_time && frame.kind != FrameKind::round ? 1 : 0, reported);
+    if (!has_time || (tally.unnamed | tally.invalid | tally.incomplete) != 0) [[unlikely]] {
+      count_undecoded(!has_time && frame.kind != FrameKind::round, reported);
+    }
     if (has_time && frame.role != FrameRole::ignored) tell_budget(frame.role, reported);
     if (!reported) return;
     QueueReport& report = link_.report();
@@ -116,37 +128,56 @@ class Publisher {
   }
 
   /// Starts afresh if the recorder's axis has moved, or a new capture has begun.
-  const Position& catch_up() noexcept {
+  FRAMELEDGER_INLINE const Position& catch_up() noexcept {
     const Position& now = link_.position();
-    if (now.axis == axis_) return now;
+    if (now.axis != axis_) [[unlikely]] {
+      start_afresh(now);
+    }
+    return now;
+  }
+
+  FRAMELEDGER_NOINLINE void start_afresh(const Position& now) noexcept {
     axis_ = now.axis;
     placement_.restart();
     if (now.capture != capture_) budget_.restart_distortion();
     capture_ = now.capture;
-    return now;
   }
 
   /// Takes the run out of flight. True if it belongs to the recorder's capture.
-  bool end_run(const Frame& frame, const Names& names) noexcept {
+  FRAMELEDGER_INLINE bool end_run(const Frame& frame, const Names& names) noexcept {
     const bool reported = catch_up().capture == frame.cpu.capture && frame.cpu.in_capture &&
                           link_.stage() != Stage::warming_up &&  // it was not started again
                           link_.report().frames_in_flight.load() != 0;
-    count(Loss::passes_dropped, frame.passes.dropped.load(), reported);
+    if (frame.passes.dropped.load() != 0) [[unlikely]] {
+      count_dropped(frame.passes, names, reported);
+    }
     if (!reported) return false;
     QueueReport& report = link_.report();
     report.frames_in_flight.store(report.frames_in_flight.load() - 1);
-    if (const std::uint32_t pairs_short = frame.passes.pairs_short.load(); pairs_short != 0) {
-      if (report.first_without_slot.load() == 0) {
-        report.first_without_slot.release(
-            link_.translate(frame.passes.first_without_slot.load(), names));
-      }
-      report.passes_wanted.raise_to(frame.passes.pairs() - 1 + pairs_short);
-    }
     return true;
   }
 
+  FRAMELEDGER_NOINLINE void count_dropped(const PassList<MaxPasses>& passes, const Names& names,
+                                          bool reported) noexcept {
+    count(Loss::passes_dropped, passes.dropped.load(), reported);
+    if (!reported || passes.pairs_short.load() == 0) return;
+    QueueReport& report = link_.report();
+    if (report.first_without_slot.load() == 0) {
+      report.first_without_slot.release(link_.translate(passes.first_without_slot.load(), names));
+    }
+    report.passes_wanted.raise_to(passes.pairs() - 1 + passes.pairs_short.load());
+  }
+
+  FRAMELEDGER_NOINLINE void count_undecoded(bool frame_lost, bool reported) noexcept {
+    const FrameTally& tally = decoder_.tally();
+    count(Loss::passes_dropped, tally.unnamed, reported);
+    count(Loss::passes_invalid, tally.invalid, reported);
+    count(Loss::passes_incomplete, tally.incomplete, reported);
+    count(Loss::frames_lost, frame_lost ? 1 : 0, reported);
+  }
+
   /// Where the extent begins on the recorder's axis.
-  std::int64_t place(const CpuFrame& cpu, Extent extent) noexcept {
+  FRAMELEDGER_INLINE std::int64_t place(const CpuFrame& cpu, Extent extent) noexcept {
     // A wrong epoch lasts, so the clock is read for only a few frames after each calibration.
     const bool verifies = frames_to_verify_ != 0 && link_.stage() == Stage::capturing;
     frames_to_verify_ -= verifies ? 1 : 0;
@@ -166,13 +197,16 @@ class Publisher {
     if (reported) link_.report().losses[static_cast<std::size_t>(loss)].add_alone(amount);
   }
 
-  void tell_budget(FrameRole role, bool reported) noexcept {
+  FRAMELEDGER_INLINE void tell_budget(FrameRole role, bool reported) noexcept {
     const Span& frame = *decoder_.frame();
     const bool control = role == FrameRole::control;
     const bool changed =
         budget_.observe({frame.own_ns != Span::unknown ? frame.own_ns : frame.duration_ns,
                          decoder_.tally().stamped, decoder_.tally().passes, control});
-    if (!reported || !(changed || control)) return;
+    if (reported && (changed || control)) report_budget(control);
+  }
+
+  FRAMELEDGER_NOINLINE void report_budget(bool control) noexcept {
     QueueReport& report = link_.report();
     if (control) report.control_frames.add_alone(1);
     if (budget_.over_budget()) report.over_budget.store(true);
@@ -183,16 +217,16 @@ class Publisher {
     }
   }
 
-  TickRate rate_;
+  TickRate rate_;  // what every frame uses comes first, up to the head of the budget
   TimerState state_{};
   std::uint32_t axis_ = 0;
   std::uint32_t capture_ = 0;
   std::uint32_t frames_to_verify_ = 0;
-  std::uint64_t losses_[loss_count]{};
   Rounding rounding_;
   Placement placement_;
-  Placement own_axis_;
   Budget budget_;
+  Placement own_axis_;
+  std::uint64_t losses_[loss_count]{};
   RecorderLink<Names> link_;
   Decoder<MaxPasses, Names::capacity> decoder_;
 };

@@ -6,7 +6,6 @@
 //   timer.end_frame(commands);
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -16,6 +15,7 @@
 
 #include "frameledger/detail/explain.hpp"
 #include "frameledger/detail/gpu/block_ring.hpp"
+#include "frameledger/detail/gpu/frame_commands.hpp"
 #include "frameledger/gpu/options.hpp"
 #include "frameledger/gpu/pass_recorder.hpp"
 #include "frameledger/gpu/publisher.hpp"
@@ -29,6 +29,7 @@ template <class Device, std::size_t MaxPasses = 256, std::size_t MaxFrames = 4,
           std::size_t LabelCount = 2 * MaxPasses>
 class Timer {
   using BlockType = Block<MaxPasses>;
+  using Writer = FrameCommands<Device, MaxPasses>;
   using Passes = PassRecorder<MaxPasses, 4 * LabelCount>;  // a label has a name under each parent
 
  public:
@@ -55,7 +56,7 @@ class Timer {
     report_state();
     const std::uint32_t passes = options.passes(MaxPasses);
     if (const Result valid = options.validate(MaxPasses, MaxFrames); !valid) return valid;
-    if (passes_.fixed_passes() > passes) return too_many_fixed(passes_.fixed_passes(), passes);
+    if (const Result fit = check_fixed(passes_.fixed_passes(), passes); !fit) return fit;
     if (!device.rate().has_bits()) return {Error::no_timestamps};
     if (!device.rate().has_period()) return {Error::bad_period};
     const Result opened = ring_.open(std::move(device), passes, options.frames_in_flight,
@@ -95,9 +96,9 @@ class Timer {
   }
   Result declare(const std::string_view* labels, std::size_t count) noexcept {
     const std::size_t room = enabled() ? ring_.capacity() : MaxPasses;
-    if (count > room) return too_many_fixed(count, room);
+    if (const Result fit = check_fixed(count, room); !fit) return fit;
     passes_.declare({labels, count});
-    if (ring_.ticket() != 0 && list().count_begun() == 0) list().reserve(passes_.fixed_passes());
+    if (ring_.ticket() != 0) passes_.reserve_fixed(list());
     if (count != 0 && enabled()) ring_.fix_places();
     return {};
   }
@@ -152,13 +153,8 @@ class Timer {
   void end_frame(Commands commands) noexcept {
     frame_untimed_ = false;
     if (ring_.ticket() == 0) return;
-    for (std::uint32_t open = ring_.stop_recording(); open != 0; --open) end_marker(commands);
-    BlockType& block = ring_.current();
-    block.frame.has_ended = block.frame.has_frame_pair();
-    if (block.frame.has_ended) device().stamp(commands, block.first_slot + 1);
-    if constexpr (requires { device().record_resolve(commands, SlotRange{}); }) {
-      block.for_each_written([&](SlotRange run) { device().record_resolve(commands, run); });
-    }
+    ring_.stop_recording();
+    writer(commands).end_frame();
   }
 
   /// The label is copied. A pass that the budget skips still gets a handle, but no stamps.
@@ -174,12 +170,7 @@ class Timer {
 
   /// May be in a later command buffer of the same queue and frame.
   void end_pass(Commands commands, Pass pass) noexcept {
-    if (!is_current(pass)) return;
-    PassRecord& record = list().records[pair_of(pass)];
-    const std::uint8_t state = Passes::end(record);
-    if ((state & PassRecord::stamped) != 0)
-      device().stamp(commands, pass.start_slot + record.start_slots);
-    if ((state & PassRecord::open) != 0) end_marker(commands);
+    if (is_current(pass)) writer(commands).end_pass(pass);
   }
 
   /// True for a pass of the frame that this timer is recording.
@@ -191,7 +182,7 @@ class Timer {
   /// timed, take a pair each, and are no passes: they have no label and no children.
   Pass begin_batch(Commands commands) noexcept {
     if (ring_.ticket() == 0) return drop_stray();
-    return start(commands, ring_.current(), passes_.begin_batch(list()));
+    return writer(commands).begin_pass(passes_.begin_batch(list()), passes_.names());
   }
   void end_batch(Commands commands, Pass batch) noexcept { end_pass(commands, batch); }
 
@@ -204,11 +195,9 @@ class Timer {
   /// Calls `visit(label)` for each pass of the frame that was recorded last, in slot order.
   template <class Visit>
   void for_each_label(Visit&& visit) const {
-    const PassList<MaxPasses>& last = ring_.current().frame.passes;
-    for (std::uint32_t pair = 1, end = last.pairs_so_far(); pair < end; ++pair) {
-      const PassRecord& record = last.records[pair];
-      if (record.was_begun() && !record.is(PassRecord::batch)) visit(passes_.names()[record.name]);
-    }
+    ring_.current().frame.passes.for_each_begun([&](const PassRecord& record) {
+      if (!record.is(PassRecord::batch)) visit(passes_.names()[record.name]);
+    });
   }
 
   /// Calls `visit(SlotRange)` for each run of slots that the frame has written.
@@ -224,6 +213,9 @@ class Timer {
 
   /// Reads a frame once the fences of all its submissions have signalled. It never blocks.
   Collected collect(Frame frame) noexcept {
+    if (!frame) return Collected::none;
+    ring_.template prefetch_for_read<Sink>();
+    publisher_.prefetch_for_publish();
     BlockType* block = ring_.find(frame.number);
     if (block == nullptr) return Collected::none;
     const Readback read = ring_.read_in_order(*block, Sink{*this});
@@ -247,7 +239,7 @@ class Timer {
   Result collect_all(Fence fence, std::uint64_t timeout_ns) noexcept {
     Result waited = enabled() ? device().wait(fence, timeout_ns) : Result{};
     ring_.for_each_in_flight([&](const BlockType& block) {
-      if (waited) waited = wait_until_readable(block, timeout_ns);
+      if (waited) waited = wait_until_readable(device(), block.all_slots(), timeout_ns);
     });
     if (noting_loss(waited)) collect_all();
     return lost_ ? Result{Error::device_lost} : waited;
@@ -325,7 +317,7 @@ class Timer {
     if (!block->has_stamps()) return {};
 
     Result waited = device().wait(fence, timeout_ns);
-    if (waited) waited = wait_until_readable(*block, timeout_ns);
+    if (waited) waited = wait_until_readable(device(), block->all_slots(), timeout_ns);
     if (!noting_loss(waited)) return waited;
     const Readback read = ring_.read(*block, Sink{*this});
     if (read == Readback::done) return results();
@@ -350,15 +342,21 @@ class Timer {
 
   PassList<MaxPasses>& list() noexcept { return ring_.current().frame.passes; }
 
-  Frame begin(Commands commands, FrameKind kind) noexcept {
+  Writer writer(Commands commands) noexcept { return {device(), commands, ring_.current()}; }
+
+  FRAMELEDGER_NOINLINE Frame begin(Commands commands, FrameKind kind) noexcept {
+    publisher_.prefetch_for_run();
+    passes_.prefetch();
     if (!enabled()) return {};
-    leave_unended();
-    if (stray_passes_.load() != 0) publisher_.lose(Loss::passes_dropped, stray_passes_.exchange(0));
+    if (ring_.ticket() != 0 || stray_passes_.load() != 0) [[unlikely]] {
+      leave_unended();
+      publisher_.lose(Loss::passes_dropped, stray_passes_.exchange(0));
+    }
     const bool budgeted = kind == FrameKind::live || kind == FrameKind::batched;
     frame_untimed_ = paused_ && budgeted;
     if (frame_untimed_) return {};
     const std::uint32_t places = detail::larger(list().pairs(), 1U) - 1;
-    if (!ring_.start_recording(commands, kind, Sink{*this})) {
+    if (!ring_.start_recording(commands, kind, Sink{*this})) [[unlikely]] {
       leave_untimed();
       return {};
     }
@@ -372,16 +370,13 @@ class Timer {
     return {block.number};
   }
 
-  void begin_run(BlockType& block) noexcept {
-    publisher_.begin_run(block.frame, [&]() -> std::optional<GpuTime> {
-      if constexpr (requires(Device & of) { of.gpu_time(); }) return device().gpu_time();
-      return std::nullopt;
-    });
+  FRAMELEDGER_INLINE void begin_run(BlockType& block) noexcept {
+    publisher_.begin_run(block.frame, [this] { return gpu_time_of(device()); });
   }
 
   /// A frame with no end may still be submitted, so it waits its turn like any other. Passes in
   /// the round that open() began were not meant as a round: they came before the first frame.
-  void leave_unended() noexcept {
+  FRAMELEDGER_NOINLINE void leave_unended() noexcept {
     if (ring_.ticket() == 0) return;
     ring_.stop_recording();
     BlockType& block = ring_.current();
@@ -401,65 +396,25 @@ class Timer {
     publisher_.lose(Loss::frames_untimed, 1);
   }
 
-  std::uint32_t pair_of(Pass pass) const noexcept {
-    return (pass.start_slot - ring_.current().first_slot) / 2;
-  }
-
-  static std::uint8_t slots_for(std::uint32_t view_mask) noexcept {
-    const bool just_one = view_mask == 0 || requires { Device::one_slot_a_stamp; };
-    return static_cast<std::uint8_t>(just_one ? 1 : std::popcount(view_mask));
-  }
-
   FRAMELEDGER_INLINE PassRequest request_for(const PassOptions& options) const noexcept {
-    PassRequest request{PassRequest::enclosing, slots_for(options.view_mask),
-                        slots_for(options.end_view_mask), 0, options.timing};
-    request.pairs = static_cast<std::uint8_t>(pairs_for(request.start_slots, request.end_slots));
-    if (is_current(options.parent)) request.parent = pair_of(options.parent);
+    PassRequest request = Writer::request_for(options);
+    if (is_current(options.parent)) request.parent = ring_.current().pair_of(options.parent);
     if (options.top_level) request.parent = 0;
     return request;
   }
 
   template <class Label>
   Pass begin_pass_as(Commands commands, Label label, const PassRequest& request) noexcept {
-    if (ring_.ticket() == 0) return drop_stray();
-    BlockType& block = ring_.current();
-    return start(commands, block, passes_.begin(block.frame.passes, label, request));
-  }
-
-  /// Records the commands that begin the pass at `pair`.
-  FRAMELEDGER_INLINE Pass start(Commands commands, const BlockType& block,
-                                std::uint32_t pair) noexcept {
-    if (pair == 0) return {0, block.ticket};
-    const Pass pass{block.first_slot + 2 * pair, block.ticket};
-    const PassRecord& record = block.frame.passes.records[pair];
-    const std::uint8_t state = record.state.load();
-    if constexpr (HasMarkers<Device>) {
-      if (device().has_markers() && (state & PassRecord::open) != 0) {
-        device().begin_marker(commands, passes_.names().c_str(record.name));
-      }
+    if (ring_.ticket() == 0) [[unlikely]] {
+      return drop_stray();
     }
-    if ((state & PassRecord::stamped) != 0) device().stamp(commands, pass.start_slot);
-    return pass;
-  }
-
-  void end_marker([[maybe_unused]] Commands commands) noexcept {
-    if constexpr (HasMarkers<Device>) {
-      if (device().has_markers()) device().end_marker(commands);
-    }
+    const Writer to = writer(commands);
+    return to.begin_pass(passes_.begin(to.block.frame.passes, label, request), passes_.names());
   }
 
   Pass drop_stray() noexcept {
     if (enabled() && !frame_untimed_) stray_passes_.fetch_add(1);
     return {};
-  }
-
-  Result wait_until_readable([[maybe_unused]] const BlockType& block,
-                             [[maybe_unused]] std::uint64_t timeout_ns) noexcept {
-    if constexpr (requires { device().wait_until_readable(SlotRange{}, timeout_ns); }) {
-      return device().wait_until_readable(block.all_slots(), timeout_ns);
-    } else {
-      return {};
-    }
   }
 
   Result noting_loss(Result result) noexcept {
@@ -473,15 +428,6 @@ class Timer {
     publisher_.set_state(enabled() ? when_open : otherwise);
   }
 
-  static Result too_many_fixed(std::size_t count, std::size_t room) noexcept {
-    return detail::explain(Error::over_capacity, count,
-                           " passes were declared, but the timer holds ", room,
-                           ": raise its capacity or MaxPasses");
-  }
-
-  BlockRing<Device, MaxPasses, MaxFrames> ring_;
-  Passes passes_;
-  Publisher<MaxPasses, typename Passes::Names> publisher_;
   detail::Shared<std::uint32_t> stray_passes_{};  // begun between frames
   bool frame_untimed_ = false;                    // its passes are not counted one by one
   bool paused_ = false;
@@ -489,6 +435,9 @@ class Timer {
   Frame round_;
   Frame opening_round_;
   Frame results_frame_;
+  BlockRing<Device, MaxPasses, MaxFrames> ring_;
+  Passes passes_;
+  Publisher<MaxPasses, typename Passes::Names> publisher_;
 };
 
 }  // namespace frameledger::gpu

@@ -64,7 +64,8 @@ class QueryPool {
       load(vk_.calibrate, FRAMELEDGER_VULKAN_MEMBER(table, GetCalibratedTimestampsEXT));
       load(vk_.calibrate, FRAMELEDGER_VULKAN_MEMBER(table, GetCalibratedTimestampsKHR));
     }
-    if (queue.end_label == nullptr) queue_.begin_label = nullptr;
+    if (queue.end_label != nullptr) vk_.begin_label = queue.begin_label;
+    vk_.end_label = queue.end_label;
   }
 
   QueryPool(QueryPool&& other) noexcept { *this = std::move(other); }
@@ -161,12 +162,12 @@ class QueryPool {
     return time;
   }
 
-  bool has_markers() const noexcept { return queue_.begin_label != nullptr; }
+  bool has_markers() const noexcept { return vk_.begin_label != nullptr; }
   void begin_marker(Commands commands, const char* name) const noexcept {
     const VkDebugUtilsLabelEXT label{VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, nullptr, name, {}};
-    queue_.begin_label(commands, &label);
+    vk_.begin_label(commands, &label);
   }
-  void end_marker(Commands commands) const noexcept { queue_.end_label(commands); }
+  void end_marker(Commands commands) const noexcept { vk_.end_label(commands); }
 
   VkQueryPool handle() const noexcept { return pool_; }
 
@@ -176,11 +177,13 @@ class QueryPool {
 #if defined(VK_KHR_synchronization2)
     PFN_vkCmdWriteTimestamp2KHR stamp2;
 #endif
+    PFN_vkCmdBeginDebugUtilsLabelEXT begin_label;
+    PFN_vkCmdEndDebugUtilsLabelEXT end_label;
+    PFN_vkGetQueryPoolResults read;
+    PFN_vkResetQueryPoolEXT host_reset;
+    PFN_vkCmdResetQueryPool record_reset;
     PFN_vkCreateQueryPool create;
     PFN_vkDestroyQueryPool destroy;
-    PFN_vkCmdResetQueryPool record_reset;
-    PFN_vkResetQueryPoolEXT host_reset;
-    PFN_vkGetQueryPoolResults read;
     PFN_vkWaitForFences wait;
     PFN_vkGetCalibratedTimestampsEXT calibrate;
   };

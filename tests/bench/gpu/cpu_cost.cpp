@@ -173,7 +173,10 @@ constexpr Entrant entrants[] = {
     {"default budget", host_of<TimerWay>, {}, 0.28},
     {"default budget, debug labels", host_of<TimerWay>, {.debug_labels = true}, 0.28},
     {"every pass", host_of<TimerWay>, {.every_pass = true}, 1.3},
-    {"every pass, debug labels", host_of<TimerWay>, {.every_pass = true, .debug_labels = true}, 1.3},
+    {"every pass, debug labels",
+     host_of<TimerWay>,
+     {.every_pass = true, .debug_labels = true},
+     1.3},
     {"the profiler, default budget", host_of<ProfilerWay>, {}}};
 
 }  // namespace
@@ -205,8 +208,13 @@ int report_cpu_cost(const example::Device& device, const Scenes& scenes, std::ui
     for (const FrameCost& cost : costs[host]) values.push_back(cost.*figure);
     return median(values);
   };
+  // Frames of one round are compared with each other, since the machine's speed wanders.
   const auto added_us = [&](std::size_t host, double FrameCost::*figure = &FrameCost::whole_ns) {
-    return (usual(host, figure) - usual(0, figure)) / 1e3;
+    std::vector<double> added;
+    for (std::uint32_t frame = 0; frame < frames; ++frame) {
+      added.push_back(costs[host][frame].*figure - costs[0][frame].*figure);
+    }
+    return median(added) / 1e3;
   };
   fmt::print("\nCPU time added to recording and reading {} passes, which take {:.1f} us alone\n",
              passes, usual(0, &FrameCost::whole_ns) / 1e3);
@@ -216,8 +224,8 @@ int report_cpu_cost(const example::Device& device, const Scenes& scenes, std::ui
     const double target = entrants[host].target;
     missed += target != 0 && ratio > target ? 1 : 0;
     const char* const verdict = ratio > target ? "MISSED" : "met";
-    fmt::print("  {:<32}{:3} timed {:+7.2f} us ({:+6.2f} reading) {:5.2f} x{}\n", entrants[host].name,
-               usual(host, &FrameCost::timed_passes), added_us(host),
+    fmt::print("  {:<32}{:3} timed {:+7.2f} us ({:+6.2f} reading) {:5.2f} x{}\n",
+               entrants[host].name, usual(host, &FrameCost::timed_passes), added_us(host),
                added_us(host, &FrameCost::reading_ns), ratio,
                target != 0 ? fmt::format("  {} (target: at most {})", verdict, target) : "");
   }

@@ -122,7 +122,7 @@ int main(int count, char** arguments) try {
   std::optional<fmt::ostream> raw;
   if (count > 3) raw.emplace(fmt::output_file(arguments[3]));
   fmt::print("{}, {} frames of each kind, interleaved\n", device.properties.deviceName, frames);
-  int missed = report_cpu_cost(device, scenes, std::min(frames, 1000U));
+  int missed = report_cpu_cost(device, scenes, frames);
   for (const Scene scene : {Scene::barriers, Scene::independent, Scene::graphics}) {
     const Results results = measure(device, scenes, scene, frames);
     print_modes(scene, results);

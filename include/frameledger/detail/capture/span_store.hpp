@@ -13,6 +13,11 @@
 
 namespace frameledger::detail {
 
+struct SpanDestination {
+  const void* counts;
+  const void* spans;
+};
+
 /// It holds copies of everything, so a capture can be written after its timers are gone. When room
 /// runs short, passes give way to the spans of whole frames:
 ///
@@ -32,13 +37,14 @@ class SpanStore {
 
   static constexpr std::size_t ring_size = Capacity + Capacity / 8;  // to go on while it thins
 
-  Ring<Span, ring_size> ring{};
-  Ring<Offer, 256> offers{};  ///< the latest, for the frame's thread
+  // What every frame uses lies together, up to the head of the ring.
   Labels<LabelCount> labels{};
   Labels<max_queues> queue_names{};  ///< queue N has label N + 1
   QueueReport queues[max_queues]{};
+  Ring<Offer, 256> offers{};  ///< the latest, for the frame's thread
   Shared<std::uint64_t> dropped{};
   ReaderGate gate;  ///< frames that come while someone reads are dropped
+  Ring<Span, ring_size> ring{};
 
   void restart() noexcept {
     ring.clear();
@@ -49,6 +55,9 @@ class SpanStore {
     state_ = {};
   }
 
+  /// Where the next add() will write, so that its caller can fetch that memory ahead.
+  SpanDestination destination() noexcept { return {&gate, &ring.next()}; }
+
   void note_cpu_frame(std::uint64_t serial, std::uint64_t interval_ns) noexcept {
     const std::uint64_t excess_ns = state_.cpu.excess_ns(interval_ns);
     if (excess_ns == 0 || !gate.begin_change()) return;
@@ -58,18 +67,22 @@ class SpanStore {
 
   /// Adds one frame's spans, the whole frame's first. `translate(label)` gives our id for a label.
   template <class Translate>
-  void add(std::span<const Span> frame, WhenFull when_full, Translate&& translate) noexcept {
+  FRAMELEDGER_INLINE void add(std::span<const Span> frame, WhenFull when_full,
+                              Translate&& translate) noexcept {
     if (frame.empty()) return;
+    const bool may_change = gate.begin_change();  // first, since it waits for earlier stores
     offers.make_room(1, true);
     offers.push({frame[0].serial, static_cast<std::uint32_t>(frame.size())});
-    if (!gate.begin_change()) return dropped.add_alone(frame.size());
+    if (!may_change) return dropped.add_alone(frame.size());
     const std::size_t frame_spans = frame[0].depth == 0 ? 1 : 0;
     if (when_full == WhenFull::stop) thin_for(frame, frame_spans);
-    if (when_full == WhenFull::overwrite) overwrite(frame.size() <= ring_size ? frame.size() : 1);
+    if (when_full == WhenFull::overwrite && !ring.make_room(frame.size(), false)) {
+      overwrite(frame.size() <= ring_size ? frame.size() : 1);
+    }
 
     const std::size_t kept_free = when_full == WhenFull::overwrite ? 0 : Capacity / 32;
     std::size_t count = frame.size();
-    if (!ring.make_room(count + kept_free, false)) {
+    if (!ring.make_room(count + kept_free, false)) [[unlikely]] {
       count = ring.make_room(frame_spans, false) ? frame_spans : 0;
       dropped.add_alone(frame.size() - count);
     }
@@ -188,7 +201,7 @@ class SpanStore {
   }
 
   /// Of the room that whole frames leave, half goes to the even share and a quarter to slow frames.
-  void begin_sweep() noexcept {
+  FRAMELEDGER_NOINLINE void begin_sweep() noexcept {
     State& state = state_;
     const std::uint64_t room = Capacity - smaller<std::uint64_t>(state.frames, Capacity);
     if (state.passes_in_turn > room / 8 * 5) state.thinning.thin(room / 2, state.passes_in_turn);
@@ -204,7 +217,7 @@ class SpanStore {
     state.passes_in_turn = state.passes_extra = 0;
   }
 
-  void sweep(std::uint64_t work) noexcept {
+  FRAMELEDGER_NOINLINE void sweep(std::uint64_t work) noexcept {
     State& state = state_;
     for (const auto end = smaller(state.read + work, ring.end()); state.read < end; ++state.read) {
       const Span& span = ring[state.read];
@@ -223,26 +236,38 @@ class SpanStore {
   }
 
   /// Frees room for `count` spans, in whole frames, and keeps the frames' own spans elsewhere.
-  void overwrite(std::size_t count) noexcept {
+  FRAMELEDGER_NOINLINE void overwrite(std::size_t count) noexcept {
     const std::uint64_t end = ring.end();
-    const std::uint64_t first = ring.begin();
-    std::uint64_t at = first;
-    for (std::uint32_t serial = 0; at < end; ++at) {
-      const Span& span = ring[at];
-      const bool goes_on = at != first && span.depth != 0 && span.serial == serial;
-      if (!goes_on && end - at + count <= ring_size) break;
-      serial = span.serial;
-      if (span.depth != 0) {
-        note_overwritten(serial);
-        continue;
-      }
+    std::uint64_t at = ring.begin();
+    while (at < end && end - at + count > ring_size) {
+      const Span& first = ring[at];
+      const std::uint64_t passes_from = first.depth == 0 ? ++at : at;
+      at = end_of_passes(at, first.serial);
+      if (at != passes_from) note_overwritten(first.serial);
+      if (first.depth != 0) continue;
       if (!older_frames_.make_room(1, false)) {
         note_overwritten(older_frames_[older_frames_.begin()].serial);
         older_frames_.make_room(1, true);
       }
-      older_frames_.push(span);
+      older_frames_.push(first);
     }
     ring.consume_until(state_.overwritten_until = at);
+  }
+
+  /// Steps over the passes of one frame, from `at` on.
+  std::uint64_t end_of_passes(std::uint64_t at, std::uint32_t serial) noexcept {
+    const Span* const wrap = &ring.next() + ring.adjacent();
+    for (const std::uint64_t end = ring.end(); at < end;) {
+      const Span* const first = &ring[at];
+      const auto count = smaller<std::uint64_t>(end - at, static_cast<std::size_t>(wrap - first));
+      for (const Span& span : std::span(first, static_cast<std::size_t>(count))) {
+        if (span.depth == 0 || span.serial != serial) {
+          return at + static_cast<std::size_t>(&span - first);
+        }
+      }
+      at += count;
+    }
+    return at;
   }
 
   void note_overwritten(std::uint32_t serial) noexcept {

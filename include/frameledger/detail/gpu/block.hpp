@@ -8,20 +8,12 @@
 
 #include "frameledger/detail/gpu/recorded_frame.hpp"
 #include "frameledger/gpu/device.hpp"
+#include "frameledger/gpu/pass.hpp"
 
 namespace frameledger::gpu {
 
-enum class BlockState : std::uint8_t {
-  free,
-  recording,
-  idle,  ///< it holds a reusable frame, between its runs
-  in_flight,
-  set_aside,  ///< commands that nobody tracks may write to it, so it is not used again
-};
-
 template <std::size_t MaxPasses>
 struct Block {
-  BlockState state{};
   bool fenced = false;            ///< the host has said that the GPU is done with it
   bool was_reset = false;         ///< its slots may be read: they have been reset at least once
   bool pair_at_base = false;      ///< its first two slots are known to hold a whole-frame pair
@@ -55,6 +47,9 @@ struct Block {
     return first_slot - base_slot + 2 * frame.passes.stamped.end;
   }
 
+  /// For a pass of this frame.
+  std::uint32_t pair_of(Pass pass) const noexcept { return (pass.start_slot - first_slot) / 2; }
+
   SlotRange all_slots() const noexcept { return {first_slot, 2 * frame.passes.pairs()}; }
 
   bool has_stamps() const noexcept {
@@ -72,7 +67,8 @@ struct Block {
         if (run.count != 0) visit(run);
         run = {first, 0};
       }
-      run.count += record.start_slots + (record.is(PassRecord::ended) ? record.end_slots : 0U);
+      const PassSlots slots = frame.passes.slots_of(pair);
+      run.count += slots.start + (record.is(PassRecord::ended) ? slots.end : 0U);
     }
     if (run.count != 0) visit(run);
   }
@@ -85,13 +81,20 @@ struct Block {
         return Extent{stamps[0].ticks, rate.between(stamps[0].ticks, stamps[1].ticks)};
       }
     }
+    return hull_of(stamps, rate);
+  }
+
+  /// Of all the frame's stamps that are there.
+  FRAMELEDGER_NOINLINE std::optional<Extent> hull_of(const Stamp* stamps,
+                                                     const TickRate& rate) const noexcept {
     std::optional<Extent> hull;
     if (frame.has_frame_pair()) widen(hull, stamps[0], rate);
     for (std::uint32_t pair = frame.passes.stamped.first; pair < frame.passes.stamped.end; ++pair) {
       const PassRecord& record = frame.passes.records[pair];
       if (!record.is(PassRecord::stamped)) continue;
       widen(hull, stamps[2 * pair], rate);
-      if (record.is(PassRecord::ended)) widen(hull, stamps[2 * pair + record.start_slots], rate);
+      if (!record.is(PassRecord::ended)) continue;
+      widen(hull, stamps[2 * pair + frame.passes.slots_of(pair).start], rate);
     }
     return hull;
   }

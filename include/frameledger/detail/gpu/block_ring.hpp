@@ -4,9 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "frameledger/detail/gpu/block.hpp"
+#include "frameledger/detail/gpu/device_calls.hpp"
+#include "frameledger/detail/gpu/prefetch.hpp"
 #include "frameledger/gpu/slots.hpp"
 #include "frameledger/result.hpp"
 
@@ -39,11 +42,7 @@ class BlockRing {
         (TakesAnyRange<Device> && layout.first_slot(usable) > BlockLayout::portable_heap_slots);
     const std::uint32_t blocks = usable + (!records_resets && has_room ? 1 : 0);
     const std::uint32_t slot_count = blocks * (layout.slots_per_frame() + spare_slots);
-    if constexpr (requires { device.open(slot_count, blocks); }) {
-      if (const Result opened = device.open(slot_count, blocks); !opened) return opened;
-    } else {
-      if (const Result opened = device.open(slot_count); !opened) return opened;
-    }
+    if (const Result opened = open_heap(device, slot_count, blocks); !opened) return opened;
     device_ = std::move(device);
     rate_ = device_.rate();
     capacity_ = passes;
@@ -76,10 +75,11 @@ class BlockRing {
   std::uint32_t current_index() const noexcept { return current_; }
 
   /// Makes a free block the current one, and records the reset that it needs. False if none is.
-  bool start_recording(typename Device::Commands commands, FrameKind kind, auto sink) noexcept {
+  FRAMELEDGER_INLINE bool start_recording(typename Device::Commands commands, FrameKind kind,
+                                          auto sink) noexcept {
     if (!take_free_block() && !make_room(sink)) return false;
     BlockType& block = current();
-    block.state = BlockState::recording;
+    uses_[current_].state = State::recording;
     block.frame.kind = kind;
     block.frame.has_ended = false;
     number_run(block);
@@ -92,38 +92,37 @@ class BlockRing {
     return true;
   }
 
-  /// Returns the number of passes that were left open.
-  std::uint32_t stop_recording() noexcept {
-    if (std::exchange(ticket_, 0) == 0) return 0;
+  void stop_recording() noexcept {
+    if (std::exchange(ticket_, 0) == 0) return;
     BlockType& block = current();
-    block.state =
-        block.frame.kind == FrameKind::reusable ? BlockState::idle : BlockState::in_flight;
-    return block.frame.passes.close();
+    uses_[current_].state =
+        block.frame.kind == FrameKind::reusable ? State::idle : State::in_flight;
+    block.frame.passes.close();
   }
 
   /// Starts another run of a reusable frame.
   void replay(BlockType& block, auto sink) noexcept {
-    if (block.state == BlockState::in_flight) overwrite(block, sink);
-    block.state = BlockState::in_flight;
+    if (use_of(block).state == State::in_flight) overwrite(block, sink);
+    use_of(block).state = State::in_flight;
     number_run(block);
   }
 
   void release(BlockType& block, auto sink) noexcept {
-    if (block.state == BlockState::in_flight) overwrite(block, sink);
+    if (use_of(block).state == State::in_flight) overwrite(block, sink);
     block.frame.kind = FrameKind::live;
     retire(block);
   }
 
   void set_aside(BlockType& block) noexcept {
-    block.state = BlockState::set_aside;
+    use_of(block).state = State::set_aside;
     usable_blocks_ = heap_blocks_;
   }
 
   /// The block of that run, if it is in flight.
   const BlockType* find(std::uint64_t number) const noexcept {
     for (std::uint32_t index = 0; index < usable_blocks_; ++index) {
-      const BlockType& block = blocks_[index];
-      if (block.number == number && block.state == BlockState::in_flight) return &block;
+      const Use& use = uses_[index];
+      if (use.number == number && use.state == State::in_flight) return blocks_ + index;
     }
     return nullptr;
   }
@@ -134,42 +133,48 @@ class BlockRing {
   BlockType* find_reusable(std::uint32_t index, std::uint32_t ticket) noexcept {
     if (index >= usable_blocks_) return nullptr;
     BlockType& block = blocks_[index];
-    const bool recorded = block.state == BlockState::idle || block.state == BlockState::in_flight;
+    const bool recorded =
+        uses_[index].state == State::idle || uses_[index].state == State::in_flight;
     return recorded && block.ticket == ticket && block.frame.kind == FrameKind::reusable ? &block
                                                                                          : nullptr;
   }
 
   /// Calls `visit(block)` for each run in flight that was begun before `end`, oldest first.
   void for_each_in_flight(auto&& visit, std::uint64_t end = ~std::uint64_t{0}) noexcept {
-    for (std::uint64_t visited = 0;;) {
-      BlockType* oldest = nullptr;
-      for (std::uint32_t index = 0; index < usable_blocks_; ++index) {
-        BlockType& block = blocks_[index];
-        if (block.state != BlockState::in_flight || block.number <= visited) continue;
-        if (block.number < (oldest != nullptr ? oldest->number : end)) oldest = &block;
-      }
-      if (oldest == nullptr) return;
-      visited = oldest->number;
-      visit(*oldest);
+    for (const Use* use = oldest_between(0, end); use != nullptr;) {
+      const std::uint64_t number = use->number;
+      visit(blocks_[use - uses_]);
+      use = oldest_between(number, end);
     }
   }
 
   /// Reads a frame whose fence has signalled, after any older ones that were left behind.
   Readback read_in_order(BlockType& block, auto sink) noexcept {
     block.fenced = true;
-    for_each_in_flight([&](BlockType& older) { catch_up(older, false, sink); }, block.number);
-    return capacity_ != 0 ? read(block, sink) : Readback::device_lost;
+    if (oldest_between(0, block.number) != nullptr) [[unlikely]] {
+      for_each_in_flight([&](BlockType& older) { catch_up(older, false, sink); }, block.number);
+      if (capacity_ == 0) return Readback::device_lost;
+    }
+    return read(block, sink);
   }
 
-  Readback read(BlockType& block, auto sink) noexcept {
+  template <class Sink>
+  FRAMELEDGER_INLINE static void prefetch_for_read() noexcept {
+    prefetch_code<1024>(&BlockRing::read<Sink>);
+  }
+
+  template <class Sink>
+  FRAMELEDGER_NOINLINE Readback read(BlockType& block, Sink sink) noexcept {
     const Readback outcome = block.has_stamps() ? fetch(block) : Readback::failed;
-    if (outcome == Readback::device_lost) sink.lose_device();
-    if (outcome == Readback::failed) give_up(block, sink);
-    if (outcome != Readback::done) return outcome;
+    if (outcome != Readback::done) [[unlikely]] {
+      if (outcome == Readback::device_lost) sink.lose_device();
+      if (outcome == Readback::failed) give_up(block, sink);
+      return outcome;
+    }
     const std::optional<Extent> extent = fresh_extent(block);
     if (!extent) return Readback::not_yet;
     block.was_reset = true;
-    if (extent->origin == 0) {
+    if (extent->origin == 0) [[unlikely]] {
       give_up(block, sink);
       return Readback::failed;
     }
@@ -181,7 +186,7 @@ class BlockRing {
     return Readback::done;
   }
 
-  void give_up(BlockType& block, auto sink) noexcept {
+  FRAMELEDGER_NOINLINE void give_up(BlockType& block, auto sink) noexcept {
     sink.give_up(block);
     block.dirty_slots = detail::larger(block.dirty_slots, block.reach());
     retire(block);
@@ -197,10 +202,39 @@ class BlockRing {
   }
 
  private:
+  enum class State : std::uint8_t {
+    free,
+    recording,
+    idle,  ///< it holds a reusable frame, between its runs
+    in_flight,
+    set_aside,  ///< commands that nobody tracks may write to it, so it is not used again
+  };
+
+  /// Kept apart from the blocks, which are about a page each, so that a search touches none.
+  struct Use {
+    std::uint64_t number;
+    State state;
+  };
+
+  Use& use_of(const BlockType& block) noexcept { return uses_[&block - blocks_]; }
+
+  /// Of the runs in flight that were begun after `begin` and before `end`. Null if there is none.
+  FRAMELEDGER_INLINE const Use* oldest_between(std::uint64_t begin,
+                                               std::uint64_t end) const noexcept {
+    const Use* oldest = nullptr;
+    for (const Use& use : std::span(uses_, usable_blocks_)) {
+      if (use.state != State::in_flight || use.number <= begin || use.number >= end) continue;
+      oldest = &use;
+      end = use.number;
+    }
+    return oldest;
+  }
+
   void lay_out(std::uint32_t spare_slots) noexcept {
     spare_slots_ = spare_slots;
     const std::uint32_t block_slots = BlockLayout{capacity_}.slots_per_frame() + spare_slots;
     for (std::uint32_t index = 0; index < heap_blocks_; ++index) {
+      uses_[index] = {};
       BlockType& block = blocks_[index] = {};
       block.first_slot = block.base_slot = index * block_slots;
       block.dirty_slots = block_slots;
@@ -209,14 +243,14 @@ class BlockRing {
   }
 
   void number_run(BlockType& block) noexcept {
-    block.number = ++runs_;
+    use_of(block).number = block.number = ++runs_;
     block.fenced = false;
   }
 
   /// The lowest, so that in a steady ring frame f has block f % frames_in_flight.
   bool take_free_block() noexcept {
     for (std::uint32_t index = 0; index < usable_blocks_; ++index) {
-      if (blocks_[index].state != BlockState::free) continue;
+      if (uses_[index].state != State::free) continue;
       current_ = index;
       refused_in_a_row_ = 0;
       return true;
@@ -226,7 +260,7 @@ class BlockRing {
 
   /// With no block free, there may be nothing for the host to collect. Frames whose fences have
   /// signalled are read here, or in the end taken to have been thrown away.
-  bool make_room(auto sink) noexcept {
+  FRAMELEDGER_NOINLINE bool make_room(auto sink) noexcept {
     constexpr std::uint32_t patience_frames = 64;
     const bool out_of_patience = ++refused_in_a_row_ % patience_frames == 0;
     for_each_in_flight([&](BlockType& block) { catch_up(block, out_of_patience, sink); });
@@ -235,7 +269,7 @@ class BlockRing {
 
   /// Once a frame has finished that was begun after this one had to be submitted, this one has
   /// finished too, or never will. Rounds and reusable frames are submitted when the host likes.
-  void catch_up(BlockType& block, bool out_of_patience, auto sink) noexcept {
+  FRAMELEDGER_NOINLINE void catch_up(BlockType& block, bool out_of_patience, auto sink) noexcept {
     const bool in_turn =
         block.frame.kind == FrameKind::live || block.frame.kind == FrameKind::batched;
     const bool overtaken = in_turn && newest_read_ >= block.number + frames_in_flight_;
@@ -254,7 +288,7 @@ class BlockRing {
     return {{block.first_slot, 2}, {block.first_slot + 2 * first, 2 * (end - first)}};
   }
 
-  Readback fetch(const BlockType& block) noexcept {
+  FRAMELEDGER_INLINE Readback fetch(const BlockType& block) noexcept {
     const auto [first, second] = ranges_of(block);
     const Readback outcome = device_.read(first, stamps_);
     if (second.count == 0 || outcome != Readback::done) return outcome;
@@ -262,7 +296,7 @@ class BlockRing {
   }
 
   /// Of the stamps that were fetched. Nothing if they are not those of this run.
-  std::optional<Extent> fresh_extent(const BlockType& block) const noexcept {
+  FRAMELEDGER_INLINE std::optional<Extent> fresh_extent(const BlockType& block) const noexcept {
     const std::optional<Extent> extent = block.extent(stamps_, rate_);
     const bool stale =
         extent && block.shows_old_stamps(device_.reset_kind()) &&
@@ -270,9 +304,9 @@ class BlockRing {
     return stale ? std::nullopt : extent;
   }
 
-  void retire(BlockType& block) noexcept {
+  FRAMELEDGER_INLINE void retire(BlockType& block) noexcept {
     const bool reusable = block.frame.kind == FrameKind::reusable;
-    block.state = reusable ? BlockState::idle : BlockState::free;
+    use_of(block).state = reusable ? State::idle : State::free;
     if (reusable) return;
     const auto [first, second] = ranges_of(block);
     device_.recycle(first);
@@ -291,8 +325,9 @@ class BlockRing {
   std::uint32_t refused_in_a_row_ = 0;
   std::uint64_t runs_ = 0;
   std::uint64_t newest_read_ = 0;
-  BlockType blocks_[MaxFrames + further_blocks]{};
+  Use uses_[MaxFrames + further_blocks]{};
   Stamp stamps_[2 * (1 + MaxPasses)]{};
+  BlockType blocks_[MaxFrames + further_blocks]{};
 };
 
 }  // namespace frameledger::gpu

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "frameledger/detail/gpu/pass_list.hpp"
+#include "frameledger/detail/gpu/prefetch.hpp"
 #include "frameledger/detail/gpu/self_times.hpp"
 #include "frameledger/gpu/device.hpp"
 #include "frameledger/gpu/intervals.hpp"
@@ -37,22 +38,30 @@ class Ruler {
         origin_(in.extent.origin),
         origin_ns_(in.origin_ns),
         mask_(~std::uint64_t{0} >> (64 - in.rate.valid_bits)),
-        room_(in.is_whole_frame ? static_cast<std::uint64_t>(in.extent.length) : mask_ / 2) {}
+        room_(static_cast<std::uint64_t>(in.rate.within_range(
+            in.is_whole_frame ? in.extent.length : static_cast<std::int64_t>(mask_ / 2)))) {}
 
   /// Nothing unless both lie in the frame, in order. A stamp outside it is from another queue's
   /// clock, or from an earlier frame.
   std::optional<Interval> measure(std::uint64_t start, std::uint64_t end) const noexcept {
+    if (start == 0 || end == 0) [[unlikely]] {
+      return std::nullopt;
+    }
     const std::uint64_t from = (start - origin_) & mask_;
     const std::uint64_t to = (end - origin_) & mask_;
-    if (start == 0 || from > to || end == 0 || to > room_) return std::nullopt;
+    if (from > to || to > room_) [[unlikely]] {
+      return std::nullopt;
+    }
     const auto duration_ns = static_cast<std::uint64_t>(to_ns(to - from));
-    if (duration_ns > Span::longest_ns) return std::nullopt;
+    if (duration_ns > Span::longest_ns) [[unlikely]] {
+      return std::nullopt;
+    }
     return Interval{origin_ns_ + to_ns(from), duration_ns};
   }
 
  private:
   std::int64_t to_ns(std::uint64_t ticks) const noexcept {
-    return rate_.length_ns(static_cast<double>(static_cast<std::int64_t>(ticks)));
+    return rate_.length_ns(static_cast<std::int64_t>(ticks));
   }
 
   TickRate rate_;
@@ -76,14 +85,23 @@ template <std::size_t MaxPasses, std::size_t MaxName>
 class Decoder {
  public:
   /// Every span gets the serial and queue of `like`.
-  void decode(const PassList<MaxPasses>& list, const FrameStamps& in, const Span& like) noexcept {
+  FRAMELEDGER_INLINE void decode(const PassList<MaxPasses>& list, const FrameStamps& in,
+                                 const Span& like) noexcept {
     const Survey survey = count_runs(list);
-    tally_ = {};
-    tally_.passes = survey.passes;
-    tally_.unnamed = survey.unnamed;
+    tally_ = {survey.passes, 0, survey.unnamed, 0, 0};
+    const bool nested = survey.has_children || list.dropped.load() != 0;
+    if (nested) std::fill_n(span_of_, list.pairs(), 0);
     measure_passes(list, Ruler(in), in.stamps, like);
-    if (count_ != 0 && (survey.has_children || list.dropped.load() != 0)) find_self_times(list);
+    if (nested && count_ != 0) find_self_times(list);
     measure_frame(list, in, like, survey.has_batches);
+  }
+
+  FRAMELEDGER_INLINE void prefetch() const noexcept {
+    prefetch_code<768>(&Decoder::measure_passes);
+    detail::prefetch(&tally_);
+    prefetch_front<6 * sizeof(Span)>(spans_);
+    prefetch_names(runs_);
+    detail::prefetch(latest_plus_one_ns_);
   }
 
   /// Null if the frame as a whole has no time.
@@ -119,23 +137,23 @@ class Decoder {
     bool has_children;
   };
 
-  Survey count_runs(const PassList<MaxPasses>& list) noexcept {
-    if (no_runs_ > UINT32_MAX - 2 * MaxPasses) {
+  FRAMELEDGER_INLINE Survey count_runs(const PassList<MaxPasses>& list) noexcept {
+    if (no_runs_ > UINT32_MAX - 2 * MaxPasses) [[unlikely]] {
       std::fill(std::begin(runs_), std::end(runs_), no_runs_ = 0);
     }
     const std::uint32_t none = no_runs_ += tally_.passes;
-    Survey survey{};
+    Survey survey{list.pairs() - 1, 0, false, false};
     PairIndex parents = 0;
     for (const PassRecord& record : std::span(list.records + 1, list.pairs() - 1)) {
-      const std::uint8_t state = record.state.load();
-      if (state == PassRecord::unused) continue;
       parents |= record.parent;
-      if ((state & (PassRecord::batch | PassRecord::unnamed)) == 0) {
-        ++survey.passes;
+      if (record.is(PassRecord::named)) [[likely]] {
         runs_[record.name] = detail::larger(runs_[record.name], none) + 1;
-      } else if ((state & PassRecord::batch) != 0) {
+        continue;
+      }
+      --survey.passes;
+      if (record.is(PassRecord::batch)) {
         survey.has_batches = true;
-      } else {
+      } else if (record.was_begun()) {
         ++survey.unnamed;
       }
     }
@@ -143,64 +161,75 @@ class Decoder {
     return survey;
   }
 
+  /// A function of its own, so that its loop has the registers to itself.
   FRAMELEDGER_NOINLINE void measure_passes(const PassList<MaxPasses>& list, const Ruler ruler,
                                            const Stamp* stamps, const Span like) noexcept {
+    static constexpr Stamp no_stamp{};
+    constexpr std::uint8_t timed = PassRecord::named | PassRecord::stamped;
+    const std::uint32_t no_runs = no_runs_;
     Span* span = spans_;
     std::uint16_t count = 0;
-    std::fill_n(span_of_, list.pairs(), 0);
     for (std::size_t pair = list.stamped.first, end = list.stamped.end; pair < end; ++pair) {
       const PassRecord& record = list.records[pair];
-      if ((record.state.load() & (PassRecord::stamped | PassRecord::batch)) != PassRecord::stamped)
-        continue;
-      const Stamp* const own = stamps + 2 * pair;
-      if (!has_run(record, own)) {
-        ++tally_.incomplete;
-      } else if (const auto time = ruler.measure(own[0].ticks, own[record.start_slots].ticks)) {
-        const LabelId name = record.name;
-        latest_plus_one_ns_[name] = time->duration_ns + 1;
-        span_of_[pair] = ++count;
-        *++span = {time->start_ns,
-                   time->duration_ns & Span::longest_ns,
-                   (runs_[name] - no_runs_) & 0xFFFFU,
-                   time->duration_ns,
-                   like.serial,
-                   name,
-                   record.depth,
-                   like.queue,
-                   0};
-      } else {
-        ++tally_.invalid;
+      const std::uint8_t state = record.state.load();
+      const Stamp* const start = stamps + 2 * pair;
+      const Stamp* stop = start + 1;
+      if (state != (timed | PassRecord::ended)) [[unlikely]] {
+        if ((state & timed) != timed) continue;
+        stop = (state & PassRecord::ended) != 0 ? start + list.slots_of(pair).start : &no_stamp;
       }
+      if (!has_run(*start, *stop)) [[unlikely]] {
+        ++tally_.incomplete;
+        continue;
+      }
+      const auto time = ruler.measure(start->ticks, stop->ticks);
+      if (!time) [[unlikely]] {
+        ++tally_.invalid;
+        continue;
+      }
+      const auto [start_ns, duration_ns] = *time;
+      const LabelId name = record.name;
+      latest_plus_one_ns_[name] = duration_ns + 1;
+      span_of_[pair] = ++count;
+      *++span = {start_ns,
+                 duration_ns & Span::longest_ns,
+                 (runs_[name] - no_runs) & 0xFFFFU,
+                 duration_ns,
+                 like.serial,
+                 name,
+                 record.depth,
+                 like.queue,
+                 0};
     }
     count_ = count;
     tally_.stamped = count_ + tally_.incomplete + tally_.invalid;
   }
 
-  static bool has_run(const PassRecord& record, const Stamp* own) noexcept {
-    return record.is(PassRecord::ended) && own[0].available != 0 &&
-           own[record.start_slots].available != 0;
+  static bool has_run(const Stamp& start, const Stamp& end) noexcept {
+    return start.available != 0 && end.available != 0;
   }
 
-  void find_self_times(const PassList<MaxPasses>& list) noexcept {
-    ChildSpan* next = children_;
-    for (std::size_t pair = 1, end = list.pairs(); pair < end; ++pair) {
-      const PassRecord& record = list.records[pair];
-      const std::uint16_t parent = span_of_[record.parent];
-      if (parent == 0) continue;
-      if (span_of_[pair] != 0) {
-        *next++ = {span_of_[pair], parent};
-      } else {
-        spans_[parent].own_ns = Span::unknown;
-      }
-    }
+  FRAMELEDGER_NOINLINE void find_self_times(const PassList<MaxPasses>& list) noexcept {
     for (std::uint32_t pair = 1; list.dropped.load() != 0 && pair < list.pairs(); ++pair) {
       if (list.child_dropped[pair].load()) spans_[span_of_[pair]].own_ns = Span::unknown;
     }
-    self_times_.subtract({children_, next}, {spans_, 1 + count_});
+    // A child with no span leaves its parent's self time unknown.
+    const auto for_each_child = [this, &list](auto&& visit) {
+      for (std::size_t pair = 1, end = list.pairs(); pair < end; ++pair) {
+        const std::uint16_t parent = span_of_[list.records[pair].parent];
+        if (parent == 0) continue;
+        if (span_of_[pair] != 0) {
+          visit(span_of_[pair], parent);
+        } else {
+          spans_[parent].own_ns = Span::unknown;
+        }
+      }
+    };
+    self_times_.subtract(for_each_child, {spans_, 1 + count_});
   }
 
-  void measure_frame(const PassList<MaxPasses>& list, const FrameStamps& in, const Span& like,
-                     bool has_batches) noexcept {
+  FRAMELEDGER_INLINE void measure_frame(const PassList<MaxPasses>& list, const FrameStamps& in,
+                                        const Span& like, bool has_batches) noexcept {
     Span& whole = spans_[0] = like;
     whole.start_ns = in.origin_ns;
     whole.own_ns = Span::unknown;
@@ -220,15 +249,15 @@ class Decoder {
 
   /// False unless every batch was measured. Batches and passes share the pairs, so the batches fit
   /// behind the passes' spans.
-  bool unite_batches(const PassList<MaxPasses>& list, const FrameStamps& in,
-                     IntervalUnion& busy) noexcept {
+  FRAMELEDGER_NOINLINE bool unite_batches(const PassList<MaxPasses>& list, const FrameStamps& in,
+                                          IntervalUnion& busy) noexcept {
     Span* const first = spans_ + 1 + count_;
     Span* end = first;
     for (std::uint32_t pair = list.stamped.first; pair < list.stamped.end; ++pair) {
       const PassRecord& record = list.records[pair];
       if (!record.is(PassRecord::batch)) continue;
       const Stamp* const own = in.stamps + 2 * pair;
-      if (!has_run(record, own)) return false;
+      if (!record.is(PassRecord::ended) || !has_run(own[0], own[1])) return false;
       const auto time = Ruler(in).measure(own[0].ticks, own[1].ticks);
       if (!time) return false;
       Span& span = *end++ = {};
@@ -244,11 +273,10 @@ class Decoder {
   std::uint32_t count_ = 0;
   std::uint32_t no_runs_ = 0;  // runs count on from here, so that they need no clearing
   bool has_frame_ = false;
+  std::uint16_t span_of_[1 + MaxPasses]{};  // for each pair of a nested frame: 0 if it has none
   Span spans_[1 + MaxPasses]{};
-  std::uint16_t span_of_[1 + MaxPasses]{};  // for each pair: 0 if it has none
   std::uint32_t runs_[1 + MaxName]{};
   std::uint64_t latest_plus_one_ns_[1 + MaxName]{};
-  ChildSpan children_[MaxPasses]{};
   SelfTimes<1 + MaxPasses> self_times_;
 };
 

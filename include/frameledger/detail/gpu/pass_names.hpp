@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <string_view>
 
+#include "frameledger/detail/gpu/prefetch.hpp"
+#include "frameledger/detail/gpu/rotation.hpp"
 #include "frameledger/labels.hpp"
 
 namespace frameledger::gpu {
@@ -16,12 +18,12 @@ class PassNames {
   static constexpr std::size_t capacity = detail::smaller<std::size_t>(Room + Room / 4 + 1, 0xFFFE);
 
   /// Passes mostly come in the same order, so this is the name that followed `previous` last time.
-  LabelId guess(LabelId previous) const noexcept { return successors_[previous].acquire(); }
+  LabelId guess(LabelId previous) const noexcept { return histories_[previous].next.acquire(); }
 
   /// 0 if there is no room.
   LabelId find(std::string_view label, LabelId parent, LabelId previous = 0) noexcept {
     const LabelId name = intern(label, parent, parent > Room ? capacity : Room);
-    if (guess(previous) != name) successors_[previous].release(name);
+    if (guess(previous) != name) histories_[previous].next.release(name);
     return name;
   }
 
@@ -31,9 +33,20 @@ class PassNames {
     return name != 0 ? name : parent;
   }
 
+  FRAMELEDGER_INLINE void prefetch() const noexcept {
+    prefetch_names(histories_);
+    table_.prefetch(1);
+  }
+
+  Rotation::LastTimed& last_timed(LabelId name) noexcept { return histories_[name].last_timed; }
   const Labels<capacity>& table() const noexcept { return table_; }
 
  private:
+  struct History {
+    Rotation::LastTimed last_timed;
+    detail::Shared<LabelId> next;
+  };
+
   static constexpr std::uint8_t deepest = 255;
 
   LabelId intern(std::string_view label, LabelId parent, std::size_t room) noexcept {
@@ -41,7 +54,7 @@ class PassNames {
                          detail::smaller(room, capacity));
   }
 
-  detail::Shared<LabelId> successors_[1 + capacity]{};
+  History histories_[1 + capacity]{};
   Labels<capacity> table_{};
 };
 

@@ -34,7 +34,7 @@ class Placement {
   /// `ask()` gives an optional GpuTime. It is bracketed by `now_ns()`, so this works with any
   /// clock. The best of a few attempts is kept, and on failure the old mapping stays.
   template <class Ask, class Now>
-  void calibrate(const TickRate& rate, Ask&& ask, Now&& now_ns) {
+  FRAMELEDGER_NOINLINE void calibrate(const TickRate& rate, Ask&& ask, Now&& now_ns) {
     std::optional<Anchor> best;
     std::int64_t after_ns = 0;
     for (int attempt = 0; attempt < most_attempts; ++attempt) {
@@ -57,8 +57,9 @@ class Placement {
   /// Where a frame's first stamp lies. It was recorded after `earliest_ns`, and had ended, after
   /// `duration_ns`, by `latest_ns`, which may be `no_limit`. A calibration that disagrees with
   /// those is not trusted.
-  Placed place(const TickRate& rate, std::uint64_t ticks, std::int64_t duration_ns,
-               std::int64_t earliest_ns, std::int64_t latest_ns) noexcept {
+  FRAMELEDGER_INLINE Placed place(const TickRate& rate, std::uint64_t ticks,
+                                  std::int64_t duration_ns, std::int64_t earliest_ns,
+                                  std::int64_t latest_ns) noexcept {
     if (calibrated_ && !contradicted_) {
       const std::int64_t ns = from(anchor_, rate, ticks, earliest_ns);
       const std::int64_t error_ns = error_at(ns);
@@ -66,15 +67,11 @@ class Placement {
       contradicted_ = ns < earliest_ns - slack_ns || ns + duration_ns - slack_ns > latest_ns;
       if (!contradicted_) return {ns, true, static_cast<std::uint64_t>(error_ns)};
     }
-    std::int64_t ns = guessed_ ? from(guess_, rate, ticks, earliest_ns) : earliest_ns;
-    ns = detail::larger(detail::smaller(ns, latest_ns - duration_ns), earliest_ns);
-    guess_ = {ticks, ns, 0};
-    guessed_ = true;
-    return {ns, false, 0};
+    return {guess(rate, ticks, earliest_ns, latest_ns - duration_ns), false, 0};
   }
 
   /// With no recorder: an axis of the GPU's own, from its first frame.
-  std::int64_t follow(const TickRate& rate, std::uint64_t ticks) noexcept {
+  FRAMELEDGER_NOINLINE std::int64_t follow(const TickRate& rate, std::uint64_t ticks) noexcept {
     std::int64_t step = guessed_ ? rate.between(guess_.ticks, ticks) : 0;
     if (step < 0 && rate.valid_bits < wide_bits) {
       // Frames may run a little out of order. More than that is a long pause on a narrow counter.
@@ -99,6 +96,16 @@ class Placement {
 
   static std::int64_t drift_over(std::int64_t ns, double drift) noexcept {
     return static_cast<std::int64_t>(std::fabs(static_cast<double>(ns)) * drift);
+  }
+
+  FRAMELEDGER_NOINLINE std::int64_t guess(const TickRate& rate, std::uint64_t ticks,
+                                          std::int64_t earliest_ns,
+                                          std::int64_t latest_ns) noexcept {
+    std::int64_t ns = guessed_ ? from(guess_, rate, ticks, earliest_ns) : earliest_ns;
+    ns = detail::larger(detail::smaller(ns, latest_ns), earliest_ns);
+    guess_ = {ticks, ns, 0};
+    guessed_ = true;
+    return ns;
   }
 
   std::int64_t error_at(std::int64_t ns) const noexcept {
@@ -133,7 +140,11 @@ class Placement {
   static std::int64_t from(const Anchor& anchor, const TickRate& rate, std::uint64_t ticks,
                            std::int64_t hint_ns) noexcept {
     const std::int64_t ns = anchor.ns + rate.to_ns(rate.between(anchor.ticks, ticks));
-    if (rate.valid_bits >= wide_bits) return ns;
+    return rate.valid_bits >= wide_bits ? ns : nearest_turn(rate, ns, hint_ns);
+  }
+
+  FRAMELEDGER_NOINLINE static std::int64_t nearest_turn(const TickRate& rate, std::int64_t ns,
+                                                        std::int64_t hint_ns) noexcept {
     const double turn_ns = static_cast<double>(std::int64_t{1} << rate.valid_bits) * rate.period_ns;
     const auto off_ns = static_cast<double>(hint_ns - ns);
     if (std::fabs(off_ns) <= turn_ns / 2) return ns;

@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "frameledger/detail/gpu/prefetch.hpp"
 #include "frameledger/gpu/spans.hpp"
 
 namespace frameledger::gpu {
@@ -41,6 +42,17 @@ class RecorderLink {
   Stage stage() const noexcept { return *this ? stage_->load() : Stage::idle; }
   const Position& position() const noexcept { return *this ? *position_ : nowhere; }
 
+  /// For add(), and the report. It reads nothing of the recorder's.
+  FRAMELEDGER_INLINE void prefetch() const noexcept {
+    prefetch_names(ids_);
+    if (!*this) return;
+    prefetch_front<sizeof(QueueReport)>(*report_);
+    prefetch_code<1024>(add_);
+    detail::prefetch(position_);
+    detail::prefetch(destination_.counts);
+    detail::prefetch(destination_.spans);
+  }
+
   // The rest needs a recorder.
 
   QueueReport& report() const noexcept { return *report_; }
@@ -52,7 +64,11 @@ class RecorderLink {
 
   /// The recorder's id for a name. 0 if it has no room, and then the writer counts the span.
   LabelId translate(LabelId name, const Names& names) noexcept {
-    return ids_[name] != 0 || name == 0 ? ids_[name] : learn(name, names);
+    const LabelId known = ids_[name];
+    if (known == 0 && name != 0) [[unlikely]] {
+      return learn(name, names);
+    }
+    return known;
   }
 
  private:
@@ -63,6 +79,7 @@ class RecorderLink {
     if (!recorder.covers(serial)) return;
     const auto translate = [&](LabelId name) { return link.translate(name, names); };
     recorder.gpu().add(frame, recorder.request().when_full, translate);
+    link.destination_ = recorder.gpu().destination();
     if constexpr (requires { recorder.live_figures(); }) {
       for (const Span& span : frame) {
         recorder.live_figures().add_pass(translate(span.label), span.duration_ns);
@@ -93,6 +110,7 @@ class RecorderLink {
   LabelId (*intern_)(void*, std::string_view, LabelId) noexcept = nullptr;
   void (*add_)(RecorderLink&, std::uint64_t, std::span<const Span>,
                const Names&) noexcept = nullptr;
+  detail::SpanDestination destination_{};
   std::uint8_t queue_ = 0;
   LabelId ids_[1 + Names::capacity]{};
 };

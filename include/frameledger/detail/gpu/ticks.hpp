@@ -9,6 +9,9 @@
 namespace frameledger::gpu {
 
 struct TickRate {
+  static constexpr double longest_ns = 4e18;
+  static constexpr double half = 0.5;
+
   double period_ns = 0;
   std::uint32_t valid_bits = 0;
 
@@ -30,15 +33,18 @@ struct TickRate {
 
   /// Scale only differences: a stamp itself has more bits than a double.
   constexpr std::int64_t to_ns(std::int64_t ticks) const noexcept {
-    return ticks >= 0 ? length_ns(static_cast<double>(ticks))
-                      : -length_ns(-static_cast<double>(ticks));
+    const double ns = static_cast<double>(ticks) * period_ns;
+    return static_cast<std::int64_t>(ticks >= 0 ? detail::smaller(ns + half, longest_ns)
+                                                : detail::larger(ns - half, -longest_ns));
   }
-  /// The same for ticks that are not negative.
-  constexpr std::int64_t length_ns(double ticks) const noexcept {
-    constexpr double longest_ns = 4e18;
-    constexpr double half = 0.5;
-    const double ns = ticks * period_ns + half;
-    return static_cast<std::int64_t>(ns < longest_ns ? ns : longest_ns);
+  /// `ticks`, or fewer if length_ns() cannot take so many.
+  constexpr std::int64_t within_range(std::int64_t ticks) const noexcept {
+    if (static_cast<double>(ticks) * period_ns < longest_ns) return ticks;
+    return static_cast<std::int64_t>(longest_ns / period_ns);
+  }
+  /// The same as to_ns(), for ticks that are within range and not negative.
+  constexpr std::int64_t length_ns(std::int64_t ticks) const noexcept {
+    return static_cast<std::int64_t>(static_cast<double>(ticks) * period_ns + half);
   }
 
   /// False if the pair runs backwards, or a stamp is 0, which drivers give for "not written".
@@ -75,10 +81,10 @@ class Rounding {
 
   /// The step that all stamps were multiples of. 0 unless it is coarse enough to hide a pass.
   std::uint64_t step_ns(const TickRate& rate) const noexcept {
-    if (different_ < enough) return 0;
     const std::uint64_t step = bits_ & (~bits_ + 1);
+    if (step < 256 || different_ < enough) return 0;
     const std::int64_t ns = rate.to_ns(static_cast<std::int64_t>(step));
-    return step >= 256 && ns >= 10'000 ? static_cast<std::uint64_t>(ns) : 0;
+    return ns >= 10'000 ? static_cast<std::uint64_t>(ns) : 0;
   }
 
  private:
