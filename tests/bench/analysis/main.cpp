@@ -14,7 +14,8 @@
 #include <stdexcept>
 #include <vector>
 
-#include "inputs.hpp"
+#include "capture_input.hpp"
+#include "other_inputs.hpp"
 #include "support/files.hpp"
 
 namespace {
@@ -81,8 +82,9 @@ void race(const std::vector<Case>& cases, int rounds, const std::string& output)
       const auto ratio = [&](double Cost::*figure) {
         return median(each.name, figure) / median(each.against, figure) / each.units;
       };
-      fmt::print("{:>7.2f} x (CPU {:.2f} x) {}{}", ratio(&Cost::seconds), ratio(&Cost::cpu_seconds),
-                 each.against, each.units > 1 ? fmt::format(" x {:g}", each.units) : "");
+      fmt::print("{:>7.2f} x (CPU {:.2f} x, memory {:.2f} x) {}{}", ratio(&Cost::seconds),
+                 ratio(&Cost::cpu_seconds), ratio(&Cost::megabytes), each.against,
+                 each.units > 1 ? fmt::format(" x {:g}", each.units) : "");
       if (each.target > 0) {
         fmt::print(", target {:g} x: {}", each.target,
                    ratio(&Cost::seconds) <= each.target ? "met" : "MISSED");
@@ -94,10 +96,21 @@ void race(const std::vector<Case>& cases, int rounds, const std::string& output)
   std::fflush(stdout);
 }
 
+/// An hour at 240 fps with a hitch a second, as a stream keeps it.
+constexpr Shape engine = {.frames = 864'000,
+                          .depth = 5,
+                          .hitch_rarity = 2400,
+                          .cpu_spans = 125,
+                          .threads = 8,
+                          .timeline_rarity = 1024};
+/// An hour at 60 fps under `run --stacks`, with two hitches a second.
+constexpr Shape sampled = {
+    .frames = 216'000, .hitch_rarity = 30, .threads = 8, .stack_samples = 20, .marks = 50};
+
 class Benchmark {
  public:
   explicit Benchmark(std::vector<std::string> wanted) : wanted_(std::move(wanted)) {
-    write_capture_file(million_, {});
+    CaptureInput::write(million_, {});
   }
 
   void run_all() {
@@ -113,11 +126,32 @@ class Benchmark {
     capture("a hitch in every five frames", {.hitch_rarity = 5});
     capture("a hitch in every five frames, with 16 passes and 64 scopes",
             {.frames = 60'000, .passes = 16, .scopes = 64, .hitch_rarity = 5});
+    capture("timelines of an engine's hour", engine);
+    capture("timelines of 100 frames",
+            {.frames = 100, .passes = 16, .hitch_rarity = 20, .cpu_spans = 10, .threads = 2}, 0);
+    capture("timelines of every frame, and a hitch in five",
+            {.frames = 60'000, .hitch_rarity = 5, .cpu_spans = 10, .threads = 2});
+    capture("timelines of 200 threads",
+            {.frames = 400, .hitch_rarity = 10, .cpu_spans = 20, .threads = 200});
+    capture("timelines of 50,000 scopes, 250 deep",
+            {.frames = 30, .depth = 250, .hitch_rarity = 6, .cpu_spans = 25'000, .threads = 2});
+    capture("stacks of an hour", sampled);
+    capture("stacks of 64 threads, 500 deep", {.frames = 10'000,
+                                               .hitch_rarity = 30,
+                                               .threads = 64,
+                                               .stack_samples = 30,
+                                               .stack_depth = 500,
+                                               .functions = 100'000});
+    capture("stacks of long stalls, and 10,000 marks",
+            {.frames = 10'000, .threads = 16, .stack_samples = 6000, .marks = 10'000});
     other_format("PresentMon", [&] { write_presentmon_file(input_, million); });
     other_format("MangoHud", [&] { write_mangohud_file(input_, million); });
     other_format("a killed stream", [&] { write_partial_file(input_, million); });
     other_format("UTF-16", [&] { write_utf16_copy(input_, million_); });
-    ten_times();
+    folder_of_runs();
+    ten_times("ten times the frames", {});
+    ten_times("ten times the engine's hour", engine);
+    ten_times("ten times the sampled hour", sampled);
   }
 
  private:
@@ -134,25 +168,33 @@ class Benchmark {
     return true;
   }
 
+  static Command tool(const char* name, const std::string& file, Command words = {}) {
+    words.insert(words.begin(), {FRAMELEDGER_TOOL, name, file, "--partial"});
+    return words;
+  }
+
   /// mawk, and then analyze, are first.
   std::vector<Case> commands(const std::string& file, double mawk_target) const {
-    const auto tool = [&file](const char* name, Command words) {
-      words.insert(words.begin(), {FRAMELEDGER_TOOL, name, file, "--partial"});
-      return words;
+    const auto beside_analyze = [](const char* name, Command command, double files = 1) {
+      return Case{name, std::move(command), "analyze", files, 3};
     };
     return {
         {"mawk", {"mawk", "{s+=$2}END{print s}", file}},
-        {"analyze", tool("analyze", {}), "mawk", 1, mawk_target},
-        {"analyze --json", tool("analyze", {"--json"}), "mawk", 1, mawk_target},
-        {"compare", tool("compare", {file}), "analyze", 2, 3},
-        {"report", tool("report", {"-o", output_}), "analyze", 1, 3},
-        {"export csv", tool("export", {"--format", "csv", "-o", output_}), "analyze", 1, 3},
-        {"export trace", tool("export", {"--format", "trace", "-o", output_}), "analyze", 1, 3}};
+        {"analyze", tool("analyze", file), "mawk", 1, mawk_target},
+        beside_analyze("analyze --json", tool("analyze", file, {"--json"})),
+        beside_analyze("analyze --full", tool("analyze", file, {"--full"})),
+        beside_analyze(
+            "a gate on a range",
+            tool("analyze", file, {"--markdown", "--budget", "interval=99", "--from", "0.1"})),
+        beside_analyze("compare", tool("compare", file, {file}), 2),
+        beside_analyze("report", tool("report", file, {"-o", output_})),
+        beside_analyze("export csv", tool("export", file, {"--format", "csv", "-o", output_})),
+        beside_analyze("export trace", tool("export", file, {"--format", "trace", "-o", output_}))};
   }
 
   void capture(const std::string& title, const Shape& shape, double mawk_target = 2.5) const {
-    if (!begin(title, [&] { write_capture_file(input_, shape); })) return;
-    race(commands(input_, mawk_target), 5, output_);
+    if (!begin(title, [&] { CaptureInput::write(input_, shape); })) return;
+    race(commands(input_, mawk_target), 3, output_);
   }
 
   /// A million frames, held against the same as a capture.
@@ -160,22 +202,45 @@ class Benchmark {
   void other_format(const std::string& title, Write write_input) const {
     if (!begin(title, write_input)) return;
     std::vector<Case> cases = commands(input_, 3);
-    cases[0] = {"analyze of a capture", commands(million_, 0)[1].command};
-    cases[1].against = cases[2].against = cases[0].name;
-    race(cases, 5, output_);
+    cases[0] = {"analyze of a capture", tool("analyze", million_)};
+    cases[1].against = cases[0].name;
+    race(cases, 3, output_);
+  }
+
+  void folder_of_runs() const {
+    constexpr int count = 200;
+    const Shape shape = {.frames = 1200, .passes = 16, .hitch_rarity = 100, .cpu_spans = 20};
+    if (!begin("a folder of 200 runs", [&] { CaptureInput::write(input_, shape); })) return;
+    const std::string runs = folder_ / "runs";
+    std::filesystem::create_directory(runs);
+    for (int run = 0; run < count; ++run) {
+      std::filesystem::copy_file(input_, fmt::format("{}/{}.tsv", runs, run));
+    }
+    race({{"analyze of one", tool("analyze", input_)},
+          {"analyze", tool("analyze", runs, {"--budget", "interval=99"}), "analyze of one", count,
+           3},
+          {"compare", tool("compare", runs, {runs}), "analyze of one", 2 * count, 3},
+          {"report", tool("report", runs, {runs, "-o", output_}), "analyze of one", 2 * count, 3}},
+         3, output_);
+    std::filesystem::remove_all(runs);
   }
 
   /// mawk shows how far the machine itself is from linear.
-  void ten_times() const {
-    const auto write_input = [this] { write_capture_file(input_, {.frames = 10'000'000}); };
-    if (!begin("10 million frames", write_input)) return;
-    const std::vector<Case> once = commands(million_, 0);
+  void ten_times(const std::string& title, Shape shape) const {
+    const std::string usual = folder_ / "usual.tsv";
+    const auto write_inputs = [&] {
+      CaptureInput::write(usual, shape);
+      shape.frames *= 10;
+      CaptureInput::write(input_, shape);
+    };
+    if (!begin(title, write_inputs)) return;
+    const std::vector<Case> once = commands(usual, 0);
     const std::vector<Case> tenfold = commands(input_, 0);
     std::vector<Case> cases;
     for (std::size_t i = 0; i < once.size(); ++i) {
       cases.push_back({once[i].name, once[i].command});
       cases.push_back(
-          {once[i].name + ", 10 million", tenfold[i].command, once[i].name, 10, i == 0 ? 0 : 1.25});
+          {once[i].name + ", ten times", tenfold[i].command, once[i].name, 10, i == 0 ? 0 : 1.25});
     }
     race(cases, 3, output_);
   }
