@@ -12,10 +12,6 @@ endif()
 if(WIN32)
   target_sources(frameledger_cli PRIVATE $<IF:$<BOOL:${MSVC}>,utf8.manifest,utf8.rc>)
 endif()
-if(NOT MSVC)
-  # It runs once, and CLI11 takes twice as long to compile at -O2.
-  set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
-endif()
 
 if(FRAMELEDGER_INSTALL)
   install(TARGETS frameledger_cli)
