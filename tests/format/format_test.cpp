@@ -1,8 +1,8 @@
 // Captures in format 1 open for ever, with the same figures. Never write those in 1/ again.
 //
-// layer.tsv is vkcube on lavapipe under the layer, and stacks.tsv a test program with --stacks.
-// port.tsv was made up in the PS5 port's form. The
-// library wrote the others on the fake clock and the fake driver.
+// The two layer captures are vkcube on lavapipe, and profiler.tsv is the engine example there. The
+// two with stacks are of a test program. port.tsv was made up in the PS5 port's form. The library
+// wrote the others on the fake clock and the fake driver.
 #include <nlohmann/json.hpp>
 
 #include "support/catch.hpp"
@@ -80,6 +80,24 @@ TEST_CASE("a capture with a timeline opens, whole or from a killed stream") {
                  {"/hitch_causes/0/state", "blocked"}});
 }
 
+TEST_CASE("the profiler's capture opens, with nested passes and several threads") {
+  check_figures("profiler.tsv", {{"/frames", 6},
+                                 {"/gpu/passes/2/path", {"shadows", "cascade 0"}},
+                                 {"/gpu/passes/2/per_frame/mean_ms", 4.957546},
+                                 {"/scopes/5/thread", "worker"},
+                                 {"/scopes/5/samples", 18},
+                                 {"/hitch_causes/0/name", "load_assets"}});
+}
+
+TEST_CASE("a capture whose passes were thinned opens") {
+  check_figures("thinned.tsv", {{"/frames", 120},
+                                {"/gpu/frame/samples", 120},
+                                {"/gpu/passes/0/samples", 60},
+                                {"/gpu/passes/1/runs_per_frame", 2.0},
+                                {"/gpu/passes/1/per_frame/max_ms", 9.1},
+                                {"/gpu/passes/2/mean_ms", 0.3}});
+}
+
 TEST_CASE("a flight recorder's capture opens") {
   check_figures("flight.tsv", {{"/frames", 16},
                                {"/seconds", 0.23},
@@ -94,6 +112,22 @@ TEST_CASE("a capture from the layer opens") {
                               {"/phases/present/max_ms", 72.652976},
                               {"/gpu/busy/samples", 12},
                               {"/gpu/busy/max_ms", 16.916511}});
+}
+
+TEST_CASE("a capture from the layer opens with its unlabelled passes, threads and marks") {
+  check_figures("layer-passes.tsv", {{"/frames", 30},
+                                     {"/marks/0/name", "lag"},
+                                     {"/gpu/passes/0/name", "500x500 BGRA8+D16"},
+                                     {"/gpu/passes/0/draws", 1},
+                                     {"/threads/0/running_ms", 12.770621},
+                                     {"/hitch_causes/1/kind", "scheduler"}});
+}
+
+TEST_CASE("a capture with the stacks of ordinary frames opens") {
+  check_figures("even-stacks.tsv", {{"/frames", 30},
+                                    {"/functions/0/name", "usual_work"},
+                                    {"/functions/0/line", 37},
+                                    {"/functions/0/own_percent", 60.7843}});
 }
 
 TEST_CASE("a capture with stacks opens") {
