@@ -6,12 +6,12 @@
 #include <sstream>
 
 #include "analysis/error.hpp"
-#include "analysis/full_text.hpp"
 #include "analysis/text.hpp"
 #include "analysis/write/export.hpp"
 #include "analysis/write/json.hpp"
 #include "analysis/write/markdown.hpp"
 #include "analysis/write/report.hpp"
+#include "analysis/write/terminal_text.hpp"
 
 using namespace frameledger::analysis;
 
@@ -36,19 +36,54 @@ std::string written(const Capture& capture, Write write) {
   return text;
 }
 
+void check_document(const Document& document) {
+  require_printable(to_text(document, {.full = true}));
+  require(to_markdown(document).find("<script") == std::string::npos,
+          "a comment has no markup of the user's");
+}
+
+void check_page(const std::string& page) {
+  require(page.find("<script") == std::string::npos, "the page has no script");
+}
+
+/// On those of the names in the seeds that the capture has.
+std::vector<Budget> budgets_for(const Summary& summary) {
+  std::vector<Budget> budgets;
+  for (const char* text : {"interval=9", "cpu_work:mean=1", "gpu:max=1", "a:max=1", "<script>=1"}) {
+    try {
+      check_budgets(summary, {parse_budget(text)});
+      budgets.push_back(parse_budget(text));
+    } catch (const Error& error) {
+      require_printable(error.what());
+    }
+  }
+  return budgets;
+}
+
+void exercise_as_runs(const Summary& summary) {
+  ManyRuns many("runs");
+  const std::vector<Budget> budgets = budgets_for(summary);
+  for (int run = 0; run < 2; ++run) many.add(summary, budgets);
+  check_document(document_of(summary, many.budgets(), &many));
+  require(nlohmann::json::accept(to_json(many, summary)), "the summary of runs is JSON");
+
+  const Runs run(summary.capture);
+  const Comparison comparison = compare(run, run, 0.0);
+  require(!comparison.regressed(), "a capture is no worse than itself");
+  check_document(document_of(comparison));
+  require(nlohmann::json::accept(to_json(comparison)), "the comparison is JSON");
+  check_page(to_html(comparison, summary, summary, tables_of(many)));
+}
+
 }  // namespace
 
 void exercise(const Capture& capture) {
   const Summary summary = summarize(capture);
-  const Runs run(capture);
-  const Comparison comparison = compare(run, run, 0.0);
-  require(!comparison.regressed(), "a capture is no worse than itself");
-  require_printable(full_text(summary) + full_text(comparison));
-  require(to_markdown(document_of(summary, {})).find("<script") == std::string::npos,
-          "a comment has no markup of the user's");
+  check_document(document_of(summary, {}));
   require(nlohmann::json::accept(to_json(summary)), "the summary is JSON");
   require(nlohmann::json::accept(written(capture, write_trace)), "the trace is JSON");
-  require(to_html(summary).find("<script") == std::string::npos, "the page has no script");
+  check_page(to_html(summary));
+  exercise_as_runs(summary);
 
   const std::string csv = written(capture, write_frames_csv) + written(capture, write_spans_csv);
   require(static_cast<std::size_t>(std::count(csv.begin(), csv.end(), '\n')) ==
