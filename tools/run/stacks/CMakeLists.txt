@@ -4,7 +4,11 @@ if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64)$" OR NOT CMAKE_SIZEOF_VOI
 endif()
 
 find_package(Threads REQUIRED)
-find_path(FRAMELEDGER_LIBDW_HEADERS elfutils/libdwfl.h DOC "elfutils: libdw-dev" REQUIRED)
+find_path(FRAMELEDGER_LIBDW_HEADERS elfutils/libdwfl.h DOC "elfutils: libdw-dev")
+if(NOT FRAMELEDGER_LIBDW_HEADERS)
+  message(FATAL_ERROR "`frameledger run` needs elfutils' libdw, which is libdw-dev on Debian. "
+    "Install it, or configure with -DFRAMELEDGER_BUILD_RUN=OFF.")
+endif()
 find_library(FRAMELEDGER_LIBDW dw REQUIRED)
 find_library(FRAMELEDGER_LIBELF elf REQUIRED)
 
