@@ -188,3 +188,14 @@ TEST_CASE("frequent stalls do not hide the limit of the other frames") {
   }
   CHECK(Said(text).limit() == "gpu");
 }
+
+TEST_CASE("where rare stalls take much of the time, the verdict has the other frames' figures") {
+  CaptureText text;
+  for (int i = 0; i < 10; ++i) {
+    text.add({.prepare = 1, .wait = 7, .gpu = 7.9}, 19).add({.prepare = 150, .gpu = 7.9});
+  }
+  const Said said(text);
+  CHECK(said.limit() == "gpu");
+  CHECK(said.at("/verdict/interval_ms") == Approx(8));
+  CHECK(said.at("/verdict/gpu_headroom_ms") == Approx(0.1));
+}

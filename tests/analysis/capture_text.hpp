@@ -54,7 +54,9 @@ struct CaptureText {
     std::string rows =
         "frame\tinterval_ns\toutside_ns\ttexture_ns\tprepare_ns\tend_ns\tsubmit_ns\tpresent_ns\t"
         "wait_ns\tpresent_interval_ns\tpresent_calls";
-    for (const auto& column : more) rows += "\t" + column.first + "_ns";
+    for (const auto& column : more) {
+      rows += "\t" + column.first + (column.first.starts_with("counter_") ? "" : "_ns");
+    }
     std::string spans;
     int span_count = 0;
     long long elapsed = 0;

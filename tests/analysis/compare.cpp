@@ -133,3 +133,13 @@ TEST_CASE("a few frames show a plain regression, but not one within their noise"
   CHECK(compare(run(10, 0.1), run(15, -0.1), 10).gate == Gate::tripped);
   CHECK(compare(run(10, 0.5), run(11, -0.5), 0).gate != Gate::tripped);
 }
+
+TEST_CASE("a phase that neither side marked has no row") {
+  const Runs base(CaptureText().add({.prepare = 5, .wait = 1}, 100).read());
+  const Runs changed(CaptureText().add({.prepare = 5, .submit = 1, .wait = 1}, 100).read());
+  std::vector<std::string> names;
+  for (const Table::Row& row : change_table(compare(base, changed), Measure::phase, 9).rows) {
+    names.push_back(row.cells.at(0));
+  }
+  CHECK(names == std::vector<std::string>{"prepare", "submit", "wait"});
+}

@@ -31,12 +31,6 @@ CaptureText limited(double work_ms, double limiter_jitter_ms) {
   return text;
 }
 
-template <class Text>
-BudgetResult budget_on(const Text& text, const char* budget) {
-  const Capture capture = text.read();
-  return check_budgets(summarize(capture), {parse_budget(budget)}).at(0);
-}
-
 Gate gate_on(const CaptureText& base, const CaptureText& changed, const char* limit) {
   return compare(Runs(base.read()), Runs(changed.read()), parse_limits({limit})).gate;
 }

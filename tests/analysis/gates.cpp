@@ -24,11 +24,6 @@ Runs scene(int runs, unsigned seed, double from = 0, double to = 0, double facto
 
 Runs steady(const TestFrame& frame) { return Runs(CaptureText().add(frame, 300).read()); }
 
-BudgetResult budget_on(const CaptureText& text, const char* budget) {
-  const Capture capture = text.read();
-  return check_budgets(summarize(capture), {parse_budget(budget)}).at(0);
-}
-
 const TestFrame timed{.prepare = 2, .wait = 8, .gpu = 3, .spans = {{"shadow", 1}, {"main", 2}}};
 
 }  // namespace

@@ -92,6 +92,8 @@ TEST_CASE("a steady rate that drifts is not taken for an uncommon display") {
 TEST_CASE("a toolkit that waits for the compositor is never said to pace itself") {
   CHECK(Said(toolkit(17.31), 58).limit() == "display");
   CHECK(Said(toolkit(16.667)).limit() == "display");
+  CHECK_THAT(Said(toolkit(16.667)).reason(), contains("would look the same"));
+  CHECK_THAT(Said(Vsync(60, 5, spikes(1)).text).reason(), !contains("would look the same"));
   const Said unknown(toolkit(17.31));
   CHECK(unknown.limit() == "unknown");
   CHECK_THAT(unknown.reason(), contains("compositor") && contains("--refresh-hz"));

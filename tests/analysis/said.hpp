@@ -34,6 +34,13 @@ struct Said {
   std::string reason() const { return json.at("verdict").at("reason"); }
 };
 
+template <class Text>
+frameledger::analysis::BudgetResult budget_on(const Text& source, const char* budget) {
+  using namespace frameledger::analysis;
+  const Capture capture = source.read();
+  return check_budgets(summarize(capture), {parse_budget(budget)}).at(0);
+}
+
 /// Even noise from -1 to 1, the same with every standard library.
 class Jitter {
  public:

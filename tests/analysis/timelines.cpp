@@ -1,5 +1,6 @@
 // What is made of the CPU table: scopes as a tree, causes, spikes, limits and the trace.
 #include "analysis/budget.hpp"
+#include "analysis/limits.hpp"
 #include "analysis/write/export.hpp"
 #include "said.hpp"
 #include "timeline_text.hpp"
@@ -24,10 +25,6 @@ TimelineText& add_update(TimelineText& text, double more = 0, std::size_t count 
 TimelineText updates(double more, std::size_t count) {
   TimelineText text;
   return add_update(text, more, count);
-}
-
-BudgetResult budget_on(const Capture& capture, const char* budget) {
-  return check_budgets(summarize(capture), {parse_budget(budget)}).at(0);
 }
 
 }  // namespace
@@ -65,9 +62,8 @@ TEST_CASE("slow frames that were kept out of turn move no mean") {
   CHECK(said.at("/scopes/1/per_frame/samples") == 50);
   CHECK(said.at("/scopes/1/per_frame/max_ms") == 32);
   CHECK_THAT(said.text, contains("10 hitches, +30 ms, every 40 frames: update > physics"));
-  const Capture capture = text.read();
-  CHECK(budget_on(capture, "physics:max=40").outcome == Gate::passed);
-  CHECK(budget_on(capture, "job:max=40").outcome == Gate::cannot_tell);
+  CHECK(budget_on(text, "physics:max=40").outcome == Gate::passed);
+  CHECK(budget_on(text, "job:max=40").outcome == Gate::cannot_tell);
 }
 
 TEST_CASE("a scope that crosses frames is one run, and one slice of the trace") {
@@ -151,19 +147,19 @@ TEST_CASE("budgets and comparisons work on scopes and counters") {
   const auto with_draws = [](double more, int draws) {
     TimelineText text = updates(more, 100);
     for (TestFrame& frame : text.rows.frames) frame.more["counter_draws"] = draws / 1e6;
-    return read_text(replaced(text.text(), "counter_draws_ns", "counter_draws"));
+    return text;
   };
-  const Capture base = with_draws(0, 100);
+  const TimelineText base = with_draws(0, 100);
   CHECK(budget_on(base, "physics=1.9").outcome == Gate::tripped);
   CHECK(budget_on(base, "scope:update>physics:max=2").outcome == Gate::passed);
   CHECK(budget_on(base, "draws=99").outcome == Gate::tripped);
   CHECK(budget_on(base, "counter:draws:max=100").measured == 100);
 
-  const Runs before(base);
-  const Comparison slower = compare(before, Runs(with_draws(1, 100)));
-  CHECK(slower.detail.value().path == std::vector<std::string>{"update", "physics"});
+  const Runs before(base.read());
+  const Comparison slower = compare(before, Runs(with_draws(1, 100).read()));
+  CHECK(slower.detail.value().path == NamePath("update").child("physics"));
   const auto gate = [&](const char* limit, double more, int draws) {
-    return compare(before, Runs(with_draws(more, draws)), parse_limits({limit})).gate;
+    return compare(before, Runs(with_draws(more, draws).read()), parse_limits({limit})).gate;
   };
   CHECK(gate("physics=40", 1, 100) == Gate::tripped);
   CHECK(gate("physics=60%", 1, 100) == Gate::passed);
@@ -190,6 +186,20 @@ TEST_CASE("a capture with timelines that is cut at any byte has no wrong figure"
   CHECK(read_text(resaved(text, '\t', ';', "\"")).scopes.spans.size() == 21);
   CHECK_THAT(refusal(replaced(text, "\twait\tvk", "\tnap\tvk")),
              contains("'nap' in column 'kind'"));
+}
+
+TEST_CASE("timelines past a limit are refused by that limit") {
+  const std::string text = updates(0, 3).text();
+  CHECK_THAT(refusal(replaced(text, "\n2\t2\t1\t", "\n2\t2\t256\t")),
+             contains("deeper than the limit of 255"));
+  CHECK_THAT(refusal(replaced(text, "physics", std::string(limits::label_bytes + 1, 'x'))),
+             contains("label is longer than the limit"));
+  std::string names;
+  for (std::size_t name = 0; name <= limits::scopes; ++name) {
+    names += "2\t2\t1\tscope\t" + std::to_string(name) + "\t0\t0\n";
+  }
+  CHECK_THAT(refusal(replaced(text, "cpu_spans=21", "cpu_spans=2000000") + names),
+             contains("more CPU scopes than the limit of 1000000"));
   CHECK_THAT(refusal(replaced(text, "\n2\t2\t1\t", "\n2\t65536\t1\t")),
              contains("over the limit of 65535"));
   CHECK_THAT(refusal(replaced(text, "cpu_spans=21", "cpu_spans=1000000001")),
@@ -216,4 +226,18 @@ TEST_CASE("small spikes are not listed beside hitches that cost far more") {
   CHECK(Said(text).json["spikes"].size() == 1);
   text.add({.prepare = 500}, {{"load", 0, 490}}).add({.prepare = 10}, {{"audio", 0, 0.2}}, 40);
   CHECK(Said(text).json["spikes"].empty());
+}
+
+TEST_CASE("a cause that lies deep takes one line, and its whole path is in the JSON") {
+  const auto nested = [](double ms) {
+    std::vector<TestScope> scopes;
+    for (int depth = 1; depth <= 200; ++depth)
+      scopes.push_back({std::to_string(depth), 0, ms, depth});
+    return scopes;
+  };
+  TimelineText text;
+  text.add({.prepare = 10}, nested(1), 20).add({.prepare = 30}, nested(21));
+  const Said said(text.add({.prepare = 10}, nested(1), 20));
+  CHECK_THAT(said.text, contains("1 hitch, +20 ms: 1 > 2 > ... > 197 > 198 > 199 > 200\n"));
+  CHECK(said.json["hitch_causes"][0]["path"].size() == 200);
 }

@@ -199,7 +199,10 @@ TEST_CASE("damaged and oversized stack tables are refused with the cause") {
       {"\n9\t2\t1\t", "\n99\t2\t1\t", "has no row"},
       {"\twaiting\t", "\tdancing\t", "column 'activity'"},
       {"finish_jobs", std::string(1025, 'x'), "at most 1024 bytes"},
-      {"stacks=3", "stacks=4000001", "over the limit"},
+      {"stacks=3", "stacks=4000001", "over the limit of 4000000"},
+      {"stack_functions=3", "stack_functions=100001", "over the limit of 100000"},
+      {"stack_samples=1", "stack_samples=200000001", "over the limit of 200000000"},
+      {"thread 1", std::string(1025, 'x'), "at most 1024 bytes"},
   }));
   std::string text = StackText().hitch({join}).text();
   CHECK_THAT(refusal(text.replace(text.find(from), from.size(), to)), contains(message));

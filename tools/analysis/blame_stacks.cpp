@@ -24,7 +24,8 @@ class StackBlame {
         hitches_(hitches),
         plumbing_(stacks_),
         stalls_(capture, plumbing_, is_hitch, hitches),
-        ordinary_(stacks_, plumbing_) {
+        ordinary_(stacks_, plumbing_),
+        shares_(stacks_.functions.size()) {
     for (const StackSample& sample : stacks_.samples) {
       if (sample.is_even() && !is_hitch[sample.row]) ordinary_.add(sample, 1);
     }
@@ -58,12 +59,12 @@ class StackBlame {
   /// A stall speaks for itself where it has many samples, and other stalls do not explain them.
   std::optional<std::uint32_t> main_function(const FunctionTimes& times) const {
     return times.innermost([&](std::uint32_t function, double share) {
-      const auto in_all = shares_.find(function);
-      const double usual_share = in_all != shares_.end() ? in_all->second.share() : share;
+      const Votes& in_all = shares_[function];
+      const double usual_share = in_all.count > 0 ? in_all.share() : share;
       if (share >= least_share_of_excess && usual_share >= main_share) return true;
       if (times.samples() < 12 || share < 0.55) return false;
       const double error = std::sqrt(usual_share * (1 - usual_share) / times.samples());
-      return in_all == shares_.end() || in_all->second.count < 3 || share > usual_share + 3 * error;
+      return in_all.count < 3 || share > usual_share + 3 * error;
     });
   }
 
@@ -78,16 +79,16 @@ class StackBlame {
     if (samples == Samples::sure || !main || known_.contains(*main)) return main;
     // A short stall in a known function may show only one of its callees.
     const auto known = times.innermost([this](std::uint32_t function, double share) {
-      return share >= main_share && known_.contains(function) && shares_.contains(function) &&
+      return share >= main_share && known_.contains(function) && shares_[function].count > 0 &&
              stacks_.functions[function].name != "main";
     });
     return known ? known : is_rare(*main) ? main : std::nullopt;
   }
 
   Cause cause_of(const FunctionTimes& times, std::uint32_t function) const {
-    const StackSample& typical = times.typical_sample(function);
-    const Stack& call = *times.call_of(function, typical.stack);
     const FunctionTime& time = times.all().at(function);
+    const StackSample& typical = *time.typical;
+    const Stack& call = *times.call_of(function, typical.stack);
     Cause cause{Cause::Kind::function, stacks_.functions[function].name, time.ns};
     for (const Stack* each : stacks_.path_to(typical.stack)) {
       cause.path.push_back(stacks_.functions[each->function].name);
@@ -142,8 +143,8 @@ class StackBlame {
   const std::vector<Hitch>& hitches_;
   Plumbing plumbing_;
   Stalls stalls_;
-  FunctionTimes ordinary_;  ///< Its "times" count samples.
-  std::map<std::uint32_t, Votes> shares_;
+  FunctionTimes ordinary_;     ///< Its "times" count samples.
+  std::vector<Votes> shares_;  ///< By function.
   std::set<std::uint32_t> known_;
 };
 

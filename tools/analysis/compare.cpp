@@ -32,7 +32,7 @@ struct Paired {
 /// that never is hides work that grew, so then known work is a check of its own.
 void choose_cpu_work(const Runs& base, const Runs& changed, std::vector<Paired>& all) {
   const auto find = [&all](const char* name) {
-    return std::ranges::find(all, SeriesName{Measure::check, 0, {name}},
+    return std::ranges::find(all, check_named(name),
                              [](const Paired& paired) { return *paired.name; });
   };
   const auto known = find("known_cpu_work");
@@ -136,9 +136,9 @@ bool is_called(const SeriesName& series, std::string_view name) {
   const std::string_view scope = without_prefix(name, "scope");
   switch (series.measure) {
     case Measure::pass:
-      return ends_path(without_prefix(name, "pass"), series.path);
+      return ends_path(without_prefix(name, "pass"), series.path.names());
     case Measure::scope:
-      return ends_path(scope, series.path);
+      return ends_path(scope, series.path.names());
     case Measure::counter:
       return series.name() == without_prefix(name, "counter");
     default:
@@ -177,7 +177,7 @@ class Checker {
   }
 
   /// After the checks. `all` and the comparison's changes are in the same order.
-  void check_named(const Limits::Named& limit, const std::vector<Paired>& all) {
+  void check_limit(const Limits::Named& limit, const std::vector<Paired>& all) {
     std::optional<Comparison::NamedGate> worst;
     for (std::size_t i = 0; i < all.size(); ++i) {
       const Change& change = result_.changes[i];
@@ -317,10 +317,10 @@ Limits parse_limits(const std::vector<std::string>& texts) {
 
 std::string display_name(const SeriesName& series) {
   if (series.measure != Measure::check) {
-    return printable_nesting(series.path) + (series.queue == 0 ? ""
-                                             : series.measure == Measure::scope
-                                                 ? " (other threads)"
-                                                 : fmt::format(" (queue {})", series.queue));
+    return printable_nesting(series.path.names()) +
+           (series.queue == 0                  ? ""
+            : series.measure == Measure::scope ? " (other threads)"
+                                               : fmt::format(" (queue {})", series.queue));
   }
   if (series.name() == "interval") return "mean interval";
   if (series.name() == "interval_p99") return "p99 interval";
@@ -349,7 +349,7 @@ Comparison compare(const Runs& base, const Runs& changed, const Limits& limits) 
     if (is_check) checker.check(paired, change);
   }
   if (!limits.checks && limits.any()) result.gate = Gate::passed;
-  for (const Limits::Named& limit : limits.named) checker.check_named(limit, all);
+  for (const Limits::Named& limit : limits.named) checker.check_limit(limit, all);
   name_cause(result);
   return result;
 }

@@ -28,23 +28,12 @@ double square(double value) { return value * value; }
 /// The means of `measure(value)` over equal blocks of the `samples` values that are not absent.
 template <class Measure>
 std::vector<double> block_means(const Column& values, std::size_t samples, Measure measure) {
-  const std::size_t blocks = std::min(Pooled::block_count, samples);
-  std::vector<double> means;
-  if (blocks < least_blocks) return means;
+  BlockMeans blocks(samples);
   std::size_t seen = 0;
-  std::size_t block_start = 0;
-  std::size_t block_end = samples / blocks;
-  double sum = 0;
   for (const std::int64_t value : values) {
-    if (value == absent) continue;
-    sum += measure(value);
-    if (++seen < block_end) continue;
-    means.push_back(sum / static_cast<double>(block_end - block_start));
-    sum = 0;
-    block_start = block_end;
-    block_end = samples * (means.size() + 1) / blocks;
+    if (value != absent) blocks.add(seen++, measure(value));
   }
-  return means;
+  return blocks.estimate().blocks;
 }
 
 struct MeanError {
@@ -267,28 +256,35 @@ std::optional<Estimate> estimate_p99(const Column& values) {
   return estimate;
 }
 
-SparseMean::SparseMean(const Column& rows)
-    : rows_(rows), sums_(std::min(Pooled::block_count, rows.size())) {}
+BlockMeans::BlockMeans(std::size_t samples)
+    : samples_(samples), sums_(std::min(Pooled::block_count, samples)) {}
+
+Rows BlockMeans::samples_in(std::size_t block) const {
+  const auto start = [this](std::uint64_t of) { return std::size_t(of * samples_ / sums_.size()); };
+  return {start(block), start(block + 1)};
+}
+
+void BlockMeans::move_to(std::size_t sample) {
+  block_ = std::size_t(((std::uint64_t{sample} + 1) * sums_.size() - 1) / samples_);
+  current_ = samples_in(block_);
+}
+
+Estimate BlockMeans::estimate() const {
+  Estimate estimate{std::accumulate(sums_.begin(), sums_.end(), 0.0) /
+                    static_cast<double>(samples_)};
+  for (std::size_t i = 0; sums_.size() >= least_blocks && i < sums_.size(); ++i) {
+    estimate.blocks.push_back(sums_[i] / static_cast<double>(samples_in(i).size()));
+  }
+  return estimate;
+}
 
 void SparseMean::add(const Column& rows, const Column& values) {
   auto place = rows_.begin();
   for (std::size_t i = 0; i < rows.size(); ++i) {
     place = std::lower_bound(place, rows_.end(), rows[i]);
     if (place == rows_.end()) return;
-    const auto count = static_cast<std::size_t>(place - rows_.begin()) + 1;
-    sums_[(count * sums_.size() - 1) / rows_.size()] += static_cast<double>(values[i]);
+    blocks_.add(static_cast<std::size_t>(place - rows_.begin()), static_cast<double>(values[i]));
   }
-}
-
-Estimate SparseMean::estimate() const {
-  const std::size_t blocks = sums_.size();
-  Estimate estimate{std::accumulate(sums_.begin(), sums_.end(), 0.0) /
-                    static_cast<double>(rows_.size())};
-  for (std::size_t i = 0; blocks >= least_blocks && i < blocks; ++i) {
-    const std::size_t size = rows_.size() * (i + 1) / blocks - rows_.size() * i / blocks;
-    estimate.blocks.push_back(sums_[i] / static_cast<double>(size));
-  }
-  return estimate;
 }
 
 void Pooled::add(const Estimate& run) {

@@ -23,18 +23,40 @@ struct Estimate {
 std::optional<Estimate> estimate_mean(const Column& values);
 std::optional<Estimate> estimate_p99(const Column& values);
 
+/// The means of up to 60 equal blocks of samples.
+class BlockMeans {
+ public:
+  explicit BlockMeans(std::size_t samples);
+  /// Adds to one of the samples, which start as 0.
+  void add(std::size_t sample, double value) {
+    if (sample < current_.first || sample >= current_.last) move_to(sample);
+    sums_[block_] += value;
+  }
+  /// Their mean, and those of the blocks.
+  Estimate estimate() const;
+
+ private:
+  Rows samples_in(std::size_t block) const;
+  void move_to(std::size_t sample);
+
+  std::size_t samples_;
+  std::vector<double> sums_;
+  std::size_t block_ = 0;
+  Rows current_;
+};
+
 /// The mean, over some rows, of values that most of them may lack. Those count as 0.
 class SparseMean {
  public:
   /// `rows` are in order, are not empty, and outlive this.
-  explicit SparseMean(const Column& rows);
+  explicit SparseMean(const Column& rows) : rows_(rows), blocks_(rows.size()) {}
   /// The values of some of the rows, in order.
   void add(const Column& rows, const Column& values);
-  Estimate estimate() const;
+  Estimate estimate() const { return blocks_.estimate(); }
 
  private:
   const Column& rows_;
-  std::vector<double> sums_;  ///< For each block.
+  BlockMeans blocks_;
 };
 
 /// One figure over any number of runs, in the memory of one.

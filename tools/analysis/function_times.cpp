@@ -1,7 +1,8 @@
 #include "analysis/function_times.hpp"
 
 #include <algorithm>
-#include <set>
+#include <map>
+#include <utility>
 
 #include "analysis/text.hpp"
 
@@ -9,20 +10,22 @@ namespace frameledger::analysis {
 
 void FunctionTimes::add(const StackSample& sample, double ns) {
   if (ns <= 0) return;
-  parts_.push_back({&sample, ns});
+  ++parts_;
   ns_ += ns;
   samples_ += sample.samples * std::min(1.0, ns / static_cast<double>(sample.duration_ns));
-  const std::vector<const Stack*> calls = plumbing_->calls_of_interest(sample.stack);
-  std::set<std::uint32_t> seen;  // A recursive function counts once.
-  for (std::size_t depth = calls.size(); depth-- > 0;) {
-    const std::uint32_t function = stacks_->functions[calls[depth]->function].same_as;
-    if (!seen.insert(function).second) continue;
-    FunctionTime& time = functions_[function];
+  const double stack_ns = ns_by_stack_[sample.stack] += ns;
+  double own_ns = ns;
+  plumbing_->for_each_call(sample.stack, [&](const Plumbing::Call& call) {
+    FunctionTime& time = functions_[call.function];
+    if (std::exchange(time.last_part, parts_) == parts_) return;  // Recursion counts once.
     time.ns += ns;
-    time.depth_ns += ns * static_cast<double>(depth);
-    if (depth + 1 == calls.size()) time.own_ns += ns;
+    time.depth_ns += ns * call.depth;
+    time.own_ns += std::exchange(own_ns, 0);
     if (is_blocked(sample.activity)) time.blocked_ns += ns;
-  }
+    if (stack_ns <= time.typical_ns) return;
+    time.typical = &sample;
+    time.typical_ns = stack_ns;
+  });
 }
 
 const Stack* FunctionTimes::call_of(std::uint32_t function, std::uint32_t stack) const {
@@ -33,32 +36,19 @@ const Stack* FunctionTimes::call_of(std::uint32_t function, std::uint32_t stack)
   return nullptr;
 }
 
-const StackSample& FunctionTimes::typical_sample(std::uint32_t function) const {
-  std::map<std::uint32_t, double> by_stack;
-  Part most{nullptr, 0};
-  for (const Part& part : parts_) {
-    if (call_of(function, part.sample->stack) == nullptr) continue;
-    const double ns = by_stack[part.sample->stack] += part.ns;
-    if (ns > most.ns) most = {part.sample, ns};
-  }
-  return *most.sample;
-}
-
-std::optional<std::uint32_t> FunctionTimes::innermost_of(
-    std::vector<std::uint32_t> functions) const {
-  if (functions.empty()) return std::nullopt;
-  std::stable_sort(functions.begin(), functions.end(), [this](std::uint32_t a, std::uint32_t b) {
-    return functions_.at(a).depth() > functions_.at(b).depth();
+std::optional<std::uint32_t> FunctionTimes::innermost_of(std::vector<Candidate> candidates) const {
+  if (candidates.empty()) return std::nullopt;
+  const std::uint32_t deepest = std::min_element(candidates.begin(), candidates.end())->second;
+  const std::string& library = stacks_->functions[deepest].library;
+  const bool gives_way = library.find(".so") != std::string::npos ||
+                         to_lower(library).ends_with(".dll") || library.starts_with('[');
+  if (!gives_way) return deepest;
+  std::erase_if(candidates, [&](const Candidate& each) {
+    const StackFunction& function = stacks_->functions[each.second];
+    return !function.has_symbol || (function.library != library && !library.starts_with('['));
   });
-  const std::string& library = stacks_->functions[functions.front()].library;
-  const bool is_library =
-      library.find(".so") != std::string::npos || to_lower(library).ends_with(".dll");
-  const auto named = std::find_if(functions.begin(), functions.end(), [&](std::uint32_t each) {
-    const StackFunction& function = stacks_->functions[each];
-    return function.has_symbol && (function.library == library || library.starts_with('['));
-  });
-  const bool gives_way = is_library || library.starts_with('[');
-  return gives_way && named != functions.end() ? *named : functions.front();
+  return candidates.empty() ? deepest
+                            : std::min_element(candidates.begin(), candidates.end())->second;
 }
 
 EvenProfile even_profile(const Stacks& stacks) {
@@ -86,7 +76,7 @@ EvenProfile even_profile(const Stacks& stacks) {
   ranked.resize(std::min(ranked.size(), most_functions));
   for (const auto& [rank, function] : ranked) {
     const FunctionTime& time = times.all().at(function);
-    const Stack& call = *times.call_of(function, times.typical_sample(function).stack);
+    const Stack& call = *times.call_of(function, time.typical->stack);
     profile.functions.push_back({&stacks.functions[call.function], call.line,
                                  time.own_ns / times.ns(), time.ns / times.ns(),
                                  time.blocked_ns / times.ns()});

@@ -1,7 +1,7 @@
 // Sampled time, added up by function.
 #pragma once
 
-#include <map>
+#include <unordered_map>
 
 #include "analysis/plumbing.hpp"
 
@@ -12,6 +12,10 @@ struct FunctionTime {
   double own_ns = 0;  ///< with only the plumbing that it calls
   double blocked_ns = 0;
   double depth_ns = 0;  ///< `ns`, weighted by how many callers it had
+  /// A sample of the stack in which it spent most time, and that time.
+  const StackSample* typical = nullptr;
+  double typical_ns = 0;
+  std::size_t last_part = 0;  ///< that was added to it, from 1
 
   double depth() const { return depth_ns / ns; }
 };
@@ -30,33 +34,33 @@ class FunctionTimes {
   /// `ns` is how much of the sample counts.
   void add(const StackSample& sample, double ns);
 
-  const std::map<std::uint32_t, FunctionTime>& all() const { return functions_; }
+  const std::unordered_map<std::uint32_t, FunctionTime>& all() const { return functions_; }
   double ns() const { return ns_; }
   double samples() const { return samples_; }
 
   /// Where the stack passes through the function, the innermost time. Null if it does not.
   const Stack* call_of(std::uint32_t function, std::uint32_t stack) const;
-  /// A sample of the stack in which the function spent most time.
-  const StackSample& typical_sample(std::uint32_t function) const;
 
   /// The innermost function for which `is_main(function, its share of the time)` holds. One of a
   /// library's own, with no symbol, gives way to the entry point that led to it.
   template <class IsMain>
   std::optional<std::uint32_t> innermost(IsMain is_main) const {
-    std::vector<std::uint32_t> main;
+    std::vector<Candidate> main;
     for (const auto& [function, time] : functions_) {
-      if (is_main(function, time.ns / ns_)) main.push_back(function);
+      if (is_main(function, time.ns / ns_)) main.emplace_back(-time.depth(), function);
     }
     return innermost_of(std::move(main));
   }
 
  private:
-  std::optional<std::uint32_t> innermost_of(std::vector<std::uint32_t> functions) const;
+  using Candidate = std::pair<double, std::uint32_t>;  ///< The deepest function is the least.
+  std::optional<std::uint32_t> innermost_of(std::vector<Candidate> candidates) const;
 
   const Stacks* stacks_;
   const Plumbing* plumbing_;
-  std::map<std::uint32_t, FunctionTime> functions_;
-  std::vector<Part> parts_;
+  std::unordered_map<std::uint32_t, FunctionTime> functions_;
+  std::unordered_map<std::uint32_t, double> ns_by_stack_;
+  std::size_t parts_ = 0;
   double ns_ = 0;
   double samples_ = 0;
 };

@@ -1,6 +1,7 @@
 #include "analysis/overruns.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace frameledger::analysis {

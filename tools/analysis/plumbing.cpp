@@ -42,9 +42,9 @@ bool is_run_time_function(const StackFunction& function) {
                       {"/include/c++/", "/usr/lib/gcc/", "/lib/clang/", "-gnu/bits/", "-gnu/c++/"});
 }
 
-}  // namespace
+enum class Kind : std::uint8_t { program, run_time, clock, clock_wrapper, graphics };
 
-Plumbing::Kind Plumbing::kind_of(const StackFunction& function) {
+Kind kind_of(const StackFunction& function) {
   const std::string library = to_lower(function.library);
   const std::string name = to_lower(function.name);
   if (library == "[vdso]") return Kind::clock;
@@ -66,27 +66,37 @@ Plumbing::Kind Plumbing::kind_of(const StackFunction& function) {
   return tells_time ? Kind::clock_wrapper : Kind::program;
 }
 
-Plumbing::Plumbing(const Stacks& stacks) : stacks_(stacks) {
-  for (const StackFunction& function : stacks.functions) kinds_.push_back(kind_of(function));
-}
+/// Whose code the calls of a stack have reached.
+enum class Place : std::uint8_t { start, program, driver_thread, called_driver };
 
-std::vector<const Stack*> Plumbing::calls_of_interest(std::uint32_t stack) const {
-  std::vector<const Stack*> calls;
-  bool is_in_program = false;
-  bool is_driver_thread = false;
-  for (const Stack* call : stacks_.path_to(stack)) {
-    const Kind kind = kinds_[call->function];
-    if (kind == Kind::graphics && is_in_program) break;
-    is_driver_thread |= kind == Kind::graphics;
-    if (kind == Kind::clock && !calls.empty() &&
-        kinds_[calls.back()->function] == Kind::clock_wrapper) {
-      calls.pop_back();
+}  // namespace
+
+Plumbing::Plumbing(const Stacks& stacks)
+    : calls_(stacks.stacks.size()), innermost_(stacks.stacks.size()) {
+  std::vector<Kind> kinds(stacks.functions.size());
+  std::transform(stacks.functions.begin(), stacks.functions.end(), kinds.begin(), kind_of);
+  std::vector<Place> places(stacks.stacks.size());
+  for (std::uint32_t at = 0; at < stacks.stacks.size(); ++at) {
+    const Stack& stack = stacks.stacks[at];
+    const bool has_caller = stack.caller != Stack::none;
+    const std::uint32_t outer = has_caller ? innermost_[stack.caller] : Stack::none;
+    const Kind kind = kinds[stack.function];
+    Place& place = places[at] = has_caller ? places[stack.caller] : Place::start;
+    innermost_[at] = outer;
+    if (kind == Kind::graphics && place == Place::program) place = Place::called_driver;
+    if (place == Place::called_driver || kind == Kind::run_time) continue;
+    if (kind == Kind::clock) {
+      if (outer != Stack::none && kinds[stacks.stacks[outer].function] == Kind::clock_wrapper) {
+        innermost_[at] = calls_[outer].caller;
+      }
+      continue;
     }
-    if (kind == Kind::run_time || kind == Kind::clock) continue;
-    is_in_program = !is_driver_thread;
-    calls.push_back(call);
+    if (place == Place::start)
+      place = kind == Kind::graphics ? Place::driver_thread : Place::program;
+    calls_[at] = {stacks.functions[stack.function].same_as,
+                  outer == Stack::none ? 0 : calls_[outer].depth + 1, outer};
+    innermost_[at] = at;
   }
-  return calls;
 }
 
 }  // namespace frameledger::analysis

@@ -11,16 +11,25 @@ class Plumbing {
  public:
   explicit Plumbing(const Stacks& stacks);
 
-  /// The calls of this stack, outermost first, less those of the C and C++ run time, of wrappers
-  /// round the clock, and of the graphics driver where the program called it.
-  std::vector<const Stack*> calls_of_interest(std::uint32_t stack) const;
+  /// A call that is none of the C and C++ run time, of a wrapper round the clock, or of the
+  /// graphics driver where the program called it.
+  struct Call {
+    std::uint32_t function = 0;  ///< its `same_as`
+    std::uint32_t depth = 0;     ///< How many such calls lie around it.
+    std::uint32_t caller = Stack::none;
+  };
+
+  /// Calls `visit(call)` for each such call of this stack, the innermost first.
+  template <class Visit>
+  void for_each_call(std::uint32_t stack, Visit visit) const {
+    for (std::uint32_t at = innermost_[stack]; at != Stack::none; at = calls_[at].caller) {
+      visit(calls_[at]);
+    }
+  }
 
  private:
-  enum class Kind : std::uint8_t { program, run_time, clock, clock_wrapper, graphics };
-  static Kind kind_of(const StackFunction& function);
-
-  const Stacks& stacks_;
-  std::vector<Kind> kinds_;
+  std::vector<Call> calls_;               ///< By stack. Only those that are led to are filled in.
+  std::vector<std::uint32_t> innermost_;  ///< By stack.
 };
 
 }  // namespace frameledger::analysis

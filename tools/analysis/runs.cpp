@@ -69,6 +69,17 @@ bool times_every_pass(const Capture& capture) {
   return whole.size() == capture.passes.detailed_rows.size();
 }
 
+/// For each zone, the names of it and its parents, of those that the host named.
+std::vector<NamePath> paths_of(const Zones& table) {
+  std::vector<NamePath> paths;
+  paths.reserve(table.zones.size());
+  for (const Zone& zone : table.zones) {
+    const NamePath outer = zone.parent ? paths[*zone.parent] : NamePath();
+    paths.push_back(zone.is_named() ? outer.child(zone.name) : outer);
+  }
+  return paths;
+}
+
 /// Before the run is added to `series.per_frame`.
 void add_share_of_frames(Series& series, const Zone& pass, const Column& detailed_rows) {
   series.share_of_frames.add(static_cast<double>(pass.row.size()) /
@@ -113,34 +124,35 @@ void Runs::add(const Capture& capture) {
 
   add_checks(capture);
   for (const TimeColumn& phase : capture.phases()) {
-    add({Measure::phase, 0, {std::string(phase.name)}}, estimate_mean(*phase.values));
+    add({Measure::phase, 0, NamePath(phase.name)}, estimate_mean(*phase.values));
   }
   for (const TimeColumn& detail : capture.details()) {
-    add({Measure::detail, 0, {std::string(detail.name)}}, estimate_mean(*detail.values));
+    add({Measure::detail, 0, NamePath(detail.name)}, estimate_mean(*detail.values));
   }
   add_passes(capture);
   add_scopes(capture);
   for (const TimeColumn& counter : capture.frame_counters()) {
-    add({Measure::counter, 0, {std::string(counter.name)}}, estimate_mean(*counter.values));
+    add({Measure::counter, 0, NamePath(counter.name)}, estimate_mean(*counter.values));
   }
 }
 
 void Runs::add_checks(const Capture& capture) {
-  const auto check = [](const char* name) { return SeriesName{Measure::check, 0, {name}}; };
   const auto add_mean = [&](const char* name, const Column& values,
                             const std::optional<std::string>& gap) {
     const std::optional<Estimate> mean = estimate_mean(values);
-    add(check(name), mean, gap);
-    if (mean) series_.at(check(name)).by_time.add(levels_by_time(capture, values, mean->value));
+    add(check_named(name), mean, gap);
+    if (mean)
+      series_.at(check_named(name)).by_time.add(levels_by_time(capture, values, mean->value));
   };
   const Account& account = capture.account;
   add_mean("interval", capture.interval_ns(), std::nullopt);
-  add(check("interval_p99"), estimate_p99(capture.interval_ns()));
-  add_mean("cpu_work", account.work_ns, gap_in_cpu_work(capture));
-  add_mean("known_cpu_work", account.known_work_ns(), gap_in_cpu_work(capture));
+  add(check_named("interval_p99"), estimate_p99(capture.interval_ns()));
+  const std::optional<std::string> cpu_gap = gap_in_cpu_work(capture);
+  add_mean("cpu_work", account.work_ns, cpu_gap);
+  add_mean("known_cpu_work", account.known_work_ns(), cpu_gap);
   add_mean("gpu_busy", capture.typical_gpu_busy_ns(), gap_in_gpu_time(capture));
   if (capture.frames() >= least_frames_for_hitches)
-    add(check("hitches"), estimate_mean(time_in_hitches(capture)));
+    add(check_named("hitches"), estimate_mean(time_in_hitches(capture)));
   has_limiter_ = has_limiter_ || std::ranges::count(account.idle, Idle::limiter) > 0;
   has_unproven_work_ = has_unproven_work_ && account.is_much_unproven();
 }
@@ -152,30 +164,27 @@ void Runs::add_scopes(const Capture& capture) {
   const Column& rows = scopes.zones[0].row;
   if (rows.empty()) return;
   const std::optional<std::string> gap = gap_in_timelines(capture);
-  std::map<SeriesName, std::vector<const Zone*>> by_name;  // Marks between scopes are in no name.
-  std::vector<const SeriesName*> order;
+  const std::vector<NamePath> paths = paths_of(scopes);
+  // Marks between scopes are in no name, so several zones may have one.
+  std::unordered_map<SeriesName, SparseMean, SeriesName::Hash> means;
+  std::vector<const std::pair<const SeriesName, SparseMean>*> order;
   for (const Zone* zone : scopes.in_tree_order()) {
     if (!zone->is_named()) continue;
-    const std::vector<std::string_view> path = scopes.path_of(*zone);
     const auto [place, is_new] =
-        by_name.try_emplace({Measure::scope, zone->track != 0, {path.begin(), path.end()}});
-    if (is_new) order.push_back(&place->first);
-    if (zone->is_fair) place->second.push_back(zone);
+        means.try_emplace({Measure::scope, zone->track != 0, paths[scopes.place_of(*zone)]}, rows);
+    if (is_new) order.push_back(&*place);
+    if (zone->is_fair) place->second.add(zone->row, zone->frame_ns);
   }
-  for (const SeriesName* name : order) {
-    SparseMean mean(rows);
-    for (const Zone* zone : by_name[*name]) mean.add(zone->row, zone->frame_ns);
-    add(*name, mean.estimate(), gap);
-  }
+  for (const auto* each : order) add(each->first, each->second.estimate(), gap);
 }
 
 void Runs::add_passes(const Capture& capture) {
   timed_every_pass_ = timed_every_pass_ && times_every_pass(capture);
   const PassGaps gaps(capture);
+  const std::vector<NamePath> paths = paths_of(capture.passes);
   for (const Zone* pass : capture.passes.in_tree_order()) {
     if (pass->depth == 0 || pass->row.empty()) continue;
-    const std::vector<std::string_view> path = capture.passes.path_of(*pass);
-    SeriesName name{Measure::pass, pass->track, {path.begin(), path.end()}};
+    SeriesName name{Measure::pass, pass->track, paths[capture.passes.place_of(*pass)]};
     Series& series = series_.try_emplace(name, Series{series_.size()}).first->second;
     if (pass->runs_a_frame != 1 && !series.per_run) series.per_run = series.per_frame;
     if (series.per_run) series.per_run->add(estimate_mean(pass->duration_ns).value());

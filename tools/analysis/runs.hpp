@@ -4,10 +4,12 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "analysis/capture.hpp"
 #include "analysis/confidence.hpp"
+#include "analysis/name_path.hpp"
 
 namespace frameledger::analysis {
 
@@ -17,11 +19,16 @@ enum class Measure { check, phase, detail, pass, scope, counter };
 struct SeriesName {
   Measure measure = Measure::check;
   std::int64_t queue = 0;  ///< For a scope, 0 on the frame's thread and 1 on all others together.
-  std::vector<std::string> path;  ///< The parents, outermost first, and then the name.
+  NamePath path;
 
-  const std::string& name() const { return path.back(); }
-  auto operator<=>(const SeriesName&) const = default;
+  const std::string& name() const { return path.name(); }
+  bool operator==(const SeriesName&) const = default;
+  struct Hash {
+    std::size_t operator()(const SeriesName& of) const { return of.path.hash(); }
+  };
 };
+
+inline SeriesName check_named(std::string_view name) { return {Measure::check, 0, NamePath(name)}; }
 
 struct Series {
   std::size_t order = 0;  ///< In which the series first appeared.
@@ -35,6 +42,8 @@ struct Series {
   Pooled by_time;  ///< Of a check that is a mean: its level in equal stretches of time.
   std::optional<std::string> gap;  ///< Why it does not cover one of the runs. Printable.
 };
+
+using SeriesMap = std::unordered_map<SeriesName, Series, SeriesName::Hash>;
 
 class Runs {
  public:
@@ -55,7 +64,7 @@ class Runs {
   bool has_limiter() const { return has_limiter_; }
   /// Whether much of each run's time may be work or sleep.
   bool has_unproven_work() const { return has_unproven_work_; }
-  const std::map<SeriesName, Series>& series() const { return series_; }
+  const SeriesMap& series() const { return series_; }
   /// The values of what should be the same in a fair comparison: at most two of each.
   const std::map<std::string, std::vector<std::string>>& settings() const { return settings_; }
   /// Printable.
@@ -84,7 +93,7 @@ class Runs {
   bool timed_every_pass_ = true;
   bool has_limiter_ = false;
   bool has_unproven_work_ = true;
-  std::map<SeriesName, Series> series_;
+  SeriesMap series_;
   std::map<std::string, std::vector<std::string>> settings_;
   std::vector<std::string> warnings_;
   std::size_t warning_count_ = 0;

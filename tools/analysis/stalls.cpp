@@ -56,7 +56,6 @@ void Stalls::add_overrun(const Overrun& overrun, Samples samples, FunctionTimes&
       followed_ns += ns;
     } else if (!sample->is_in_wait) {
       own_ns += ns;
-
       own.push_back({sample, samples == Samples::sure ? static_cast<double>(sure_ns) : ns});
     }
   }

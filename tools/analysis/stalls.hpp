@@ -1,6 +1,8 @@
 // The extra time of each hitch, as the functions in which it was spent, on whichever thread.
 #pragma once
 
+#include <map>
+
 #include "analysis/overruns.hpp"
 
 namespace frameledger::analysis {

@@ -24,16 +24,18 @@ std::optional<double> mean_of(const Column* values, std::span<const Rows> rows) 
   // No time is so long that this many overflow, and whole numbers add up quickest.
   constexpr std::size_t block = 64;
   double sum = 0;
-  std::int64_t samples = 0;
+  std::uint64_t samples = 0;
   for (const Rows stretch : rows) {
     for (std::size_t first = stretch.first; first < stretch.last; first += block) {
+      const std::size_t count = std::min(stretch.last - first, block);
       std::uint64_t block_sum = 0;
-      for (std::size_t row = first; row < std::min(stretch.last, first + block); ++row) {
-        const bool is_known = (*values)[row] != absent;
-        block_sum += is_known ? static_cast<std::uint64_t>((*values)[row]) : 0;
-        samples += is_known ? 1 : 0;
+      std::uint64_t absences = 0;  // Each has taken 1 from the sum.
+      for (const std::int64_t value : std::span(*values).subspan(first, count)) {
+        block_sum += static_cast<std::uint64_t>(value);
+        absences += static_cast<std::uint64_t>(value) >> 63U;
       }
-      sum += static_cast<double>(block_sum);
+      sum += static_cast<double>(block_sum + absences);
+      samples += count - absences;
     }
   }
   return samples > 0 ? std::optional(sum / static_cast<double>(samples)) : std::nullopt;

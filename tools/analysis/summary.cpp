@@ -220,6 +220,7 @@ void add_verdicts(Summary& summary, const LoadMeter& meter, const std::optional<
   if (stretches.size() == 1) stretches.clear();
 
   // Figures over all frames agree with the tables, so those are given wherever they bear it out.
+  // They do not where hitches take much of the time, which the limit does not explain.
   const Share& most = *std::max_element(by_limit.begin(), by_limit.end(),
                                         [](const Share& a, const Share& b) { return a.ns < b.ns; });
   const Limit limit = most.longest_window.limited_by;
@@ -227,7 +228,8 @@ void add_verdicts(Summary& summary, const LoadMeter& meter, const std::optional<
   if (stretches.empty() &&
       std::none_of(summary.slow_stretches.begin(), summary.slow_stretches.end(), is_idle)) {
     summary.verdict = verdict_on(RowSet{{0, capture.frames()}});
-    if (summary.verdict.limited_by == limit) return;
+    const bool is_mostly_usual = most.ns >= 0.9 * capture.elapsed_ns() || most.rows.empty();
+    if (summary.verdict.limited_by == limit && is_mostly_usual) return;
   }
   summary.verdict_leaves_out_frames = true;
   if (!most.rows.empty()) summary.verdict = verdict_on(most.rows);

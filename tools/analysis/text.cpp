@@ -39,6 +39,19 @@ std::string printable_path(const std::filesystem::path& path) {
   return printable(std::string(text.begin(), text.end()));
 }
 
+std::string printable_nesting(std::span<const std::string_view> names) {
+  constexpr std::size_t outer = 2;
+  constexpr std::size_t inner = 4;
+  if (names.size() > outer + inner + 1) {
+    return printable_nesting(names.first(outer)) + " > ... > " +
+           printable_nesting(names.last(inner));
+  }
+  std::string text;
+  for (std::size_t i = 0; i < names.size(); ++i)
+    text += (i == 0 ? "" : " > ") + printable(names[i]);
+  return text;
+}
+
 std::string unescaped(std::string_view cell) {
   std::string bytes;
   while (!cell.empty()) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -17,13 +18,8 @@ std::string unescaped(std::string_view cell);
 /// Any bytes as one line of valid UTF-8 that a terminal takes for plain text.
 std::string printable(std::string_view bytes);
 std::string printable_path(const std::filesystem::path& path);
-/// Names, outermost first, as `bloom > blur`.
-template <class Names>
-std::string printable_nesting(const Names& names) {
-  std::string text;
-  for (const auto& name : names) text += (&name == &*names.begin() ? "" : " > ") + printable(name);
-  return text;
-}
+/// Names, outermost first, as `bloom > blur`. The middle of a long path is left out.
+std::string printable_nesting(std::span<const std::string_view> names);
 /// Text as it stands in a message: quoted, printable and cut short.
 std::string quote_cell(std::string_view cell);
 

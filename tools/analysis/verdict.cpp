@@ -175,7 +175,14 @@ class Judge {
     if (*skipped_ >= 1 && (!gpu_ || !load_.work_ns || work_ > one_refresh_sooner())) {
       return std::nullopt;
     }
-    return Finding{Limit::display, fmt::format("{}: {}.", step, processors())};
+    std::string reason = fmt::format("{}: {}.", step, processors());
+    if (load_.work_ns && held > 2 * waits_ && !refresh_->is_stated()) {
+      reason += fmt::format(
+          " For {} it is idle in no graphics call, as in a wait for the compositor. A timer of its "
+          "own at that rate would look the same.",
+          ms(idle()));
+    }
+    return Finding{Limit::display, reason};
   }
 
   /// Work that nearly fills a frame could have a display's rate by chance, but hardly its exact

@@ -97,6 +97,7 @@ struct Zones {
   std::map<std::int64_t, Column> detailed_rows;
 
   const Zone& zone_of(const Span& span) const { return zones[span.zone]; }
+  std::size_t place_of(const Zone& zone) const { return std::size_t(&zone - zones.data()); }
   std::span<const Span> spans_of(std::size_t row) const;
   /// The names of its named parents, outermost first, and then its own.
   std::vector<std::string_view> path_of(const Zone& zone) const;

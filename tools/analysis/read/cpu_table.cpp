@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "analysis/limits.hpp"
+#include "analysis/read/numbering.hpp"
 #include "analysis/read/table_rows.hpp"
 #include "analysis/text.hpp"
 
@@ -106,15 +107,15 @@ class CpuTable {
   }
 
   std::uint32_t read_label() {
-    cell_ = rows_.cell(at_.label);
-    if (cell_.size() > limits::label_bytes) {
+    const std::string_view cell = rows_.cell(at_.label);
+    if (cell.size() > limits::label_bytes) {
       rows_.lines().fail(fmt::format("the label is longer than the limit of {} bytes. Shorten it",
                                      limits::label_bytes));
     }
-    const auto [place, is_new] = label_ids_.try_emplace(cell_, std::uint32_t(labels_.size()));
-    if (is_new) labels_.push_back(unescaped(cell_));
+    const auto [label, is_new] = label_numbers_.number_of(cell);
+    if (is_new) labels_.push_back(unescaped(cell));
     if (labels_.size() > limits::scopes) fail_too_many();
-    return place->second;
+    return label;
   }
 
   [[noreturn]] void fail_too_many() const {
@@ -175,17 +176,17 @@ class CpuTable {
              is_parent;
     };
     const bool has_parent = parent != no_parent;
-    const auto [place, is_new] =
-        zone_ids_.try_emplace(key(has_parent ? parent : std::uint64_t(track), has_parent),
-                              std::uint32_t(table_.zones.size()));
-    if (!is_new) return place->second;
+    const auto [number, is_new] = zone_numbers_.number_of(
+        bytes_of(key(has_parent ? parent : std::uint64_t(track), has_parent)));
+    const std::uint32_t zone = number + 1;  // after the whole frame
+    if (!is_new) return zone;
     if (table_.zones.size() > limits::scopes) fail_too_many();
     const auto path = path_ids_.try_emplace(
-        key(has_parent ? table_.zones[parent].path_id : track != 0, has_parent), place->second);
+        key(has_parent ? table_.zones[parent].path_id : track != 0, has_parent), zone);
     table_.zones.push_back({labels_[span.label], track, table_.zones[parent].depth + 1,
                             has_parent ? std::optional(parent) : std::nullopt, span.kind,
                             path.first->second});
-    return place->second;
+    return zone;
   }
 
   /// A stream keeps its early frames more densely than its late ones. The fair sample is as sparse
@@ -209,10 +210,9 @@ class CpuTable {
   const Header header_;
   const CpuColumns at_;
   std::vector<Pending> pending_;
-  std::string cell_;
   std::vector<std::string> labels_;
-  std::unordered_map<std::string, std::uint32_t> label_ids_;
-  std::unordered_map<std::uint64_t, std::uint32_t> zone_ids_;
+  Numbering label_numbers_;
+  Numbering zone_numbers_;
   std::unordered_map<std::uint64_t, std::uint32_t> path_ids_;
   std::unordered_map<std::uint16_t, std::int64_t> tracks_by_thread_;
   std::map<std::string, std::int64_t> tracks_by_name_;

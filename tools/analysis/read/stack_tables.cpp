@@ -7,6 +7,7 @@
 #include <map>
 
 #include "analysis/limits.hpp"
+#include "analysis/read/numbering.hpp"
 #include "analysis/text.hpp"
 
 namespace frameledger::analysis {
@@ -116,19 +117,21 @@ bool read_sample_table(TableRows& rows, Capture& capture) {
                     duration = header.require("duration_ns"), count = header.require("samples"),
                     due = header.require("due_ns"), usual = header.require("usual_ns");
   Stacks& stacks = capture.stacks;
-  std::map<std::pair<std::int64_t, std::string>, std::uint32_t> threads;
+  Numbering threads;
+  std::string key;
   std::int64_t total_ns = 0;
   const bool has_more = rows.read_rows(header, "stack_samples", [&] {
-    const auto [thread, is_new] = threads.try_emplace(
-        {rows.integer(header, tid), text_cell(rows, header, thread_name)}, threads.size());
-    if (is_new) stacks.threads.push_back({thread->first.first, thread->first.second});
+    const std::int64_t id = rows.integer(header, tid);
+    key.assign(bytes_of(id)) += rows.cell(thread_name);
+    const auto [thread, is_new] = threads.number_of(key);
+    if (is_new) stacks.threads.push_back({id, text_cell(rows, header, thread_name)});
     stacks.samples.push_back(
         {.start_ns = rows.integer(header, start),
          .duration_ns = rows.integer(header, duration),
          .due_ns = rows.optional_integer(header, due),
          .usual_ns = std::max<std::int64_t>(rows.optional_integer(header, usual), 0),
          .row = rows.frame(header, frame),
-         .thread = thread->second,
+         .thread = thread,
          .stack = reference(rows, header, stack, stacks.stacks.size()),
          .samples = clamped(rows.integer(header, count)),
          .activity = choice_cell<Activity>(rows, header, activity, activity_names),

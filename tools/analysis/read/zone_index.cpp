@@ -95,12 +95,16 @@ class Nesting {
 
 std::uint32_t ZoneIndex::find(std::int64_t track, int depth, std::string_view parents,
                               std::string_view label) {
-  key_.assign(reinterpret_cast<const char*>(&track), sizeof track) += static_cast<char>(depth);
+  key_.assign(bytes_of(track)) += static_cast<char>(depth);
   if (depth > 1) key_.append(parents) += '\n';  // No cell holds a newline.
   if (depth > 0) key_ += label;
-  if (const auto known = by_cells_.find(key_); known != by_cells_.end()) return known->second;
-  std::string key = key_;
-  return by_cells_[std::move(key)] = add(track, depth, parents, label);
+  const auto [spelling, is_new] = spellings_.number_of(key_);
+  if (is_new) {
+    by_spelling_.emplace_back();
+    const std::uint32_t zone = add(track, depth, parents, label);  // It may add its parents too.
+    by_spelling_[spelling] = zone;
+  }
+  return by_spelling_[spelling];
 }
 
 std::uint32_t ZoneIndex::add(std::int64_t track, int depth, std::string_view parents,

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "analysis/read/lines.hpp"
+#include "analysis/read/numbering.hpp"
 #include "analysis/zones.hpp"
 
 namespace frameledger::analysis {
@@ -29,7 +30,8 @@ class ZoneIndex {
 
   const Lines& lines_;
   std::vector<Zone>& zones_;
-  std::unordered_map<std::string, std::uint32_t> by_cells_;
+  Numbering spellings_;
+  std::vector<std::uint32_t> by_spelling_;
   std::unordered_map<std::string, std::uint32_t> by_name_;  ///< One name may be spelt two ways.
   std::set<std::int64_t> tracks_;
   std::string key_;

@@ -25,12 +25,12 @@ Json change_json(const Change& change) {
   Object object;
   object.add("name", change.name());
   if (change.measure == Measure::scope) {
-    object.add("path", change.path).add("on_frame_thread", change.queue == 0);
+    object.add("path", change.path.names()).add("on_frame_thread", change.queue == 0);
   }
   if (change.measure != Measure::pass) {
     return add_growth(object, change, change.measure == Measure::counter).take();
   }
-  add_growth(object.add("path", change.path).add("queue", change.queue), change.per_run);
+  add_growth(object.add("path", change.path.names()).add("queue", change.queue), change.per_run);
   if (change.base && change.changed) {
     object.add("base_times_a_frame", change.base_runs_a_frame)
         .add("new_times_a_frame", change.changed_runs_a_frame);

@@ -54,7 +54,8 @@ Table::Row change_row(const Change& change) {
   // Less waiting is no gain in itself, and more is no loss.
   const bool is_judged = change.measure != Measure::counter &&
                          (change.measure != Measure::phase || !is_blocking(change.name()));
-  const std::string own_name = display_name({change.measure, change.queue, {change.name()}});
+  const std::string own_name =
+      display_name({change.measure, change.queue, NamePath(change.name())});
   const double unit = change.measure == Measure::counter ? 1 : 1e6;
   return {{own_name, amount(change, change.base), amount(change, change.changed),
            percent_or_dash(change.percent(change.growth())), word,
@@ -74,7 +75,7 @@ std::string describe_stretch(const Comparison& comparison) {
       "The stretch that grew is from {:.0f}% to {:.0f}% of the run: frames {} to {}, or {:.1f} to "
       "{:.1f} s, of {}. There the {} went from {} to {} ms.",
       100 * growth.from, 100 * growth.to, from.frame, to.frame, from.seconds, to.seconds,
-      comparison.changed.path, display_name({Measure::check, 0, {check}}), format_ms(growth.base),
+      comparison.changed.path, display_name(check_named(check)), format_ms(growth.base),
       format_ms(growth.changed));
 }
 
@@ -189,7 +190,11 @@ Table change_table(const Comparison& comparison, Measure measure, std::size_t mo
               2};
   std::vector<Change> changes;
   std::copy_if(comparison.changes.begin(), comparison.changes.end(), std::back_inserter(changes),
-               [measure](const Change& change) { return change.measure == measure; });
+               [measure](const Change& change) {
+                 const bool is_never_marked =
+                     measure == Measure::phase && change.base == 0.0 && change.changed == 0.0;
+                 return change.measure == measure && !is_never_marked;
+               });
   for (const Change* change :
        largest(changes, most_rows, [](const Change& each) { return std::abs(each.growth()); })) {
     table.rows.push_back(change_row(*change));

@@ -128,9 +128,11 @@ std::vector<Table> tables_of(const ManyRuns& many) {
   }
   runs.notes.push_back(
       fmt::format("The details are of the typical run, {}.", many.runs()[many.typical()].path));
-  std::vector<std::string> causes = describe_causes(many);
-  causes.resize(std::min(causes.size(), most_table_rows));
-  return {runs, list_of("Causes of hitches in " + many.path(), causes)};
+  Table causes{"Causes of hitches in " + many.path(), {""}};
+  for (std::string& cause : describe_causes(many)) {
+    if (causes.rows.size() < most_table_rows) causes.rows.push_back({{std::move(cause)}});
+  }
+  return {runs, causes};
 }
 
 Document document_of(const Summary& summary, const std::vector<BudgetResult>& budgets,
