@@ -111,6 +111,14 @@ TEST_CASE("an unknown counter may be negative, and no spans need no table") {
              contains("bad counter"));
 }
 
+TEST_CASE("a thread's CPU time may be NA, but a cell that cannot be read is no NA") {
+  const std::string text =
+      CaptureText().add({.prepare = 5, .more = {{"thread_cpu", 0.249142}}}, 3).text();
+  CHECK(read_text(replaced(text, "249142", "n/a")).times("thread_cpu") == nullptr);
+  CHECK_THAT(refusal(replaced(text, "249142", "249,142")), contains("bad cell '249,142'"));
+  CHECK_THAT(refusal(replaced(text, "249142", "#REF!")), contains("bad cell '#REF!'"));
+}
+
 TEST_CASE("a column of remarks is ignored") {
   CaptureText text;
   const std::string plain = text.add({.prepare = 1}, 2).text();

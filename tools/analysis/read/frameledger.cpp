@@ -34,10 +34,10 @@ std::string column_name(std::string_view written) {
 }
 
 /// A column that the format does not have, such as somebody's remarks, may hold anything.
-enum class Kind { number, counter, unknown };
+enum class Kind { number, number_or_na, counter, unknown };
 
 Kind kind_of(std::string_view name) {
-  if (name == "thread_cpu_ns") return Kind::unknown;  // It may say NA.
+  if (name == "thread_cpu_ns") return Kind::number_or_na;
   if (name.starts_with("counter_")) return Kind::counter;
   const bool is_known = name == "frame" || (name.starts_with("scope_") && name.ends_with("_ns")) ||
                         std::any_of(std::begin(columns), std::end(columns),
@@ -131,6 +131,8 @@ class Reader {
       } else if (kinds[i] == Kind::unknown) {
         const std::int64_t value = rows_.whole_number(i).value_or(absent);
         values[i] = value >= 0 && value <= limits::time_ns ? value : absent;
+      } else if (kinds[i] == Kind::number_or_na) {
+        values[i] = rows_.optional_integer(header, i);
       } else {
         values[i] = rows_.integer(header, i);
       }
@@ -190,7 +192,9 @@ class Reader {
     }
     check_totals(rows, elapsed_ns, has_more);
     std::erase_if(capture_.columns, [](const NamedColumn& column) {
-      return kind_of(column.name) == Kind::unknown && totals(column.values).samples == 0;
+      const Kind kind = kind_of(column.name);
+      return (kind == Kind::unknown || kind == Kind::number_or_na) &&
+             totals(column.values).samples == 0;
     });
     return has_more;
   }
