@@ -46,7 +46,7 @@ class Maker {
   CaptureText& rows() { return capture_.rows; }
   int up_to(int most) { return input_.ConsumeIntegralInRange(0, most); }
   const char* one_of(std::initializer_list<const char*> words) {
-    return input_.PickValueInArray(words);
+    return words.begin()[up_to(static_cast<int>(words.size()) - 1)];
   }
   /// From nothing to four hours.
   double ms() {
