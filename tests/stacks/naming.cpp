@@ -127,6 +127,38 @@ TEST_CASE("the capture of a killed program has its stacks") {
   CHECK(place.files() == Words{"game.tsv"});
 }
 
+TEST_CASE("stacks can be read while the capture grows, and outlast a killed run") {
+  const Workplace place;
+  const auto is_blamed_in = [&place](const std::string& name) {
+    const Capture capture = place.read(name, true);
+    return functions_blamed(capture)["stall_sleeping"].size() >= 3;
+  };
+  Process run(Workplace::run_command(with_stacks + Words{"--", stall_program, "sleeping", "9999999",
+                                                         "20", "60", "0.3"}),
+              place.options());
+  REQUIRE(place.wait_for_frames(20));
+  CHECK(wait_until([&] { return is_blamed_in("game.tsv"); }));
+  run.send_signal(SIGKILL);
+  run.wait();
+  CHECK(is_blamed_in("game.tsv"));
+
+  // They stay with their frames, whether the next run starts or not.
+  CHECK(place.run({"--stacks", "--", "./absent"}).status == 1);
+  CHECK(place.files() == Words{"game.tsv.partial", "game.tsv.partial.stacks"});
+  capture_of(place, {"--", stall_program, "running", "30", "99", "0", "5"});
+  CHECK(place.files() == Words{"game.tsv", "game.tsv.partial.1", "game.tsv.partial.1.stacks"});
+  CHECK(is_blamed_in("game.tsv.partial.1"));
+
+  const std::string journal = read_file(place / "game.tsv.partial.1.stacks");
+  const std::size_t frames = place.read("game.tsv.partial.1", true).frames();
+  for (std::size_t size = 0; size < journal.size(); size += size < 100 ? 1 : 37) {
+    write_file(place / "game.tsv.partial.1.stacks", journal.substr(0, size));
+    CHECK(place.read("game.tsv.partial.1", true).frames() == frames);
+  }
+  write_file(place / "game.tsv.partial.1.stacks", "p\t1" + journal.substr(2));  // another process's
+  CHECK(place.read("game.tsv.partial.1", true).stacks.samples.empty());
+}
+
 TEST_CASE("one command prints the cause, and a run without stacks suggests them") {
   const Workplace place;
   const ProcessResult with = place.run(with_stacks + stalls("sleeping"));

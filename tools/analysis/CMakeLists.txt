@@ -52,6 +52,7 @@ add_library(frameledger_analysis STATIC
   read/presents.cpp
   read/read.cpp
   read/runs.cpp
+  read/stack_journal.cpp
   read/stack_tables.cpp
   read/streamed.cpp
   read/table_rows.cpp

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <utility>
 
+#include "analysis/read/stack_journal.hpp"
 #include "analysis/text.hpp"
 #include "run/layer_result.hpp"
 #include "run/live_line.hpp"
@@ -14,6 +15,7 @@ namespace frameledger::run {
 namespace {
 
 namespace fs = std::filesystem;
+using analysis::stack_journal_path;
 using Stage = layer::Report::Stage;
 
 void give_back(const fs::path& earlier, const fs::path& place) {
@@ -38,17 +40,25 @@ class LayerSession final : public Session {
     if (!options.frames && !options.until_exit) request.seconds = options.capture_seconds();
     if (!options.warmup.empty()) parse_warmup(options.warmup, request);
     if (options.stacks) {
-      stacks_ = start_stack_sampling(
-          {reports_.folder(), options.output.parent_path(), options.stacks_hz.value_or(0)});
+      stacks_ = start_stack_sampling({reports_.folder(), options.stacks_hz.value_or(0)});
     }
     earlier_partial_ = set_aside(partial_path(options.output));
+    if (!earlier_partial_.empty()) {
+      set_aside(stack_journal_path(partial_path(options.output)),
+                stack_journal_path(earlier_partial_));
+    }
     // Launch options stay as they are, so each launch would replace the hours played before.
     if (options.until_exit) earlier_capture_ = set_aside(place_);
   }
 
   /// Earlier files get their names back if nothing has taken their place.
   ~LayerSession() override {
-    give_back(earlier_partial_, partial_path(options_.output));
+    stacks_.reset();
+    const fs::path partial = partial_path(options_.output);
+    if (std::error_code ignored; !earlier_partial_.empty() && !fs::exists(partial, ignored)) {
+      give_back(stack_journal_path(earlier_partial_), stack_journal_path(partial));
+    }
+    give_back(earlier_partial_, partial);
     give_back(earlier_capture_, place_);
   }
 

@@ -8,6 +8,7 @@
 
 #include "analysis/derive.hpp"
 #include "analysis/error.hpp"
+#include "analysis/read/stack_journal.hpp"
 #include "analysis/text.hpp"
 
 namespace frameledger::analysis {
@@ -55,7 +56,9 @@ Capture read_streamed(const std::filesystem::path& path, const ReadOptions& opti
         name));
   }
   TextQueue text;
-  const Result rendered = render_partial(text, path, {.complete = is_growing});
+  const Result rendered = render_with_stacks(
+      [&](const PutText& put) { return render_partial(put, path, {.complete = is_growing}); },
+      stack_journal_path(path), std::ref(text));
   if (is_growing && rendered.error == frameledger::Error::no_frames) {
     throw Error(fmt::format("{}: it is being recorded, but has no frames yet.", name));
   }

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <frameledger/capture.hpp>
+#include <frameledger/partial.hpp>
 #include <fstream>
 #include <list>
 #include <set>
@@ -77,12 +78,13 @@ class Sampling final : public StackSampling {
                                      [&](auto& of) { return of.path == stream_path; });
     const std::string obstacle =
         stream == streams_.rend() ? "it ended before sampling began" : stream->obstacle;
-    const Result written =
-        obstacle.empty()
-            ? stream->tables->add_to_capture(capture, fmt::format("even_hz={:g}", options_.even_hz),
-                                             stream->dropped)
-            : note_missing_stacks(capture, obstacle);
-    if (obstacle.empty() && written) return {};
+    const Result written = obstacle.empty() ? stream->tables->add_to_capture(capture)
+                                            : note_missing_stacks(capture, obstacle);
+    if (obstacle.empty() && written) {
+      return stream->tables->is_whole()
+                 ? ""
+                 : "some stacks are missing, since their file could not be written";
+    }
     return "the capture has no stacks: " + (obstacle.empty() ? describe(written) : obstacle);
   }
 
@@ -148,13 +150,19 @@ class Sampling final : public StackSampling {
   /// A run may start any number of programs in turn, and the symbols of each take much memory.
   void drop_ended_streams() {
     for (SampledStream& stream : streams_) {
-      if (stream.sampler != nullptr && !stream.sampler->process().exists()) end_sampling(stream);
+      if (stream.sampler == nullptr) continue;
+      count_missed(stream);
+      if (!stream.sampler->process().exists()) end_sampling(stream);
     }
+  }
+
+  static void count_missed(SampledStream& stream) {
+    stream.tables->set_missed(stream.dropped + stream.sampler->refusals());
   }
 
   void end_sampling(SampledStream& stream) {
     stream.sampler->flush();
-    stream.dropped += stream.sampler->refusals();
+    count_missed(stream);
     stream.sampler.reset();
     queue_.push_end(*stream.tables);
   }
@@ -181,7 +189,8 @@ class Sampling final : public StackSampling {
     }
     if (stream.obstacle.empty()) {
       stream.tables =
-          std::make_unique<StackTables>(pid, stream.sampler->map(), options_.spool_folder);
+          std::make_unique<StackTables>(pid, stream.sampler->map(), partial_path(stream.path),
+                                        fmt::format("even_hz={:g}", options_.even_hz));
     } else {
       stream.sampler.reset();
     }
@@ -192,14 +201,17 @@ class Sampling final : public StackSampling {
     const sched_param no_priority{};
     sched_setscheduler(0, SCHED_BATCH, &no_priority);  // It then preempts no frame when it wakes.
     for (auto batch = queue_.take(); !batch.empty(); batch = queue_.take()) {
+      std::set<StackTables*> changed;
       for (; !batch.empty(); batch.pop_front()) {
         const auto& [tables, sample] = batch.front();
+        changed.insert(tables);
         if (sample) {
           tables->add(*sample);
         } else {
           tables->forget_program();
         }
       }
+      for (StackTables* const tables : changed) tables->flush();
     }
   }
 

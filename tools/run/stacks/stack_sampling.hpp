@@ -21,8 +21,7 @@ class StackSampling {
 
 struct StackOptions {
   std::filesystem::path run_folder;  ///< that the layer reports to
-  std::filesystem::path spool_folder;
-  double even_hz = 0;  ///< how often to sample ordinary frames too
+  double even_hz = 0;                ///< how often to sample ordinary frames too
 };
 
 /// Call it before the program starts. Throws `analysis::Error` where stacks cannot be sampled.

@@ -1,8 +1,6 @@
 #include "run/stacks/stack_tables.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <frameledger/file.hpp>
@@ -10,11 +8,13 @@
 #include <utility>
 
 #include "analysis/limits.hpp"
+#include "analysis/read/stack_journal.hpp"
 #include "analysis/text.hpp"
 
 namespace frameledger::run {
 namespace {
 
+namespace journal_line = analysis::journal_line;
 namespace limits = analysis::limits;
 using analysis::Activity;
 using analysis::escaped;
@@ -37,39 +37,34 @@ std::string or_missing(std::int64_t value, bool is_known) {
   return is_known ? std::to_string(value) : "NA";
 }
 
-/// `counters(rows)` is added to the counters line, and `tables(put)` to the end.
-template <class Counters, class Tables>
-Result extend_capture(const std::filesystem::path& capture, std::string_view note,
-                      Counters counters, Tables tables) {
-  return replace_capture(capture, [&](auto&& put) -> Result {
-    constexpr std::string_view counters_start = "# frames=";
-    std::ifstream input(capture, std::ios::binary);
-    std::string text;
-    while (std::getline(input, text) && !text.starts_with(counters_start)) put(text + '\n');
-    if (!input) return {Error::cannot_read, errno};
-    put(fmt::format("# stacks: {}\n{}{}\n", escaped(note), text,
-                    counters(std::atoll(text.c_str() + counters_start.size()))));
-    text.resize(std::size_t{1} << 16);
-    while (input.read(text.data(), std::ssize(text)).gcount() > 0) {
-      put(std::string_view(text.data(), static_cast<std::size_t>(input.gcount())));
-    }
-    if (input.bad()) return {Error::cannot_read, errno};
-    tables(put);
-    return {};
-  });
+Result read_in_pieces(std::istream& input, const analysis::PutText& put) {
+  std::string piece(std::size_t{1} << 16, '\0');
+  while (input.read(piece.data(), std::ssize(piece)).gcount() > 0) {
+    put(std::string_view(piece.data(), static_cast<std::size_t>(input.gcount())));
+  }
+  return input.eof() && !input.bad() ? Result{} : Result{Error::cannot_read, errno};
 }
 
 }  // namespace
 
 StackTables::StackTables(pid_t process, const std::shared_ptr<const MemoryMap>& map,
-                         const std::filesystem::path& spool_folder)
-    : program_(std::make_unique<Program>(process)) {
+                         std::filesystem::path partial, std::string_view note)
+    : program_(std::make_unique<Program>(process)), partial_(std::move(partial)) {
   program_->modules.follow(map);
-  std::string path = spool_folder / ".frameledger-stacks-XXXXXX";
-  const int file = mkostemp(path.data(), O_CLOEXEC);
-  if (file < 0) return;
-  unlink(path.c_str());
-  spool_.reset(fdopen(file, "w+b"));
+  set_aside(analysis::stack_journal_path(partial_));
+  journal_.open(analysis::stack_journal_path(partial_), std::ios::binary);
+  write_line(journal_line::process, std::to_string(process));
+  write_line(journal_line::note, escaped(note));
+  journal_.flush();
+}
+
+StackTables::~StackTables() {
+  std::error_code ignored;
+  if (!exists(partial_, ignored)) remove(analysis::stack_journal_path(partial_), ignored);
+}
+
+void StackTables::write_line(char kind, std::string_view text) {
+  journal_ << kind << '\t' << text << '\n';
 }
 
 const std::vector<StackTables::Place>& StackTables::places_at(std::uint64_t address) {
@@ -80,9 +75,13 @@ const std::vector<StackTables::Place>& StackTables::places_at(std::uint64_t addr
     const SourceFunction function = within_limits(std::move(place.function));
     auto found = function_numbers_.find(function);
     if (found == function_numbers_.end()) {
-      if (functions_.size() == limits::stack_functions) break;
-      found = function_numbers_.emplace(function, functions_.size()).first;
-      functions_.push_back(&found->first);
+      if (function_numbers_.size() == limits::stack_functions) break;
+      found = function_numbers_.emplace(function, function_numbers_.size()).first;
+      write_line(journal_line::function,
+                 fmt::format("{}\t{}\t{}\t{}\t{}", found->second, escaped(function.name),
+                             escaped(function.library),
+                             or_missing(std::int64_t(function.offset), function.offset != 0),
+                             escaped(function.file)));
     }
     known->second.emplace_back(found->second, place.line);
   }
@@ -106,12 +105,15 @@ std::uint32_t StackTables::stack_of(const RawSample& sample) {
   for (auto place = places.rbegin(); place != places.rend(); ++place) {
     auto found = stack_numbers_.find({stack, *place});
     if (found == stack_numbers_.end()) {
-      if (stacks_.size() == most_stacks) {
+      if (stack_numbers_.size() == most_stacks) {
         ++shortened_;
         break;
       }
-      found = stack_numbers_.emplace(std::pair(stack, *place), stacks_.size()).first;
-      stacks_.push_back({stack, place->first, place->second});
+      found = stack_numbers_.emplace(std::pair(stack, *place), stack_numbers_.size()).first;
+      write_line(
+          journal_line::stack,
+          fmt::format("{}\t{}\t{}\t{}", found->second, or_missing(stack, stack != Stack::none),
+                      place->first, or_missing(place->second, place->second != 0)));
     }
     stack = found->second;
   }
@@ -147,7 +149,7 @@ void StackTables::add(const RawSample& sample) {
 }
 
 void StackTables::add_run(const Run& run) {
-  if (run.sample.is_even()) return spool(run);
+  if (run.sample.is_even()) return write_run(run);
   const auto what = [](const StackSample& of) {
     return std::tuple(of.row, of.stack, of.activity, of.due_ns, of.role, of.is_in_wait);
   };
@@ -160,7 +162,7 @@ void StackTables::add_run(const Run& run) {
       open.sample.samples += run.sample.samples;
       has_grown = true;
     } else if (is_same_thread || open.sample.row + 1 < run.sample.row) {
-      spool(open);
+      write_run(open);
       return true;
     }
     return false;
@@ -168,71 +170,45 @@ void StackTables::add_run(const Run& run) {
   if (!has_grown) open_runs_.push_back(run);
 }
 
-void StackTables::spool(const Run& run) {
-  // After a failure nothing more is written, so that the runs in the file stay whole.
-  const bool is_usable = spool_ != nullptr && std::ferror(spool_.get()) == 0;
-  if (!is_usable || std::fwrite(&run, sizeof run, 1, spool_.get()) != 1)
-    lost_ += run.sample.samples;
+void StackTables::write_run(const Run& run) {
+  const StackSample& of = run.sample;
+  write_line(
+      journal_line::sample,
+      fmt::format("{}\t{}\t{}\t{}\t{}\t{}\t{:d}\t{}\t{}\t{}\t{}\t{}", of.row, of.stack, run.thread,
+                  escaped(run.name), analysis::role_names[std::size_t(of.role)],
+                  analysis::activity_names[std::size_t(of.activity)], of.is_in_wait, of.start_ns,
+                  of.duration_ns, of.samples, or_missing(of.due_ns, !of.is_even()),
+                  or_missing(of.usual_ns, !of.is_even())));
 }
 
-/// A frame that never ended has samples, but no row.
-void StackTables::for_each_run(std::int64_t rows, const std::function<void(const Run&)>& visit) {
-  if (spool_ == nullptr) return;
-  std::rewind(spool_.get());
-  for (Run run; std::fread(&run, sizeof run, 1, spool_.get()) == 1;) {
-    if (run.sample.row < rows) visit(run);
-  }
+void StackTables::flush() {
+  for (const Run& run : std::exchange(open_runs_, {})) write_run(run);
+  std::string counters;
+  const std::int64_t dropped = missed_ + lost_;
+  if (dropped != 0) counters += fmt::format(" stack_samples_dropped={}", dropped);
+  if (shortened_ != 0) counters += fmt::format(" stacks_shortened={}", shortened_);
+  if (std::exchange(counters_, counters) != counters) write_line(journal_line::counters, counters);
+  journal_.flush();
 }
 
-void StackTables::write_tables(std::int64_t rows, const Put& put) {
-  put("\nfunction\tname\tlibrary\toffset\tfile\n");
-  for (std::size_t number = 0; number < functions_.size(); ++number) {
-    const SourceFunction& function = *functions_[number];
-    put(fmt::format(
-        "{}\t{}\t{}\t{}\t{}\n", number, escaped(function.name), escaped(function.library),
-        or_missing(std::int64_t(function.offset), function.offset != 0), escaped(function.file)));
-  }
-  put("\nstack\tcaller\tfunction\tline\n");
-  for (std::size_t number = 0; number < stacks_.size(); ++number) {
-    const Stack& stack = stacks_[number];
-    put(fmt::format("{}\t{}\t{}\t{}\n", number,
-                    or_missing(stack.caller, stack.caller != Stack::none), stack.function,
-                    or_missing(stack.line, stack.line != 0)));
-  }
-  put("\nframe\tstack\ttid\tthread_name\trole\tactivity\tin_wait\tstart_ns\tduration_ns\t"
-      "samples\tdue_ns\tusual_ns\n");
-  for_each_run(rows, [&put](const Run& run) {
-    const StackSample& of = run.sample;
-    put(fmt::format("{}\t{}\t{}\t{}\t{}\t{}\t{:d}\t{}\t{}\t{}\t{}\t{}\n", of.row, of.stack,
-                    run.thread, escaped(run.name), analysis::role_names[std::size_t(of.role)],
-                    analysis::activity_names[std::size_t(of.activity)], of.is_in_wait, of.start_ns,
-                    of.duration_ns, of.samples, or_missing(of.due_ns, !of.is_even()),
-                    or_missing(of.usual_ns, !of.is_even())));
+Result StackTables::add_to_capture(const std::filesystem::path& capture) {
+  flush();
+  std::ifstream input(capture, std::ios::binary);
+  return replace_capture(capture, [&](auto&& put) {
+    return analysis::render_with_stacks([&input](auto& to) { return read_in_pieces(input, to); },
+                                        analysis::stack_journal_path(partial_), std::ref(put));
   });
 }
 
-Result StackTables::add_to_capture(const std::filesystem::path& capture, std::string_view note,
-                                   std::int64_t lost) {
-  for (const Run& run : std::exchange(open_runs_, {})) spool(run);
-  std::int64_t rows = 0;
-  const auto counters = [&](std::int64_t frames) {
-    rows = frames;
-    std::int64_t runs = 0;
-    for_each_run(rows, [&runs](const Run& /*run*/) { ++runs; });
-    std::string text = fmt::format(" stack_functions={} stacks={} stack_samples={}",
-                                   functions_.size(), stacks_.size(), runs);
-    if (lost + lost_ != 0) text += fmt::format(" stack_samples_dropped={}", lost + lost_);
-    if (shortened_ != 0) text += fmt::format(" stacks_shortened={}", shortened_);
-    return text;
-  };
-  return extend_capture(capture, note, counters,
-                        [&](auto& put) { write_tables(rows, std::ref(put)); });
-}
-
 Result note_missing_stacks(const std::filesystem::path& capture, std::string_view reason) {
-  return extend_capture(
-      capture, fmt::format("none: {}", reason), [](std::int64_t /*rows*/) { return ""; },
-      [](auto& /*put*/) {});
+  std::ifstream input(capture, std::ios::binary);
+  return replace_capture(capture, [&](auto&& put) {
+    std::string line;
+    while (std::getline(input, line) && !line.starts_with("# frames=")) put(line + '\n');
+    if (!input) return Result{Error::cannot_read, errno};
+    put(fmt::format("# stacks: none: {}\n{}\n", escaped(reason), line));
+    return read_in_pieces(input, std::ref(put));
+  });
 }
 
 }  // namespace frameledger::run

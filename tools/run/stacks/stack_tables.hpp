@@ -1,10 +1,10 @@
 // Collects one stream's samples, and adds them to its capture: see docs/capture-format.md.
 #pragma once
 
-#include <cstdio>
+#include <atomic>
 #include <filesystem>
 #include <frameledger/result.hpp>
-#include <functional>
+#include <fstream>
 #include <unordered_map>
 
 #include "run/stacks/stream_sampler.hpp"
@@ -13,22 +13,30 @@
 
 namespace frameledger::run {
 
-/// Memory grows only with the number of different stacks, up to a limit. The samples wait in a
-/// file that has no name.
+/// Memory grows only with the number of different stacks, up to a limit. The tables wait in a
+/// journal beside the partial file, where they can be read at any time, and outlast a killed run.
 class StackTables {
  public:
   StackTables(pid_t process, const std::shared_ptr<const MemoryMap>& map,
-              const std::filesystem::path& spool_folder);
+              std::filesystem::path partial, std::string_view note);
+  StackTables(const StackTables&) = delete;
+  StackTables& operator=(const StackTables&) = delete;
+  /// Removes the journal, unless its partial file is still there.
+  ~StackTables();
 
   void add(const RawSample& sample);
+  /// How many samples never got as far as add(). Any thread may call it.
+  void set_missed(std::int64_t samples) { missed_ = samples; }
+  /// Brings the journal up to date.
+  void flush();
   /// Frees what was read of the program's files. No sample may follow.
   void forget_program() { program_.reset(); }
-  /// Rewrites the finished capture with the tables. `lost` samples never got as far as add().
-  Result add_to_capture(const std::filesystem::path& capture, std::string_view note,
-                        std::int64_t lost);
+  /// False if the journal lacks samples, as on a full disk.
+  bool is_whole() const { return journal_.good(); }
+  /// Rewrites the finished capture with the tables.
+  Result add_to_capture(const std::filesystem::path& capture);
 
  private:
-  using Put = std::function<void(std::string_view)>;
   /// A function's number, and a line.
   using Place = std::pair<std::uint32_t, std::uint32_t>;
 
@@ -51,17 +59,17 @@ class StackTables {
   const std::vector<Place>& places_at(std::uint64_t address);
   std::uint32_t stack_of(const RawSample& sample);
   void add_run(const Run& run);
-  void spool(const Run& run);
-  void for_each_run(std::int64_t rows, const std::function<void(const Run&)>& visit);
-  void write_tables(std::int64_t rows, const Put& put);
+  void write_run(const Run& run);
+  void write_line(char kind, std::string_view text);
 
   std::unique_ptr<Program> program_;
   std::map<SourceFunction, std::uint32_t> function_numbers_;
-  std::vector<const SourceFunction*> functions_;
   std::map<std::pair<std::uint32_t, Place>, std::uint32_t> stack_numbers_;
-  std::vector<analysis::Stack> stacks_;
   std::vector<Run> open_runs_;  ///< the last of each thread, which may yet grow
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> spool_{nullptr, std::fclose};
+  std::filesystem::path partial_;
+  std::ofstream journal_;  ///< After a failure it takes nothing more, so what it has stays sound.
+  std::string counters_;   ///< as last written
+  std::atomic<std::int64_t> missed_ = 0;
   std::int64_t lost_ = 0;
   std::int64_t shortened_ = 0;
 };
