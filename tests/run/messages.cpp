@@ -79,3 +79,11 @@ TEST_CASE("the layer loads though the user has restricted the loader's layers") 
              contains(variable) || contains("/share/vulkan/implicit_layer.d:/nowhere\n"));
   CHECK_THAT(read_file(place / "environment"), !contains("PATH=/nowhere"));
 }
+
+TEST_CASE("an option that may be the program's own gets the advice to use --") {
+  const Workplace place;
+  const ProcessResult result = place.run({"vkcube", "--c", "50"});
+  CHECK(result.status == 2);
+  CHECK_THAT(result.err, contains("put -- before"));
+  CHECK_THAT(place.run({"--seconds", "x", "vkcube"}).err, !contains("put -- before"));
+}

@@ -338,9 +338,12 @@ int parse_and_run(int argc, char** argv) {
     return app.exit(help_or_version);
   } catch (const CLI::ParseError& error) {
     const std::vector<CLI::App*> chosen = app.get_subcommands();
-    print_error(std::string(error.what()) + "\nRun 'frameledger " +
-                (chosen.empty() ? "" : chosen.front()->get_name() + " ") +
-                "--help' for the usage.");
+    const std::string command = chosen.empty() ? "" : chosen.front()->get_name() + " ";
+    const bool may_be_the_programs = command == "run " && error.get_name() == "ExtrasError";
+    print_error(
+        std::string(error.what()) +
+        (may_be_the_programs ? "\nIf that is for your program, put -- before its name." : "") +
+        "\nRun 'frameledger " + command + "--help' for the usage.");
     return exit_usage;
   }
   for (const Subcommand& command : commands) {
