@@ -46,7 +46,9 @@ file(GLOB core CONFIGURE_DEPENDS ${tests}/core/*_test.cpp)
 # RapidCheck is a compiled library, and the fault tests need fork and the tool.
 list(FILTER core EXCLUDE REGEX "property_test|faults_test")
 add_suite(core SOURCES ${core} platform_test.cpp LIBRARIES frameledger_vulkan_headers)
-add_suite(hooks SOURCES ${tests}/hooks/hooks_test.cpp LIBRARIES frameledger_vulkan_headers)
+set(hooks calls_test.cpp hooks_test.cpp log_test.cpp lookups_test.cpp)
+list(TRANSFORM hooks PREPEND ${tests}/hooks/)
+add_suite(hooks SOURCES ${hooks} LIBRARIES frameledger_vulkan_headers)
 set(timeline calls_test.cpp libraries_test.cpp scopes_test.cpp threads_test.cpp)
 list(TRANSFORM timeline PREPEND ${tests}/timeline/)
 add_suite(timeline SOURCES ${timeline} ${tests}/support/null_driver.cpp
