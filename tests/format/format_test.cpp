@@ -1,7 +1,7 @@
 // Captures in format 1 open for ever, with the same figures. Never write those in 1/ again.
 //
 // The two layer captures are vkcube on lavapipe, and profiler.tsv is the engine example there. The
-// two with stacks are of a test program. port.tsv was made up in the PS5 port's form. The library
+// three with stacks are of a test program. port.tsv was made up in the PS5 port's form. The library
 // wrote the others on the fake clock and the fake driver.
 #include <nlohmann/json.hpp>
 
@@ -121,6 +121,13 @@ TEST_CASE("a capture from the layer opens with its unlabelled passes, threads an
                                      {"/gpu/passes/0/draws", 1},
                                      {"/threads/0/running_ms", 12.770621},
                                      {"/hitch_causes/1/kind", "scheduler"}});
+}
+
+TEST_CASE("the capture of a killed run opens with the stacks that lie beside it") {
+  check_figures("killed-stacks.tsv.partial", {{"/frames", 99},
+                                              {"/hitch_causes/0/name", "stall_sleeping"},
+                                              {"/hitch_causes/0/line", 41},
+                                              {"/hitch_causes/0/hitches", 6}});
 }
 
 TEST_CASE("a capture with the stacks of ordinary frames opens") {

@@ -339,7 +339,8 @@ int parse_and_run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     const std::vector<CLI::App*> chosen = app.get_subcommands();
     const std::string command = chosen.empty() ? "" : chosen.front()->get_name() + " ";
-    const bool may_be_the_programs = command == "run " && error.get_name() == "ExtrasError";
+    const bool may_be_the_programs =
+        command == "run " && dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
     print_error(
         std::string(error.what()) +
         (may_be_the_programs ? "\nIf that is for your program, put -- before its name." : "") +
