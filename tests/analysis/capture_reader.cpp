@@ -3,8 +3,8 @@
 
 #include "analysis/limits.hpp"
 #include "analysis/summary.hpp"
-#include "analysis/write/json.hpp"
 #include "capture_text.hpp"
+#include "json_text.hpp"
 #include "support/catch.hpp"
 
 using namespace frameledger::analysis;

@@ -1,8 +1,8 @@
 #include "analysis/compare.hpp"
 
-#include "analysis/write/json.hpp"
 #include "analysis/write/tables.hpp"
 #include "capture_text.hpp"
+#include "json_text.hpp"
 #include "support/catch.hpp"
 
 using namespace frameledger::analysis;

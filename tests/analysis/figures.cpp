@@ -5,10 +5,10 @@
 #include "analysis/budget.hpp"
 #include "analysis/confidence.hpp"
 #include "analysis/summary.hpp"
-#include "analysis/write/json.hpp"
 #include "analysis/write/report.hpp"
 #include "capture_text.hpp"
 #include "full_text.hpp"
+#include "json_text.hpp"
 #include "support/catch.hpp"
 
 using namespace frameledger::analysis;

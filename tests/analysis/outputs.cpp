@@ -4,11 +4,11 @@
 #include "analysis/derive.hpp"
 #include "analysis/text.hpp"
 #include "analysis/write/export.hpp"
-#include "analysis/write/json.hpp"
 #include "analysis/write/report.hpp"
 #include "analysis/write/text_buffer.hpp"
 #include "capture_text.hpp"
 #include "full_text.hpp"
+#include "json_text.hpp"
 #include "support/catch.hpp"
 
 using namespace frameledger::analysis;

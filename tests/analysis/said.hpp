@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "analysis/write/json.hpp"
 #include "capture_text.hpp"
 #include "full_text.hpp"
+#include "json_text.hpp"
 #include "support/catch.hpp"
 
 /// On one line, so that a test need not know where lines are broken.

@@ -6,9 +6,9 @@
 #include <sstream>
 
 #include "analysis/error.hpp"
+#include "analysis/json_text.hpp"
 #include "analysis/text.hpp"
 #include "analysis/write/export.hpp"
-#include "analysis/write/json.hpp"
 #include "analysis/write/markdown.hpp"
 #include "analysis/write/report.hpp"
 #include "analysis/write/terminal_text.hpp"

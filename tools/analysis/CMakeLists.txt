@@ -69,6 +69,7 @@ add_library(frameledger_analysis STATIC
   write/frame_charts.cpp
   write/hitch_json.cpp
   write/json.cpp
+  write/json_output.cpp
   write/mark_table.cpp
   write/markdown.cpp
   write/report.cpp

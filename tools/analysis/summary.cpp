@@ -242,26 +242,32 @@ void add_verdicts(Summary& summary, const LoadMeter& meter, const std::optional<
 
 Summary summarize(const Capture& capture, std::optional<double> refresh_hz) {
   Summary summary{capture, capture.elapsed_ns() / 1e9};
-  // Percentiles take as long as all the rest, and only the interval's is needed for it.
   add_figure(summary.phases, "interval", &capture.interval_ns());
   const Statistics intervals = summary.phases.front().statistics;
-  std::future<void> figures = std::async([&summary] { add_figures(summary); });
   if (intervals.mean > 0) summary.fps = 1e9 / intervals.mean;
+  // Each task fills in members of its own, and reads only those that were there when it began.
+  std::future<void> figures = std::async([&] {
+    add_figures(summary);
+    summary.gpu = gpu_of(capture);
+    summary.scopes = scopes_of(capture);
+  });
+  std::future<std::vector<Hitch>> hitches = std::async(find_hitches, std::cref(capture));
   const LoadMeter meter(capture);
   const std::optional<Refresh> refresh = find_refresh(meter, refresh_hz);
   summary.presentation = presentation_of(capture, refresh);
   summary.display = display_of(summary);
   summary.pacing = pacing_of(capture);
   summary.slowest_rows = rows_of_largest(capture.interval_ns(), 10);
-  summary.gpu = gpu_of(capture);
-  summary.hitches = find_hitches(capture);
-  summary.causes = group_by_cause(capture, summary.hitches);
   summary.profile = even_profile(capture.stacks);
-  summary.spikes = find_spikes(capture, summary.hitches, intervals.p50);
-  summary.scopes = scopes_of(capture);
+  summary.warnings = warnings_of(capture);
+  summary.hitches = hitches.get();
+  std::future<void> causes = std::async([&] {
+    summary.causes = group_by_cause(capture, summary.hitches);
+    summary.spikes = find_spikes(capture, summary.hitches, intervals.p50);
+  });
   add_slow_stretches(summary, intervals.p50);
   add_verdicts(summary, meter, refresh);
-  summary.warnings = warnings_of(capture);
+  causes.get();
   figures.get();
   return summary;
 }

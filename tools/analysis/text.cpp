@@ -67,8 +67,9 @@ std::string unescaped(std::string_view cell) {
       bytes += static_cast<char>(byte);
       cell.remove_prefix(4);
     } else {
-      bytes += cell[0];
-      cell.remove_prefix(1);
+      const std::string_view plain = cell.substr(0, cell.find('\\', 1));
+      bytes += plain;
+      cell.remove_prefix(plain.size());
     }
   }
   return bytes;

@@ -128,8 +128,8 @@ int analyze(const AnalyzeOptions& options) {
   const std::vector<analysis::BudgetResult> results =
       input.many ? input.many->budgets() : analysis::check_budgets(summary, budgets);
   if (options.print.json) {
-    print(input.many ? analysis::to_json(*input.many, summary)
-                     : analysis::to_json(summary, results));
+    input.many ? analysis::write_json(*input.many, summary, print)
+               : analysis::write_json(summary, results, print);
   } else {
     print_document(analysis::document_of(summary, results, input.many ? &*input.many : nullptr),
                    options.print);
@@ -145,7 +145,7 @@ int compare(const CompareOptions& options) {
   const analysis::Runs base_runs = load_runs(base, options.read);
   const analysis::Comparison result =
       analysis::compare(base_runs, load_runs(changed, options.read), limits);
-  options.print.json ? print(analysis::to_json(result))
+  options.print.json ? analysis::write_json(result, print)
                      : print_document(analysis::document_of(result), options.print);
   return limits.any() ? exit_status(result.gate) : exit_done;
 }

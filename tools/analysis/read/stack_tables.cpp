@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "analysis/limits.hpp"
@@ -58,6 +59,19 @@ Choice choice_cell(const TableRows& rows, const Header& header, std::size_t inde
 
 std::uint32_t clamped(std::int64_t value) {
   return static_cast<std::uint32_t>(std::clamp<std::int64_t>(value, 0, 0x7FFFFFFF));
+}
+
+/// The frames are mostly in order already, and a frame at a time needs little memory.
+void sort_by_time(std::span<StackSample> samples) {
+  const auto by_row = [](const StackSample& a, const StackSample& b) { return a.row < b.row; };
+  if (!std::is_sorted(samples.begin(), samples.end(), by_row)) {
+    std::stable_sort(samples.begin(), samples.end(), by_row);
+  }
+  for_each_group(samples, std::not_fn(by_row), [](std::span<StackSample> frame) {
+    std::stable_sort(frame.begin(), frame.end(), [](const StackSample& a, const StackSample& b) {
+      return a.start_ns < b.start_ns;
+    });
+  });
 }
 
 }  // namespace
@@ -117,6 +131,7 @@ bool read_sample_table(TableRows& rows, Capture& capture) {
                     duration = header.require("duration_ns"), count = header.require("samples"),
                     due = header.require("due_ns"), usual = header.require("usual_ns");
   Stacks& stacks = capture.stacks;
+  stacks.samples.reserve(rows.rows_to_reserve(capture.counter("stack_samples"), header.size()));
   Numbering threads;
   std::string key;
   std::int64_t total_ns = 0;
@@ -142,9 +157,7 @@ bool read_sample_table(TableRows& rows, Capture& capture) {
     rows.lines().fail(fmt::format("the samples last longer than the limit of {} ns. Capture again",
                                   limits::time_ns));
   });
-  std::stable_sort(stacks.samples.begin(), stacks.samples.end(), [](auto& a, auto& b) {
-    return std::pair(a.row, a.start_ns) < std::pair(b.row, b.start_ns);
-  });
+  sort_by_time(stacks.samples);
   return has_more;
 }
 

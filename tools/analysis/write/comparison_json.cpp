@@ -1,5 +1,5 @@
 #include "analysis/write/json.hpp"
-#include "analysis/write/json_object.hpp"
+#include "analysis/write/json_output.hpp"
 
 namespace frameledger::analysis {
 namespace {
@@ -71,7 +71,8 @@ std::string_view kind_of(const Change& cause) {
 
 }  // namespace
 
-std::string to_json(const Comparison& comparison) {
+void write_json(const Comparison& comparison, const Sink& put) {
+  JsonOutput output(put);
   const auto side_json = [](const Comparison::Side& side) {
     return Object().add("runs", side.runs).add("frames", side.frames).take();
   };
@@ -105,13 +106,13 @@ std::string to_json(const Comparison& comparison) {
        {std::pair("checks", Measure::check), std::pair("phases", Measure::phase),
         std::pair("details", Measure::detail), std::pair("passes", Measure::pass),
         std::pair("scopes", Measure::scope), std::pair("counters", Measure::counter)}) {
-    Json changes = Json::array();
-    for (const Change& change : comparison.changes) {
-      if (change.measure == measure) changes.push_back(change_json(change));
-    }
-    object.add(key, std::move(changes));
+    object.add(key, output.long_list([&comparison, wanted = measure](const JsonOutput::Add& add) {
+      for (const Change& change : comparison.changes) {
+        if (change.measure == wanted) add(change_json(change));
+      }
+    }));
   }
-  return dump(object.take(), 2) + '\n';
+  output.write(object.take());
 }
 
 }  // namespace frameledger::analysis

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/write/hitch_json.hpp"
+#include "analysis/write/json_output.hpp"
 #include "analysis/write/thread_json.hpp"
 
 namespace frameledger::analysis {
@@ -80,34 +81,40 @@ Object& add_zone(Object& object, const Zones& table, const ZoneSummary& summary)
       .add("runs_per_frame", summary.zone->runs_a_frame);
 }
 
-Json scopes_json(const Summary& summary) {
-  const Capture& capture = summary.capture;
-  Json scopes = Json::array();
-  for (const ZoneSummary& scope : summary.scopes) {
-    const Zone& zone = *scope.zone;
-    if (!zone.is_named()) continue;
-    Object object;
-    scopes.push_back(add_zone(object, capture.scopes, scope)
-                         .add("depth", capture.scopes.path_of(zone).size())
-                         .add("thread", capture.scope_tracks[static_cast<std::size_t>(zone.track)])
-                         .add("on_frame_thread", zone.track == 0)
-                         .add("is_wait", zone.kind == ZoneKind::thread_wait)
-                         .add_ms("mean_in_all_frames_ms", scope.mean_in_all_frames_ns)
-                         .take());
-  }
-  return scopes;
+Json scope_json(const Capture& capture, const ZoneSummary& scope) {
+  const Zone& zone = *scope.zone;
+  Object object;
+  return add_zone(object, capture.scopes, scope)
+      .add("depth", capture.scopes.path_of(zone).size())
+      .add("thread", capture.scope_tracks[static_cast<std::size_t>(zone.track)])
+      .add("on_frame_thread", zone.track == 0)
+      .add("is_wait", zone.kind == ZoneKind::thread_wait)
+      .add_ms("mean_in_all_frames_ms", scope.mean_in_all_frames_ns)
+      .take();
 }
 
-Json gpu_json(const Capture& capture, const GpuSummary& gpu) {
-  const auto pass_json = [&capture](const ZoneSummary& pass) {
-    Object object;
-    add_zone(object, capture.passes, pass)
-        .add("queue", pass.zone->track)
-        .add("depth", pass.zone->depth);
-    const PassWork work = capture.work_of(*pass.zone);
-    if (work.draws > 0) object.add("draws", work.draws);
-    if (work.dispatches > 0) object.add("dispatches", work.dispatches);
-    return object.take();
+Json scopes_json(const Summary& summary, JsonOutput& output) {
+  return output.long_list([&summary](const JsonOutput::Add& add) {
+    for (const ZoneSummary& scope : summary.scopes) {
+      if (scope.zone->is_named()) add(scope_json(summary.capture, scope));
+    }
+  });
+}
+
+Json pass_json(const Capture& capture, const ZoneSummary& pass) {
+  Object object;
+  add_zone(object, capture.passes, pass)
+      .add("queue", pass.zone->track)
+      .add("depth", pass.zone->depth);
+  const PassWork work = capture.work_of(*pass.zone);
+  if (work.draws > 0) object.add("draws", work.draws);
+  if (work.dispatches > 0) object.add("dispatches", work.dispatches);
+  return object.take();
+}
+
+Json gpu_json(const Capture& capture, const GpuSummary& gpu, JsonOutput& output) {
+  const auto add_passes = [&capture, &gpu](const JsonOutput::Add& add) {
+    for (const ZoneSummary& pass : gpu.passes) add(pass_json(capture, pass));
   };
   const auto queue_json = [&capture](const ZoneSummary& queue) {
     const std::string_view note = capture.queue_note(queue.zone->track);
@@ -127,7 +134,7 @@ Json gpu_json(const Capture& capture, const GpuSummary& gpu) {
       .add_times("frame", gpu.frame)
       .add_times("busy", gpu.busy)
       .add("queues", list(gpu.queues, queue_json))
-      .add("passes", list(gpu.passes, pass_json))
+      .add("passes", output.long_list(add_passes))
       .take();
 }
 
@@ -235,7 +242,8 @@ Json run_json(const RunDigest& run) {
       .take();
 }
 
-Json summary_json(const Summary& summary, const std::vector<BudgetResult>& budgets) {
+Json summary_json(const Summary& summary, const std::vector<BudgetResult>& budgets,
+                  JsonOutput& output) {
   const Capture& capture = summary.capture;
   Object object;
   object.add("format", name_of(capture.format))
@@ -254,8 +262,8 @@ Json summary_json(const Summary& summary, const std::vector<BudgetResult>& budge
   }
   if (!summary.details.empty()) object.add("details", figures_json(summary.details));
   if (!summary.counters.empty()) object.add("frame_counters", counters_json(summary.counters));
-  if (!summary.scopes.empty()) object.add("scopes", scopes_json(summary));
-  if (summary.gpu) object.add("gpu", gpu_json(capture, *summary.gpu));
+  if (!summary.scopes.empty()) object.add("scopes", scopes_json(summary, output));
+  if (summary.gpu) object.add("gpu", gpu_json(capture, *summary.gpu, output));
   if (summary.presentation) object.add("presentation", presentation_json(*summary.presentation));
   if (const auto& display = summary.display) {
     object.add("display", Object()
@@ -282,12 +290,14 @@ Json summary_json(const Summary& summary, const std::vector<BudgetResult>& budge
 
 }  // namespace
 
-std::string to_json(const Summary& summary, const std::vector<BudgetResult>& budgets) {
-  return dump(summary_json(summary, budgets), 2) + '\n';
+void write_json(const Summary& summary, const std::vector<BudgetResult>& budgets, const Sink& put) {
+  JsonOutput output(put);
+  output.write(summary_json(summary, budgets, output));
 }
 
-std::string to_json(const ManyRuns& many, const Summary& typical) {
-  Json json = summary_json(typical, many.budgets());
+void write_json(const ManyRuns& many, const Summary& typical, const Sink& put) {
+  JsonOutput output(put);
+  Json json = summary_json(typical, many.budgets(), output);
   std::size_t hitches = 0;
   for (const RunDigest& run : many.runs()) hitches += run.hitches;
   json.update(Object()
@@ -301,7 +311,7 @@ std::string to_json(const ManyRuns& many, const Summary& typical) {
                   .add("typical_run", typical.capture.path)
                   .add("runs", list(many.runs(), run_json))
                   .take());
-  return dump(json, 2) + '\n';
+  output.write(json);
 }
 
 std::string json_string(std::string_view bytes) { return dump(bytes, -1); }

@@ -1,4 +1,4 @@
-// Results as JSON. docs/tool.md lists the keys. A figure that is unknown has no key.
+// Results as JSON. docs/json.md lists the keys. A figure that is unknown has no key.
 #pragma once
 
 #include <string>
@@ -6,16 +6,17 @@
 #include <vector>
 
 #include "analysis/budget.hpp"
+#include "analysis/callbacks.hpp"
 #include "analysis/compare.hpp"
 #include "analysis/many_runs.hpp"
 #include "analysis/summary.hpp"
 
 namespace frameledger::analysis {
 
-std::string to_json(const Summary& summary, const std::vector<BudgetResult>& budgets = {});
+void write_json(const Summary& summary, const std::vector<BudgetResult>& budgets, const Sink& put);
 /// `typical` is the summary of the typical run.
-std::string to_json(const ManyRuns& many, const Summary& typical);
-std::string to_json(const Comparison& comparison);
+void write_json(const ManyRuns& many, const Summary& typical, const Sink& put);
+void write_json(const Comparison& comparison, const Sink& put);
 
 /// Any bytes as a JSON string, quotes included.
 std::string json_string(std::string_view bytes);
