@@ -133,7 +133,7 @@ TEST_CASE_METHOD(GpuHost, "commands that were recorded once are timed at each ru
   CHECK(count(capture(), "\tcube\t") == 30);
 }
 
-TEST_CASE_METHOD(GpuHost, "each run of such commands is either timed or counted") {
+TEST_CASE_METHOD(GpuHost, "once runs of such commands may have overlapped, the rest are counted") {
   commands.begin(0);
   const auto reusable = profiler.begin_reusable_gpu_frame(commands);
   fill(commands, "cube");
@@ -145,8 +145,9 @@ TEST_CASE_METHOD(GpuHost, "each run of such commands is either timed or counted"
     end_frame();
   }
   const std::string text = capture();
-  CHECK(count(text, "\tcube\t") == 8);
-  CHECK_THAT(text, contains(" frames_lost=2 "));
+  // Were run 4 still to come, each later run would be given the stamps of the one before.
+  CHECK(count(text, "\tcube\t") == 4);
+  CHECK_THAT(text, contains(" frames_lost=6 "));
 }
 
 TEST_CASE_METHOD(GpuHost, "every kind of capture names the device") {

@@ -76,15 +76,16 @@ class TimedQueue {
     }
   }
 
-  /// A run that overlaps the one before it shares its slots, so neither is timed.
+  /// A run that overlaps the one before it shares its slots, so neither is timed. Nor is any later
+  /// one, since the event cannot tell which of several runs has set it.
   void replay(gpu::ReusableFrame reusable) noexcept {
     collect();
     Watch* const watch = watch_of(reusable);
     if (watch == nullptr) return;
-    const bool overlaps = watch->has_run && !has_finished(*watch);
-    if (overlaps) discard(watch->frame);
+    if (watch->has_run && !has_finished(*watch)) watch->runs_overlap = true;
+    if (watch->runs_overlap) discard(watch->frame);
     watch->frame = timer.replay(reusable);
-    if (overlaps) return discard(watch->frame);
+    if (watch->runs_overlap) return discard(watch->frame);
     device_.vk.vkResetEvent(device_.options.device, watch->event);
     watch->has_run = true;
   }
@@ -123,6 +124,7 @@ class TimedQueue {
     gpu::ReusableFrame reusable{};
     std::uint64_t turn = 0;  ///< counts untimed frames too. 0 for a reusable one
     bool has_run = false;
+    bool runs_overlap = false;
   };
 
   bool create_events() noexcept {
