@@ -41,7 +41,7 @@ endif()
 target_compile_features(frameledger_layer PRIVATE cxx_std_20)
 target_include_directories(frameledger_layer PRIVATE ${PROJECT_SOURCE_DIR}/include ..)
 target_compile_definitions(frameledger_layer PRIVATE VK_NO_PROTOTYPES _FILE_OFFSET_BITS=64
-  FMT_USE_FLOAT=0 FMT_USE_FLOAT128=0 FMT_USE_INT128=0 FMT_USE_LONG_DOUBLE=0  # unused, and large
+  FMT_USE_FLOAT=0 FMT_USE_FLOAT128=0 FMT_USE_LONG_DOUBLE=0  # unused, and large
   "FMT_STATIC_THOUSANDS_SEPARATOR=','")
 target_compile_options(frameledger_layer PRIVATE -ffunction-sections -fdata-sections -fno-plt)
 target_link_libraries(frameledger_layer PRIVATE
