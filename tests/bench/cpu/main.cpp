@@ -168,7 +168,8 @@ void with_threads(const char* title, int threads, int each, int own, const char*
   timer->open({vk, queue}, {.every_pass = true});
   timer->attach(GpuHost::recorder, "graphics");
 
-  constexpr int frames = 4000;  // every second one is the floor
+  // Every second one is the floor. Most must come after the recorder has touched all its memory.
+  constexpr int frames = 20'000;
   const int passes = own + threads * each;
   std::barrier together(threads + 1);
   std::atomic<Ticks> spent_ns = 0;
