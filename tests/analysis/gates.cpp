@@ -172,3 +172,21 @@ TEST_CASE("a budget limits a label's time in a frame, however many runs that tak
   CHECK(said.at("/gpu/passes/0/runs_per_frame") == Approx(8.2).epsilon(0.001));
   CHECK_THAT(said.text, contains("runs a frame") && contains("GPU pass light +20.00 ms"));
 }
+
+TEST_CASE("a phase that was never marked passes no gate, and hides no pass of its name") {
+  const CaptureText text =
+      CaptureText().add({.prepare = 2, .wait = 8, .gpu = 3, .spans = {{"texture", 1}}}, 300);
+  CHECK(budget_on(text, "texture=0.1").outcome == Gate::tripped);
+  CHECK_THROWS_WITH(budget_on(text, "present=1"), contains("nothing called 'present'"));
+  const Runs runs(text.read());
+  CHECK_THROWS_WITH(compare(runs, runs, parse_limits({"present=5"})), contains("nothing called"));
+  CHECK(compare(runs, runs, parse_limits({"texture=5"})).named_gates.at(0).change.base == 1e6);
+}
+
+TEST_CASE("that the sides differ in their settings is the first warning") {
+  const auto run = [](const char* resolution) {
+    return Runs(CaptureText{{resolution, "warning: busy"}}.add(timed, 100).read());
+  };
+  CHECK_THAT(compare(run("resolution: 2x2"), run("resolution: 4x4")).warnings.at(0),
+             contains("the resolution differs"));
+}

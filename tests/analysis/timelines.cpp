@@ -152,6 +152,7 @@ TEST_CASE("budgets and comparisons work on scopes and counters") {
   const TimelineText base = with_draws(0, 100);
   CHECK(budget_on(base, "physics=1.9").outcome == Gate::tripped);
   CHECK(budget_on(base, "scope:update>physics:max=2").outcome == Gate::passed);
+  CHECK(budget_on(base, "vkWaitForFences=0.1").outcome == Gate::tripped);
   CHECK(budget_on(base, "draws=99").outcome == Gate::tripped);
   CHECK(budget_on(base, "counter:draws:max=100").measured == 100);
 

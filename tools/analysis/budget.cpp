@@ -22,6 +22,8 @@ std::optional<double> pick(const Statistics& statistics, std::string_view name) 
 
 std::vector<Figure> cpu_and_gpu_figures(const Summary& summary) {
   std::vector<Figure> figures = summary.phases;
+  // A phase that was never marked has only zeros.
+  std::erase_if(figures, [](const Figure& phase) { return phase.statistics.max == 0; });
   if (summary.account) figures.push_back({"cpu_work", summary.account->work});
   if (summary.gpu && summary.gpu->busy) figures.push_back({"gpu", *summary.gpu->busy});
   figures.insert(figures.end(), summary.details.begin(), summary.details.end());
@@ -153,7 +155,7 @@ std::vector<Measured> find(const Summary& summary, const Budget& budget) {
     return found;
   }
   for (const ZoneSummary& scope : summary.scopes) {
-    if (scope.zone->is_named() && ends_path(scope_name, capture.scopes.path_of(*scope.zone))) {
+    if (scope.zone->depth > 0 && ends_path(scope_name, capture.scopes.path_of(*scope.zone))) {
       found.push_back(measure_scope(summary, budget, scope));
     }
   }

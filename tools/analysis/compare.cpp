@@ -181,7 +181,7 @@ class Checker {
     std::optional<Comparison::NamedGate> worst;
     for (std::size_t i = 0; i < all.size(); ++i) {
       const Change& change = result_.changes[i];
-      if (!is_called(change, limit.name)) continue;
+      if (change.is_never_marked() || !is_called(change, limit.name)) continue;
       Gate outcome = Gate::cannot_tell;
       if (const std::optional<std::string> why = why_not_checked(all[i], change)) {
         doubt(fmt::format("the limit for {} is not checked: {}", display_name(change), *why));
@@ -268,7 +268,6 @@ class Checker {
 void warn_of_differences(const Runs& base, const Runs& changed, Comparison& result) {
   std::map<std::string, std::vector<std::string>> seen;
   for (const Runs* side : {&base, &changed}) {
-    for (std::string& warning : side->warnings()) result.warnings.push_back(std::move(warning));
     for (const auto& [key, values] : side->settings()) {
       std::vector<std::string>& all = seen[key];
       for (const std::string& value : values) {
@@ -333,7 +332,10 @@ Comparison compare(const Runs& base, const Runs& changed, const Limits& limits) 
   Comparison result{side_of(base), side_of(changed)};
   result.fail_over_percent = limits.checks;
   result.partial = base.is_partial() || changed.is_partial();
-  warn_of_differences(base, changed, result);
+  warn_of_differences(base, changed, result);  // first, since only the first few are in view
+  for (const Runs* side : {&base, &changed}) {
+    for (std::string& warning : side->warnings()) result.warnings.push_back(std::move(warning));
+  }
   const std::vector<Paired> all = pair_up(base, changed);
   const auto other_rows = std::count_if(all.begin(), all.end(), [](const Paired& paired) {
     return paired.name->measure != Measure::check;

@@ -50,6 +50,10 @@ struct Change : SeriesName, Growth {
   double changed_runs_a_frame = 0;
   std::optional<GrownStretch> stretch;
   bool is_stretch_of_time = false;  ///< Its shares are of the runs' time, and not of their frames.
+
+  bool is_never_marked() const {
+    return measure == Measure::phase && base == 0.0 && changed == 0.0;
+  }
 };
 
 /// Where a check grew, by the first of the new runs.

@@ -21,16 +21,17 @@ Object& add_growth(Object& object, const Growth& figure, bool is_count = false) 
       .add("beyond_noise", figure.grew() || figure.shrank());
 }
 
-Json change_json(const Change& change) {
+Json change_json(const Change& change, JsonOutput& output) {
   Object object;
   object.add("name", change.name());
   if (change.measure == Measure::scope) {
-    object.add("path", change.path.names()).add("on_frame_thread", change.queue == 0);
+    object.add("path", output.path(change.path.names())).add("on_frame_thread", change.queue == 0);
   }
   if (change.measure != Measure::pass) {
     return add_growth(object, change, change.measure == Measure::counter).take();
   }
-  add_growth(object.add("path", change.path.names()).add("queue", change.queue), change.per_run);
+  add_growth(object.add("path", output.path(change.path.names())).add("queue", change.queue),
+             change.per_run);
   if (change.base && change.changed) {
     object.add("base_times_a_frame", change.base_runs_a_frame)
         .add("new_times_a_frame", change.changed_runs_a_frame);
@@ -39,12 +40,12 @@ Json change_json(const Change& change) {
   return object.add("per_frame", add_growth(per_frame, change).take()).take();
 }
 
-Json gate_json(const Comparison::NamedGate& gate) {
+Json gate_json(const Comparison::NamedGate& gate, JsonOutput& output) {
   return Object()
       .add("name", gate.limit.name)
       .add("percent", gate.limit.percent)
       .add("outcome", name_of(gate.outcome))
-      .add("figure", change_json(gate.change))
+      .add("figure", change_json(gate.change, output))
       .take();
 }
 
@@ -89,10 +90,11 @@ void write_json(const Comparison& comparison, const Sink& put) {
   }
   if (comparison.detail) object.add("cause_detail", comparison.detail->name());
   if (comparison.stretch) object.add("stretch", stretch_json(*comparison.stretch));
-  if (comparison.grown_part) object.add("grown_part", change_json(*comparison.grown_part));
+  if (comparison.grown_part) object.add("grown_part", change_json(*comparison.grown_part, output));
   object.add_known("fail_over_percent", comparison.fail_over_percent);
+  const auto limit_json = [&output](const auto& gate) { return gate_json(gate, output); };
   if (!comparison.named_gates.empty())
-    object.add("limits", list(comparison.named_gates, gate_json));
+    object.add("limits", list(comparison.named_gates, limit_json));
   if (comparison.fail_over_percent || !comparison.named_gates.empty()) {
     object.add("tripped", comparison.gate == Gate::tripped);
   }
@@ -106,11 +108,12 @@ void write_json(const Comparison& comparison, const Sink& put) {
        {std::pair("checks", Measure::check), std::pair("phases", Measure::phase),
         std::pair("details", Measure::detail), std::pair("passes", Measure::pass),
         std::pair("scopes", Measure::scope), std::pair("counters", Measure::counter)}) {
-    object.add(key, output.long_list([&comparison, wanted = measure](const JsonOutput::Add& add) {
-      for (const Change& change : comparison.changes) {
-        if (change.measure == wanted) add(change_json(change));
-      }
-    }));
+    object.add(
+        key, output.long_list([&comparison, &output, wanted = measure](const JsonOutput::Add& add) {
+          for (const Change& change : comparison.changes) {
+            if (change.measure == wanted) add(change_json(change, output));
+          }
+        }));
   }
   output.write(object.take());
 }

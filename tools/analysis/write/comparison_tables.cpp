@@ -191,9 +191,7 @@ Table change_table(const Comparison& comparison, Measure measure, std::size_t mo
   std::vector<Change> changes;
   std::copy_if(comparison.changes.begin(), comparison.changes.end(), std::back_inserter(changes),
                [measure](const Change& change) {
-                 const bool is_never_marked =
-                     measure == Measure::phase && change.base == 0.0 && change.changed == 0.0;
-                 return change.measure == measure && !is_never_marked;
+                 return change.measure == measure && !change.is_never_marked();
                });
   for (const Change* change :
        largest(changes, most_rows, [](const Change& each) { return std::abs(each.growth()); })) {

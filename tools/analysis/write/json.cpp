@@ -72,20 +72,21 @@ Json pacing_json(const Pacing& pacing) {
       .take();
 }
 
-Object& add_zone(Object& object, const Zones& table, const ZoneSummary& summary) {
+Object& add_zone(Object& object, const ZoneSummary& summary, Json path) {
   return object.add("name", summary.zone->name)
-      .add("path", table.path_of(*summary.zone))
+      .add("path", std::move(path))
       .add_times(summary.duration)
       .add_times("self", summary.self)
       .add_times("per_frame", summary.per_frame)
       .add("runs_per_frame", summary.zone->runs_a_frame);
 }
 
-Json scope_json(const Capture& capture, const ZoneSummary& scope) {
+Json scope_json(const Capture& capture, const ZoneSummary& scope, JsonOutput& output) {
   const Zone& zone = *scope.zone;
+  const std::vector<std::string_view> path = capture.scopes.path_of(zone);
   Object object;
-  return add_zone(object, capture.scopes, scope)
-      .add("depth", capture.scopes.path_of(zone).size())
+  return add_zone(object, scope, output.path(path))
+      .add("depth", path.size())
       .add("thread", capture.scope_tracks[static_cast<std::size_t>(zone.track)])
       .add("on_frame_thread", zone.track == 0)
       .add("is_wait", zone.kind == ZoneKind::thread_wait)
@@ -94,16 +95,16 @@ Json scope_json(const Capture& capture, const ZoneSummary& scope) {
 }
 
 Json scopes_json(const Summary& summary, JsonOutput& output) {
-  return output.long_list([&summary](const JsonOutput::Add& add) {
+  return output.long_list([&summary, &output](const JsonOutput::Add& add) {
     for (const ZoneSummary& scope : summary.scopes) {
-      if (scope.zone->is_named()) add(scope_json(summary.capture, scope));
+      if (scope.zone->is_named()) add(scope_json(summary.capture, scope, output));
     }
   });
 }
 
-Json pass_json(const Capture& capture, const ZoneSummary& pass) {
+Json pass_json(const Capture& capture, const ZoneSummary& pass, JsonOutput& output) {
   Object object;
-  add_zone(object, capture.passes, pass)
+  add_zone(object, pass, output.path(capture.passes.path_of(*pass.zone)))
       .add("queue", pass.zone->track)
       .add("depth", pass.zone->depth);
   const PassWork work = capture.work_of(*pass.zone);
@@ -113,8 +114,8 @@ Json pass_json(const Capture& capture, const ZoneSummary& pass) {
 }
 
 Json gpu_json(const Capture& capture, const GpuSummary& gpu, JsonOutput& output) {
-  const auto add_passes = [&capture, &gpu](const JsonOutput::Add& add) {
-    for (const ZoneSummary& pass : gpu.passes) add(pass_json(capture, pass));
+  const auto add_passes = [&capture, &gpu, &output](const JsonOutput::Add& add) {
+    for (const ZoneSummary& pass : gpu.passes) add(pass_json(capture, pass, output));
   };
   const auto queue_json = [&capture](const ZoneSummary& queue) {
     const std::string_view note = capture.queue_note(queue.zone->track);

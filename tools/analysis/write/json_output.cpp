@@ -10,6 +10,14 @@ Json JsonOutput::long_list(MakeItems make_items) {
   return Json::binary({}, static_cast<std::uint8_t>(lists_.size() - 1));
 }
 
+Json JsonOutput::path(const std::vector<std::string_view>& names) {
+  Json path = std::exchange(last_path_, Json::array());
+  auto& all = path.get_ref<Json::array_t&>();
+  all.resize(names.size(), "");
+  for (std::size_t i = 0; i < names.size(); ++i) all[i].get_ref<std::string&>() = names[i];
+  return path;
+}
+
 void JsonOutput::write(const Json& document) {
   write(document, "\n");
   put_(text_ + '\n');
@@ -20,9 +28,10 @@ void JsonOutput::write(const Json& value, const std::string& new_line) {
   if (value.is_binary()) {
     bool is_empty = true;
     text_ += '[';
-    lists_[static_cast<std::size_t>(value.get_binary().subtype())]([&](const Json& item) {
+    lists_[static_cast<std::size_t>(value.get_binary().subtype())]([&](Json item) {
       text_.append(std::exchange(is_empty, false) ? "" : ",") += inner;
       append(item, inner);
+      if (item.contains("path")) last_path_ = std::move(item["path"]);
       constexpr std::size_t piece_bytes = std::size_t{1} << 16;
       if (text_.size() >= piece_bytes) put_(std::exchange(text_, {}));
     });

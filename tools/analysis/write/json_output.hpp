@@ -10,13 +10,15 @@ namespace frameledger::analysis {
 
 class JsonOutput {
  public:
-  using Add = std::function<void(const Json&)>;
+  using Add = std::function<void(Json)>;
   using MakeItems = std::function<void(const Add&)>;
 
   explicit JsonOutput(const Sink& put) : put_(put) {}
 
   /// Stands for a list as the member of an object. Its items are made as it is written.
   Json long_list(MakeItems make_items);
+  /// For the member `path` of an item. It has the memory of the last item's, which is much alike.
+  Json path(const std::vector<std::string_view>& names);
   void write(const Json& document);
 
  private:
@@ -28,6 +30,7 @@ class JsonOutput {
   const Sink& put_;
   std::vector<MakeItems> lists_;
   std::string text_;
+  Json last_path_ = Json::array();
 };
 
 }  // namespace frameledger::analysis
