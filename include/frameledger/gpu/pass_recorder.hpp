@@ -20,7 +20,7 @@ struct PassRequest {
   static constexpr std::uint32_t enclosing = ~std::uint32_t{0};
 
   std::uint32_t parent = enclosing;
-  PassSlots slots{1, 1};
+  PassSlots widths{1, 1};
   PassOptions::Timing timing = PassOptions::Timing::budgeted;
 };
 
@@ -59,13 +59,13 @@ class PassRecorder {
 
   FRAMELEDGER_INLINE std::uint32_t begin(List& list, std::string_view label,
                                          const PassRequest& request) noexcept {
-    return request.slots.is_wide() ? claim(list, label, request) : take(list, label, request);
+    return request.widths.is_wide() ? claim(list, label, request) : take(list, label, request);
   }
 
   std::uint32_t begin(List& list, FixedPass pass, const PassRequest& request) noexcept {
     RecordingThread* const thread = threads_.join();
     const bool declared = pass.index < detail::smaller(list.fixed_passes(), fixed_count_);
-    if (thread == nullptr || !declared || fixed_[pass.index] == 0 || request.slots.is_wide() ||
+    if (thread == nullptr || !declared || fixed_[pass.index] == 0 || request.widths.is_wide() ||
         list.records[1 + pass.index].was_begun()) {
       return drop(list, thread, request, {}, 0);
     }
@@ -121,10 +121,10 @@ class PassRecorder {
     detail::prefetch(list.records);
     RecordingThread* const thread = threads_.join();
     if (thread == nullptr) return drop(list, thread, request, label, 0);
-    const std::uint32_t pairs = request.slots.pairs();
+    const std::uint32_t pairs = request.widths.pairs();
     if (!list.refill(thread->supply, pairs)) return drop(list, thread, request, label, pairs);
     const std::uint32_t pair = write(list, label, request, *thread, thread->supply.take(pairs));
-    if (request.slots.is_wide()) list.widen(pair, request.slots);
+    if (request.widths.is_wide()) list.widen(pair, request.widths);
     return pair;
   }
 

@@ -67,8 +67,8 @@ struct Block {
         if (run.count != 0) visit(run);
         run = {first, 0};
       }
-      const PassSlots slots = frame.passes.slots_of(pair);
-      run.count += slots.start + (record.is(PassRecord::ended) ? slots.end : 0U);
+      const PassSlots widths = frame.passes.slots_of(pair);
+      run.count += widths.start + (record.is(PassRecord::ended) ? widths.end : 0U);
     }
     if (run.count != 0) visit(run);
   }

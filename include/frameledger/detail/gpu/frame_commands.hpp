@@ -20,8 +20,8 @@ struct FrameCommands {
 
   /// What a pass needs of this device. Its parent is left to the caller.
   FRAMELEDGER_INLINE static PassRequest request_for(const PassOptions& options) noexcept {
-    const PassSlots slots{slots_for(options.view_mask), slots_for(options.end_view_mask)};
-    return {PassRequest::enclosing, slots, options.timing};
+    const PassSlots widths{slots_for(options.view_mask), slots_for(options.end_view_mask)};
+    return {PassRequest::enclosing, widths, options.timing};
   }
 
   /// `pair` is 0 for a pass that was dropped.

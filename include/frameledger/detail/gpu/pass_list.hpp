@@ -160,8 +160,8 @@ class PassList {
     return wide_slots_[pair];
   }
   /// For a pass that has just begun.
-  void widen(std::size_t pair, PassSlots slots) noexcept {
-    wide_slots_[pair] = slots;
+  void widen(std::size_t pair, PassSlots widths) noexcept {
+    wide_slots_[pair] = widths;
     records[pair].state.store(records[pair].state.load() | PassRecord::wide);
   }
 
