@@ -22,7 +22,9 @@ target_compile_options(inlining-split PRIVATE -gsplit-dwarf)
 # A compiler cache could name the .dwo file of another build tree.
 set_target_properties(inlining-split PROPERTIES CXX_COMPILER_LAUNCHER "")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)  # clang needs a linker plugin that few systems install
-  set_target_properties(inlining-whole PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+  # CMake's own property for this adds a flag that clang-tidy rejects.
+  target_compile_options(inlining-whole PRIVATE -flto)
+  target_link_options(inlining-whole PRIVATE -flto)
 endif()
 
 add_executable(stall-program stall_program.cpp)
