@@ -224,7 +224,7 @@ TEST_CASE(
 
 TEST_CASE("a budget trips when its figure is over the limit") {
   CaptureText text;
-  text.add({.prepare = 10, .gpu = 5, .spans = {{"wait", 2}, {"a=b:c", 1}}}, 199)
+  text.add({.prepare = 10, .wait = 0.5, .gpu = 5, .spans = {{"wait", 2}, {"a=b:c", 1}}}, 199)
       .add({.prepare = 50});
   const Capture capture = text.read();
   const auto tripped = [summary = summarize(capture)](const char* budget) {

@@ -190,3 +190,13 @@ TEST_CASE("that the sides differ in their settings is the first warning") {
   CHECK_THAT(compare(run("resolution: 2x2"), run("resolution: 4x4")).warnings.at(0),
              contains("the resolution differs"));
 }
+
+TEST_CASE("a pass's maximum cannot be told in a range where no whole GPU frame was timed") {
+  CaptureText text;
+  text.add(timed, 10).add({.prepare = 10, .spans = {{"shadow", 1}}}, 100);
+  const Capture capture = read_text(text.text(), {.range = {.from = "0.2"}});
+  const BudgetResult result =
+      check_budgets(summarize(capture), {parse_budget("shadow:max=2")}).at(0);
+  CHECK(result.outcome == Gate::cannot_tell);
+  CHECK(result.doubt == "no frame has GPU time");
+}

@@ -38,6 +38,7 @@ std::optional<std::string> unseen_spike(const Summary& summary, const Statistics
   const Capture& capture = summary.capture;
   const Column& frames = capture.gpu_frame_ns;
   if (frames.empty()) return std::nullopt;
+  if (!summary.gpu->frame) return "no frame has GPU time";
   if (10 * summary.gpu->frame->samples <
       9 * (frames.size() - std::min<std::size_t>(8, frames.size()))) {
     return fmt::format("only {} of {} frames have GPU time", summary.gpu->frame->samples,
