@@ -5,7 +5,7 @@
 #include "support/files.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using frameledger::analysis::PutText;
+  using frameledger::analysis::Sink;
   static const ScratchFolder folder;
   static const std::string frames = CaptureText{{"process: pid=1 name=game"}}
                                         .add({.prepare = 2}, 4)
@@ -13,12 +13,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                                         .add({.prepare = 2}, 3)
                                         .text();
   write_file(folder / "input", text_of(data, size));
-  const auto render = [](const PutText& put) {
+  const auto render = [](const Sink& put) {
     put(frames);
     return frameledger::Result{};
   };
   std::string text;
-  const PutText append = [&text](std::string_view piece) { text += piece; };
+  const Sink append = [&text](std::string_view piece) { text += piece; };
   if (frameledger::analysis::render_with_stacks(render, folder / "input", append)) {
     read_and_exercise(text);
   }

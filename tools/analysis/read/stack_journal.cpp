@@ -11,16 +11,40 @@
 namespace frameledger::analysis {
 namespace {
 
+constexpr std::string_view counters_start = "# frames=";
+
+/// Hands on the capture, with `rewrite(line)` in place of each line up to its counters.
+Result render_with_head(const RenderText& render,
+                        const std::function<std::string(const std::string&)>& rewrite,
+                        const Sink& put) {
+  std::string line;
+  bool is_in_head = true;
+  const Result rendered = render([&](std::string_view piece) {
+    while (is_in_head) {
+      const std::size_t end = piece.find('\n');
+      line += piece.substr(0, end);
+      if (end == std::string_view::npos) return;
+      is_in_head = !line.starts_with(counters_start);
+      put(rewrite(std::exchange(line, {})) + '\n');
+      piece.remove_prefix(end + 1);
+    }
+    put(piece);
+  });
+  return rendered && is_in_head ? Result{Error::cannot_read} : rendered;
+}
+
+std::string with_note(std::string_view note, std::string_view counters) {
+  return fmt::format("# stacks: {}\n{}", note, counters);
+}
+
 class Journal {
  public:
   explicit Journal(const std::filesystem::path& path) : input_(path, std::ios::binary) {}
 
   /// Takes the capture's lines up to its counters, and gives what stands in their place.
   std::string extended(const std::string& line) {
-    constexpr std::string_view counters_start = "# frames=";
     if (line.starts_with("# process: ")) process_ = line;
-    if (!line.starts_with(counters_start)) return line + '\n';
-    is_past_counters_ = true;
+    if (!line.starts_with(counters_start)) return line;
     frames_ = std::atoll(line.c_str() + counters_start.size());
     for_each_line([this](char kind, std::string_view text) {
       ++counts_[kind];
@@ -29,18 +53,16 @@ class Journal {
     });
     if (!process_.starts_with("# process: pid=" + last_[journal_line::process] + ' ') ||
         counts_[journal_line::note] == 0) {
-      return line + '\n';
+      return line;
     }
     has_tables_ = true;
-    return fmt::format("# stacks: {}\n{} stack_functions={} stacks={} stack_samples={}{}\n",
-                       last_[journal_line::note], line, counts_[journal_line::function],
+    return fmt::format("{} stack_functions={} stacks={} stack_samples={}{}",
+                       with_note(last_[journal_line::note], line), counts_[journal_line::function],
                        counts_[journal_line::stack], counts_[journal_line::sample],
                        last_[journal_line::counters]);
   }
 
-  bool is_past_counters() const { return is_past_counters_; }
-
-  Result write_tables(const PutText& put) {
+  Result write_tables(const Sink& put) {
     if (!has_tables_) return {};
     const bool is_whole =
         write_table(journal_line::function, "function\tname\tlibrary\toffset\tfile", put) &&
@@ -64,7 +86,7 @@ class Journal {
   }
 
   /// Only the rows that were counted: more may have come since.
-  bool write_table(char wanted, std::string_view header, const PutText& put) {
+  bool write_table(char wanted, std::string_view header, const Sink& put) {
     constexpr std::size_t piece_bytes = std::size_t{1} << 16;
     std::string piece = fmt::format("\n{}\n", header);
     std::int64_t left = counts_[wanted];
@@ -81,7 +103,6 @@ class Journal {
   std::ifstream input_;
   std::string process_;
   std::int64_t frames_ = 0;
-  bool is_past_counters_ = false;
   bool has_tables_ = false;
   std::map<char, std::int64_t> counts_;
   std::map<char, std::string> last_;
@@ -89,20 +110,18 @@ class Journal {
 
 }  // namespace
 
+Result render_with_note(const RenderText& render, std::string_view note, const Sink& put) {
+  const auto rewrite = [note](const std::string& line) {
+    return line.starts_with(counters_start) ? with_note(note, line) : line;
+  };
+  return render_with_head(render, rewrite, put);
+}
+
 Result render_with_stacks(const RenderText& render, const std::filesystem::path& journal_path,
-                          const PutText& put) {
+                          const Sink& put) {
   Journal journal(journal_path);
-  std::string line;
-  const Result rendered = render([&](std::string_view piece) {
-    while (!journal.is_past_counters()) {
-      const std::size_t end = piece.find('\n');
-      line += piece.substr(0, end);
-      if (end == std::string_view::npos) return;
-      put(journal.extended(std::exchange(line, {})));
-      piece.remove_prefix(end + 1);
-    }
-    put(piece);
-  });
+  const Result rendered = render_with_head(
+      render, [&](const std::string& line) { return journal.extended(line); }, put);
   return rendered ? journal.write_tables(put) : rendered;
 }
 

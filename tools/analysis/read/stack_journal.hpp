@@ -7,6 +7,8 @@
 #include <functional>
 #include <string_view>
 
+#include "analysis/callbacks.hpp"
+
 namespace frameledger::analysis {
 
 namespace journal_line {
@@ -22,12 +24,14 @@ inline std::filesystem::path stack_journal_path(std::filesystem::path partial) {
   return partial += ".stacks";
 }
 
-using PutText = std::function<void(std::string_view)>;
-using RenderText = std::function<Result(const PutText&)>;
+using RenderText = std::function<Result(const Sink&)>;
+
+/// Hands on the capture that `render` gives, with a note on its stacks before its counters.
+Result render_with_note(const RenderText& render, std::string_view note, const Sink& put);
 
 /// Hands on the capture that `render` gives, with the stacks of the journal if there is one for its
 /// process. The journal may be growing, or cut anywhere.
 Result render_with_stacks(const RenderText& render, const std::filesystem::path& journal,
-                          const PutText& put);
+                          const Sink& put);
 
 }  // namespace frameledger::analysis

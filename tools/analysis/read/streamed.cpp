@@ -57,7 +57,7 @@ Capture read_streamed(const std::filesystem::path& path, const ReadOptions& opti
   }
   TextQueue text;
   const Result rendered = render_with_stacks(
-      [&](const PutText& put) { return render_partial(put, path, {.complete = is_growing}); },
+      [&](const Sink& put) { return render_partial(put, path, {.complete = is_growing}); },
       stack_journal_path(path), std::ref(text));
   if (is_growing && rendered.error == frameledger::Error::no_frames) {
     throw Error(fmt::format("{}: it is being recorded, but has no frames yet.", name));

@@ -37,12 +37,15 @@ std::string or_missing(std::int64_t value, bool is_known) {
   return is_known ? std::to_string(value) : "NA";
 }
 
-Result read_in_pieces(std::istream& input, const analysis::PutText& put) {
-  std::string piece(std::size_t{1} << 16, '\0');
-  while (input.read(piece.data(), std::ssize(piece)).gcount() > 0) {
-    put(std::string_view(piece.data(), static_cast<std::size_t>(input.gcount())));
-  }
-  return input.eof() && !input.bad() ? Result{} : Result{Error::cannot_read, errno};
+analysis::RenderText text_of(const std::filesystem::path& capture) {
+  return [&capture](const analysis::Sink& put) {
+    std::ifstream input(capture, std::ios::binary);
+    std::string piece(std::size_t{1} << 16, '\0');
+    while (input.read(piece.data(), std::ssize(piece)).gcount() > 0) {
+      put(std::string_view(piece.data(), static_cast<std::size_t>(input.gcount())));
+    }
+    return input.eof() && !input.bad() ? Result{} : Result{Error::cannot_read, errno};
+  };
 }
 
 }  // namespace
@@ -193,21 +196,15 @@ void StackTables::flush() {
 
 Result StackTables::add_to_capture(const std::filesystem::path& capture) {
   flush();
-  std::ifstream input(capture, std::ios::binary);
   return replace_capture(capture, [&](auto&& put) {
-    return analysis::render_with_stacks([&input](auto& to) { return read_in_pieces(input, to); },
-                                        analysis::stack_journal_path(partial_), std::ref(put));
+    return analysis::render_with_stacks(text_of(capture), analysis::stack_journal_path(partial_),
+                                        std::ref(put));
   });
 }
 
 Result note_missing_stacks(const std::filesystem::path& capture, std::string_view reason) {
-  std::ifstream input(capture, std::ios::binary);
   return replace_capture(capture, [&](auto&& put) {
-    std::string line;
-    while (std::getline(input, line) && !line.starts_with("# frames=")) put(line + '\n');
-    if (!input) return Result{Error::cannot_read, errno};
-    put(fmt::format("# stacks: none: {}\n{}\n", escaped(reason), line));
-    return read_in_pieces(input, std::ref(put));
+    return analysis::render_with_note(text_of(capture), "none: " + escaped(reason), std::ref(put));
   });
 }
 
