@@ -22,8 +22,7 @@ std::optional<double> pick(const Statistics& statistics, std::string_view name) 
 
 std::vector<Figure> cpu_and_gpu_figures(const Summary& summary) {
   std::vector<Figure> figures = summary.phases;
-  // A phase that was never marked has only zeros.
-  std::erase_if(figures, [](const Figure& phase) { return phase.statistics.max == 0; });
+  std::erase_if(figures, [](const Figure& phase) { return phase.is_never_marked(); });
   if (summary.account) figures.push_back({"cpu_work", summary.account->work});
   if (summary.gpu && summary.gpu->busy) figures.push_back({"gpu", *summary.gpu->busy});
   figures.insert(figures.end(), summary.details.begin(), summary.details.end());

@@ -25,6 +25,9 @@ inline constexpr std::string_view lows_definition =
 struct Figure {
   std::string_view name;
   Statistics statistics;
+
+  /// For a phase, whose column has zeros where nothing was measured.
+  bool is_never_marked() const { return statistics.max == 0; }
 };
 
 struct ZoneSummary {

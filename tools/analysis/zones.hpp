@@ -1,6 +1,7 @@
 // Named, nested stretches of time in the frames, such as GPU passes and CPU scopes.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -122,6 +123,13 @@ bool ends_path(std::string_view name, const Path& path) {
     name.remove_suffix(name.ends_with('>') ? 1 : 3);
   }
   return false;
+}
+
+/// A stable sort for rows that are mostly in order already, which then needs no memory.
+template <class Rows, class Before>
+void put_in_order(Rows& rows, Before before) {
+  if (std::is_sorted(rows.begin(), rows.end(), before)) return;
+  std::stable_sort(rows.begin(), rows.end(), before);
 }
 
 /// Calls `visit(spans)` for each run of neighbours that are `alike`.

@@ -52,10 +52,7 @@ class CpuTable {
     } else {
       finish_frame();
     }
-    const auto by_row = [](const Span& a, const Span& b) { return a.row < b.row; };
-    if (!std::is_sorted(table_.spans.begin(), table_.spans.end(), by_row)) {
-      std::stable_sort(table_.spans.begin(), table_.spans.end(), by_row);
-    }
+    put_in_order(table_.spans, [](const Span& a, const Span& b) { return a.row < b.row; });
     even_out();
     const auto most = std::max_element(frames_by_thread_.begin(), frames_by_thread_.end(),
                                        [](auto a, auto b) { return a.second < b.second; });

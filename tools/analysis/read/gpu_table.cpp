@@ -45,11 +45,9 @@ Span read_span(TableRows& rows, const Header& header, const SpanColumns& at, Zon
 }
 
 void sort_by_frame(Zones& table) {
-  const auto by_frame = [&table](const Span& a, const Span& b) {
+  put_in_order(table.spans, [&table](const Span& a, const Span& b) {
     return a.row != b.row ? a.row < b.row : table.zone_of(a).track < table.zone_of(b).track;
-  };
-  if (std::is_sorted(table.spans.begin(), table.spans.end(), by_frame)) return;
-  std::stable_sort(table.spans.begin(), table.spans.end(), by_frame);
+  });
 }
 
 }  // namespace

@@ -64,9 +64,7 @@ std::uint32_t clamped(std::int64_t value) {
 /// The frames are mostly in order already, and a frame at a time needs little memory.
 void sort_by_time(std::span<StackSample> samples) {
   const auto by_row = [](const StackSample& a, const StackSample& b) { return a.row < b.row; };
-  if (!std::is_sorted(samples.begin(), samples.end(), by_row)) {
-    std::stable_sort(samples.begin(), samples.end(), by_row);
-  }
+  put_in_order(samples, by_row);
   for_each_group(samples, std::not_fn(by_row), [](std::span<StackSample> frame) {
     std::stable_sort(frame.begin(), frame.end(), [](const StackSample& a, const StackSample& b) {
       return a.start_ns < b.start_ns;

@@ -43,7 +43,7 @@ Table phase_table(const Summary& summary) {
   std::vector<std::string_view> unused;
   for (const Figure& phase : summary.phases) {
     const bool is_part = !phase.name.ends_with("interval");
-    if (is_part && phase.statistics.max == 0) {
+    if (is_part && phase.is_never_marked()) {
       unused.push_back(phase.name);
     } else {
       add(phase.name, phase.statistics, is_part, is_part ? 1 : 0);
