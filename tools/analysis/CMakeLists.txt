@@ -26,6 +26,7 @@ add_library(frameledger_analysis STATIC
   plumbing.cpp
   range.cpp
   refresh.cpp
+  run_settings.cpp
   runs.cpp
   spikes.cpp
   stacks.cpp

@@ -266,21 +266,10 @@ class Checker {
 };
 
 void warn_of_differences(const Runs& base, const Runs& changed, Comparison& result) {
-  std::map<std::string, std::vector<std::string>> seen;
-  for (const Runs* side : {&base, &changed}) {
-    for (const auto& [key, values] : side->settings()) {
-      std::vector<std::string>& all = seen[key];
-      for (const std::string& value : values) {
-        if (all.empty() || all[0] != value) all.push_back(value);
-      }
-    }
-  }
-  for (const auto& [key, values] : seen) {
-    if (values.size() < 2) continue;
-    result.warnings.push_back(fmt::format(
-        "the {} differs between the runs, {} against {}, so the change may come from that", key,
-        quote_cell(values[0]), quote_cell(values[1])));
-  }
+  RunSettings settings = base.settings();
+  settings.add(changed.settings());
+  for (std::string& warning : settings.warnings("the change may come from that"))
+    result.warnings.push_back(std::move(warning));
 }
 
 Comparison::Side side_of(const Runs& runs) {

@@ -112,15 +112,7 @@ void Runs::add(const Capture& capture) {
   for (const std::string& warning : warnings_of(capture)) {
     warn(fmt::format("{}: {}", capture.path, warning));
   }
-  for (const auto& [setting, value] :
-       {std::pair("format", name_of(capture.format)), std::pair("device", capture.note("device")),
-        std::pair("present mode", capture.note("present_mode")),
-        std::pair("resolution", capture.note("resolution")),
-        std::pair("refresh rate", capture.note("refresh_hz"))}) {
-    if (value.empty()) continue;
-    std::vector<std::string>& values = settings_[setting];
-    if (values.empty() || (values.size() == 1 && values[0] != value)) values.emplace_back(value);
-  }
+  settings_.add(capture);
 
   add_checks(capture);
   for (const TimeColumn& phase : capture.phases()) {

@@ -1,7 +1,6 @@
 // What a comparison keeps of the runs of one side. Its size does not grow with their number.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -10,6 +9,7 @@
 #include "analysis/capture.hpp"
 #include "analysis/confidence.hpp"
 #include "analysis/name_path.hpp"
+#include "analysis/run_settings.hpp"
 
 namespace frameledger::analysis {
 
@@ -65,8 +65,7 @@ class Runs {
   /// Whether much of each run's time may be work or sleep.
   bool has_unproven_work() const { return has_unproven_work_; }
   const SeriesMap& series() const { return series_; }
-  /// The values of what should be the same in a fair comparison: at most two of each.
-  const std::map<std::string, std::vector<std::string>>& settings() const { return settings_; }
+  const RunSettings& settings() const { return settings_; }
   /// Printable.
   std::vector<std::string> warnings() const;
 
@@ -94,7 +93,7 @@ class Runs {
   bool has_limiter_ = false;
   bool has_unproven_work_ = true;
   SeriesMap series_;
-  std::map<std::string, std::vector<std::string>> settings_;
+  RunSettings settings_;
   std::vector<std::string> warnings_;
   std::size_t warning_count_ = 0;
   std::vector<Place> places_;
