@@ -7,6 +7,7 @@ frameledger_add_test(analysis
   SOURCES account.cpp advice.cpp capture_reader.cpp compare.cpp figures.cpp gate_shapes.cpp gates.cpp
           hitches.cpp outputs.cpp page.cpp passes.cpp planted_faults.cpp refresh.cpp timelines.cpp
           recorded.cpp verdict.cpp
+          missing_frames.cpp
   LIBRARIES frameledger_analysis nlohmann_json::nlohmann_json)
 
 frameledger_add_test(ranges SOURCES ranges.cpp scheduler.cpp LIBRARIES frameledger_analysis)

@@ -202,11 +202,13 @@ Budget parse_budget(std::string_view text) {
 std::vector<BudgetResult> check_budgets(const Summary& summary,
                                         const std::vector<Budget>& budgets) {
   std::vector<BudgetResult> results;
+  const std::optional<std::string> gap = gap_in_frames(summary.capture);
   for (const Budget& budget : budgets) {
     const std::vector<Measured> found = find(summary, budget);
     if (found.empty()) fail_unmeasured(summary, budget);
     BudgetResult& result = results.emplace_back(BudgetResult{budget});
-    for (const auto& [statistics, doubt, is_count] : found) {
+    for (const auto& [statistics, own_doubt, is_count] : found) {
+      const std::optional<std::string>& doubt = gap ? gap : own_doubt;
       const double value = pick(statistics, budget.statistic).value() / (is_count ? 1 : 1e6);
       result.is_count = is_count;
       result.measured = std::max(result.measured, value);

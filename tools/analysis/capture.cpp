@@ -42,6 +42,17 @@ RowSet Capture::windows() const {
   return found;
 }
 
+std::vector<Hole> Capture::holes() const {
+  std::vector<Hole> found;
+  const Column* dropped = column("dropped_before");
+  for (std::size_t row = 1; dropped != nullptr && row < frames(); ++row) {
+    if ((*dropped)[row] <= 0) continue;
+    const std::int64_t ns = start_ns[row] - start_ns[row - 1] - interval_ns()[row - 1];
+    found.push_back({row, (*dropped)[row], std::max<std::int64_t>(ns, 0)});
+  }
+  return found;
+}
+
 const Column* Capture::column(std::string_view name) const {
   for (const NamedColumn& each : columns) {
     if (each.name == name) return &each.values;

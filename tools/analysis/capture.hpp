@@ -87,6 +87,19 @@ struct DisplayLog {
   Column interval_ns;  ///< Between changes of the display.
 };
 
+/// Frames that left no row, between two rows.
+struct Hole {
+  std::size_t before_row = 0;
+  std::int64_t frames = 0;
+  std::int64_t ns = 0;
+};
+
+/// The length of the range that was asked for, and how much of that lies outside the frames.
+struct RangeCover {
+  double asked_ns = 0;
+  double missing_ns = 0;
+};
+
 /// Names and notes hold the bytes that the host gave: whatever prints them must escape them.
 struct Capture {
   std::string path;
@@ -107,7 +120,9 @@ struct Capture {
   std::map<std::pair<std::int64_t, std::string>, PassWork> pass_work;  ///< By queue and label.
   Stacks stacks;
   std::optional<DisplayLog> display;
-  bool sampled = false;  ///< The rows are samples, not consecutive frames.
+  bool sampled = false;                 ///< The rows are samples, not consecutive frames.
+  std::int64_t frames_lost_at_end = 0;  ///< After the last row, so that no row tells of them.
+  RangeCover range;
   std::vector<std::string> partial_because;
   std::vector<std::string> warnings;
 
@@ -132,6 +147,7 @@ struct Capture {
   }
   /// The rows of each five seconds.
   RowSet windows() const;
+  std::vector<Hole> holes() const;
 
   /// Null if the capture has no such column.
   const Column* column(std::string_view name) const;

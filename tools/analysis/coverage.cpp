@@ -14,6 +14,14 @@ constexpr std::size_t usual_gap = 16;
 /// The overhead budget times one frame in 128 or more. It takes more of longer gaps to be a sample.
 constexpr std::int64_t longest_sampling_gap = 130;
 
+/// A gate may do without this share of a capture.
+constexpr double share_to_spare = 0.1;
+
+std::size_t longest_allowed_gap(std::size_t frames) {
+  const auto spare = static_cast<std::size_t>(share_to_spare * static_cast<double>(frames));
+  return std::min(frames / 3, std::max(usual_gap, spare));
+}
+
 /// The longest of these gaps, if it is a tenth of the capture and far longer than most of them.
 std::optional<std::string> describe_gap(const Capture& capture, const RowSet& gaps,
                                         std::string_view what) {
@@ -24,9 +32,7 @@ std::optional<std::string> describe_gap(const Capture& capture, const RowSet& ga
   const std::int64_t usual = median(sizes);
   const bool is_sampling = sizes.size() >= (usual <= longest_sampling_gap ? 4 : 10) &&
                            std::int64_t(longest.size()) <= 4 * usual;
-  const std::size_t allowed =
-      std::min(capture.frames() / 3, std::max(usual_gap, capture.frames() / 10));
-  if (is_sampling || longest.size() <= allowed) return std::nullopt;
+  if (is_sampling || longest.size() <= longest_allowed_gap(capture.frames())) return std::nullopt;
   return fmt::format("frames {} to {} of {} have no {}", capture.first_frame + longest.first,
                      capture.first_frame + longest.last - 1, capture.frames(), what);
 }
@@ -43,7 +49,45 @@ RowSet gaps_between(const Column& rows, const Capture& capture) {
   return gaps;
 }
 
+/// Losses are no fair sample, so they count together, wherever they lie.
+std::optional<std::string> describe_losses(const Capture& capture) {
+  double lost = static_cast<double>(capture.frames_lost_at_end) +
+                static_cast<double>(capture.counter("rejected_rows"));
+  double lost_ns = 0;
+  for (const Hole hole : capture.holes()) {
+    lost += static_cast<double>(hole.frames);
+    lost_ns += static_cast<double>(hole.ns);
+  }
+  const double all = lost + static_cast<double>(capture.frames());
+  if (lost > std::max<double>(usual_gap, share_to_spare * all) || 3 * lost > all) {
+    return fmt::format("{:.0f} of {:.0f} frames were lost", lost, all);
+  }
+  const double all_ns = lost_ns + capture.elapsed_ns();
+  if (lost <= 0 || lost_ns <= std::max(1e9, share_to_spare * all_ns)) return std::nullopt;
+  return fmt::format("the frames of {:.3f} s of {:.3f} s were lost", lost_ns / 1e9, all_ns / 1e9);
+}
+
 }  // namespace
+
+std::optional<std::string> describe_short_range(const Capture& capture) {
+  const auto [asked_ns, missing_ns] = capture.range;
+  if (missing_ns <= capture.elapsed_ns() / static_cast<double>(capture.frames())) {
+    return std::nullopt;
+  }
+  return fmt::format("the capture has only {:.3f} s of the {:.3f} s that were asked for",
+                     (asked_ns - missing_ns) / 1e9, asked_ns / 1e9);
+}
+
+std::optional<std::string> gap_in_frames(const Capture& capture) {
+  if (capture.sampled) {
+    return fmt::format("the log is sampled, and has only about {:.0f}% of the frames",
+                       100 * share(totals(capture.interval_ns()).sum, capture.elapsed_ns()));
+  }
+  if (capture.range.missing_ns > share_to_spare * capture.range.asked_ns) {
+    if (auto gap = describe_short_range(capture)) return gap;
+  }
+  return describe_losses(capture);
+}
 
 std::optional<std::string> gap_in_gpu_time(const Capture& capture) {
   const Column& times = capture.gpu_frame_ns.empty() ? capture.gpu_busy_ns : capture.gpu_frame_ns;

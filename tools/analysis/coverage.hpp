@@ -10,9 +10,15 @@ namespace frameledger::analysis {
 
 // Each gives the reason why its figure cannot stand for the whole capture, or nothing if it can.
 // Samples that are spread evenly do cover it. The text is printable.
+/// Of the frames themselves, so it holds for every figure: many were lost, the log is sampled, or
+/// the capture lacks a part of the range that was asked for.
+std::optional<std::string> gap_in_frames(const Capture& capture);
 std::optional<std::string> gap_in_gpu_time(const Capture& capture);
 std::optional<std::string> gap_in_timelines(const Capture& capture);
 std::optional<std::string> gap_in_cpu_work(const Capture& capture);
+
+/// How much of the range that was asked for is there. Nothing if all is, to within a frame.
+std::optional<std::string> describe_short_range(const Capture& capture);
 
 class PassGaps {
  public:

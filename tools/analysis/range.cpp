@@ -70,6 +70,20 @@ class Places {
   const Capture& capture_;
 };
 
+/// A frame that starts before the range and reaches into it is left out, but is not missing.
+RangeCover cover_of(const Capture& capture, Rows rows, double from_ns, double to_ns) {
+  const auto start_of = [&](std::size_t row) { return static_cast<double>(capture.start_ns[row]); };
+  const auto end_of = [&](std::size_t row) {
+    const bool stands_for_step = capture.sampled && row + 1 < capture.frames();
+    return stands_for_step ? start_of(row + 1)
+                           : start_of(row) + static_cast<double>(capture.interval_ns()[row]);
+  };
+  const double known_until_ns =
+      rows.first > 0 ? std::max(from_ns, end_of(rows.first - 1)) : from_ns;
+  return {to_ns - from_ns, std::max(0.0, start_of(rows.first) - known_until_ns) +
+                               std::max(0.0, to_ns - end_of(rows.last - 1))};
+}
+
 }  // namespace
 
 bool is_time(std::string_view text) { return ns_in(text).has_value(); }
@@ -77,8 +91,8 @@ bool is_time(std::string_view text) { return ns_in(text).has_value(); }
 void keep_range(Capture& capture, const Range& range, double skip_seconds) {
   if (range.from.empty() && range.to.empty() && skip_seconds <= 0) return;
   const Places places(capture);
-  const double from_ns = std::max(range.from.empty() ? 0 : places.of(range.from),
-                                  places.start_ns() + skip_seconds * 1e9);
+  const double asked_from_ns = range.from.empty() ? places.start_ns() : places.of(range.from);
+  const double from_ns = std::max(asked_from_ns, places.start_ns() + skip_seconds * 1e9);
   const double to_ns = range.to.empty() ? HUGE_VAL : places.of(range.to);
   const auto first_row_from = [&starts = capture.start_ns](double ns) {
     const auto is_later = [ns](std::int64_t start_ns) { return double(start_ns) >= ns; };
@@ -93,6 +107,9 @@ void keep_range(Capture& capture, const Range& range, double skip_seconds) {
         capture.path, capture.elapsed_ns() / 1e9, seconds(from_ns),
         range.to.empty() ? "the end" : fmt::format("{:.3f} s", seconds(to_ns))));
   }
+  capture.range = cover_of(capture, rows, skip_seconds > 0 ? from_ns : asked_from_ns,
+                           range.to.empty() ? places.end_ns() : to_ns);
+  if (!range.to.empty()) capture.frames_lost_at_end = 0;
   keep_rows(capture, rows);
   std::erase_if(capture.marks, [=](const Mark& mark) {
     return double(mark.at_ns) < from_ns || double(mark.at_ns) > to_ns;

@@ -18,8 +18,9 @@ struct Range {
 /// Whether an end of a range would be read as seconds, so that it cannot be the name of a mark.
 bool is_time(std::string_view text);
 
-/// Keeps the frames that start in the range and after `skip_seconds`, and the marks there. Throws
-/// `UsageError` if no frame is left, or a mark is not there.
+/// Keeps the frames that start in the range and after `skip_seconds`, and the marks there. Notes
+/// in `capture.range` how much of it is missing. Throws `UsageError` if no frame is left, or a mark
+/// is not there.
 void keep_range(Capture& capture, const Range& range, double skip_seconds);
 
 }  // namespace frameledger::analysis

@@ -4,6 +4,7 @@
 
 #include <frameledger/row.hpp>
 
+#include "analysis/coverage.hpp"
 #include "analysis/statistics.hpp"
 #include "analysis/text.hpp"
 
@@ -67,6 +68,7 @@ std::vector<std::string> warnings_of(const Capture& capture) {
   }
   warnings.insert(warnings.end(), capture.warnings.begin(), capture.warnings.end());
   if (!capture.note("warning").empty()) warnings.push_back(printable(capture.note("warning")));
+  if (auto short_range = describe_short_range(capture)) warnings.push_back(*short_range);
   add_untimed_warning(capture, warnings);
   for (const auto& [name, meaning] : {
            std::pair("dropped_frames", "callbacks left no row"),

@@ -57,10 +57,20 @@ class Reader {
     }
     check_process();
     read_other_tables(read_frames());
+    count_losses_at_end();
     return std::move(capture_);
   }
 
  private:
+  /// Only a stream overruns. Other counts may be of frames that a ring has since overwritten.
+  void count_losses_at_end() {
+    const Column* dropped = capture_.column("dropped_before");
+    const double placed = dropped != nullptr ? totals(*dropped).sum : 0;
+    capture_.frames_lost_at_end = static_cast<std::int64_t>(
+        std::clamp(static_cast<double>(capture_.counter("overrun_frames")) - placed, 0.0,
+                   static_cast<double>(limits::time_ns)));
+  }
+
   void read_other_tables(bool has_more) {
     struct Table {
       std::string_view column;  ///< One that only this table has.
