@@ -225,6 +225,21 @@ std::vector<BudgetResult> check_budgets(const Summary& summary,
   return results;
 }
 
+void BudgetsOfRuns::add(const Summary& summary, const std::vector<Budget>& budgets) {
+  std::vector<BudgetResult> results = check_budgets(summary, budgets);
+  worst_.resize(results.size());
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    BudgetResult& worst = worst_[i];
+    const std::size_t runs_over = worst.runs_over + (results[i].outcome == Gate::tripped ? 1 : 0);
+    if (std::pair(results[i].outcome, results[i].measured) >=
+        std::pair(worst.outcome, worst.measured)) {
+      worst = std::move(results[i]);
+      worst.run = summary.capture.path;
+    }
+    worst.runs_over = runs_over;
+  }
+}
+
 Gate outcome_of(const std::vector<BudgetResult>& results) {
   Gate outcome = Gate::passed;
   for (const BudgetResult& result : results) outcome = std::max(outcome, result.outcome);

@@ -34,4 +34,16 @@ Gate outcome_of(const std::vector<BudgetResult>& results);
 /// Throws `Error` for a budget that the capture has no figure for: such a gate must not pass.
 std::vector<BudgetResult> check_budgets(const Summary& summary, const std::vector<Budget>& budgets);
 
+/// Every run of a folder must keep each budget.
+class BudgetsOfRuns {
+ public:
+  /// Give the same budgets for each run.
+  void add(const Summary& summary, const std::vector<Budget>& budgets);
+  /// Each has the figure and the outcome of the run that did worst.
+  std::vector<BudgetResult> results() const { return worst_; }
+
+ private:
+  std::vector<BudgetResult> worst_;
+};
+
 }  // namespace frameledger::analysis

@@ -25,19 +25,7 @@ void ManyRuns::add(const Summary& summary, const std::vector<Budget>& budgets) {
   for (const std::string& warning : summary.warnings)
     warn(fmt::format("{}: {}", run.path, warning));
   for (const CauseGroup& group : summary.causes) add_cause(group);
-
-  std::vector<BudgetResult> results = check_budgets(summary, budgets);
-  budgets_.resize(results.size());
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    BudgetResult& worst = budgets_[i];
-    const std::size_t runs_over = worst.runs_over + (results[i].outcome == Gate::tripped ? 1 : 0);
-    if (std::pair(results[i].outcome, results[i].measured) >=
-        std::pair(worst.outcome, worst.measured)) {
-      worst = std::move(results[i]);
-      worst.run = run.path;
-    }
-    worst.runs_over = runs_over;
-  }
+  budgets_.add(summary, budgets);
 }
 
 void ManyRuns::add_cause(CauseGroup group) {

@@ -34,7 +34,7 @@ class ManyRuns {
   explicit ManyRuns(std::string path) : path_(std::move(path)) {}
   ManyRuns(ManyRuns&&) = default;
 
-  /// Every run must keep each budget. Throws `Error` as `check_budgets` does.
+  /// Every run must keep each budget.
   void add(const Summary& summary, const std::vector<Budget>& budgets = {});
   void warn(std::string warning);
 
@@ -45,8 +45,8 @@ class ManyRuns {
   std::size_t frames() const;
   double seconds() const;
   bool is_partial() const { return is_partial_; }
-  /// Each has the figure and the outcome of the run that did worst.
-  const std::vector<BudgetResult>& budgets() const { return budgets_; }
+  /// Throws `Error` as `BudgetsOfRuns::results` does.
+  std::vector<BudgetResult> budgets() const { return budgets_.results(); }
   /// The costliest first. They point into this object.
   std::vector<SharedCause> causes() const;
   const std::vector<std::string>& warnings() const { return warnings_; }
@@ -63,7 +63,7 @@ class ManyRuns {
   std::string path_;
   std::vector<RunDigest> runs_;
   bool is_partial_ = false;
-  std::vector<BudgetResult> budgets_;
+  BudgetsOfRuns budgets_;
   std::map<CauseKey, Tally> causes_;
   std::set<std::string, std::less<>> names_;
   std::list<StackFunction> functions_;
