@@ -26,8 +26,9 @@ inline std::string_view why_nothing_was_timed(const QueueReport& report) noexcep
            "a command buffer that is recorded once and submitted again needs a reusable frame";
   }
   if (state == TimerState::paused) return "its timer was paused";
-  return "no GPU frame began during the capture. Each frame needs the timer's begin_frame, and a "
-         "command buffer that is recorded once and submitted again needs a reusable frame";
+  return "no GPU frame began during the capture. Each frame needs the profiler's begin_gpu_frame "
+         "or a timer's begin_frame, and a command buffer that is recorded once and submitted again "
+         "needs a reusable frame";
 }
 
 /// Calls `header.warn(pieces...)`.
