@@ -199,3 +199,17 @@ TEST_CASE("where rare stalls take much of the time, the verdict has the other fr
   CHECK(said.at("/verdict/interval_ms") == Approx(8));
   CHECK(said.at("/verdict/gpu_headroom_ms") == Approx(0.1));
 }
+
+TEST_CASE("the verdict shows time that is not known, and does not call it headroom") {
+  const auto running_for = [](double share) {
+    Jitter jitter;
+    CaptureText text{{TestThread{.running = share}.note()}};
+    for (int row = 0; row < 600; ++row) text.add({.prepare = 7 + 2 * jitter()});
+    return Said(text);
+  };
+  const Said held_up = running_for(0.65);
+  CHECK(held_up.limit() == "cpu");
+  CHECK_THAT(held_up.reason(), contains("more, the frame's thread is blocked or waits for a"));
+  CHECK_FALSE(held_up.has("/verdict/cpu_headroom_ms"));
+  CHECK(running_for(1).has("/verdict/cpu_headroom_ms"));
+}

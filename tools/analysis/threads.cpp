@@ -1,9 +1,12 @@
 #include "analysis/threads.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
 #include "analysis/statistics.hpp"
+#include "analysis/text.hpp"
 
 namespace frameledger::analysis {
 namespace {
@@ -126,6 +129,19 @@ const ThreadSample* own_sample_of(const Capture& capture, std::size_t row) {
   const auto own =
       std::find_if(first, end, [](const auto& each) { return each.second.presenting; });
   return own != end ? &own->second : nullptr;
+}
+
+std::string describe_busy_thread(const ThreadUse& own, const Capture& capture) {
+  std::string text = fmt::format("The busy thread is '{}'", printable(own.name));
+  if (own.runnable.value_or(0) >= 0.25 * own.awake()) {
+    text += fmt::format(", which waits for a free core for {:.0f}% of that time",
+                        100 * share(*own.runnable, own.awake()));
+  }
+  const std::optional<std::int64_t> pid = to_integer(note_field(capture.note("process"), "pid"));
+  if (!pid || *pid == own.tid) return text + ".";
+  return text +
+         ". It is not the program's main thread, and it would look the same if it spun while "
+         "waiting for another.";
 }
 
 }  // namespace frameledger::analysis

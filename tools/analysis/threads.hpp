@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -79,5 +80,8 @@ std::vector<ThreadTime> busy_threads(const Capture& capture);
 std::vector<ThreadTime> threads_in(const Capture& capture, std::size_t row);
 /// The sample of the frame's own thread that ends with this slow frame, or null.
 const ThreadSample* own_sample_of(const Capture& capture, std::size_t row);
+
+/// For a verdict that the frame's own thread is the limit. Printable.
+std::string describe_busy_thread(const ThreadUse& own, const Capture& capture);
 
 }  // namespace frameledger::analysis

@@ -49,7 +49,8 @@ class Judge {
     const double cpu = finding.limit == Limit::cpu && worker() ? worker()->awake() * frame_ : work_;
     // A time that may hold waiting or gaps gives no headroom where it would outweigh the limit's.
     const bool gpu_is_busier = gpu_ > cpu;
-    if (load_.work_ns && (finding.limit != Limit::gpu || gpu_ >= cpu)) {
+    const bool may_have_none = finding.limit == Limit::cpu && much_is_not_known() && !worker();
+    if (load_.work_ns && (finding.limit != Limit::gpu || gpu_ >= cpu) && !may_have_none) {
       verdict.cpu_headroom_ns = std::max(0.0, frame_ - cpu);
     }
     if (gpu_ && (finding.limit != Limit::cpu || !gpu_is_busier)) {
@@ -133,7 +134,7 @@ class Judge {
   /// A thread that has no time to spare, while the frame's own has nothing to do.
   const ThreadUse* worker() const {
     const std::vector<ThreadUse>& others = load_.threads.others;
-    const bool is_limit = load_.idle == Idle::unexplained && load_.unknown_ns >= 0.15 * frame_ &&
+    const bool is_limit = load_.idle == Idle::unexplained && much_is_not_known() &&
                           !others.empty() && others[0].awake() >= saturated;
     return is_limit ? others.data() : nullptr;
   }
@@ -244,9 +245,10 @@ class Judge {
     }
     if (sure_work() < 0.5 * rest) return std::nullopt;
     return Finding{Limit::cpu,
-                   fmt::format("CPU work takes {} of each {} frame{}, and waits take {}{}.{}",
+                   fmt::format("CPU work takes {} of each {} frame{}, and waits take {}{}.{}{}",
                                ms(*load_.work_ns), ms(frame_), for_threads(), ms(waits_),
-                               gpu_ || gpu_or_wait_ ? "; " + gpu_time() : "", about_the_thread())};
+                               gpu_ || gpu_or_wait_ ? "; " + gpu_time() : "", about_the_rest(),
+                               about_the_thread())};
   }
 
   std::string takes_turns() const {
@@ -263,19 +265,16 @@ class Judge {
         ms(work_));
   }
 
+  bool much_is_not_known() const { return load_.unknown_ns >= 0.15 * frame_; }
+
+  std::string about_the_rest() const {
+    if (!much_is_not_known()) return "";
+    return fmt::format(" For {} more, the frame's thread is blocked or waits for a free core.",
+                       ms(load_.unknown_ns));
+  }
+
   std::string about_the_thread() const {
-    const std::optional<ThreadUse>& own = load_.threads.own;
-    if (!own) return "";
-    std::string text = fmt::format(" The busy thread is '{}'", printable(own->name));
-    if (own->runnable.value_or(0) >= 0.25 * own->awake()) {
-      text += fmt::format(", which waits for a free core for {:.0f}% of that time",
-                          100 * share(*own->runnable, own->awake()));
-    }
-    const std::optional<std::int64_t> pid = to_integer(note_field(capture_.note("process"), "pid"));
-    if (!pid || *pid == own->tid) return text + ".";
-    return text +
-           ". It is not the program's main thread, and it would look the same if it spun while "
-           "waiting for another.";
+    return load_.threads.own ? " " + describe_busy_thread(*load_.threads.own, capture_) : "";
   }
 
   std::string for_threads() const {
