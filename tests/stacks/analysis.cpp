@@ -215,3 +215,13 @@ TEST_CASE("a function's name stays text in the terminal") {
   const std::string text = to_text(document_of(summary, {}), {.full = true});
   CHECK_THAT(text, contains("load\\x1b[2J") && !contains("\x1b"));
 }
+
+TEST_CASE("a thread that the frame waited for is not called running while it lacks a core") {
+  const auto [activity, state] = GENERATE(table<std::string, Cause::State>(
+      {{"running", Cause::State::running}, {"runnable", Cause::State::runnable}}));
+  const Capture capture =
+      read_text(StackText().hitch({join}).beside(2, {{"job", "bake"}, 30, activity}, false).text());
+  const Cause cause = find_hitches(capture).at(0).cause.value();
+  CHECK(cause.name == "bake");
+  CHECK(cause.state == state);
+}

@@ -94,8 +94,12 @@ class StackBlame {
       cause.path.push_back(stacks_.functions[each->function].name);
     }
     cause.thread = stacks_.threads[typical.thread].name;
-    cause.state = 2 * time.blocked_ns > time.ns ? Cause::State::blocked : Cause::State::running;
     cause.is_waited_for = typical.role != Role::frame;
+    // The frame's own wait for a core is a cause by itself.
+    const bool lacks_core = cause.is_waited_for && 2 * time.runnable_ns > time.ns;
+    cause.state = 2 * time.blocked_ns > time.ns ? Cause::State::blocked
+                  : lacks_core                  ? Cause::State::runnable
+                                                : Cause::State::running;
     cause.source = {&stacks_.functions[call.function], call.line, typical.stack};
     return cause;
   }

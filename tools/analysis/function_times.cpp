@@ -22,6 +22,7 @@ void FunctionTimes::add(const StackSample& sample, double ns) {
     time.depth_ns += ns * call.depth;
     time.own_ns += std::exchange(own_ns, 0);
     if (is_blocked(sample.activity)) time.blocked_ns += ns;
+    if (sample.activity == Activity::runnable) time.runnable_ns += ns;
     if (stack_ns <= time.typical_ns) return;
     time.typical = &sample;
     time.typical_ns = stack_ns;

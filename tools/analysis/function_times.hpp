@@ -11,6 +11,7 @@ struct FunctionTime {
   double ns = 0;      ///< with all that it calls
   double own_ns = 0;  ///< with only the plumbing that it calls
   double blocked_ns = 0;
+  double runnable_ns = 0;
   double depth_ns = 0;  ///< `ns`, weighted by how many callers it had
   /// A sample of the stack in which it spent most time, and that time.
   const StackSample* typical = nullptr;
