@@ -6,7 +6,7 @@ find_package(nlohmann_json REQUIRED)
 frameledger_add_test(analysis
   SOURCES account.cpp advice.cpp capture_reader.cpp compare.cpp figures.cpp gate_shapes.cpp gates.cpp
           hitches.cpp outputs.cpp page.cpp passes.cpp planted_faults.cpp refresh.cpp timelines.cpp
-          recorded.cpp verdict.cpp
+          recorded.cpp verdict.cpp gate_hitches.cpp
           missing_frames.cpp
   LIBRARIES frameledger_analysis nlohmann_json::nlohmann_json)
 

@@ -24,6 +24,7 @@ struct Model {
   double scene = 0;           ///< Amplitude of a slow swing that all runs share.
   double between_runs = 0;    ///< Standard deviation of a whole run's level.
   int runs = 1;
+  double hitches = 0;  ///< The share of frames with a hitch of 50 ms.
 };
 
 /// What is worse in the new runs.
@@ -92,7 +93,8 @@ Capture simulate(const Model& model, const Regression& regression, Noise& noise)
       phases[i] = draw(cpu_ns, phase_parts[i], wander[0], phase_names[i]);
     }
     if (noise.uniform() < 0.002) phases[0] += std::llround(-8e6 * std::log(noise.uniform()));
-    if (regression.hitches > 0 && noise.uniform() < regression.hitches) phases[2] += 50'000'000;
+    const double hitches = model.hitches + regression.hitches;
+    if (hitches > 0 && noise.uniform() < hitches) phases[2] += 50'000'000;
     std::int64_t gpu = 0;
     for (std::size_t i = 0; i < pass_parts.size(); ++i) {
       Zone& pass = capture.passes.zones[i];
@@ -212,6 +214,16 @@ TEST_CASE("ramps and new hitches trip the gate") {
   CHECK(rate(one_pair, {"caught a ramp to +100%", "", 0, 1, 2, true}, 100, trips, 2) >= 0.99);
   CHECK(rate(one_pair, gentle, 100, is_stopped, 2) >= 0.99);
   CHECK(rate(three_runs, gentle, 50, trips, 2) >= 0.98);
-  CHECK(rate(one_pair, {.name = "caught new hitches", .hitches = 0.005}, 100, trips, 5) >= 0.8);
-  CHECK(rate(three_runs, {.name = "caught new hitches", .hitches = 0.005}, 50, trips, 5) >= 0.9);
+  CHECK(rate(one_pair, {.name = "caught new hitches", .hitches = 0.005}, 100, trips, 5) >= 0.98);
+  CHECK(rate(three_runs, {.name = "caught new hitches", .hitches = 0.005}, 50, trips, 5) >= 0.98);
+  const Regression rare{.name = "caught rare hitches", .hitches = 0.001};
+  CHECK(rate({.wander = 0.02, .runs = 5}, rare, 50, trips, 3) >= 0.9);
+}
+
+TEST_CASE("equal runs with long hitches of one length are passed") {
+  const Model model =
+      GENERATE(Model{.wander = 0.02, .hitches = 0.0008}, Model{.wander = 0.02, .hitches = 0.005},
+               Model{.wander = 0.02, .runs = 3, .hitches = 0.0003});
+  const auto is_stopped = [](const Comparison& result) { return result.gate != Gate::passed; };
+  CHECK(rate(model, {"stopped with hitches on both sides"}, 200, is_stopped, 3) <= 0.05);
 }

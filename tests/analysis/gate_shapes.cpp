@@ -81,7 +81,20 @@ TEST_CASE("a pass that runs in more frames has grown, unless passes took turns")
   CHECK(gate_on(shadow_in_one_of(600), shadow_in_one_of(600), "shadow=10") == Gate::passed);
   CaptureText rotated = shadow_in_one_of(2);
   for (std::size_t row = 0; row < 600; row += 2) rotated.frames[row].spans = {{"shadow", 1}};
+  CHECK(gate_on(rotated, shadow_in_one_of(1), "shadow=10") == Gate::cannot_tell);
+  rotated.notes = {"gpu_queue_0: passes=2 window=1"};
   CHECK(gate_on(rotated, shadow_in_one_of(1), "shadow=10") == Gate::passed);
+}
+
+TEST_CASE("a queue's only pass is not passed when it is in more frames") {
+  const auto only_shadow_in_one_of = [](std::size_t frames) {
+    CaptureText text = shadow_in_one_of(frames);
+    for (TestFrame& frame : text.frames) frame.spans.erase(frame.spans.begin());
+    return text;
+  };
+  CHECK(gate_on(only_shadow_in_one_of(10), only_shadow_in_one_of(1), "shadow=10") ==
+        Gate::cannot_tell);
+  CHECK(gate_on(only_shadow_in_one_of(10), only_shadow_in_one_of(10), "shadow=10") == Gate::passed);
 }
 
 TEST_CASE("passes or a queue's frames that the timer lost are not passed") {

@@ -15,10 +15,12 @@ add_library(frameledger_analysis STATIC
   capture.cpp
   compare.cpp
   compare_cause.cpp
+  compare_pairs.cpp
   confidence.cpp
   coverage.cpp
   derive.cpp
   function_times.cpp
+  hitch_counts.cpp
   hitches.cpp
   load.cpp
   many_runs.cpp
@@ -28,6 +30,7 @@ add_library(frameledger_analysis STATIC
   refresh.cpp
   run_settings.cpp
   runs.cpp
+  scope_means.cpp
   spikes.cpp
   stacks.cpp
   stalls.cpp

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/compare_pairs.hpp"
 #include "analysis/error.hpp"
 #include "analysis/text.hpp"
 
@@ -18,102 +19,9 @@ constexpr double hitches_tail = 0.005;
 constexpr double other_rows_tail = 0.005;
 /// A mean that grew by this much is not passed, even within its noise.
 constexpr double doubtful_percent = 5;
-
-/// One series, on the sides that have it.
-struct Paired {
-  const SeriesName* name = nullptr;
-  const Series* base = nullptr;
-  const Series* changed = nullptr;
-
-  std::size_t order() const { return (changed != nullptr ? changed : base)->order; }
-};
-
-/// A limiter is not recognised in every run, so where one is, only known work compares fairly. One
-/// that never is hides work that grew, so then known work is a check of its own.
-void choose_cpu_work(const Runs& base, const Runs& changed, std::vector<Paired>& all) {
-  const auto find = [&all](const char* name) {
-    return std::ranges::find(all, check_named(name),
-                             [](const Paired& paired) { return *paired.name; });
-  };
-  const auto known = find("known_cpu_work");
-  if (known == all.end()) return;
-  if (base.has_limiter() || changed.has_limiter()) {
-    Paired& work = *find("cpu_work");
-    work = {work.name, known->base, known->changed};
-  } else if (base.has_unproven_work() && changed.has_unproven_work()) {
-    return;
-  }
-  all.erase(known);
-}
-
-std::vector<Paired> pair_up(const Runs& base, const Runs& changed) {
-  std::vector<Paired> all;
-  for (const auto& [name, series] : base.series()) {
-    const auto other = changed.series().find(name);
-    all.push_back({&name, &series, other != changed.series().end() ? &other->second : nullptr});
-  }
-  for (const auto& [name, series] : changed.series()) {
-    if (!base.series().contains(name)) all.push_back({&name, nullptr, &series});
-  }
-  choose_cpu_work(base, changed, all);
-  std::stable_sort(all.begin(), all.end(), [](const Paired& a, const Paired& b) {
-    return std::tuple(a.name->measure, a.changed == nullptr, a.order()) <
-           std::tuple(b.name->measure, b.changed == nullptr, b.order());
-  });
-  return all;
-}
-
-/// Runs that take equally long with other numbers of frames show a scene that runs by the clock.
-bool runs_by_the_clock(const Runs& base, const Runs& changed) {
-  const double runs = static_cast<double>(changed.count()) / static_cast<double>(base.count());
-  const auto differ = [runs](double a, double b) { return std::abs(share(b, a * runs) - 1); };
-  const double in_frames =
-      differ(static_cast<double>(base.frames()), static_cast<double>(changed.frames()));
-  const double in_time = differ(base.seconds(), changed.seconds());
-  return in_time <= 0.02 && in_frames > std::max(0.01, in_time);
-}
-
-Change change_of(const Paired& paired, const Runs& base_runs, const Runs& changed_runs,
-                 double tail) {
-  Change change{*paired.name};
-  const auto& [name, base, changed] = paired;
-  const auto skips_frames = [](const Series* series) {
-    return series != nullptr && series->in_all_frames;
-  };
-  const bool counts_zeros = base_runs.timed_every_pass() && changed_runs.timed_every_pass() &&
-                            (skips_frames(base) || skips_frames(changed));
-  const auto per_frame = [counts_zeros](const Series* series) -> const Pooled& {
-    return counts_zeros && series->in_all_frames ? *series->in_all_frames : series->per_frame;
-  };
-  const auto per_run = [](const Series* series) -> const Pooled& {
-    return series->per_run ? *series->per_run : series->per_frame;
-  };
-  const auto runs_a_frame = [counts_zeros](const Series* series) {
-    return series->runs_a_frame.mean() * (counts_zeros ? series->share_of_frames.mean() : 1);
-  };
-  if (base != nullptr) {
-    change.base = per_frame(base).runs().mean();
-    change.per_run.base = per_run(base).runs().mean();
-    change.base_runs_a_frame = runs_a_frame(base);
-  }
-  if (changed != nullptr) {
-    change.changed = per_frame(changed).runs().mean();
-    change.per_run.changed = per_run(changed).runs().mean();
-    change.changed_runs_a_frame = runs_a_frame(changed);
-  }
-  if (base == nullptr || changed == nullptr) return change;
-  const Difference found = difference(per_frame(base), per_frame(changed), tail);
-  change.interval = found.interval;
-  change.stretch = found.stretch;
-  if (base->by_time.has_blocks() && runs_by_the_clock(base_runs, changed_runs)) {
-    change.stretch = grown_stretch(base->by_time, changed->by_time);
-    change.is_stretch_of_time = true;
-  }
-  change.per_run.interval = counts_zeros || base->per_run || changed->per_run
-                                ? difference(per_run(base), per_run(changed), tail).interval
-                                : found.interval;
-  return change;
-}
+/// Nor are hitches of which the base has none, if chance explains them as badly as five against
+/// none.
+constexpr double doubtful_hitches_chance = 0.035;
 
 bool is_a_mean(const Change& change) {
   return change.measure != Measure::check ||
@@ -125,11 +33,12 @@ bool is_doubtful(const Change& change, double limit) {
 }
 
 std::string too_noisy(const Change& change) {
+  const std::optional<double> percent = change.percent(change.growth());
   return fmt::format(
-      "the {}{} is up by {:.0f}%, but the load varies too much to be sure of it. Capture the same "
-      "scene on both sides, for longer or several times",
+      "the {}{} is up {}, but the load varies too much to be sure of it. Capture the same scene on "
+      "both sides, for longer or several times",
       change.measure == Measure::check ? "" : "figure for ", display_name(change),
-      change.percent(change.growth()).value_or(100));
+      percent ? fmt::format("by {:.0f}%", *percent) : "from 0");
 }
 
 bool is_called(const SeriesName& series, std::string_view name) {
@@ -142,7 +51,8 @@ bool is_called(const SeriesName& series, std::string_view name) {
     case Measure::counter:
       return series.name() == without_prefix(name, "counter");
     default:
-      return series.name() == name || (name == "gpu" && series.name() == "gpu_busy") ||
+      return series.name() == without_prefix(name, "phase") ||
+             (name == "gpu" && series.name() == "gpu_busy") ||
              (series.name().starts_with("scope_") && series.name().substr(6) == scope);
   }
 }
@@ -170,10 +80,38 @@ class Checker {
       base_has_it ? doubt(text) : result_.warnings.push_back(text);
       return;
     }
-    if (exceeds(change, limit_)) result_.gate = Gate::tripped;
+    if (change.name() == "hitches") count_hitches();
+    if (exceeds(change, limit_)) {
+      result_.gate = Gate::tripped;
+      result_.tripped.push_back(change.name());
+    }
     if (exceeds(change, std::min(limit_, least_regression_percent))) add_regression(change);
     if (is_mean && !exceeds(change, limit_) && is_doubtful(change, limit_))
       doubt(too_noisy(change));
+  }
+
+  void check_gaps() {
+    for (const Runs* side : {&base_, &changed_}) {
+      if (side->gap()) doubt("the checks do not cover the scene: " + *side->gap());
+    }
+  }
+
+  /// A scene has a fixed number of frames or a fixed time. A run with less of both lacks a part.
+  void check_lengths() {
+    const auto is_shorter = [](Runs::Place one, Runs::Place other) {
+      return 5 * one.frame < 4 * other.frame && one.seconds < 0.8 * other.seconds;
+    };
+    const Runs::Place before = base_.shortest();
+    const Runs::Place now = changed_.shortest();
+    if (!is_shorter(now, before) && !is_shorter(before, now)) return;
+    std::string text = fmt::format(
+        "the shortest new run has {} frames in {:.1f} s, against {} in {:.1f} s in the base, so "
+        "the sides may show different parts of the scene",
+        now.frame, now.seconds, before.frame, before.seconds);
+    const bool ended_early = is_shorter(now, before) && !base_.request().empty() &&
+                             base_.request() == changed_.request();
+    if (ended_early) return doubt(std::move(text));
+    result_.warnings.insert(result_.warnings.begin(), std::move(text));
   }
 
   /// After the checks. `all` and the comparison's changes are in the same order.
@@ -189,6 +127,12 @@ class Checker {
         outcome = Gate::tripped;
       } else if (is_doubtful(change, limit.percent)) {
         doubt(too_noisy(change));
+      } else if (may_run_more_often(all[i], change, limit.percent)) {
+        doubt(fmt::format(
+            "the limit for {} is not checked: it has a time in {:.0f}% of the base's frames and "
+            "{:.0f}% of the new ones, and the captures do not show whether it ran in the others",
+            display_name(change), 100 * all[i].base->share_of_gpu_frames.mean(),
+            100 * all[i].changed->share_of_gpu_frames.mean()));
       } else {
         outcome = Gate::passed;
       }
@@ -198,25 +142,63 @@ class Checker {
       }
     }
     if (!worst) {
-      throw Error(
-          fmt::format("nothing called {} was measured, so its limit cannot be checked. Name a "
-                      "phase, pass, scope or counter that `analyze` lists.",
-                      quote_cell(limit.name)));
+      throw Error(fmt::format(
+          "nothing called {} was measured, so its limit cannot be checked. Name a "
+          "phase, pass, scope or counter that `compare --full` lists. A limit is on its "
+          "mean, so the name takes no statistic.",
+          quote_cell(limit.name)));
     }
     result_.gate = std::max(result_.gate, worst->outcome);
     result_.named_gates.push_back(std::move(*worst));
   }
 
  private:
-  double mean_interval_ns() const { return result_.changes.front().base.value_or(0); }
+  /// As if that time fell on the slowest 1% of frames, where the p99 would show it.
+  bool hitches_weigh_over(double ns_a_frame, double limit) const {
+    return 100 * 100 * share(ns_a_frame, result_.changes.front().base.value_or(0)) > limit;
+  }
+
+  bool is_over(const MoreHitches& more, double limit) const {
+    return hitches_weigh_over(more.least_ns_a_frame, limit) &&
+           100 * (more.changed_a_run - more.base_a_run) > limit * more.base_a_run;
+  }
+
+  void count_hitches() {
+    const std::optional<MoreHitches> more = changed_.hitch_counts().more_than(base_.hitch_counts());
+    if (!more) return;
+    if (more->chance <= hitches_tail) {
+      result_.more_hitches = more;
+    } else if (more->base_has_none && more->chance <= doubtful_hitches_chance &&
+               is_over(*more, limit_)) {
+      doubt(fmt::format(
+          "the new side has {}, and the base has none, but they are too few to be sure of. Capture "
+          "for longer, or more runs",
+          describe_hitches(*more)));
+    }
+  }
 
   bool exceeds(const Change& change, double limit) const {
-    // As if their time fell on the slowest 1% of frames, where the p99 would show it.
-    const double hitch_percent = 100 * 100 * share(change.growth(), mean_interval_ns());
-    if (change.measure == Measure::check && change.name() == "hitches" && hitch_percent <= limit)
-      return false;
+    if (change.is_check("hitches")) {
+      if (result_.more_hitches && is_over(*result_.more_hitches, limit)) return true;
+      if (!hitches_weigh_over(change.growth(), limit)) return false;
+    }
     return (change.grew() && change.is_over(limit)) ||
            (is_located(change) && 100 * (change.stretch->least_ratio - 1) > limit);
+  }
+
+  /// Whether a pass is in so many more frames than its figure allows for.
+  bool may_run_more_often(const Paired& paired, const Change& change, double limit) const {
+    if (change.measure != Measure::pass || base_.left_out_passes() || changed_.left_out_passes()) {
+      return false;
+    }
+    const auto in_all_frames = [](const Series* series) {
+      return series->per_frame.runs().mean() * series->share_of_gpu_frames.mean();
+    };
+    // Control frames have no pass times, and are up to an eighth of the frames.
+    constexpr double control_percent = 15;
+    return 100 * in_all_frames(paired.changed) >
+               (100 + limit + control_percent) * in_all_frames(paired.base) &&
+           !change.is_over(limit);
   }
 
   std::optional<std::string> why_not_checked(const Paired& paired, const Change& change) const {
@@ -282,6 +264,12 @@ std::optional<double> Growth::percent(double ns) const {
   return base > 0 && changed ? std::optional(100 * ns / *base) : std::nullopt;
 }
 
+const Change* Comparison::check(std::string_view name) const {
+  const auto found =
+      std::ranges::find_if(changes, [name](const Change& change) { return change.is_check(name); });
+  return found != changes.end() ? &*found : nullptr;
+}
+
 Limits parse_limits(const std::vector<std::string>& texts) {
   Limits limits;
   for (const std::string_view text : texts) {
@@ -317,6 +305,10 @@ std::string display_name(const SeriesName& series) {
   return series.name() == "cpu_work" ? "CPU work" : "GPU busy time";
 }
 
+std::string describe_hitches(const MoreHitches& more) {
+  return fmt::format("hitches of +{:.0f} ms or more", std::floor(to_ms(more.least_ns)));
+}
+
 Comparison compare(const Runs& base, const Runs& changed, const Limits& limits) {
   Comparison result{side_of(base), side_of(changed)};
   result.fail_over_percent = limits.checks;
@@ -340,6 +332,8 @@ Comparison compare(const Runs& base, const Runs& changed, const Limits& limits) 
     if (is_check) checker.check(paired, change);
   }
   if (!limits.checks && limits.any()) result.gate = Gate::passed;
+  checker.check_gaps();
+  checker.check_lengths();
   for (const Limits::Named& limit : limits.named) checker.check_limit(limit, all);
   name_cause(result);
   return result;

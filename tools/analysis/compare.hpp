@@ -51,6 +51,7 @@ struct Change : SeriesName, Growth {
   std::optional<GrownStretch> stretch;
   bool is_stretch_of_time = false;  ///< Its shares are of the runs' time, and not of their frames.
 
+  bool is_check(std::string_view of) const { return measure == Measure::check && name() == of; }
   bool is_never_marked() const {
     return measure == Measure::phase && base == 0.0 && changed == 0.0;
   }
@@ -72,9 +73,11 @@ struct Comparison {
   };
   Side base;
   Side changed;
-  std::vector<Change> changes;           ///< The mean interval first.
-  std::vector<std::string> regressions;  ///< The checks that grew.
-  std::vector<std::string> doubts;       ///< Why a regression cannot be ruled out. Printable.
+  std::vector<Change> changes;              ///< The mean interval first.
+  std::vector<std::string> regressions;     ///< The checks that grew.
+  std::vector<std::string> doubts;          ///< Why a regression cannot be ruled out. Printable.
+  std::vector<std::string> tripped;         ///< Those that grew by more than the limit.
+  std::optional<MoreHitches> more_hitches;  ///< Only beyond chance.
   std::optional<LocatedStretch> stretch;
   std::optional<Change> cause;   ///< Only of a regression.
   std::optional<Change> detail;  ///< The scope or call behind a CPU cause.
@@ -93,6 +96,8 @@ struct Comparison {
   std::vector<std::string> warnings;  ///< Printable.
 
   bool regressed() const { return !regressions.empty(); }
+  /// Null if neither side has it.
+  const Change* check(std::string_view name) const;
 };
 
 /// Each side has at least one run.
@@ -105,6 +110,9 @@ inline Comparison compare(const Runs& base, const Runs& changed,
 
 /// "mean interval", or a pass's path. Printable.
 std::string display_name(const SeriesName& series);
+
+/// "hitches of +64 ms or more"
+std::string describe_hitches(const MoreHitches& more);
 
 /// Fills in what lies behind a regression, or else the part that grew.
 void name_cause(Comparison& comparison);

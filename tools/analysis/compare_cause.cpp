@@ -34,13 +34,6 @@ const Change* grown_most(const std::vector<Change>& changes, Accept accept) {
   return best;
 }
 
-const Change* check_called(const std::vector<Change>& changes, std::string_view name) {
-  const auto found = std::find_if(changes.begin(), changes.end(), [name](const Change& change) {
-    return change.measure == Measure::check && change.name() == name;
-  });
-  return found != changes.end() ? &*found : nullptr;
-}
-
 /// Whether all parts of `whole` that matter grew by about its share, so that none stands out.
 bool grew_alike(const std::vector<Change>& changes, const Change* whole, Measure parts) {
   if (whole == nullptr || !whole->grew() || whole->base <= 0) return false;
@@ -62,11 +55,18 @@ const Change* find_cause(const Comparison& comparison) {
   const bool base_has_passes = std::any_of(changes.begin(), changes.end(), [](const Change& each) {
     return each.measure == Measure::pass && each.base;
   });
-  const Change* cpu_work = check_called(changes, "cpu_work");
+  const Change* cpu_work = comparison.check("cpu_work");
+  // Some part always leads by chance. It counts if it grew beyond its noise, or its whole did.
+  const auto has_grown = [&](const Change& part, std::string_view whole) {
+    const Change* check = comparison.check(whole);
+    return part.grew() || !part.base || check == nullptr || check->grew() || check->stretch;
+  };
   const Change* work = grown_most(changes, [&](const Change& change) {
-    if (change.measure == Measure::pass) return change.base || base_has_passes;
+    if (change.measure == Measure::pass) {
+      return (change.base || base_has_passes) && has_grown(change, "gpu_busy");
+    }
     return change.measure == Measure::phase && change.base && !is_blocking(change.name()) &&
-           !only_gpu_grew;
+           !only_gpu_grew && (has_grown(change, "cpu_work") || comparison.more_hitches);
   });
   // A wait grows because something else did. It is the cause only if nothing else explains it,
   // and the same holds for the CPU or the GPU as a whole against its parts.
@@ -81,7 +81,7 @@ const Change* find_cause(const Comparison& comparison) {
     unless_explained(cpu_work);
   }
   unless_explained(grown_most(changes, [&work](const Change& change) {
-    return change.measure == Measure::check && change.name() == "gpu_busy" && change.grew() &&
+    return change.is_check("gpu_busy") && change.grew() &&
            (work == nullptr || work->measure != Measure::pass || !work->grew());
   }));
   unless_explained(grown_most(changes, [&](const Change& change) {
@@ -110,13 +110,13 @@ void name_cause(Comparison& comparison) {
   const Change* cause = find_cause(comparison);
   if (cause != nullptr && (cause->measure == Measure::pass || !is_blocking(cause->name()))) {
     const bool is_gpu = cause->measure == Measure::pass || cause->name() == "gpu_busy";
-    const Change* whole = check_called(changes, is_gpu ? "gpu_busy" : "cpu_work");
+    const Change* whole = comparison.check(is_gpu ? "gpu_busy" : "cpu_work");
     comparison.all_alike = grew_alike(changes, whole, is_gpu ? Measure::pass : Measure::phase);
     if (comparison.all_alike) cause = whole;
   }
   if (cause != nullptr) comparison.cause = *cause;
-  const bool is_cpu = cause == nullptr || cause->measure == Measure::phase ||
-                      (cause->measure == Measure::check && cause->name() == "cpu_work");
+  const bool is_cpu =
+      cause == nullptr || cause->measure == Measure::phase || cause->is_check("cpu_work");
   if (!is_cpu || comparison.all_alike) return;
   const Change* detail = grown_most(changes, [cause](const Change& change) {
     const bool is_on_frame = change.measure == Measure::scope && change.queue == 0;

@@ -10,6 +10,7 @@
 #include "analysis/error.hpp"
 #include "analysis/hitches.hpp"
 #include "analysis/limits.hpp"
+#include "analysis/scope_means.hpp"
 #include "analysis/warnings.hpp"
 
 namespace frameledger::analysis {
@@ -19,13 +20,9 @@ constexpr std::size_t most_warnings = 40;
 constexpr std::size_t most_series = 2 * limits::labels + limits::columns;
 constexpr std::size_t least_frames_for_hitches = 200;
 
-/// For each frame, its excess if it is a hitch. A few very long ones would hide how many there are,
-/// so each counts for at most four usual frames.
-Column time_in_hitches(const Capture& capture) {
+Column time_in_hitches(const Capture& capture, const std::vector<Hitch>& hitches) {
   Column lost_ns(capture.frames());
-  for (const Hitch& hitch : detect_hitches(capture.interval_ns())) {
-    lost_ns[hitch.row] = std::llround(std::min(hitch.excess_ns(), 4 * hitch.usual_ns));
-  }
+  for (const Hitch& hitch : hitches) lost_ns[hitch.row] = std::llround(hitch.excess_ns());
   return lost_ns;
 }
 
@@ -96,8 +93,11 @@ void add_share_of_frames(Series& series, const Zone& pass, const Column& detaile
 
 void Runs::add(const Capture& capture) {
   path_ = capture.path;
+  const Place end{capture.frames(), capture.elapsed_ns() / 1e9};
   if (count_++ == 0) {
     first_path_ = capture.path;
+    request_ = capture.note("request");
+    shortest_ = end;
     const auto place_at = [&capture](std::size_t row) {
       return Place{capture.first_frame + row, capture.start_seconds(row)};
     };
@@ -106,15 +106,19 @@ void Runs::add(const Capture& capture) {
       places_by_time_.push_back(place_at(row_by_time(capture, block)));
     }
   }
-  seconds_ += capture.elapsed_ns() / 1e9;
-  frames_ += capture.frames();
+  seconds_ += end.seconds;
+  frames_ += end.frame;
+  shortest_ = {std::min(shortest_.frame, end.frame), std::min(shortest_.seconds, end.seconds)};
+  if (const auto gap = gap_in_frames(capture); gap && !gap_) gap_ = in_this_run(*gap);
   is_partial_ = is_partial_ || !capture.partial_because.empty();
   for (const std::string& warning : warnings_of(capture)) {
     warn(fmt::format("{}: {}", capture.path, warning));
   }
   settings_.add(capture);
 
-  add_checks(capture);
+  const std::vector<Hitch> hitches = find_hitches(capture);
+  hitch_counts_.add(capture, hitches);
+  add_checks(capture, hitches);
   for (const TimeColumn& phase : capture.phases()) {
     add({Measure::phase, 0, NamePath(phase.name)}, estimate_mean(*phase.values));
   }
@@ -122,13 +126,13 @@ void Runs::add(const Capture& capture) {
     add({Measure::detail, 0, NamePath(detail.name)}, estimate_mean(*detail.values));
   }
   add_passes(capture);
-  add_scopes(capture);
+  add_scopes(capture, hitches);
   for (const TimeColumn& counter : capture.frame_counters()) {
     add({Measure::counter, 0, NamePath(counter.name)}, estimate_mean(*counter.values));
   }
 }
 
-void Runs::add_checks(const Capture& capture) {
+void Runs::add_checks(const Capture& capture, const std::vector<Hitch>& hitches) {
   const auto add_mean = [&](const char* name, const Column& values,
                             const std::optional<std::string>& gap) {
     const std::optional<Estimate> mean = estimate_mean(values);
@@ -144,28 +148,27 @@ void Runs::add_checks(const Capture& capture) {
   add_mean("known_cpu_work", account.known_work_ns(), cpu_gap);
   add_mean("gpu_busy", capture.typical_gpu_busy_ns(), gap_in_gpu_time(capture));
   if (capture.frames() >= least_frames_for_hitches)
-    add(check_named("hitches"), estimate_mean(time_in_hitches(capture)));
+    add(check_named("hitches"), estimate_mean(time_in_hitches(capture, hitches)));
   has_limiter_ = has_limiter_ || std::ranges::count(account.idle, Idle::limiter) > 0;
   has_unproven_work_ = has_unproven_work_ && account.is_much_unproven();
 }
 
 /// A scope counts as 0 in a frame where it did not run, so one that runs more often has grown.
-void Runs::add_scopes(const Capture& capture) {
+void Runs::add_scopes(const Capture& capture, const std::vector<Hitch>& hitches) {
   const Zones& scopes = capture.scopes;
-  if (scopes.zones.empty()) return;
-  const Column& rows = scopes.zones[0].row;
-  if (rows.empty()) return;
+  if (scopes.zones.empty() || scopes.zones[0].row.empty()) return;
+  const ScopeMeans weighed(capture, hitches);
   const std::optional<std::string> gap = gap_in_timelines(capture);
   const std::vector<NamePath> paths = paths_of(scopes);
   // Marks between scopes are in no name, so several zones may have one.
-  std::unordered_map<SeriesName, SparseMean, SeriesName::Hash> means;
-  std::vector<const std::pair<const SeriesName, SparseMean>*> order;
+  std::unordered_map<SeriesName, BlockMeans, SeriesName::Hash> means;
+  std::vector<const std::pair<const SeriesName, BlockMeans>*> order;
   for (const Zone* zone : scopes.in_tree_order()) {
     if (!zone->is_named()) continue;
-    const auto [place, is_new] =
-        means.try_emplace({Measure::scope, zone->track != 0, paths[scopes.place_of(*zone)]}, rows);
+    const auto [place, is_new] = means.try_emplace(
+        {Measure::scope, zone->track != 0, paths[scopes.place_of(*zone)]}, weighed.none());
     if (is_new) order.push_back(&*place);
-    if (zone->is_fair) place->second.add(zone->row, zone->frame_ns);
+    weighed.add(*zone, place->second);
   }
   for (const auto* each : order) add(each->first, each->second.estimate(), gap);
 }
@@ -174,13 +177,21 @@ void Runs::add_passes(const Capture& capture) {
   timed_every_pass_ = timed_every_pass_ && times_every_pass(capture);
   const PassGaps gaps(capture);
   const std::vector<NamePath> paths = paths_of(capture.passes);
+  left_out_passes_ = left_out_passes_ || capture.counter("gpu_spans_thinned") > 0;
+  double gpu_frames = 0;
   for (const Zone* pass : capture.passes.in_tree_order()) {
-    if (pass->depth == 0 || pass->row.empty()) continue;
+    const auto frames = static_cast<double>(pass->row.size());
+    if (pass->depth == 0) {
+      gpu_frames = frames;
+      left_out_passes_ = left_out_passes_ || capture.skips_passes(pass->track);
+    }
+    if (pass->depth == 0 || frames == 0) continue;
     SeriesName name{Measure::pass, pass->track, paths[capture.passes.place_of(*pass)]};
     Series& series = series_.try_emplace(name, Series{series_.size()}).first->second;
     if (pass->runs_a_frame != 1 && !series.per_run) series.per_run = series.per_frame;
     if (series.per_run) series.per_run->add(estimate_mean(pass->duration_ns).value());
     series.runs_a_frame.add(pass->runs_a_frame);
+    series.share_of_gpu_frames.add(share(frames, gpu_frames));
     if (pass->is_fair)
       add_share_of_frames(series, *pass, capture.passes.detailed_rows.at(pass->track));
     add(std::move(name), estimate_mean(pass->frame_ns), gaps.of(*pass));
@@ -198,7 +209,11 @@ void Runs::add(SeriesName name, const std::optional<Estimate>& estimate,
         path_, most_series));
   }
   series.per_frame.add(*estimate);
-  if (gap && !series.gap) series.gap = fmt::format("in {}, {}", path_, *gap);
+  if (gap && !series.gap) series.gap = in_this_run(*gap);
+}
+
+std::string Runs::in_this_run(const std::string& gap) const {
+  return fmt::format("in {}, {}", path_, gap);
 }
 
 void Runs::warn(std::string warning) {

@@ -8,6 +8,7 @@
 
 #include "analysis/capture.hpp"
 #include "analysis/confidence.hpp"
+#include "analysis/hitch_counts.hpp"
 #include "analysis/name_path.hpp"
 #include "analysis/run_settings.hpp"
 
@@ -38,7 +39,8 @@ struct Series {
   Moments runs_a_frame;
   /// Of a pass that does not run in every frame: its time with those frames counted as 0.
   std::optional<Pooled> in_all_frames;
-  Moments share_of_frames;
+  Moments share_of_frames;      ///< Of those with pass times,
+  Moments share_of_gpu_frames;  ///< and of those with a GPU time.
   Pooled by_time;  ///< Of a check that is a mean: its level in equal stretches of time.
   std::optional<std::string> gap;  ///< Why it does not cover one of the runs. Printable.
 };
@@ -47,6 +49,11 @@ using SeriesMap = std::unordered_map<SeriesName, Series, SeriesName::Hash>;
 
 class Runs {
  public:
+  struct Place {
+    std::size_t frame = 0;
+    double seconds = 0;
+  };
+
   Runs() = default;
   explicit Runs(const Capture& capture) { add(capture); }
 
@@ -58,41 +65,52 @@ class Runs {
   std::size_t count() const { return count_; }
   std::size_t frames() const { return frames_; }
   double seconds() const { return seconds_; }
+  /// The least of any run, each by itself.
+  Place shortest() const { return shortest_; }
+  /// What its runs were asked to capture. Empty if they do not say.
+  const std::string& request() const { return request_; }
+  /// Why one of the runs does not stand for its scene. Printable.
+  const std::optional<std::string>& gap() const { return gap_; }
   bool is_partial() const { return is_partial_; }
   /// Whether a pass that a frame with pass times lacks did not run in it.
   bool timed_every_pass() const { return timed_every_pass_; }
+  /// Whether the captures say that they left out the times of some passes.
+  bool left_out_passes() const { return left_out_passes_; }
   bool has_limiter() const { return has_limiter_; }
   /// Whether much of each run's time may be work or sleep.
   bool has_unproven_work() const { return has_unproven_work_; }
   const SeriesMap& series() const { return series_; }
+  const HitchCounts& hitch_counts() const { return hitch_counts_; }
   const RunSettings& settings() const { return settings_; }
   /// Printable.
   std::vector<std::string> warnings() const;
 
   /// Where a share of the first run's frames, or of its time, ends.
-  struct Place {
-    std::size_t frame = 0;
-    double seconds = 0;
-  };
   Place place_of(double share, bool of_time) const;
 
  private:
   void add(SeriesName name, const std::optional<Estimate>& estimate,
            const std::optional<std::string>& gap = std::nullopt);
-  void add_checks(const Capture& capture);
+  void add_checks(const Capture& capture, const std::vector<Hitch>& hitches);
   void add_passes(const Capture& capture);
-  void add_scopes(const Capture& capture);
+  void add_scopes(const Capture& capture, const std::vector<Hitch>& hitches);
+  std::string in_this_run(const std::string& gap) const;
 
   std::string first_path_;
   std::string path_;  ///< Of the run that is being added.
   std::size_t count_ = 0;
   std::size_t frames_ = 0;
   double seconds_ = 0;
+  Place shortest_;
+  std::string request_;
+  std::optional<std::string> gap_;
   bool is_partial_ = false;
   bool timed_every_pass_ = true;
+  bool left_out_passes_ = false;
   bool has_limiter_ = false;
   bool has_unproven_work_ = true;
   SeriesMap series_;
+  HitchCounts hitch_counts_;
   RunSettings settings_;
   std::vector<std::string> warnings_;
   std::size_t warning_count_ = 0;

@@ -142,6 +142,7 @@ void Zones::gather_samples() {
       Zone& zone = zones[time.zone];
       zone.longest_frame_ns = std::max(zone.longest_frame_ns, time.ns);
       if (time.is_extra && zone.is_fair) {
+        zone.extra_row.push_back(frame[0].row);
         zone.extra_frame_ns.push_back(time.ns);
         continue;
       }

@@ -78,7 +78,8 @@ struct Zone {
   double mean_run_ns = 0;
 
   // Over the extra samples too.
-  Column extra_frame_ns;  ///< Those that `frame_ns` leaves out.
+  Column extra_row;  ///< These two have what `row` and `frame_ns` leave out.
+  Column extra_frame_ns;
   std::int64_t longest_run_ns = 0;
   std::int64_t longest_frame_ns = 0;
 };

@@ -65,6 +65,14 @@ Json stretch_json(const LocatedStretch& stretch) {
       .take();
 }
 
+Json more_hitches_json(const MoreHitches& more) {
+  return Object()
+      .add_ms("least_excess_ms", more.least_ns)
+      .add("base_per_run", more.base_a_run)
+      .add("new_per_run", more.changed_a_run)
+      .take();
+}
+
 std::string_view kind_of(const Change& cause) {
   if (cause.measure == Measure::check) return cause.name() == "gpu_busy" ? "gpu" : "cpu";
   return cause.measure == Measure::pass ? "pass" : "phase";
@@ -89,6 +97,8 @@ void write_json(const Comparison& comparison, const Sink& put) {
     object.add("cause_kind", kind_of(*comparison.cause)).add("all_alike", comparison.all_alike);
   }
   if (comparison.detail) object.add("cause_detail", comparison.detail->name());
+  if (comparison.more_hitches)
+    object.add("more_hitches", more_hitches_json(*comparison.more_hitches));
   if (comparison.stretch) object.add("stretch", stretch_json(*comparison.stretch));
   if (comparison.grown_part) object.add("grown_part", change_json(*comparison.grown_part, output));
   object.add_known("fail_over_percent", comparison.fail_over_percent);

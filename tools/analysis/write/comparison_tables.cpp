@@ -10,6 +10,8 @@
 namespace frameledger::analysis {
 namespace {
 
+constexpr std::array outcomes = {"passed", "cannot tell", "tripped"};
+
 std::string percent_or_dash(std::optional<double> percent) {
   return percent ? fmt::format("{:+.1f}%", std::abs(*percent) < 0.05 ? 0 : *percent) : "-";
 }
@@ -26,7 +28,7 @@ std::string describe_growth(const Change& change) {
   };
   const char* unit = change.measure == Measure::counter ? "" : " ms";
   if (!change.base) {
-    return fmt::format("{}, which is new and takes {}{}", display_name(change),
+    return fmt::format("{}, which is new and takes {}{} a frame", display_name(change),
                        short_amount(change.growth()), unit);
   }
   std::string text =
@@ -44,9 +46,10 @@ std::string describe_side(const Comparison::Side& side) {
                      side.runs > 1 ? fmt::format(" and {} more", side.runs - 1) : "", side.frames);
 }
 
-Table::Row change_row(const Change& change) {
+Table::Row change_row(const Change& change, bool are_more) {
   const char* word = !change.base      ? "only in new"
                      : !change.changed ? "only in base"
+                     : are_more        ? "more hitches"
                      : change.grew()   ? (change.measure == Measure::counter ? "more" : "longer")
                      : change.shrank() ? (change.measure == Measure::counter ? "fewer" : "shorter")
                      : change.interval ? "within noise"
@@ -63,17 +66,21 @@ Table::Row change_row(const Change& change) {
                                          change.interval->high / unit)
                            : "-"},
           std::min(static_cast<int>(change.path.size()) - 1, 8),
-          !is_judged        ? Tone::plain
-          : change.grew()   ? Tone::bad
-          : change.shrank() ? Tone::good
-                            : Tone::plain};
+          !is_judged                  ? Tone::plain
+          : change.grew() || are_more ? Tone::bad
+          : change.shrank()           ? Tone::good
+                                      : Tone::plain};
 }
 
 std::string describe_stretch(const Comparison& comparison) {
   const auto& [check, growth, from, to] = *comparison.stretch;
+  const Change& whole = *comparison.check(check);
+  const bool is_all =
+      (growth.changed - growth.base) * (growth.to - growth.from) >= 0.6 * whole.growth();
   return fmt::format(
-      "The stretch that grew is from {:.0f}% to {:.0f}% of the run: frames {} to {}, or {:.1f} to "
+      "{} is from {:.0f}% to {:.0f}% of the run: frames {} to {}, or {:.1f} to "
       "{:.1f} s, of {}. There the {} went from {} to {} ms.",
+      is_all ? "The stretch that grew" : "The rest grew too. The stretch that grew most",
       100 * growth.from, 100 * growth.to, from.frame, to.frame, from.seconds, to.seconds,
       comparison.changed.path, display_name(check_named(check)), format_ms(growth.base),
       format_ms(growth.changed));
@@ -91,9 +98,41 @@ std::string describe_cause(const Comparison& comparison) {
                      percent_or_dash(cause.percent(cause.growth())), is_gpu ? "GPU" : "CPU");
 }
 
+std::string describe_gate(const Comparison& comparison) {
+  std::vector<std::string> checks;
+  checks.reserve(comparison.tripped.size());
+  for (const std::string& name : comparison.tripped)
+    checks.push_back(display_name(check_named(name)));
+  // The next line lists the regressions, of which some may be within the limit.
+  if (!checks.empty() && comparison.tripped != comparison.regressions) {
+    return fmt::format("The gate of {:g}% tripped on the {}.", *comparison.fail_over_percent,
+                       fmt::join(checks, ", the "));
+  }
+  return fmt::format(
+      "The gate{} {}.",
+      comparison.named_gates.empty() ? fmt::format(" of {:g}%", *comparison.fail_over_percent) : "",
+      outcomes[static_cast<std::size_t>(comparison.gate)]);
+}
+
+std::string describe_regression(const Comparison& comparison, const Change& check) {
+  if (const auto& more = comparison.more_hitches;
+      more && check.is_check("hitches") && !check.grew()) {
+    return fmt::format("{}, from {:.1f} to {:.1f} a run", describe_hitches(*more), more->base_a_run,
+                       more->changed_a_run);
+  }
+  const std::optional<double> percent = check.percent(check.growth());
+  return display_name(check) + " " +
+         (percent ? percent_or_dash(percent)
+                  : fmt::format("+{} ms a frame", format_ms(check.growth())));
+}
+
 }  // namespace
 
 std::string describe_outcome(const Comparison& comparison) {
+  const bool has_gate = comparison.fail_over_percent || !comparison.named_gates.empty();
+  if (comparison.regressed() && has_gate && comparison.gate == Gate::passed) {
+    return "Regressed, but within the limits";
+  }
   if (comparison.regressed() || comparison.gate == Gate::tripped) return "Regressed";
   const bool is_sure = comparison.doubts.empty();
   const std::optional<Change>& part = comparison.grown_part;
@@ -108,29 +147,16 @@ std::string describe_outcome(const Comparison& comparison) {
 
 std::vector<std::string> describe_comparison(const Comparison& comparison) {
   std::vector<std::string> lines;
-  constexpr std::array outcomes = {"passed", "cannot tell", "tripped"};
   for (const auto& [limit, outcome, change] : comparison.named_gates) {
     lines.push_back(fmt::format("The limit of {:g}% {}: {}.", limit.percent,
                                 outcomes[static_cast<std::size_t>(outcome)],
                                 describe_growth(change)));
   }
-  if (comparison.fail_over_percent) {
-    lines.push_back(fmt::format("The gate{} {}.",
-                                comparison.named_gates.empty()
-                                    ? fmt::format(" of {:g}%", *comparison.fail_over_percent)
-                                    : "",
-                                outcomes[static_cast<std::size_t>(comparison.gate)]));
-  }
+  if (comparison.fail_over_percent) lines.push_back(describe_gate(comparison));
   std::vector<std::string> grown;
-  for (const Change& change : comparison.changes) {
-    const auto& names = comparison.regressions;
-    if (change.measure == Measure::check &&
-        std::count(names.begin(), names.end(), change.name()) > 0) {
-      const std::optional<double> percent = change.percent(change.growth());
-      grown.push_back(display_name(change) + " " +
-                      (percent ? percent_or_dash(percent)
-                               : fmt::format("+{} ms a frame", format_ms(change.growth()))));
-    }
+  grown.reserve(comparison.regressions.size());
+  for (const std::string& name : comparison.regressions) {
+    grown.push_back(describe_regression(comparison, *comparison.check(name)));
   }
   const Change& interval = comparison.changes.front();
   if (!grown.empty()) {
@@ -195,7 +221,8 @@ Table change_table(const Comparison& comparison, Measure measure, std::size_t mo
                });
   for (const Change* change :
        largest(changes, most_rows, [](const Change& each) { return std::abs(each.growth()); })) {
-    table.rows.push_back(change_row(*change));
+    table.rows.push_back(
+        change_row(*change, comparison.more_hitches && change->is_check("hitches")));
   }
   if (changes.size() > most_rows) {
     table.notes.push_back(
