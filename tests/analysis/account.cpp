@@ -164,8 +164,10 @@ TEST_CASE("a hidden window is named as a stretch, and the figures are given with
   CHECK(said.at("/slow_stretches/0/first_frame") == 600);
   CHECK(said.at("/slow_stretches/0/frames") == hidden);
   CHECK(said.at("/without_slow_stretches/fps") == Approx(60).epsilon(1e-4));
-  CHECK_THAT(said.text, contains("Frames 600 to ") && contains("window is hidden") &&
-                            contains("Without that stretch: 60.00 fps") && !contains("None"));
+  CHECK_THAT(said.text, contains("A slow stretch: frames 600 to ") &&
+                            contains("window is hidden") &&
+                            contains("That slow stretch takes the frame rate from 60.00 to ") &&
+                            !contains("None"));
   CHECK_THAT(Said(CaptureText().add(shown, 600).add({.prepare = 200, .present = 1}, 20)).text,
              contains("what grew is prepare") && !contains("hidden"));
   CHECK(Said(CaptureText().add(shown, 600)).json["slow_stretches"].empty());

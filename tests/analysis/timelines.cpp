@@ -61,7 +61,7 @@ TEST_CASE("slow frames that were kept out of turn move no mean") {
   CHECK(said.at("/scopes/1/per_frame/mean_ms") == 2);
   CHECK(said.at("/scopes/1/per_frame/samples") == 50);
   CHECK(said.at("/scopes/1/per_frame/max_ms") == 32);
-  CHECK_THAT(said.text, contains("10 hitches, +30 ms, every 40 frames: update > physics"));
+  CHECK_THAT(said.text, contains("10 hitches, +30 ms each, every 40 frames: update > physics"));
   CHECK(budget_on(text, "physics:max=40").outcome == Gate::passed);
   CHECK(budget_on(text, "job:max=40").outcome == Gate::cannot_tell);
 }
@@ -139,8 +139,8 @@ TEST_CASE("a pass or scope that spikes in frames of the usual length is found") 
   CHECK(said.json.at("hitch_causes").empty());
   CHECK(said.json.at("spikes").size() == 2);
   CHECK_THAT(said.text,
-             contains("12 bursts of 5 frames, 2.1 x, every 50 frames: GPU pass bloom > blur") &&
-                 contains("6 spikes, +8.0 ms, every 100 frames: mix on thread \"audio\""));
+             contains("each, in 12 bursts of 5 frames, every 50 frames: GPU pass bloom > blur") &&
+                 contains("6 spikes, +8.0 ms each, every 100 frames: mix on thread \"audio\""));
 }
 
 TEST_CASE("budgets and comparisons work on scopes and counters") {

@@ -4,6 +4,8 @@ endif()
 
 find_package(nlohmann_json REQUIRED)
 frameledger_add_test(cli SOURCES answers.cpp commands.cpp files.cpp
+  folders.cpp
+  one_screen.cpp
   LIBRARIES frameledger_analysis nlohmann_json::nlohmann_json)
 target_compile_definitions(test-cli PRIVATE
   FRAMELEDGER_TOOL="$<TARGET_FILE:frameledger_cli>" FRAMELEDGER_VERSION="${PROJECT_VERSION}"

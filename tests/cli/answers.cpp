@@ -1,15 +1,9 @@
 // The answer comes first: in the terminal, for a folder of runs, and in a pull request.
 #include <nlohmann/json.hpp>
 
-#include "analysis/said.hpp"
-#include "analysis/timeline_text.hpp"
-#include "workspace.hpp"
+#include "games.hpp"
 
 namespace {
-
-std::size_t lines_in(const std::string& text) {
-  return static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n'));
-}
 
 /// A game whose scope `name` stalls every `every` frames, or never.
 std::string game(double ms, const std::string& name = "load", std::size_t every = 0) {
@@ -20,13 +14,6 @@ std::string game(double ms, const std::string& name = "load", std::size_t every 
              {{"update", 0, work}, {name, 0, work - 1, 2}});
   }
   return text.text();
-}
-
-void add_runs(const Workspace& here, const std::string& folder,
-              const std::vector<std::string>& runs) {
-  std::filesystem::create_directory(here / folder);
-  for (std::size_t i = 0; i < runs.size(); ++i)
-    write_file(here / fmt::format("{}/{}.tsv", folder, i + 1), runs[i]);
 }
 
 }  // namespace
@@ -41,8 +28,8 @@ TEST_CASE("one screen has the gates, the verdict, the causes and the time, in th
   std::size_t at = 0;
   for (const char* part :
        {"OVER BUDGET: load p99 is 39 ms, against 12", "Within budget: sky",
-        "VERDICT: Limited by the CPU", "8 hitches, +30 ms, every 50 frames: update > load",
-        "Scopes, in ms: load 9.60", "GPU passes, in ms: sky 1.00", "--full"}) {
+        "VERDICT: Limited by the CPU", "8 hitches, +30 ms each, every 50 frames: update > load",
+        "Scopes, mean ms of self time: load 9.60", "GPU passes, mean ms: sky 1.00", "--full"}) {
     at = brief.out.find(part, at);
     REQUIRE(at != std::string::npos);
   }

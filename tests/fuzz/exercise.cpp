@@ -72,7 +72,9 @@ void exercise_as_runs(const Summary& summary) {
   require(!comparison.regressed(), "a capture is no worse than itself");
   check_document(document_of(comparison));
   require(nlohmann::json::accept(to_json(comparison)), "the comparison is JSON");
-  check_page(to_html(comparison, summary, summary, tables_of(many)));
+  const Subject folder(summary, &many,
+                       [&summary](std::size_t, const Subject::Visit& visit) { visit(summary); });
+  check_page(to_html(comparison, folder, folder));
 }
 
 }  // namespace

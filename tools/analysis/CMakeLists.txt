@@ -62,6 +62,7 @@ add_library(frameledger_analysis STATIC
   read/table_rows.cpp
   read/utf16.cpp
   read/zone_index.cpp
+  write/badges.cpp
   write/cause_tables.cpp
   write/comparison_json.cpp
   write/comparison_tables.cpp
@@ -76,10 +77,12 @@ add_library(frameledger_analysis STATIC
   write/json_output.cpp
   write/mark_table.cpp
   write/markdown.cpp
+  write/passages.cpp
   write/report.cpp
   write/sections.cpp
   write/sentences.cpp
   write/stack_text.cpp
+  write/subject.cpp
   write/summary_tables.cpp
   write/svg.cpp
   write/terminal_text.cpp

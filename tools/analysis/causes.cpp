@@ -16,19 +16,23 @@ struct Step {
   double size = 0;
   std::size_t matched = 0;  ///< Places that have a successor at that distance.
   double share = 0;         ///< Of those that could.
+  std::size_t kept = 0;     ///< Places that have such a successor, or are one.
 };
 
 Step try_step(const std::vector<double>& places, double size) {
   Moments matched;
   double could = 0;
-  auto next = places.begin();
-  for (const double place : places) {
-    if (place + 0.96 * size > places.back()) break;
+  std::vector<bool> keeps(places.size());
+  const double least = (1 - period_tolerance) * size;
+  for (std::size_t i = 0, next = 0; i < places.size() && places[i] + least <= places.back(); ++i) {
     could += 1;
-    while (*next < place + 0.96 * size) ++next;
-    if (*next <= place + 1.04 * size) matched.add(*next - place);
+    while (places[next] < places[i] + least) ++next;
+    if (places[next] > places[i] + (1 + period_tolerance) * size) continue;
+    matched.add(places[next] - places[i]);
+    keeps[i] = keeps[next] = true;
   }
-  return {matched.mean(), static_cast<std::size_t>(matched.count()), share(matched.count(), could)};
+  return {matched.mean(), static_cast<std::size_t>(matched.count()), share(matched.count(), could),
+          static_cast<std::size_t>(std::count(keeps.begin(), keeps.end(), true))};
 }
 
 /// The shortest step at which nearly as many of these sorted places have a successor as at any.
@@ -64,9 +68,7 @@ class Grouping {
     if (group.rows.empty()) group.phase = hitch.phase;
     if (group.rows.empty() || group.rows.back() != hitch.row) {
       group.rows.push_back(hitch.row);
-      tally.ratios += share(static_cast<double>(hitch.interval_ns), hitch.usual_ns);
-      ++tally.threads[cause.thread];
-      ++tally.states[cause.state];
+      tally.circumstances.add(cause);
     }
     tally.growth_ns += cause.growth_ns;
     if (cause.growth_ns <= group.cause.growth_ns) return;
@@ -78,10 +80,9 @@ class Grouping {
     for (auto& [key, tally] : tallies_) {
       CauseGroup& group = groups.emplace_back(std::move(tally.group));
       const std::size_t count = group.rows.size();
+      group.worst_growth_ns = group.cause.growth_ns;
       group.cause.growth_ns = tally.growth_ns / static_cast<double>(count);
-      group.cause.thread = held_by_most(tally.threads, count);
-      group.cause.state = held_by_most(tally.states, count);
-      group.ratio = tally.ratios / static_cast<double>(count);
+      tally.circumstances.settle(group.cause);
       group.events = events_of(capture, group.rows);
     }
   }
@@ -90,9 +91,7 @@ class Grouping {
   struct Tally {
     CauseGroup group;  ///< With the cause of its worst hitch, so far.
     double growth_ns = 0;
-    double ratios = 0;
-    std::map<std::string_view, std::size_t> threads;
-    std::map<std::optional<Cause::State>, std::size_t> states;
+    Circumstances circumstances;
   };
   std::map<CauseKey, Tally> tallies_;
 };
@@ -115,6 +114,17 @@ std::map<std::string_view, double> lengths_that_divide(const std::vector<Hitch>&
 }
 
 }  // namespace
+
+void Circumstances::add(const Cause& cause, std::size_t hitches) {
+  hitches_ += hitches;
+  threads_[cause.thread] += hitches;
+  states_[cause.state] += hitches;
+}
+
+void Circumstances::settle(Cause& cause) const {
+  cause.thread = held_by_most(threads_, hitches_);
+  cause.state = held_by_most(states_, hitches_);
+}
 
 CauseKey key_of(const Cause& cause, std::string_view phase) {
   // A function is the same fault whoever called it. Time in no scope is told apart by its phase.
@@ -143,9 +153,9 @@ Events events_of(const Capture& capture, const std::vector<std::size_t>& rows) {
   const double ns_per_frame =
       (times_ns.back() - times_ns.front()) / (firsts.back() - firsts.front());
   if (const auto frames = even_step(firsts)) {
-    events.period = {frames->size, frames->size * ns_per_frame, frames->matched + 1};
+    events.period = {frames->size, frames->size * ns_per_frame, frames->kept};
   } else if (const auto time = even_step(times_ns)) {
-    events.period = {share(time->size, ns_per_frame), time->size, time->matched + 1};
+    events.period = {share(time->size, ns_per_frame), time->size, time->kept};
   }
   return events;
 }

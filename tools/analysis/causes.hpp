@@ -1,6 +1,7 @@
 // Hitches grouped by their cause, so that one fault never hides another.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <tuple>
 #include <vector>
@@ -8,6 +9,9 @@
 #include "analysis/hitches.hpp"
 
 namespace frameledger::analysis {
+
+/// By this share, steps may differ and still be one period.
+inline constexpr double period_tolerance = 0.04;
 
 struct Period {
   double frames = 0;
@@ -32,10 +36,25 @@ struct CauseGroup {
   std::vector<std::size_t> rows;
   std::size_t worst_row = 0;
   std::string_view phase;  ///< That of its first hitch.
-  double ratio = 0;        ///< Of its frames to their usual ones.
   Events events;
+  double worst_growth_ns = 0;         ///< In `worst_row`.
+  std::size_t hitches_elsewhere = 0;  ///< In other runs than the one that `rows` are of.
 
-  double total_ns() const { return cause.growth_ns * static_cast<double>(rows.size()); }
+  std::size_t hitches() const { return rows.size() + hitches_elsewhere; }
+  double total_ns() const { return cause.growth_ns * static_cast<double>(hitches()); }
+};
+
+/// The threads and states of a group's hitches.
+class Circumstances {
+ public:
+  void add(const Cause& cause, std::size_t hitches = 1);
+  /// Gives `cause` the thread and the state that most of them have, or none.
+  void settle(Cause& cause) const;
+
+ private:
+  std::size_t hitches_ = 0;
+  std::map<std::string_view, std::size_t> threads_;
+  std::map<std::optional<Cause::State>, std::size_t> states_;
 };
 
 /// Causes with one key are one fault.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <future>
+#include <set>
 
 #include "analysis/warnings.hpp"
 
@@ -99,6 +100,32 @@ std::optional<ZoneSummary> summary_of(const Zone& zone, std::size_t frames) {
   return summary;
 }
 
+/// A pass that a frame lacks may just not have had its turn. There were no turns on a queue with an
+/// innermost pass that is in all frames with pass times, unless it is too long to be in the others.
+void count_frames_without_a_pass(const Capture& capture, GpuSummary& gpu) {
+  const auto presence = [&capture](const Zone& zone) {
+    if (!zone.is_fair) return 0.0;
+    return share(static_cast<double>(zone.row.size()),
+                 static_cast<double>(capture.passes.detailed_rows.at(zone.track).size()));
+  };
+  std::set<std::int64_t> whole_queues;
+  for (std::size_t i = 0; i < gpu.passes.size(); ++i) {
+    const Zone& zone = *gpu.passes[i].zone;
+    const bool has_children = i + 1 < gpu.passes.size() &&
+                              gpu.passes[i + 1].zone->parent == capture.passes.place_of(zone);
+    const bool fits = !gpu.frame || gpu.passes[i].per_frame.mean <= 1.5 * gpu.frame->mean;
+    if (!has_children && fits && presence(zone) == 1 && !capture.skips_passes(zone.track))
+      whole_queues.insert(zone.track);
+  }
+  for (ZoneSummary& pass : gpu.passes) {
+    if (whole_queues.contains(pass.zone->track)) {
+      pass.mean_in_all_frames_ns *= presence(*pass.zone);
+    } else {
+      gpu.timed_every_pass = false;
+    }
+  }
+}
+
 std::optional<GpuSummary> gpu_of(const Capture& capture) {
   GpuSummary gpu{describe(capture.gpu_frame_ns), describe(capture.typical_gpu_busy_ns())};
   if (gpu.busy && !capture.gpu_busy_held_ns.empty())
@@ -111,6 +138,7 @@ std::optional<GpuSummary> gpu_of(const Capture& capture) {
     }
   }
   if (!gpu.frame && gpu.passes.empty()) return std::nullopt;
+  count_frames_without_a_pass(capture, gpu);
   return gpu;
 }
 
@@ -270,6 +298,50 @@ Summary summarize(const Capture& capture, std::optional<double> refresh_hz) {
   causes.get();
   figures.get();
   return summary;
+}
+
+std::vector<PlacedStretch> longest_stretches(const std::vector<PlacedStretch>& all,
+                                             std::size_t most) {
+  std::vector<PlacedStretch> longest;
+  for (const PlacedStretch* stretch :
+       largest(all, most, [](const PlacedStretch& each) { return each.ns; })) {
+    longest.push_back(*stretch);
+  }
+  return longest;
+}
+
+std::vector<PlacedStretch> longest_stretches(const Summary& summary, std::size_t most) {
+  const Capture& capture = summary.capture;
+  const auto usual_ns = static_cast<double>(summary.phases.front().statistics.p50);
+  std::vector<PlacedStretch> all;
+  all.reserve(summary.slow_stretches.size());
+  for (const SlowStretch& stretch : summary.slow_stretches) {
+    all.push_back({stretch, capture.first_frame + stretch.rows.first,
+                   capture.start_seconds(stretch.rows.first),
+                   stretch.ns - static_cast<double>(stretch.rows.size()) * usual_ns});
+  }
+  return longest_stretches(all, most);
+}
+
+StacksAdvice stacks_advice_of(const Summary& summary) {
+  const Capture& capture = summary.capture;
+  const auto is_in_code = [](const Hitch& hitch) {
+    return !hitch.cause && !is_blocking(hitch.phase);
+  };
+  const bool is_from_layer =
+      !capture.note("process").empty() && capture.format == Format::frameledger;
+  if (!is_from_layer || std::none_of(summary.hitches.begin(), summary.hitches.end(), is_in_code)) {
+    return StacksAdvice::none;
+  }
+  if (capture.note("stacks").empty()) return StacksAdvice::stacks;
+  const bool has_doubts =
+      std::any_of(summary.hitches.begin(), summary.hitches.end(), [&](const Hitch& hitch) {
+        return is_in_code(hitch) && hitch.excess_ns() < 2 * hitch.usual_ns &&
+               !capture.stacks.samples_of({hitch.row, hitch.row + 1}).empty();
+      });
+  return has_doubts && note_field(capture.note("stacks"), "even_hz") == "0"
+             ? StacksAdvice::stacks_rate
+             : StacksAdvice::none;
 }
 
 }  // namespace frameledger::analysis

@@ -35,7 +35,8 @@ struct ZoneSummary {
   Statistics duration;             ///< Of one run.
   Statistics per_frame;            ///< Of the sum of its runs, in the frames where it ran.
   std::optional<Statistics> self;  ///< Of one run.
-  /// Its mean over all frames with a fair sample of its track, those without it included.
+  /// Its mean over all frames with a fair sample of its track, those without it included. Where a
+  /// pass may have run without being timed, it is the mean of the frames that timed it.
   double mean_in_all_frames_ns = 0;
 };
 
@@ -44,6 +45,8 @@ struct GpuSummary {
   std::optional<Statistics> busy;
   std::vector<ZoneSummary> queues;  ///< Whole frames.
   std::vector<ZoneSummary> passes;  ///< Each is followed by its children.
+  /// Whether a pass that a frame with pass times lacks did not run in it.
+  bool timed_every_pass = true;
 };
 
 /// The account of the frames, as means.
@@ -123,5 +126,21 @@ struct Summary {
 /// `refresh_hz` stands in for the rate that the capture declares.
 Summary summarize(const Capture& capture, std::optional<double> refresh_hz = std::nullopt);
 Summary summarize(const Capture&&, std::optional<double> = std::nullopt) = delete;
+
+/// A slow stretch with what it takes to describe it without its capture.
+struct PlacedStretch : SlowStretch {
+  std::size_t first_frame = 0;  ///< The file's number for it.
+  double start_seconds = 0;
+  double lost_ns = 0;  ///< Beyond as many median frames.
+  std::size_t run = 0;
+};
+/// The `most` longest, in their own order.
+std::vector<PlacedStretch> longest_stretches(const std::vector<PlacedStretch>& all,
+                                             std::size_t most);
+std::vector<PlacedStretch> longest_stretches(const Summary& summary, std::size_t most);
+
+/// The option of `run` that would name the cause of hitches that have none.
+enum class StacksAdvice { none, stacks_rate, stacks };
+StacksAdvice stacks_advice_of(const Summary& summary);
 
 }  // namespace frameledger::analysis

@@ -50,9 +50,18 @@ void for_each_run(const analysis::RunFiles& folder, analysis::ReadOptions option
   }
 }
 
+/// Which of a folder's files are no runs. These warnings matter least, so they come last.
+std::vector<std::string> left_out(const analysis::RunFiles& folder) {
+  constexpr std::size_t most_notes = 40;
+  std::vector<std::string> notes = folder.notes;
+  if (notes.size() <= most_notes) return notes;
+  notes.resize(most_notes);
+  notes.back() = fmt::format("{} more files were left out", folder.notes.size() - most_notes + 1);
+  return notes;
+}
+
 analysis::Runs load_runs(const analysis::RunFiles& folder, const analysis::ReadOptions& options) {
   analysis::Runs runs;
-  for (const std::string& note : folder.notes) runs.warn(note);
   for_each_run(folder, options, [&runs](const Capture& capture) { runs.add(capture); });
   return runs;
 }
@@ -60,6 +69,7 @@ analysis::Runs load_runs(const analysis::RunFiles& folder, const analysis::ReadO
 /// A file, or a folder of runs with its typical one.
 struct Input {
   std::optional<analysis::ManyRuns> many;
+  std::vector<fs::path> files;  ///< Of the runs.
   Capture capture;
 
   /// Each run is added to `pooled` as well, if that is given.
@@ -72,8 +82,8 @@ struct Input {
       return;
     }
     const analysis::RunFiles folder = analysis::files_of_runs(path, options.process);
-    many.emplace(analysis::printable_path(path));
-    for (const std::string& note : folder.notes) many->warn(note);
+    files = folder.files;
+    many.emplace(analysis::printable_path(path), left_out(folder));
     analysis::ReadOptions whole = options;
     whole.accept_capacity_reached = false;
     for_each_run(folder, whole, [&](const Capture& run) {
@@ -88,9 +98,13 @@ struct Input {
     for (const std::string& text : many ? many->warnings() : analysis::warnings_of(capture))
       print_warning(text);
   }
-  void add_tables(std::vector<analysis::Table>& tables) const {
-    if (!many) return;
-    for (analysis::Table& table : analysis::tables_of(*many)) tables.push_back(std::move(table));
+  /// `summary` is that of `capture`. All arguments must outlive the result.
+  analysis::Subject subject(const analysis::Summary& summary, const ReportOptions& options) const {
+    return {summary, many ? &*many : nullptr,
+            [this, &options](std::size_t run, const analysis::Subject::Visit& visit) {
+              const Capture again = load(files[run], options.read);
+              visit(analysis::summarize(again, options.refresh_hz));
+            }};
   }
 };
 
@@ -143,8 +157,11 @@ int compare(const CompareOptions& options) {
   const analysis::RunFiles base = analysis::files_of_runs(options.base, options.read.process);
   const analysis::RunFiles changed = analysis::files_of_runs(options.changed, options.read.process);
   const analysis::Runs base_runs = load_runs(base, options.read);
-  const analysis::Comparison result =
+  analysis::Comparison result =
       analysis::compare(base_runs, load_runs(changed, options.read), limits);
+  for (const analysis::RunFiles* side : {&base, &changed}) {
+    for (std::string& note : left_out(*side)) result.warnings.push_back(std::move(note));
+  }
   options.print.json ? analysis::write_json(result, print)
                      : print_document(analysis::document_of(result), options.print);
   return limits.any() ? exit_status(result.gate) : exit_done;
@@ -159,20 +176,19 @@ int report(const ReportOptions& options) {
   const Input base(options.file, options.read, options.refresh_hz, {},
                    compares ? &base_runs : nullptr);
   base.print_warnings();
-  std::vector<analysis::Table> about_the_runs;
-  base.add_tables(about_the_runs);
   const analysis::Summary summary = analysis::summarize(base.capture, options.refresh_hz);
   std::string html;
   if (compares) {
     analysis::Runs changed_runs;
     const Input changed(options.changed, options.read, options.refresh_hz, {}, &changed_runs);
     changed.print_warnings();
-    changed.add_tables(about_the_runs);
-    html =
-        analysis::to_html(analysis::compare(base_runs, changed_runs), summary,
-                          analysis::summarize(changed.capture, options.refresh_hz), about_the_runs);
+    const analysis::Summary changed_summary =
+        analysis::summarize(changed.capture, options.refresh_hz);
+    html = analysis::to_html(analysis::compare(base_runs, changed_runs),
+                             base.subject(summary, options),
+                             changed.subject(changed_summary, options));
   } else {
-    html = analysis::to_html(summary, about_the_runs);
+    html = analysis::to_html(base.subject(summary, options));
   }
   write_output(options.output, [&html](const analysis::Sink& put) { put(html); });
   return exit_done;

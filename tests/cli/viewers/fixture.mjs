@@ -17,6 +17,7 @@ const table = (header, cells) => [header.split(' '), ...cells].map((row) => row.
 const frameColumns = 'frame interval_ns outside_ns texture_ns prepare_ns end_ns submit_ns present_ns wait_ns ' +
     'present_interval_ns present_calls';
 const gpuColumns = 'frame queue depth label start_ns duration_ns';
+const cpuColumns = 'frame thread depth kind label start_ns duration_ns cut weight';
 
 /** Overlapping and nested passes, awkward labels and one hitch. It has no CPU timeline. */
 export function writeCapture(name, prepare_ns) {
@@ -41,6 +42,23 @@ export function writeCapture(name, prepare_ns) {
       `# frameledger 1\n# device: ${markup}\n# gpu_queue_0: placement=calibrated name=graphics\n` +
       `# frames=${frames} elapsed_ns=${start} capacity_reached=0 api_failures=0 gpu_spans=${spans.length}\n` +
       table(frameColumns, rows) + '\n' + table(gpuColumns, spans));
+}
+
+/** Eight causes, whose hitches are as long as each other and close together. */
+export function writeCrowdedCapture(name) {
+  const [rows, scopes] = [[], []];
+  let start = 0;
+  for (let frame = 0; frame < 2000; ++frame) {
+    const stall = frame >= 1900 && frame < 1980 && frame % 10 === 0 ? 150e6 : 0;
+    const interval = 10e6 + stall;
+    rows.push([frame, interval, 0, 0, interval, 0, 0, 0, 0, interval, 1]);
+    scopes.push([frame, 0, 0, 'frame', 'frame', start, interval, 0, 1]);
+    if (stall > 0) scopes.push([frame, 0, 1, 'scope', `job ${frame}`, start, stall, 0, 'NA']);
+    start += interval;
+  }
+  writeFileSync(join(folder, name),
+      `# frameledger 1\n# frames=2000 elapsed_ns=${start} capacity_reached=0 api_failures=0 cpu_spans=${scopes.length}\n` +
+      table(frameColumns, rows) + '\n' + table(cpuColumns, scopes));
 }
 
 export const engineFrames = 900;
@@ -99,5 +117,5 @@ export function writeEngineCapture(name) {
     `frames=${engineFrames} elapsed_ns=${start} capacity_reached=0 api_failures=0 ` +
         `gpu_spans=${passes.length} cpu_spans=${scopes.length}`].map((note) => `# ${note}\n`).join('') +
       table(`${frameColumns} thread_cpu_ns thread_wait_ns`, rows) + '\n' + table(gpuColumns, passes) +
-      '\n' + table('frame thread depth kind label start_ns duration_ns cut weight', scopes));
+      '\n' + table(cpuColumns, scopes));
 }

@@ -1,10 +1,11 @@
 // The report in headless Chromium: light and dark, on a desktop and on a phone.
 import assert from 'node:assert/strict';
 import {execFileSync} from 'node:child_process';
+import {mkdirSync} from 'node:fs';
 import {join} from 'node:path';
 import {pathToFileURL} from 'node:url';
 import {chromium} from 'playwright-core';
-import {folder, markup, tool, writeCapture, writeEngineCapture} from './fixture.mjs';
+import {folder, markup, tool, writeCapture, writeCrowdedCapture, writeEngineCapture} from './fixture.mjs';
 
 writeCapture('base.tsv', 4e6);
 writeCapture('new.tsv', 8e6);
@@ -12,6 +13,13 @@ writeEngineCapture('engine.tsv');
 tool('report', 'engine.tsv', '-o', 'engine.html');
 tool('report', 'base.tsv', '-o', 'one.html');
 tool('report', 'base.tsv', 'new.tsv', '-o', 'two.html');
+mkdirSync(join(folder, 'runs'));
+writeCapture('runs/1.tsv', 4e6);
+writeEngineCapture('runs/2.tsv');
+writeCapture('runs/3.tsv', 8e6);
+tool('report', 'runs', '-o', 'runs.html');
+writeCrowdedCapture('crowded.tsv');
+tool('report', 'crowded.tsv', '-o', 'crowded.html');
 
 /** Runs in the page. */
 function inspect() {
@@ -42,6 +50,19 @@ function inspect() {
     leastLabelHeight: Math.min(...all('section > figure > .plot > text').map((label) => label.getBoundingClientRect().height)),
     leastPlotWidth: Math.min(...all('section > figure > .plot').map((plot) => plot.getBoundingClientRect().width)),
     spikes: all('.spike').map((spike) => [spike.querySelector('title').textContent, spike.getBoundingClientRect().height > 5]),
+  };
+}
+
+/** Runs in the page. */
+function inspectLayout() {
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  for (const fold of all('details')) fold.open = true;
+  const badges = all('.badge circle').map((badge) => badge.getBoundingClientRect());
+  return {
+    badges: badges.length,
+    hiddenBadges: badges.filter((a) => badges.some((b) => a !== b && Math.hypot(a.x - b.x, a.y - b.y) < a.width)).length,
+    cutTables: all('.scroll').filter((table) => table.scrollWidth > table.clientWidth).length,
+    wrappedTimes: all('.frames strong').filter((time) => time.getClientRects().length > 1).length,
   };
 }
 
@@ -87,6 +108,19 @@ try {
     }
   }
 
+  for (const name of ['two.html', 'runs.html', 'crowded.html']) {
+    await page.goto(pathToFileURL(join(folder, name)).href);
+    for (const width of [1200, 360]) {
+      await page.setViewportSize({width, height: 800});
+      const seen = await page.evaluate(inspectLayout);
+      assert.equal(seen.hiddenBadges, 0, `${name}: no number hides another`);
+      assert.equal(seen.cutTables, 0, `${name}: each table is in view whole`);
+      assert.equal(seen.wrappedTimes, 0, `${name}: a frame's time is on one line`);
+      if (name === 'crowded.html') assert.equal(seen.badges, 8);
+    }
+  }
+
+  await page.goto(pathToFileURL(join(folder, 'engine.html')).href);
   // A hitch leads to its own timeline, even a folded one, or else to that of its cause.
   await page.setViewportSize({width: 1200, height: 500});
   for (const [frame, culprit] of [[222, 'pathfind'], [830, 'load_assets']]) {

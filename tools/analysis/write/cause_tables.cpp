@@ -34,30 +34,33 @@ std::string what_grew(const Cause& cause) {
   return name;
 }
 
-/// "12 bursts of 5 frames, 2.1 x", or "10 hitches, +22 ms", and then any period.
+/// "60 hitches, +22 ms each, in 12 bursts of 5 frames, 8 of them every 50 frames"
 std::string describe_events(const Events& events, std::size_t frames, std::string_view one,
-                            std::string_view many, double growth_ns, double ratio) {
+                            std::string_view many, double growth_ns) {
   std::string text =
-      events.frames_each > 1
-          ? fmt::format("{} burst{} of {:.0f} frames, {:.1f} x", events.count,
-                        events.count == 1 ? "" : "s", events.frames_each, ratio)
-          : fmt::format("{} {}, +{:.{}f} ms", frames, frames == 1 ? one : many, to_ms(growth_ns),
-                        growth_ns < 1e6   ? 2
-                        : growth_ns < 1e7 ? 1
-                                          : 0);
-  if (events.period) text += fmt::format(", every {:.0f} frames", events.period->frames);
-  return text;
+      fmt::format("{} {}, +{:.{}f} ms{}", frames, frames == 1 ? one : many, to_ms(growth_ns),
+                  growth_ns < 1e6   ? 2
+                  : growth_ns < 1e7 ? 1
+                                    : 0,
+                  frames == 1 ? "" : " each");
+  if (events.frames_each > 1) {
+    text += fmt::format(", in {} burst{} of {:.0f} frames", events.count,
+                        events.count == 1 ? "" : "s", events.frames_each);
+  }
+  if (!events.period) return text;
+  const bool nearly_all_keep_to_it = 10 * events.period->events >= 9 * events.count;
+  return fmt::format("{}, {}every {:.0f} frames", text,
+                     nearly_all_keep_to_it ? "" : fmt::format("{} of them ", events.period->events),
+                     events.period->frames);
 }
 
-template <class Items, class Describe>
-Table list_table(std::string title, const Items& items, std::size_t most_rows, Describe describe) {
+/// `texts` are the first of `count`.
+Table list_table(std::string title, std::vector<std::string> texts, std::size_t count) {
   Table table{std::move(title), {""}};
-  for (const auto& item : std::span(items).first(std::min(most_rows, items.size()))) {
-    table.rows.push_back({{describe(item)}});
-  }
-  if (items.size() > most_rows) {
+  for (std::string& text : texts) table.rows.push_back({{std::move(text)}});
+  if (count > texts.size()) {
     table.notes.push_back(fmt::format("These are the {} costliest of {}. --json lists them all.",
-                                      most_rows, items.size()));
+                                      texts.size(), count));
   }
   return table;
 }
@@ -100,29 +103,41 @@ std::string describe_group(const CauseGroup& group) {
                 ? "the file does not show why"
                 : fmt::format("no known cause, in {}{}", phase, cause.substr(group.phase.size()));
   }
-  return fmt::format("{}: {}",
-                     describe_events(group.events, group.rows.size(), "hitch", "hitches",
-                                     group.cause.growth_ns, group.ratio),
-                     cause);
+  return fmt::format(
+      "{}: {}",
+      describe_events(group.events, group.hitches(), "hitch", "hitches", group.cause.growth_ns),
+      cause);
 }
 
 std::string describe_spikes(const Spikes& spikes) {
   const std::string_view thread = spikes.where.thread;
-  return fmt::format("{}: {}{}",
-                     describe_events(spikes.events, spikes.frames, "spike", "spikes",
-                                     spikes.where.growth_ns, spikes.ratio),
-                     what_grew(spikes.where),
-                     thread.empty() ? "" : fmt::format(" on thread \"{}\"", printable(thread)));
+  return fmt::format(
+      "{}: {}{}",
+      describe_events(spikes.events, spikes.frames, "spike", "spikes", spikes.where.growth_ns),
+      what_grew(spikes.where),
+      thread.empty() ? "" : fmt::format(" on thread \"{}\"", printable(thread)));
 }
 
-Table cause_table(const Summary& summary, std::size_t most_rows) {
-  Table table = list_table("Causes of hitches", summary.causes, most_rows, describe_group);
-  if (std::string hint = suggest_stacks(summary); !hint.empty()) table.notes.push_back(hint);
+std::vector<std::string> describe_causes(const Subject& subject, std::size_t most) {
+  std::vector<std::string> lines;
+  for (const SharedCause& cause : subject.causes(most))
+    lines.push_back(describe_group(cause.group) + subject.in_runs(cause));
+  return lines;
+}
+
+Table cause_table(const Subject& subject, std::size_t most_rows) {
+  Table table =
+      list_table("Causes of hitches" + (subject.many() != nullptr ? " in " + subject.path() : ""),
+                 describe_causes(subject, most_rows), subject.cause_count());
+  if (std::string hint = suggest_stacks(subject.stacks_advice()); !hint.empty())
+    table.notes.push_back(hint);
   return table;
 }
 
 Table spike_table(const Summary& summary, std::size_t most_rows) {
-  return list_table("Spikes that made no hitch", summary.spikes, most_rows, describe_spikes);
+  std::vector<std::string> texts(std::min(most_rows, summary.spikes.size()));
+  for (std::size_t i = 0; i < texts.size(); ++i) texts[i] = describe_spikes(summary.spikes[i]);
+  return list_table("Spikes that made no hitch", std::move(texts), summary.spikes.size());
 }
 
 }  // namespace frameledger::analysis

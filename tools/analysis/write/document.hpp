@@ -5,25 +5,15 @@
 #include <vector>
 
 #include "analysis/many_runs.hpp"
+#include "analysis/write/passages.hpp"
 #include "analysis/write/tables.hpp"
 
 namespace frameledger::analysis {
 
-/// A few sentences under a heading.
-struct Passage {
-  struct Line {
-    std::string text;
-    Tone tone = Tone::plain;
-  };
-  std::string heading;  ///< May be empty.
-  std::vector<Line> lines;
-  std::string answer = "";  ///< Stands beside the heading.
-};
-
 struct Document {
   std::string title;
   Tone tone = Tone::plain;
-  std::vector<Passage> brief;  ///< One screen, the most important first.
+  std::vector<Passage> brief;  ///< What fits of it is the one screen.
   std::vector<Table> details;
 };
 
@@ -34,8 +24,5 @@ inline constexpr std::size_t most_table_rows = 100;
 Document document_of(const Summary& summary, const std::vector<BudgetResult>& budgets,
                      const ManyRuns* many = nullptr);
 Document document_of(const Comparison& comparison);
-
-/// The runs, and the causes of hitches in all of them.
-std::vector<Table> tables_of(const ManyRuns& many);
 
 }  // namespace frameledger::analysis

@@ -15,21 +15,49 @@ constexpr std::size_t most_stretches = 2;
 constexpr std::size_t most_spikes = 3;
 constexpr std::size_t most_frames = 5;
 
-/// `sentence` is like "10 hitches, +22 ms: update > load_assets".
+/// `sentence` is like "10 hitches, +22 ms each: update > load_assets".
 Finding described(Finding::Kind kind, const std::string& sentence) {
   const std::size_t colon = sentence.find(": ");
   if (colon == std::string::npos) return {kind, sentence};
   return {kind, sentence.substr(colon + 2), sentence.substr(0, colon)};
 }
 
-Finding of_group(const CauseGroup& group) {
+RowSet row_set_of(const CauseGroup& group) {
+  RowSet rows;
+  for (const std::size_t row : group.rows) extend(rows, {row, row + 1});
+  return rows;
+}
+
+Finding of_cause(const Subject& subject, const SharedCause& shared) {
+  const CauseGroup& group = shared.group;
   Finding finding = described(Finding::Kind::hitches, describe_group(group));
+  finding.when += subject.in_runs(shared);
   finding.cause = group.cause;
   finding.phase = group.phase;
+  finding.run = shared.worst_frame_run;
   finding.row = group.worst_row;
-  for (const std::size_t row : group.rows) extend(finding.rows, {row, row + 1});
+  finding.rows = row_set_of(group);
   finding.lost_ns = group.total_ns();
   return finding;
+}
+
+/// Turns a finding from another run into one that points out its hitches in this one.
+void move_to(const Summary& summary, Finding& finding) {
+  finding.row = Finding::elsewhere;
+  finding.rows.clear();
+  if (finding.kind != Finding::Kind::hitches) return;
+  const CauseKey key = key_of(finding.cause, finding.phase);
+  const auto same = std::find_if(
+      summary.causes.begin(), summary.causes.end(),
+      [&key](const CauseGroup& each) { return key_of(each.cause, each.phase) == key; });
+  if (same != summary.causes.end()) finding.rows = row_set_of(*same);
+}
+
+/// A run that is still being recorded may have other frames when it is read again.
+bool has_its_frames(const Subject& subject, std::size_t run, const Capture& capture) {
+  if (subject.many() == nullptr) return true;
+  const RunDigest& first_read = subject.many()->runs()[run];
+  return capture.first_frame == first_read.first_frame && capture.frames() >= first_read.frames;
 }
 
 Finding of_spikes(const Spikes& spikes) {
@@ -40,22 +68,21 @@ Finding of_spikes(const Spikes& spikes) {
   return finding;
 }
 
-Finding of_stretch(const Summary& summary, const SlowStretch& stretch) {
-  const Capture& capture = summary.capture;
+Finding of_stretch(const Subject& subject, const PlacedStretch& stretch) {
   const auto frames = static_cast<double>(stretch.rows.size());
-  const auto usual_ns = static_cast<double>(summary.phases.front().statistics.p50);
   return {.kind = Finding::Kind::stretch,
           .what = stretch.phase.empty()
                       ? "a slow stretch"
                       : fmt::format("a slow stretch, in the {} phase", stretch.phase),
-          .when = fmt::format("{} frames of {} ms, from {:.2f} s on", stretch.rows.size(),
-                              format_ms(stretch.ns / frames),
-                              capture.start_seconds(stretch.rows.first)),
+          .when = fmt::format("{} frames of {} ms, from {:.2f} s on{}", stretch.rows.size(),
+                              format_ms(stretch.ns / frames), stretch.start_seconds,
+                              subject.in_run(stretch.run)),
           .cause = {Cause::Kind::unknown},
           .phase = stretch.phase,
+          .run = stretch.run,
           .row = stretch.rows.first + stretch.rows.size() / 2,
           .rows = {stretch.rows},
-          .lost_ns = stretch.ns - frames * usual_ns};
+          .lost_ns = stretch.lost_ns};
 }
 
 Finding of_frame(const Summary& summary, std::size_t row) {
@@ -67,9 +94,8 @@ Finding of_frame(const Summary& summary, std::size_t row) {
                   .rows = {{row, row + 1}}};
   if (row == summary.slowest_rows.front()) finding.what += ", the slowest";
   if (row == trigger_row(capture)) finding.what += ", the trigger";
-  const auto hitch = std::partition_point(summary.hitches.begin(), summary.hitches.end(),
-                                          [row](const Hitch& each) { return each.row < row; });
-  if (hitch == summary.hitches.end() || hitch->row != row) return finding;
+  const Hitch* hitch = hitch_at(summary, row);
+  if (hitch == nullptr) return finding;
   finding.when += ": " + describe_blame(*hitch);
   finding.cause = hitch->cause.value_or(finding.cause);
   finding.phase = hitch->phase;
@@ -133,18 +159,24 @@ std::string Finding::id() const {
   return number > 0 ? fmt::format("cause-{}", number) : fmt::format("row-{}", row);
 }
 
-std::vector<Finding> findings_of(const Summary& summary) {
+std::vector<Finding> findings_of(const Subject& subject, std::size_t run, const Summary& summary) {
   std::vector<Finding> findings;
-  for (std::size_t i = 0; i < std::min(most_causes, summary.causes.size()); ++i) {
-    findings.push_back(of_group(summary.causes[i]));
+  for (const SharedCause& cause : subject.causes(most_causes))
+    findings.push_back(of_cause(subject, cause));
+  for (const PlacedStretch& stretch : subject.slow_stretches(most_stretches))
+    findings.push_back(of_stretch(subject, stretch));
+  for (Finding& finding : findings) {
+    if (finding.run != run || !has_its_frames(subject, run, summary.capture))
+      move_to(summary, finding);
   }
-  for (const SlowStretch* stretch : largest(summary.slow_stretches, most_stretches,
-                                            [](const SlowStretch& each) { return each.ns; })) {
-    findings.push_back(of_stretch(summary, *stretch));
-  }
-  for (std::size_t i = 0; i < std::min(most_spikes, summary.spikes.size()); ++i) {
-    findings.push_back(of_spikes(summary.spikes[i]));
-  }
+  const auto add_own = [&](Finding finding) {
+    if (run != subject.typical()) return;
+    finding.run = run;
+    finding.when += subject.in_run(run);
+    findings.push_back(std::move(finding));
+  };
+  for (std::size_t i = 0; i < std::min(most_spikes, summary.spikes.size()); ++i)
+    add_own(of_spikes(summary.spikes[i]));
   const std::size_t numbered = findings.size();
   for (std::size_t i = 0; i < numbered; ++i) findings[i].number = i + 1;
 
@@ -154,11 +186,13 @@ std::vector<Finding> findings_of(const Summary& summary) {
     const bool is_shown = std::any_of(findings.begin(), findings.end(),
                                       [row](const Finding& each) { return each.row == row; });
     if (!is_shown && findings.size() < numbered + most_frames) {
-      findings.push_back(of_frame(summary, row));
+      add_own(of_frame(summary, row));
     }
   }
   const OrdinaryFrames ordinary(summary);
-  for (Finding& finding : findings) finding.ordinary_row = ordinary.beside(finding);
+  for (Finding& finding : findings) {
+    if (finding.is_here()) finding.ordinary_row = ordinary.beside(finding);
+  }
   return findings;
 }
 
@@ -172,6 +206,12 @@ const Finding* finding_for(const std::vector<Finding>& findings, std::size_t row
     if (rows != finding.rows.end() && rows->first <= row) return &finding;
   }
   return nullptr;
+}
+
+const Hitch* hitch_at(const Summary& summary, std::size_t row) {
+  const auto hitch = std::partition_point(summary.hitches.begin(), summary.hitches.end(),
+                                          [row](const Hitch& each) { return each.row < row; });
+  return hitch != summary.hitches.end() && hitch->row == row ? &*hitch : nullptr;
 }
 
 std::optional<std::size_t> trigger_row(const Capture& capture) {

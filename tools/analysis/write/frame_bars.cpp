@@ -222,11 +222,16 @@ std::string track_name(const Capture& capture, Track track) {
     case Track::Kind::states:
       return "frame's thread";
     case Track::Kind::frame_thread:
-    case Track::Kind::thread:
-      return printable(capture.scope_tracks[static_cast<std::size_t>(track.number)]);
+    case Track::Kind::thread: {
+      // Threads that share a name are numbered.
+      const std::string& name = capture.scope_tracks[static_cast<std::size_t>(track.number)];
+      const std::size_t before =
+          track.place + (track.number != 0 && name == capture.scope_tracks[0] ? 1 : 0);
+      return printable(name) + (before > 0 ? " (" + std::to_string(before + 1) + ")" : "");
+    }
     case Track::Kind::samples:
-      return printable(capture.stacks.threads[static_cast<std::size_t>(track.number)].name);
-
+      return "stacks of " +
+             printable(capture.stacks.threads[static_cast<std::size_t>(track.number)].name);
     case Track::Kind::queue:
       break;
   }

@@ -55,12 +55,13 @@ Object& add_events(Object& object, const Events& events) {
     object.add("bursts", events.count).add("burst_frames", events.frames_each);
   if (!events.period) return object;
   return object.add("period_frames", events.period->frames)
-      .add("period_seconds", events.period->ns / 1e9);
+      .add("period_seconds", events.period->ns / 1e9)
+      .add("period_events", events.period->events);
 }
 
 Object& add_group(Object& object, const CauseGroup& group) {
   add_cause(object, group.cause)
-      .add("hitches", group.rows.size())
+      .add("hitches", group.hitches())
       .add_ms("total_ms", group.total_ns());
   if (!group.phase.empty()) object.add("phase", group.phase);
   return add_events(object, group.events);
@@ -121,30 +122,34 @@ void add_hitches(Object& object, const Summary& summary) {
 }
 
 Json causes_json(const ManyRuns& many) {
-  return list(many.causes(), [&many](const SharedCause& cause) {
+  return list(many.causes(many.cause_count()), [&many](const SharedCause& cause) {
+    const RunDigest& run = many.runs()[cause.worst_frame_run];
     Object object;
-    return add_group(object, cause.group)
-        .add("runs", cause.runs)
-        .add("worst_run", many.runs()[cause.worst_run].path)
+    add_group(object, cause.group).add("runs", cause.runs);
+    if (cause.group.events.period) object.add("period_runs", cause.runs_with_period);
+    return object.add("worst_run", many.runs()[cause.worst_run].path)
+        .add("worst_frame", run.first_frame + cause.group.worst_row)
+        .add("worst_frame_run", run.path)
+        .take();
+  });
+}
+
+Json stretches_json(const Subject& subject) {
+  return list(subject.slow_stretches(most_listed_stretches), [&](const PlacedStretch& stretch) {
+    Object object;
+    if (const ManyRuns* many = subject.many()) object.add("run", many->runs()[stretch.run].path);
+    return object.add("first_frame", stretch.first_frame)
+        .add("frames", stretch.rows.size())
+        .add("start_seconds", stretch.start_seconds)
+        .add("seconds", stretch.ns / 1e9)
+        .add("phase", stretch.phase.empty() ? Json() : Json(stretch.phase))
+        .add("idle", stretch.is_idle)
         .take();
   });
 }
 
 void add_slow_stretches(Object& object, const Summary& summary) {
-  const Capture& capture = summary.capture;
-  const auto stretch_json = [&capture](const SlowStretch* stretch) {
-    return Object()
-        .add("first_frame", capture.first_frame + stretch->rows.first)
-        .add("frames", stretch->rows.size())
-        .add("start_seconds", capture.start_seconds(stretch->rows.first))
-        .add("seconds", stretch->ns / 1e9)
-        .add("phase", stretch->phase.empty() ? Json() : Json(stretch->phase))
-        .add("idle", stretch->is_idle)
-        .take();
-  };
-  const auto longest =
-      largest(summary.slow_stretches, 100, [](const SlowStretch& each) { return each.ns; });
-  object.add("slow_stretches", list(longest, stretch_json));
+  object.add("slow_stretches", stretches_json(summary));
   if (const auto& others = summary.other_intervals; others && others->mean > 0) {
     object.add("without_slow_stretches",
                Object().add("fps", 1e9 / others->mean).add_times(*others).take());

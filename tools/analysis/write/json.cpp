@@ -239,6 +239,7 @@ Json run_json(const RunDigest& run) {
       .add_ms("cpu_work_ms", run.work_ns)
       .add_ms("gpu_busy_ms", run.gpu_busy_ns)
       .add("hitch_count", run.hitches)
+      .add("slow_stretch_count", run.slow_stretches)
       .add("limited_by", name_of(run.limited_by))
       .take();
 }
@@ -299,16 +300,15 @@ void write_json(const Summary& summary, const std::vector<BudgetResult>& budgets
 void write_json(const ManyRuns& many, const Summary& typical, const Sink& put) {
   JsonOutput output(put);
   Json json = summary_json(typical, many.budgets(), output);
-  std::size_t hitches = 0;
-  for (const RunDigest& run : many.runs()) hitches += run.hitches;
   json.update(Object()
                   .add("partial", many.is_partial())
                   .add("warnings", many.warnings())
                   .add("frames", many.frames())
                   .add("seconds", many.seconds())
-                  .add("fps", share(static_cast<double>(many.frames()), many.seconds()))
-                  .add("hitch_count", hitches)
+                  .add("fps", many.fps())
+                  .add("hitch_count", many.total(&RunDigest::hitches))
                   .add("hitch_causes", causes_json(many))
+                  .add("slow_stretches", stretches_json({typical, &many}))
                   .add("typical_run", typical.capture.path)
                   .add("runs", list(many.runs(), run_json))
                   .take());

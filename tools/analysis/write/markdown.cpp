@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
+
+#include "analysis/text.hpp"
 
 namespace frameledger::analysis {
 namespace {
@@ -41,8 +44,12 @@ std::string as_text(std::string_view text) {
       markdown += '\\';
     }
     markdown += letter;
-    const bool may_link =
-        letter == '@' || letter == '#' || letter == ':' || text.substr(0, at + 1).ends_with("www.");
+    const auto ends = [&](std::string_view start) {
+      return at + 1 >= start.size() &&
+             equals_ignoring_case(text.substr(at + 1 - start.size(), start.size()), start);
+    };
+    const bool may_link = letter == '@' || letter == '#' || letter == ':' || ends("www.") ||
+                          (ends("gh-") && next >= '0' && next <= '9');
     if (may_link && next != ' ') markdown += no_width;
   }
   return markdown;
@@ -60,6 +67,14 @@ std::vector<std::string> bullets_of(const Passage& passage) {
   for (std::size_t i = 1; i < bullets.size() && !passage.heading.empty(); ++i)
     bullets[i].insert(0, "  ");
   return bullets;
+}
+
+std::string list_markdown(const std::vector<Passage>& passages) {
+  std::string markdown;
+  for (const Passage& passage : passages) {
+    for (const std::string& bullet : bullets_of(passage)) markdown += bullet;
+  }
+  return markdown;
 }
 
 std::string table_markdown(const Table& table) {
@@ -88,13 +103,13 @@ std::string table_markdown(const Table& table) {
 }  // namespace
 
 std::string to_markdown(const Document& document) {
-  std::string markdown = fmt::format("### {}\n\n", as_text(document.title));
-  std::string folded;
-  std::size_t count = 0;
-  for (const Passage& passage : document.brief) {
-    for (const std::string& bullet : bullets_of(passage))
-      (++count <= most_bullets ? markdown : folded) += bullet;
-  }
+  const Fitted fitted = fit(document.brief, most_bullets, [](const std::vector<Passage>& passages) {
+    const std::string list = list_markdown(passages);
+    return static_cast<std::size_t>(std::count(list.begin(), list.end(), '\n'));
+  });
+  std::string markdown =
+      fmt::format("### {}\n\n{}", as_text(document.title), list_markdown(fitted.shown));
+  const std::string folded = list_markdown(fitted.left_out);
   markdown +=
       "\n<details>\n<summary>All figures</summary>\n" + (folded.empty() ? "" : "\n" + folded);
   for (const Table& table : document.details) {

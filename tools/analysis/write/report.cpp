@@ -4,10 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/text.hpp"
 #include "analysis/write/charts.hpp"
 #include "analysis/write/mark_table.hpp"
+#include "analysis/write/passages.hpp"
 #include "analysis/write/report_style.hpp"
 #include "analysis/write/sections.hpp"
 #include "analysis/write/stack_text.hpp"
@@ -21,41 +23,72 @@ namespace {
 
 constexpr std::size_t most_rows = 100;
 
-std::string warnings_section(const std::vector<std::string>& warnings) {
+std::string warnings_section(const std::vector<std::string>& warnings, bool are_of_runs) {
   constexpr std::size_t most_in_view = 3;
   if (warnings.empty()) return "";
-  const auto list = [&warnings](std::size_t first, std::size_t last) {
-    const auto shown = std::span(warnings).first(std::min(last, warnings.size())).subspan(first);
-    return "<ul>" + each_as("li", shown) + "</ul>";
+  const auto list = [](std::span<const std::string> texts, std::size_t most) {
+    return "<ul>" + each_as("li", texts.first(std::min(most, texts.size()))) + "</ul>";
   };
-  std::string html = list(0, most_in_view);
-  if (warnings.size() > most_in_view) {
-    html += folded(fmt::format("{} more", warnings.size() - most_in_view),
-                   list(most_in_view, most_rows));
-  }
+  const std::vector<std::string> kinds = are_of_runs ? one_of_each_kind(warnings) : warnings;
+  std::string html = list(kinds, most_in_view);
+  if (warnings.size() > std::min(most_in_view, kinds.size()))
+    html += folded(fmt::format("All {} warnings", warnings.size()), list(warnings, most_rows));
   return R"(<section class="warnings"><h2>Warnings</h2>)" + html + "</section>\n";
 }
 
-std::string tiles(const Summary& summary) {
-  std::string html;
-  const auto tile = [&html](std::string_view name, const std::string& value,
-                            std::string_view unit) {
-    html += fmt::format("<div><dt>{}</dt><dd>{} <small>{}</small></dd></div>", name, value, unit);
-  };
-  if (summary.fps) tile("Frame rate", fmt::format("{:.1f}", *summary.fps), "fps");
-  if (const auto low = summary.pacing.low_1_percent_fps)
-    tile("1% low", fmt::format("{:.1f}", *low), "fps");
-  tile("p99 frame", format_ms(static_cast<double>(summary.phases.front().statistics.p99)), "ms");
-  if (summary.account) tile("CPU work", format_ms(summary.account->work.mean), "ms");
-  if (summary.gpu && summary.gpu->busy) tile("GPU busy", format_ms(summary.gpu->busy->mean), "ms");
-  if (summary.hitches.empty()) tile("Hitches", "0", "");
-  return R"(<dl class="tiles">)" + html + "</dl>";
+std::string tile(std::string_view name, const std::string& value, std::string_view unit) {
+  return fmt::format("<div><dt>{}</dt><dd>{} <small>{}</small></dd></div>", name, value, unit);
 }
 
-std::string source_line(const Summary& summary, std::vector<std::string> facts) {
-  facts.insert(facts.begin(), summary.capture.path + ": " + describe_length(summary));
+std::string ms_tile(std::string_view name, std::optional<double> ns) {
+  return ns ? tile(name, format_ms(*ns), "ms") : "";
+}
+
+std::string fps_tile(std::string_view name, std::optional<double> fps) {
+  return fps ? tile(name, fmt::format("{:.1f}", *fps), "fps") : "";
+}
+
+std::string tiles_of(const Summary& summary) {
+  std::string html =
+      fps_tile("Frame rate", summary.fps) + fps_tile("1% low", summary.pacing.low_1_percent_fps) +
+      ms_tile("p99 frame", static_cast<double>(summary.phases.front().statistics.p99));
+  if (summary.account) html += ms_tile("CPU work", summary.account->work.mean);
+  if (summary.gpu && summary.gpu->busy) html += ms_tile("GPU busy", summary.gpu->busy->mean);
+  return html;
+}
+
+std::string tiles_of(const ManyRuns& many) {
+  const auto mean = [&many](std::optional<double> RunDigest::*member) -> std::optional<double> {
+    double ns = 0;
+    for (const RunDigest& run : many.runs()) {
+      if (!(run.*member)) return std::nullopt;
+      ns += *(run.*member) * static_cast<double>(run.frames);
+    }
+    return ns / static_cast<double>(many.frames());
+  };
+  std::int64_t p99 = 0;
+  for (const RunDigest& run : many.runs()) p99 = std::max(p99, run.interval.p99);
+  return fps_tile("Frame rate", many.fps()) + ms_tile("Worst p99", static_cast<double>(p99)) +
+         ms_tile("CPU work", mean(&RunDigest::work_ns)) +
+         ms_tile("GPU busy", mean(&RunDigest::gpu_busy_ns));
+}
+
+std::string tiles(const Subject& subject) {
+  return fmt::format(
+      R"(<dl class="tiles">{}{}</dl>)",
+      subject.many() != nullptr ? tiles_of(*subject.many()) : tiles_of(subject.summary()),
+      subject.hitch_count() == 0 ? tile("Hitches", "0", "") : "");
+}
+
+std::string source_line(const Subject& subject, std::vector<std::string> facts) {
+  facts.insert(facts.begin(), subject.path() + ": " + describe_length(subject));
   return fmt::format(R"(<p class="source">{}</p>)",
                      html_text(fmt::to_string(fmt::join(facts, " · "))));
+}
+
+/// Of a folder, that is the typical run.
+std::string capture_line(const Subject& subject) {
+  return source_line(subject.summary(), describe_source(subject.summary().capture));
 }
 
 std::string headline(std::string_view title, bool is_partial, bool is_bad,
@@ -67,18 +100,21 @@ std::string headline(std::string_view title, bool is_partial, bool is_bad,
 }
 
 /// "Limited by the GPU, with 10 hitches"
-std::string title_of(const Summary& summary) {
-  const std::size_t hitches = summary.hitches.size();
-  std::string title(describe_limit(summary.verdict.limited_by));
-  if (hitches == 0) return title;
-  const std::string count = fmt::format("{} hitch{}", hitches, hitches == 1 ? "" : "es");
-  return summary.verdict.limited_by == Limit::unknown ? count + ". " + title
-                                                      : title + ", with " + count;
+std::string title_of(const Subject& subject) {
+  const Limit limit = subject.summary().verdict.limited_by;
+  std::string title(describe_limit(limit));
+  const std::size_t hitches = subject.hitch_count();
+  const std::size_t count = hitches > 0 ? hitches : subject.stretch_count();
+  if (count == 0) return title;
+  const std::string wrong =
+      fmt::format("{} {}{}", count, hitches > 0 ? "hitch" : "slow stretch", count == 1 ? "" : "es");
+  return limit == Limit::unknown ? wrong + ". " + title : title + ", with " + wrong;
 }
 
 /// The reason stands out, and the rest follows in one paragraph.
-std::string verdict_html(const Summary& summary) {
-  const std::vector<std::string> lines = describe_verdict(summary);
+std::string verdict_html(const Subject& subject) {
+  std::vector<std::string> lines = describe_verdict(subject.summary());
+  if (subject.many() != nullptr) lines.push_back(subject.describe_typical());
   return fmt::format("<p>{} <small>{}</small></p>", html_text(lines.front()),
                      html_text(fmt::to_string(fmt::join(std::span(lines).subspan(1), " "))));
 }
@@ -94,10 +130,10 @@ std::string label_of(const Finding& finding) {
 }
 
 /// The numbered findings, each with the time that it cost and a link to its timeline.
-std::string cause_list(const Summary& summary, const std::vector<Finding>& findings) {
+std::string cause_list(const Subject& subject, const std::vector<Finding>& findings) {
+  const Summary& summary = subject.summary();
   std::string html;
-  std::size_t unlisted =
-      summary.causes.size() + summary.slow_stretches.size() + summary.spikes.size();
+  std::size_t unlisted = subject.cause_count() + subject.stretch_count() + summary.spikes.size();
   for (const Finding& finding : findings) {
     if (finding.number == 0) break;
     --unlisted;
@@ -114,14 +150,14 @@ std::string cause_list(const Summary& summary, const std::vector<Finding>& findi
     return each_as("p", std::span(lines).subspan(1));
   }
   html = R"(<ol class="causes" aria-label="Causes">)" + html + "</ol>";
-  if (const std::string hint = suggest_stacks(summary); !hint.empty()) {
+  if (const std::string hint = suggest_stacks(subject.stacks_advice()); !hint.empty()) {
     html += fmt::format(R"(<p class="note">{}</p>)", html_text(hint));
   }
   if (unlisted == 0) return html;
   return html +
          fmt::format(
-             R"(<p class="note">And {} smaller: see <a href="#figures">all the figures</a>.</p>)",
-             unlisted);
+             R"(<p class="note">And {} smaller finding{}: see <a href="#figures">all the figures</a>.</p>)",
+             unlisted, unlisted == 1 ? "" : "s");
 }
 
 std::string time_sections(const Summary& summary) {
@@ -132,29 +168,89 @@ std::string time_sections(const Summary& summary) {
          section("Counters", counter_graphs(summary));
 }
 
-/// The timelines of the causes, then where the time goes, then the timelines that are folded.
-std::string evidence_sections(const Summary& summary, const std::vector<Finding>& findings) {
-  const Capture& capture = summary.capture;
-  std::string html;
-  std::string more;
-  for (const Finding& finding : findings) {
-    const std::string charts = frame_chart(capture, finding) + flame_chart(capture, finding);
-    // Where nothing went wrong, the slowest frame still shows what a frame is made of.
-    if (finding.number > 0 || &finding == &findings.front()) {
-      html += fmt::format(R"(<section class="finding" id="{}"><h2>{}</h2>{}</section>)",
-                          finding.id(), label_of(finding), charts);
-    } else {
-      more += fmt::format(R"(<details><summary>{}</summary><div id="{}">{}</div></details>)",
-                          label_of(finding), finding.id(), charts);
-    }
-  }
-  return html + time_sections(summary) + section("Other slow frames", more);
+/// A frame graph. In a folder, it says which run it is of.
+std::string run_graph(const Subject& subject, const Summary& run, std::string_view role,
+                      double top_ns, const std::vector<Finding>& findings) {
+  const std::string name = subject.many() == nullptr
+                               ? ""
+                               : fmt::format(R"(<p class="note"><strong>{}</strong>, {}</p>)",
+                                             html_text(run.capture.path), role);
+  return name + frame_graph(run, top_ns, findings);
 }
 
-std::string figures_section(const Summary& summary) {
+/// The findings, and what shows them. Runs of a folder are read again for it, one at a time.
+class Evidence {
+ public:
+  /// Its frame graphs share a scale, which reaches at least `top_ns`.
+  Evidence(const Subject& subject, double top_ns)
+      : subject_(subject),
+        top_ns_(top_ns),
+        findings_(findings_of(subject, subject.typical(), subject.summary())),
+        charts_(findings_.size()) {
+    std::set<std::size_t> others;
+    for (const Finding& finding : findings_) others.insert(finding.run);
+    others.erase(subject.typical());
+    for (const std::size_t run : others) {
+      subject.visit(run, [&](const Summary& summary) {
+        const std::vector<Finding> findings = findings_of(subject, run, summary);
+        add_charts(summary.capture, findings);
+        if (run != findings_.front().run) return;
+        top_ns_ = std::max(top_ns_, frame_graph_top_ns(summary));
+        graphs_ = run_graph(subject, summary, "where number 1 is at its worst", top_ns_, findings);
+      });
+    }
+    add_charts(subject.summary().capture, findings_);
+    graphs_ += run_graph(subject, subject.summary(), "the typical run", top_ns_, findings_);
+  }
+
+  const std::vector<Finding>& findings() const { return findings_; }
+  double top_ns() const { return top_ns_; }
+  const std::string& graphs() const { return graphs_; }
+
+  /// The timelines of the causes, then where the time goes, then the timelines that are folded.
+  std::string sections() const {
+    std::string html;
+    std::string more;
+    for (std::size_t i = 0; i < findings_.size(); ++i) {
+      const Finding& finding = findings_[i];
+      // Where nothing went wrong, the slowest frame still shows what a frame is made of.
+      if (finding.number > 0 || i == 0) {
+        html += fmt::format(R"(<section class="finding" id="{}"><h2>{}</h2>{}</section>)",
+                            finding.id(), label_of(finding), charts_[i]);
+      } else {
+        more += fmt::format(R"(<details><summary>{}</summary><div id="{}">{}</div></details>)",
+                            label_of(finding), finding.id(), charts_[i]);
+      }
+    }
+    if (subject_.many() != nullptr) {
+      html += fmt::format(R"(<h2 class="part">The typical run, {}</h2>)",
+                          html_text(subject_.summary().capture.path));
+    }
+    return html + time_sections(subject_.summary()) + section("Other slow frames", more);
+  }
+
+ private:
+  void add_charts(const Capture& capture, const std::vector<Finding>& findings) {
+    for (std::size_t i = 0; i < findings.size(); ++i) {
+      if (!findings[i].is_here()) continue;
+      if (subject_.many() != nullptr && findings[i].kind == Finding::Kind::hitches)
+        charts_[i] = fmt::format("<p>Its worst frame is in {}.</p>", html_text(capture.path));
+      charts_[i] += frame_chart(capture, findings[i]) + flame_chart(capture, findings[i]);
+    }
+  }
+
+  const Subject& subject_;
+  double top_ns_;
+  std::vector<Finding> findings_;
+  std::vector<std::string> charts_;  ///< For each of them.
+  std::string graphs_;
+};
+
+std::string figures_section(const Subject& subject) {
+  const Summary& summary = subject.summary();
   return section("All the figures",
-                 folded_tables({cause_table(summary, most_rows), spike_table(summary, most_rows),
-                                slow_stretch_table(summary), stack_table(summary, 8),
+                 folded_tables({cause_table(subject, most_rows), spike_table(summary, most_rows),
+                                slow_stretch_table(subject), stack_table(summary, 8),
                                 function_table(summary, 30), hitch_table(summary, 20),
                                 mark_table(summary, most_rows), phase_table(summary),
                                 scope_table(summary, most_rows), pass_table(summary, most_rows),
@@ -181,6 +277,8 @@ graph is drawn in the same way, on a scale of its own. The grey bar behind its n
 the mean frame.</p>
 <p>The phases add up to the frame. Texture, end, submit, present and wait are time in those kinds of
 call, prepare is the rest of the program's drawing, and outside is all the rest.</p>
+<p>Headroom is how far the CPU's or the GPU's time could grow before it fills the frame. A thread that
+is blocked waits for something, such as a file or a lock, and one that is running does not.</p>
 <p>The 1% low is the frame rate of the slowest 1% of frames. 99% of frames take no longer than the
 p99 frame.</p></div>)",
                                                      hitch_definition)) +
@@ -202,46 +300,49 @@ std::string page(std::string_view title, const std::string& body) {
 
 }  // namespace
 
-std::string to_html(const Summary& summary, const std::vector<Table>& about_the_runs) {
-  const std::vector<Finding> findings = findings_of(summary);
+std::string to_html(const Subject& subject) {
+  const Evidence evidence(subject, frame_graph_top_ns(subject.summary()));
   std::string body = headline(
-      title_of(summary), !summary.capture.partial_because.empty(), !summary.hitches.empty(),
-      verdict_html(summary) + cause_list(summary, findings) + tiles(summary));
-  body += table_sections(about_the_runs) + warnings_section(summary.warnings);
-  body +=
-      "<section>" + frame_graph(summary, frame_graph_top_ns(summary), findings) + "</section>\n";
-  body += evidence_sections(summary, findings);
-  body += figures_section(summary) + glossary();
-  return page(summary.capture.path, source_line(summary, {}) + body +
-                                        source_line(summary, describe_source(summary.capture)));
+      title_of(subject), subject.is_partial(), subject.hitch_count() + subject.stretch_count() > 0,
+      verdict_html(subject) + cause_list(subject, evidence.findings()) + tiles(subject));
+  body += warnings_section(subject.warnings(), subject.many() != nullptr);
+  body += table_sections({run_table(subject, most_rows)});
+  body += "<section>" + evidence.graphs() + "</section>\n";
+  body += evidence.sections() + figures_section(subject) + glossary();
+  return page(subject.path(), source_line(subject, {}) + body + capture_line(subject));
 }
 
-std::string to_html(const Comparison& comparison, const Summary& base, const Summary& changed,
-                    const std::vector<Table>& about_the_runs) {
+std::string to_html(const Comparison& comparison, const Subject& base, const Subject& changed) {
   std::string body = headline(describe_outcome(comparison), comparison.partial,
                               comparison.regressed() || comparison.gate != Gate::passed,
                               each_as("p", describe_comparison(comparison)));
-  body += table_sections(about_the_runs) + warnings_section(comparison.warnings);
+  body += warnings_section(comparison.warnings, true);
   const auto changes = [&comparison](Measure measure) {
     return change_table(comparison, measure, most_rows);
   };
   body += table_sections({changes(Measure::check)});
 
-  const std::vector<Finding> findings = findings_of(changed);
-  const double top_ns = std::max(frame_graph_top_ns(base), frame_graph_top_ns(changed));
-  body += section("Base: " + title_of(base), verdict_html(base) + table_html(cause_table(base, 5)) +
-                                                 tiles(base) + frame_graph(base, top_ns, {}) +
-                                                 source_line(base, describe_source(base.capture)));
+  const double top_ns =
+      std::max(frame_graph_top_ns(base.summary()), frame_graph_top_ns(changed.summary()));
+  const Evidence evidence(changed, top_ns);
+  body += section("Base: " + title_of(base),
+                  verdict_html(base) + table_html(cause_table(base, 5)) +
+                      each_as("p", describe_slow_stretches(base, 2)) + tiles(base) +
+                      run_graph(base, base.summary(), "the typical run", evidence.top_ns(), {}) +
+                      capture_line(base));
   body += section("New: " + title_of(changed),
-                  verdict_html(changed) + cause_list(changed, findings) + tiles(changed) +
-                      frame_graph(changed, top_ns, findings) +
-                      source_line(changed, describe_source(changed.capture)));
+                  verdict_html(changed) + cause_list(changed, evidence.findings()) +
+                      tiles(changed) + evidence.graphs() + capture_line(changed));
+  body += table_sections({run_table(base, most_rows), run_table(changed, most_rows)});
   body += table_sections({changes(Measure::scope), changes(Measure::pass), changes(Measure::phase),
                           changes(Measure::detail), changes(Measure::counter)});
-  body += section("Frame times", distribution_chart({&base, &changed}));
-  body += R"(<h2 class="part">The new capture</h2>)" + evidence_sections(changed, findings) +
-          figures_section(changed) + glossary();
-  return page(base.capture.path + " and " + changed.capture.path, body);
+  const bool has_folder = base.many() != nullptr || changed.many() != nullptr;
+  body += section(has_folder ? "Frame times of the typical runs" : "Frame times",
+                  distribution_chart({&base.summary(), &changed.summary()}));
+  body += fmt::format(R"(<h2 class="part">The new {}</h2>)",
+                      changed.many() != nullptr ? "runs" : "capture");
+  body += evidence.sections() + figures_section(changed) + glossary();
+  return page(base.path() + " and " + changed.path(), body);
 }
 
 }  // namespace frameledger::analysis

@@ -2,18 +2,14 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "analysis/compare.hpp"
-#include "analysis/summary.hpp"
-#include "analysis/write/tables.hpp"
+#include "analysis/write/subject.hpp"
 
 namespace frameledger::analysis {
 
-/// Of several runs, a summary is that of the most typical one, and `about_the_runs` are tables
-/// about them all, which come right after the verdict.
-std::string to_html(const Summary& summary, const std::vector<Table>& about_the_runs = {});
-std::string to_html(const Comparison& comparison, const Summary& base, const Summary& changed,
-                    const std::vector<Table>& about_the_runs = {});
+/// Of a folder, it reads those runs again that have the worst frame of a cause or a slow stretch.
+std::string to_html(const Subject& subject);
+std::string to_html(const Comparison& comparison, const Subject& base, const Subject& changed);
 
 }  // namespace frameledger::analysis

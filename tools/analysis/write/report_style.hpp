@@ -59,6 +59,7 @@ th,td{padding:4px 0 4px 16px;text-align:right;white-space:nowrap}
 th{color:var(--soft);font-weight:500}
 tbody tr{border-top:1px solid var(--rule)}
 .text{text-align:left}
+td.text{white-space:normal}
 th:first-child,td:first-child{padding-left:0}
 td:first-child{white-space:normal;overflow-wrap:break-word;max-width:24em}
 tr.bad{color:var(--bad);font-weight:600}
@@ -81,11 +82,12 @@ svg text{fill:var(--soft);font-size:12px}
 line.axis{stroke:var(--soft)}
 path{fill:var(--colour,inherit)}
 path.line{fill:none;stroke:var(--ink);stroke-width:1.2;opacity:.75;vector-effect:non-scaling-stroke}
-.spike{fill:var(--soft)}
+.spike,.badge{fill:var(--soft)}
 .spike line{stroke:var(--soft);stroke-width:1.5}
-.spike.hitch{fill:var(--bad)}
+.spike.hitch,.badge.hitch{fill:var(--bad)}
 .spike.hitch line{stroke:var(--bad)}
-.spike text{fill:var(--card);font-size:11px;font-weight:700;text-anchor:middle}
+.tie{stroke:var(--soft);stroke-dasharray:2 2;pointer-events:none}
+.badge text{fill:var(--card);font-size:11px;font-weight:700;text-anchor:middle}
 .reach{fill:transparent}
 a.spike:hover .reach{stroke:var(--ink)}
 .flag{stroke:var(--accent);stroke-dasharray:3 3}
@@ -109,6 +111,7 @@ a.spike:hover .reach{stroke:var(--ink)}
 .track svg{width:100%}
 .track.axis{margin:0}
 .frames{display:flex;justify-content:space-between;gap:16px}
+.frames strong{white-space:nowrap}
 .frames span+span{text-align:right}
 .lanes{position:relative;height:calc(var(--lanes)*22px)}
 .lanes u{position:absolute;height:100%;background:var(--well)}
@@ -126,7 +129,10 @@ background-color:var(--colour);box-shadow:-1px 0 var(--card);font-size:12px;line
 .lanes .usual{outline:2px solid var(--bad);outline-offset:-2px;min-width:3px;z-index:1}
 @media(max-width:600px){main{padding-inline:6px}section{padding:12px}h1{font-size:21px}h2{font-size:15px}
 th,td{padding-left:8px}table{font-size:13px}.tiles dd{font-size:17px}.lost{display:none}
-.graphs th:nth-child(n+3){width:4em}
+.graphs th:nth-child(n+3){width:4em}td.text{overflow-wrap:anywhere}
+.wide,.wide>*{display:block}.wide tr{display:flex;flex-wrap:wrap;gap:0 12px;padding:4px 0}.wide :is(th,td){padding:0}
+.wide th+th,.wide td:empty{display:none}.wide td:first-child{flex:0 0 100%;max-width:100%;font-weight:600}
+[data-head]::before{content:attr(data-head) " ";color:var(--soft);font-weight:400}
 .track{grid-template-columns:minmax(0,1fr);margin-bottom:2px}.track>span{text-align:left;line-height:18px;font-size:12px}
 .track.axis>span{order:1;text-align:right}}
 )css";

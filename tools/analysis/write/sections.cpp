@@ -7,6 +7,9 @@
 namespace frameledger::analysis {
 namespace {
 
+/// A phone has no room for its columns, so there each cell stands beside its heading.
+bool is_wide(const Table& table) { return table.head.size() > 3; }
+
 std::string row_html(const Table& table, const Table::Row& row, std::string_view tag) {
   std::string html = row.tone == Tone::bad    ? R"(<tr class="bad">)"
                      : row.tone == Tone::good ? R"(<tr class="good">)"
@@ -14,8 +17,11 @@ std::string row_html(const Table& table, const Table::Row& row, std::string_view
   for (std::size_t i = 0; i < table.head.size(); ++i) {
     const std::string indent =
         i == 0 && row.indent > 0 ? fmt::format(R"( style="padding-left:{}em")", row.indent) : "";
-    html += fmt::format("<{0}{1}{2}>{3}</{0}>", tag, table.is_text(i) ? R"( class="text")" : "",
-                        indent, i < row.cells.size() ? html_text(row.cells[i], 300) : "");
+    const bool has_label = is_wide(table) && tag == "td" && i > 0 && !table.head[i].empty();
+    html += fmt::format(
+        "<{0}{1}{2}{3}>{4}</{0}>", tag, table.is_text(i) ? R"( class="text")" : "", indent,
+        has_label ? fmt::format(R"( data-head="{}")", html_text(table.head[i])) : "",
+        i < row.cells.size() ? html_text(row.cells[i], 300) : "");
   }
   return html + "</tr>\n";
 }
@@ -44,7 +50,8 @@ std::string folded(std::string_view title, std::string_view html) {
 std::string table_html(const Table& table) {
   std::string html;
   if (!table.rows.empty()) {
-    html += R"(<div class="scroll"><table>)";
+    html +=
+        fmt::format(R"(<div class="scroll"><table{}>)", is_wide(table) ? R"( class="wide")" : "");
     if (!table.head.front().empty())
       html += "<thead>" + row_html(table, {table.head}, "th") + "</thead>";
     html += "<tbody>";

@@ -24,16 +24,37 @@ std::string describe_changes(const Summary& summary) {
   return text + ". The verdict is the one that holds for longest.";
 }
 
-std::string describe_stretch(const Capture& capture, const SlowStretch& stretch) {
+std::string describe_stretch(const Subject& subject, const PlacedStretch& stretch) {
   return fmt::format(
-      "Frames {} to {}, from {:.2f} s on, take {} ms each{}.{}",
-      capture.first_frame + stretch.rows.first, capture.first_frame + stretch.rows.last - 1,
-      capture.start_seconds(stretch.rows.first),
+      "A slow stretch: frames {} to {}{}, from {:.2f} s on, take {} ms each{}.{}",
+      stretch.first_frame, stretch.first_frame + stretch.rows.size() - 1,
+      subject.in_run(stretch.run), stretch.start_seconds,
       format_ms(stretch.ns / static_cast<double>(stretch.rows.size())),
       stretch.phase.empty() ? "" : fmt::format(", and what grew is {}", stretch.phase),
       stretch.is_idle && stretch.phase == "present"
           ? " They have little work, as when the window is hidden."
           : "");
+}
+
+/// Empty where there is nothing to add to the stretches themselves.
+std::string describe_all_stretches(const Subject& subject) {
+  const std::size_t count = subject.stretch_count();
+  if (const ManyRuns* many = subject.many()) {
+    if (count < 2) return "";
+    return fmt::format("There are {} slow stretches, of {:.2f} s in all, in {} of {} runs.", count,
+                       many->total(&RunDigest::slow_stretch_ns) / 1e9,
+                       std::count_if(many->runs().begin(), many->runs().end(),
+                                     [](const RunDigest& run) { return run.slow_stretches > 0; }),
+                       many->runs().size());
+  }
+  const Summary& summary = subject.summary();
+  const std::optional<Statistics>& others = summary.other_intervals;
+  if (!others || others->mean <= 0) return "";
+  return fmt::format(
+      "{} the frame rate from {:.2f} to {:.2f} fps, and the p99 frame from {} to {} ms.",
+      count == 1 ? "That slow stretch takes" : fmt::format("The {} slow stretches take", count),
+      1e9 / others->mean, summary.fps.value_or(0), format_ms(static_cast<double>(others->p99)),
+      format_ms(static_cast<double>(summary.phases.front().statistics.p99)));
 }
 
 }  // namespace
@@ -43,7 +64,13 @@ bool counts_refreshes(const Summary& summary) {
          summary.verdict.limited_by != Limit::pacing;
 }
 
-std::string describe_length(const Summary& summary) {
+std::string describe_length(const Subject& subject) {
+  if (const ManyRuns* many = subject.many()) {
+    return fmt::format("{} run{}, {} frames in {:.2f} s, {:.2f} fps", many->runs().size(),
+                       many->runs().size() == 1 ? "" : "s", many->frames(), many->seconds(),
+                       many->fps());
+  }
+  const Summary& summary = subject.summary();
   const Capture& capture = summary.capture;
   std::string text = fmt::format("{} {}{} in {:.2f} s", capture.frames(),
                                  capture.sampled ? "sampled frame" : "frame",
@@ -77,6 +104,14 @@ std::string_view describe_limit(Limit limit) {
 std::vector<std::string> describe_verdict(const Summary& summary) {
   const Verdict& verdict = summary.verdict;
   std::vector<std::string> lines = {verdict.reason};
+  if (summary.verdict_leaves_out_frames && verdict.load.frames < summary.capture.frames()) {
+    lines.push_back(fmt::format("That leaves out {} of the {} frames, such as {}.",
+                                summary.capture.frames() - verdict.load.frames,
+                                summary.capture.frames(),
+                                !summary.limit_changes.empty() ? "those with another limit"
+                                : summary.hitches.empty()      ? "idle ones"
+                                                               : "hitches"));
+  }
   std::vector<std::string> headroom;
   for (const auto& [name, ns] :
        {std::pair("CPU", verdict.cpu_headroom_ns), std::pair("GPU", verdict.gpu_headroom_ns)}) {
@@ -90,28 +125,15 @@ std::vector<std::string> describe_verdict(const Summary& summary) {
         "Missed refreshes: {:.0f} of {:.0f} at {:g} Hz.", *presentation->missed_refreshes,
         summary.seconds * presentation->refresh->exact_hz, presentation->refresh->hz));
   }
-  if (summary.verdict_leaves_out_frames) {
-    lines.push_back(fmt::format(
-        "The verdict's figures are of the {} frames that are typical of it.", verdict.load.frames));
-  }
   if (!summary.limit_changes.empty()) lines.push_back(describe_changes(summary));
   return lines;
 }
 
-std::vector<std::string> describe_slow_stretches(const Summary& summary, std::size_t most) {
+std::vector<std::string> describe_slow_stretches(const Subject& subject, std::size_t most) {
   std::vector<std::string> lines;
-  const std::vector<SlowStretch>& all = summary.slow_stretches;
-  for (const SlowStretch* stretch :
-       largest(all, most, [](const SlowStretch& each) { return each.ns; })) {
-    lines.push_back(describe_stretch(summary.capture, *stretch));
-  }
-  const std::optional<Statistics>& others = summary.other_intervals;
-  if (!others || others->mean <= 0) return lines;
-  lines.push_back(fmt::format(
-      "Without {}: {:.2f} fps, and a p99 of {} ms. With: {:.2f} fps, and {} ms.",
-      all.size() == 1 ? "that stretch" : fmt::format("all {} such stretches", all.size()),
-      1e9 / others->mean, format_ms(static_cast<double>(others->p99)), summary.fps.value_or(0),
-      format_ms(static_cast<double>(summary.phases.front().statistics.p99))));
+  for (const PlacedStretch& stretch : subject.slow_stretches(most))
+    lines.push_back(describe_stretch(subject, stretch));
+  if (std::string all = describe_all_stretches(subject); !all.empty()) lines.push_back(all);
   return lines;
 }
 

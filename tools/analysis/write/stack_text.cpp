@@ -55,28 +55,11 @@ std::string describe_place(const StackFunction& function, std::uint32_t line) {
   return fmt::format("{}:{}", printable(file.substr(file.find_last_of("/\\") + 1)), line);
 }
 
-std::string suggest_stacks(const Summary& summary) {
-  const Capture& capture = summary.capture;
-  const auto is_in_code = [](const Hitch& hitch) {
-    return !hitch.cause && !is_blocking(hitch.phase);
-  };
-  const bool is_from_layer =
-      !capture.note("process").empty() && capture.format == Format::frameledger;
-  if (!is_from_layer || std::none_of(summary.hitches.begin(), summary.hitches.end(), is_in_code)) {
-    return {};
-  }
-  if (capture.note("stacks").empty()) {
-    return "To name the functions behind hitches with no known cause, capture again with "
-           "'frameledger run --stacks'.";
-  }
-  const bool has_doubts =
-      std::any_of(summary.hitches.begin(), summary.hitches.end(), [&](const Hitch& hitch) {
-        return is_in_code(hitch) && hitch.excess_ns() < 2 * hitch.usual_ns &&
-               !capture.stacks.samples_of({hitch.row, hitch.row + 1}).empty();
-      });
-  if (!has_doubts || note_field(capture.note("stacks"), "even_hz") != "0") return {};
-  return "A stall no longer than the usual work beside it can be told from that work only with "
-         "--stacks-rate.";
+std::string suggest_stacks(StacksAdvice advice) {
+  if (advice == StacksAdvice::none) return "";
+  return advice == StacksAdvice::stacks
+             ? "To name the unknown causes, capture again with 'frameledger run --stacks'."
+             : "To name the unknown causes of short hitches, add '--stacks-rate 100' to 'run'.";
 }
 
 Table stack_table(const Summary& summary, std::size_t most_stacks) {

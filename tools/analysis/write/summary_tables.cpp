@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/text.hpp"
 #include "analysis/write/tables.hpp"
@@ -30,6 +31,18 @@ std::string ms_cell(std::optional<double> ns) {
 }
 std::string ms_cell(std::int64_t ns) {
   return ns == absent ? "-" : ms_cell(static_cast<double>(ns));
+}
+
+std::string describe_measured(const BudgetResult& result) {
+  const double measured = result.measured;
+  const double limit = result.budget.limit;
+  const int whole_digits =
+      measured > 0 ? static_cast<int>(std::floor(std::log10(measured))) + 1 : 1;
+  for (int decimals = std::max(0, 4 - whole_digits); decimals < 16; ++decimals) {
+    const double shown = to_decimal(fmt::format("{:.{}f}", measured, decimals)).value_or(measured);
+    if ((shown <=> limit) == (measured <=> limit)) return fmt::format("{}", shown);
+  }
+  return fmt::format("{}", measured);
 }
 
 Table phase_table(const Summary& summary) {
@@ -130,8 +143,36 @@ Table pacing_table(const Summary& summary) {
   return table;
 }
 
-Table slow_stretch_table(const Summary& summary) {
-  return {.title = "Slow stretches", .notes = describe_slow_stretches(summary)};
+Table slow_stretch_table(const Subject& subject) {
+  return {.title = "Slow stretches", .notes = describe_slow_stretches(subject)};
+}
+
+Table run_table(const Subject& subject, std::size_t most_rows) {
+  if (subject.many() == nullptr) return {};
+  const std::vector<RunDigest>& runs = subject.many()->runs();
+  Table table{"Runs in " + subject.path(),
+              {"run", "frames", "fps", "p99 ms", "CPU ms", "GPU ms", "hitches", "limit"},
+              1};
+  const bool has_stretches = subject.stretch_count() > 0;
+  if (has_stretches) table.head.insert(table.head.end() - 1, "slow stretches");
+  for (const RunDigest* run :
+       largest(runs, most_rows, [](const RunDigest& each) { return each.interval.mean; })) {
+    table.rows.push_back(
+        {{run->path, std::to_string(run->frames),
+          fmt::format("{:.2f}", share(1e9, run->interval.mean)), ms_cell(run->interval.p99),
+          ms_cell(run->work_ns), ms_cell(run->gpu_busy_ns), std::to_string(run->hitches)}});
+    std::vector<std::string>& cells = table.rows.back().cells;
+    if (has_stretches) cells.push_back(std::to_string(run->slow_stretches));
+    cells.emplace_back(name_of(run->limited_by));
+  }
+  if (table.rows.size() < runs.size()) {
+    table.notes.push_back(
+        fmt::format("These are the {} slowest of {} runs.", table.rows.size(), runs.size()));
+  }
+  table.notes.push_back(
+      fmt::format("The tables of phases, scopes, passes and frames are of the typical run, {}.",
+                  runs[subject.typical()].path));
+  return table;
 }
 
 Table hitch_table(const Summary& summary, std::size_t most_rows) {
@@ -195,11 +236,10 @@ Table budget_table(const std::vector<BudgetResult>& results) {
     const auto outcome = static_cast<std::size_t>(result.outcome);
     const std::string name = printable(result.budget.name) + " " + result.budget.statistic +
                              (result.is_count ? " (a count)" : "");
-    table.rows.push_back(
-        {{name, fmt::format("{:.3f}", result.measured), fmt::format("{:.3f}", result.budget.limit),
-          std::array{"within budget", "CANNOT TELL", "OVER BUDGET"}[outcome]},
-         0,
-         result.outcome == Gate::passed ? Tone::good : Tone::bad});
+    table.rows.push_back({{name, describe_measured(result), fmt::format("{}", result.budget.limit),
+                           std::array{"within budget", "CANNOT TELL", "OVER BUDGET"}[outcome]},
+                          0,
+                          result.outcome == Gate::passed ? Tone::good : Tone::bad});
     if (result.doubt.empty()) continue;
     table.notes.push_back(fmt::format("Cannot tell for {}: {}.", name, result.doubt));
   }

@@ -7,6 +7,7 @@
 #include "analysis/budget.hpp"
 #include "analysis/compare.hpp"
 #include "analysis/summary.hpp"
+#include "analysis/write/subject.hpp"
 
 namespace frameledger::analysis {
 
@@ -36,8 +37,11 @@ std::string ms_cell(std::optional<double> ns);
 std::string ms_cell(std::int64_t ns);
 inline std::string ms_cell(double ns) { return ms_cell(std::optional(ns)); }
 
+/// A budget's figure, with as many digits as show on which side of the limit it lies.
+std::string describe_measured(const BudgetResult& result);
+
 /// "3597 frames in 60.01 s, 59.94 fps"
-std::string describe_length(const Summary& summary);
+std::string describe_length(const Subject& subject);
 /// "device: ...", one for each note that says what was measured.
 std::vector<std::string> describe_source(const Capture& capture);
 /// "Limited by the GPU"
@@ -48,11 +52,13 @@ std::vector<std::string> describe_verdict(const Summary& summary);
 std::string describe_blame(const Hitch& hitch);
 /// "update > load_assets, blocked", or "GPU pass bloom > blur"
 std::string describe_cause(const Cause& cause);
-/// "10 hitches, +22 ms, every 110 frames: update > load_assets, blocked"
+/// "10 hitches, +22 ms each, every 110 frames: update > load_assets, blocked"
 std::string describe_group(const CauseGroup& group);
 std::string describe_spikes(const Spikes& spikes);
-/// The longest of them, and the figures without them.
-std::vector<std::string> describe_slow_stretches(const Summary& summary, std::size_t most = 10);
+/// The costliest.
+std::vector<std::string> describe_causes(const Subject& subject, std::size_t most);
+/// The longest of them, and then what they all come to.
+std::vector<std::string> describe_slow_stretches(const Subject& subject, std::size_t most = 10);
 /// ", 412 draws", or nothing.
 std::string describe_work(const PassWork& work);
 /// Whether missed refreshes mean something: a program that paces itself skips them on purpose.
@@ -68,9 +74,11 @@ Table pacing_table(const Summary& summary);
 Table pass_table(const Summary& summary, std::size_t most_rows);
 /// A tree for each thread. The longest, if there are more than `most_rows`.
 Table scope_table(const Summary& summary, std::size_t most_rows);
-Table cause_table(const Summary& summary, std::size_t most_rows);
+Table cause_table(const Subject& subject, std::size_t most_rows);
 Table spike_table(const Summary& summary, std::size_t most_rows);
-Table slow_stretch_table(const Summary& summary);
+Table slow_stretch_table(const Subject& subject);
+/// Empty for one capture.
+Table run_table(const Subject& subject, std::size_t most_rows);
 Table hitch_table(const Summary& summary, std::size_t most_rows);
 Table slowest_table(const Summary& summary);
 /// The slowest windows, if there are more than `most_rows`.

@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdint>
 
 namespace frameledger::analysis {
 namespace {
 
 constexpr std::size_t page_width = 78;
+constexpr std::size_t screen_height = 24;
 constexpr std::string_view bold = "1";
 constexpr std::string_view faint = "2";
 
@@ -59,7 +61,7 @@ class Page {
     } else if (!passage.heading.empty()) {
       heading(in_capitals(passage.heading));
     }
-    for (const auto& [text, tone] : passage.lines) paragraph(text, colour_of(tone));
+    for (const Passage::Line& each : passage.lines) paragraph(each.text, colour_of(each.tone));
   }
 
   void table(Table table) {
@@ -95,10 +97,18 @@ class Page {
 }  // namespace
 
 std::string to_text(const Document& document, TextStyle style) {
-  Page page(style.colour);
-  page.line(document.title, document.tone == Tone::bad ? colour_of(Tone::bad) : bold);
-  for (const Passage& passage : document.brief) page.passage(passage);
-  if (!style.full) page.line("Add --full for all figures.", faint);
+  const auto screen = [&](const std::vector<Passage>& passages) {
+    Page page(style.colour);
+    page.line(document.title, document.tone == Tone::bad ? colour_of(Tone::bad) : bold);
+    for (const Passage& passage : passages) page.passage(passage);
+    if (!style.full) page.line("Add --full for all figures.", faint);
+    return page;
+  };
+  const auto height = [&screen](const std::vector<Passage>& passages) {
+    const std::string text = screen(passages).take();
+    return static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n'));
+  };
+  Page page = screen(fit(document.brief, style.full ? SIZE_MAX : screen_height, height).shown);
   for (const Table& table : style.full ? std::span(document.details) : std::span<const Table>()) {
     page.table(table);
   }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "analysis/text.hpp"
+#include "analysis/write/badges.hpp"
 #include "analysis/write/charts.hpp"
 #include "analysis/write/svg.hpp"
 
@@ -110,24 +111,23 @@ struct Scales {
   double x_of(std::int64_t ns) const {
     return std::clamp(100 * (static_cast<double>(ns) - first_ns) / length_ns, 0.0, 100.0);
   }
+  double x_of_frame(const Capture& capture, std::size_t row) const {
+    return x_of(capture.start_ns[row] + capture.interval_ns()[row] / 2);
+  }
   double y_of(double ns) const { return plot_top + plot_height * (1 - std::min(1.0, ns / top_ns)); }
 };
 
 /// A line of fixed width up to a slow frame's time, so that none is too thin to see. A hitch has a
-/// head, and the worst frame of a cause has its number there.
+/// head.
 std::string pin(const Capture& capture, const Scales& scales, std::size_t row, double foot_ns,
                 bool is_hitch, const Finding* finding) {
   const auto ns = static_cast<double>(capture.interval_ns()[row]);
-  const double x = scales.x_of(capture.start_ns[row] + capture.interval_ns()[row] / 2);
+  const double x = scales.x_of_frame(capture, row);
   const double y = scales.y_of(ns);
   const bool has_cause =
       finding != nullptr && finding->cause.kind != Cause::Kind::unknown && finding->number > 0;
-  const bool has_number = finding != nullptr && finding->row == row && finding->number > 0;
   std::string head = is_hitch || finding != nullptr ? R"(<circle r="3"/>)" : "";
   if (ns > scales.top_ns) head = R"(<path d="M-5 3H5L0 -6Z"/>)";
-  if (has_number) {
-    head += fmt::format(R"(<circle cy="-14" r="8"/><text y="-10">{}</text>)", finding->number);
-  }
   if (finding != nullptr) head += R"(<circle class="reach" r="9"/>)";
   return fmt::format(
       R"(<{0} class="spike{1}"{2}><title>frame {3}: {4} ms{5}</title>)"
@@ -161,12 +161,14 @@ std::string pins(const Summary& summary, const std::vector<Slice>& slices, const
     svg += pin(capture, scales, worst, std::min(usual_ns, slice.interval.mean()), is_hitch[worst],
                finding);
   }
-  // The numbers lie on top, and the first above all.
-  for (auto finding = findings.rbegin(); finding != findings.rend(); ++finding) {
-    if (finding->number == 0) continue;
-    svg += pin(capture, scales, finding->row, usual_ns, is_hitch[finding->row], &*finding);
+  std::vector<Badge> badges;
+  for (const Finding& finding : findings) {
+    if (finding.number == 0 || !finding.is_here()) continue;
+    svg += pin(capture, scales, finding.row, usual_ns, is_hitch[finding.row], &finding);
+    badges.push_back({&finding, scales.x_of_frame(capture, finding.row),
+                      scales.y_of(static_cast<double>(capture.interval_ns()[finding.row]))});
   }
-  return svg;
+  return svg + badges_svg(badges);
 }
 
 /// A moment that has a name.
@@ -187,7 +189,7 @@ std::vector<Flag> flags_of(const Capture& capture, const Scales& scales) {
     }
   }
   if (const auto row = trigger_row(capture)) {
-    const double x = scales.x_of(capture.start_ns[*row] + capture.interval_ns()[*row] / 2);
+    const double x = scales.x_of_frame(capture, *row);
     flags.insert(std::find_if(flags.begin(), flags.end(), [x](const Flag& of) { return of.x > x; }),
                  {x, "trigger"});
   }

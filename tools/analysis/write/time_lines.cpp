@@ -16,8 +16,9 @@ class Parts {
  public:
   void add(std::string name, double ns) { parts_.emplace_back(ns, std::move(name)); }
 
-  /// "prepare 2.00, wait 1.20". It leaves out what is under 2% of the longest.
-  std::string text() {
+  /// "prepare 2.00, wait 1.20". It leaves out what is under 2% of the longest, and a fourth
+  /// part that takes it past `width`.
+  std::string text(std::size_t width) {
     constexpr std::size_t most_parts = 4;
     std::stable_sort(parts_.begin(), parts_.end(),
                      [](const auto& a, const auto& b) { return a.first > b.first; });
@@ -26,6 +27,8 @@ class Parts {
       if (texts.size() == most_parts || ns <= 0.02 * parts_[0].first) break;
       texts.push_back(fmt::format("{} {}", name, format_ms(ns)));
     }
+    if (texts.size() == most_parts && fmt::formatted_size("{}", fmt::join(texts, ", ")) > width)
+      texts.pop_back();
     return fmt::to_string(fmt::join(texts, ", "));
   }
 
@@ -42,17 +45,17 @@ std::string frame_line(const Summary& summary) {
   return low ? text + fmt::format(" 1% low: {:.1f} fps.", *low) : text;
 }
 
-std::string phase_parts(const Summary& summary) {
+Parts phase_parts(const Summary& summary) {
   Parts parts;
   for (const Figure& phase : summary.phases) {
     if (!phase.name.ends_with("interval"))
       parts.add(std::string(phase.name), phase.statistics.mean);
   }
-  return parts.text();
+  return parts;
 }
 
 /// By their own time, so that none counts twice.
-std::string scope_parts(const Summary& summary) {
+Parts scope_parts(const Summary& summary) {
   Parts parts;
   for (const ZoneSummary& scope : summary.scopes) {
     const Zone& zone = *scope.zone;
@@ -63,39 +66,46 @@ std::string scope_parts(const Summary& summary) {
     if (!summary.scopes.empty() || !column.name.starts_with("scope_")) continue;
     parts.add(printable(column.name.substr(6)), column.statistics.mean);
   }
-  return parts.text();
+  return parts;
 }
 
-std::string function_parts(const Summary& summary) {
+Parts function_parts(const Summary& summary) {
   Parts parts;
   for (const HotFunction& hot : summary.profile.functions) {
     parts.add(short_name(hot.function->name),
               hot.own_share * summary.phases.front().statistics.mean);
   }
-  return parts.text();
+  return parts;
 }
 
-std::string pass_parts(const Summary& summary) {
+Parts pass_parts(const Summary& summary) {
   Parts parts;
   for (const ZoneSummary& pass :
        summary.gpu ? std::span(summary.gpu->passes) : std::span<const ZoneSummary>()) {
     if (pass.zone->parent || !pass.zone->is_fair) continue;
     const std::string work = describe_work(summary.capture.work_of(*pass.zone));
-    parts.add(printable(pass.zone->name) + (work.empty() ? "" : work + ":"), pass.per_frame.mean);
+    parts.add(printable(pass.zone->name) + (work.empty() ? "" : work + ":"),
+              pass.mean_in_all_frames_ns);
   }
-  return parts.text();
+  return parts;
 }
 
 }  // namespace
 
 std::vector<std::string> describe_where_time_goes(const Summary& summary) {
   std::vector<std::string> lines = {frame_line(summary)};
-  for (const auto& [what, parts] :
-       {std::pair("Phases", phase_parts(summary)), std::pair("Scopes", scope_parts(summary)),
-        std::pair("Functions", function_parts(summary)),
-        std::pair("GPU passes", pass_parts(summary))}) {
-    if (!parts.empty()) lines.push_back(fmt::format("{}, in ms: {}.", what, parts));
-  }
+  const auto add = [&lines](std::string_view what, Parts parts) {
+    constexpr std::size_t room = 75;
+    const std::string text = parts.text(room - what.size());
+    if (!text.empty()) lines.push_back(fmt::format("{}: {}.", what, text));
+  };
+  add(summary.scopes.empty() ? "Scopes, mean ms" : "Scopes, mean ms of self time",
+      scope_parts(summary));
+  add("Functions, mean ms of self time", function_parts(summary));
+  add(summary.gpu && summary.gpu->timed_every_pass ? "GPU passes, mean ms"
+                                                   : "GPU passes, mean ms when timed",
+      pass_parts(summary));
+  add("Phases, mean ms", phase_parts(summary));
   return lines;
 }
 

@@ -8,7 +8,7 @@
 
 namespace frameledger::analysis {
 
-/// One each for the frame, the phases, the scopes, the functions and the GPU, where the capture has
+/// One each for the frame, the scopes, the functions, the GPU and the phases, where the capture has
 /// them.
 std::vector<std::string> describe_where_time_goes(const Summary& summary);
 
