@@ -235,7 +235,8 @@ TEST_CASE("a budget trips when its figure is over the limit") {
   CHECK(tripped("interval:max=49"));
   CHECK(tripped("cpu_work:mean=10.1"));
   CHECK(tripped("gpu=4"));
-  CHECK_FALSE(tripped("wait=1"));
+  CHECK_FALSE(tripped("phase:wait=1"));
+  CHECK(tripped("wait=1"));
   CHECK(tripped("pass:wait=1"));
   CHECK(tripped("a=b:c=0.5"));
   CHECK_THROWS_WITH(tripped("shadow=1"), contains("nothing called 'shadow' was measured"));

@@ -69,3 +69,23 @@ TEST_CASE("a range that the capture does not fill gets a warning, and a tenth of
   CHECK_THAT(gap_in({{250}, 500, 25'000, {.range = {"2", "12"}}}), contains("0.500 s of the 10"));
   CHECK_THAT(gap_in({{250}, 500, 25'000, {.range = {"20", ""}}}), contains("2.500 s of the 10"));
 }
+
+TEST_CASE("a few lost frames may hold the maximum, and more of them the p99") {
+  CHECK(budget_on(Lossy{{250}, 2, 20}, "interval:max=16").outcome == Gate::cannot_tell);
+  CHECK(budget_on(Lossy{{250}, 2, 20}, "interval=16").outcome == Gate::passed);
+  CHECK(budget_on(Lossy{{250}, 20, 200}, "interval=16").outcome == Gate::cannot_tell);
+  CHECK(budget_on(Lossy{{250}, 20, 200}, "interval=5").outcome == Gate::tripped);
+  CHECK(budget_on(Lossy{{250}, 20, 200}, "interval:mean=16").outcome == Gate::passed);
+}
+
+TEST_CASE("a capture that ended before its request gets a warning, and no gap") {
+  const auto asked = [](const std::string& request) {
+    return CaptureText{{"request: " + request}}.add({.prepare = 10}, 1000).read();
+  };
+  CHECK_THAT(warnings_of(asked("frames=2000")).at(0), contains("1000 frames") && contains("50%"));
+  CHECK_THAT(warnings_of(asked("seconds=40")).at(0), contains("25%"));
+  CHECK_FALSE(gap_in_frames(asked("frames=2000")));
+  for (const char* met : {"frames=1000", "seconds=10 frames=2000", "seconds=40 capacity=1000"}) {
+    CHECK(warnings_of(asked(met)).empty());
+  }
+}

@@ -55,8 +55,10 @@ TEST_CASE("a folder has the causes of all its runs, and each run must keep a bud
   CHECK(over.status == 3);
   CHECK_THAT(unwrapped(over.out), contains("in runs/2.tsv (1 of 3 runs are over)") &&
                                       contains("update > save (in 1 of 3 runs)"));
-  CHECK_THAT(here.shell("fl analyze runs --budget load=99").err,
-             contains("runs/2.tsv: nothing called 'load'"));
+  CHECK(here.shell("fl analyze runs --budget load=99").status == 0);
+  CHECK(here.shell("fl analyze runs --budget save:max=20").status == 3);
+  CHECK_THAT(here.shell("fl analyze runs --budget sound=99").err,
+             contains("runs/1.tsv: nothing called 'sound'"));
 
   add_runs(here, "slow", {game(12), game(12.1), game(12.2)});
   CHECK_THAT(here.shell("fl report runs -o -").out,

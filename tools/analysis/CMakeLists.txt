@@ -6,6 +6,8 @@ add_library(frameledger_analysis STATIC
   account.cpp
   blame.cpp
   budget.cpp
+  budget_doubts.cpp
+  budget_names.cpp
   blame_gpu.cpp
   blame_scheduler.cpp
   blame_stacks.cpp
@@ -38,6 +40,7 @@ add_library(frameledger_analysis STATIC
   summary.cpp
   text.cpp
   threads.cpp
+  unseen.cpp
   verdict.cpp
   warnings.cpp
   zones.cpp

@@ -4,15 +4,17 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
-#include "analysis/coverage.hpp"
+#include "analysis/budget_doubts.hpp"
+#include "analysis/budget_names.hpp"
 #include "analysis/error.hpp"
 #include "analysis/text.hpp"
 
 namespace frameledger::analysis {
 namespace {
 
-std::optional<double> pick(const Statistics& statistics, std::string_view name) {
+std::optional<double> statistic_of(const Statistics& statistics, std::string_view name) {
   if (name == "mean") return statistics.mean;
   if (name == "p50") return static_cast<double>(statistics.p50);
   if (name == "p99") return static_cast<double>(statistics.p99);
@@ -20,167 +22,39 @@ std::optional<double> pick(const Statistics& statistics, std::string_view name) 
   return std::nullopt;
 }
 
-std::vector<Figure> cpu_and_gpu_figures(const Summary& summary) {
-  std::vector<Figure> figures = summary.phases;
-  std::erase_if(figures, [](const Figure& phase) { return phase.is_never_marked(); });
-  if (summary.account) figures.push_back({"cpu_work", summary.account->work});
-  if (summary.gpu && summary.gpu->busy) figures.push_back({"gpu", *summary.gpu->busy});
-  figures.insert(figures.end(), summary.details.begin(), summary.details.end());
-  return figures;
+std::string_view kind_of(FigureSource source) {
+  return figure_kinds[static_cast<std::size_t>(source)];
 }
 
-/// A maximum may lie in a frame where the figure has no sample. It cannot have grown by more than
-/// that frame's whole GPU time did.
-template <class HasSample>
-std::optional<std::string> unseen_spike(const Summary& summary, const Statistics& figure,
-                                        double limit, HasSample has_sample) {
-  const Capture& capture = summary.capture;
-  const Column& frames = capture.gpu_frame_ns;
-  if (frames.empty()) return std::nullopt;
-  if (!summary.gpu->frame) return "no frame has GPU time";
-  if (10 * summary.gpu->frame->samples <
-      9 * (frames.size() - std::min<std::size_t>(8, frames.size()))) {
-    return fmt::format("only {} of {} frames have GPU time", summary.gpu->frame->samples,
-                       frames.size());
-  }
-  for (std::size_t row = 0; row < frames.size(); ++row) {
-    const std::int64_t growth = frames[row] - summary.gpu->frame->p50;
-    if (frames[row] == absent || to_ms(figure.p50 + growth) <= limit) continue;
-    if (has_sample(row)) continue;
-    return fmt::format("it was not timed in frame {}, whose GPU time is {} ms over the usual",
-                       capture.first_frame + row, format_ms(static_cast<double>(growth)));
-  }
-  return std::nullopt;
+bool is_worse(const BudgetResult& a, const BudgetResult& b) {
+  return std::pair(a.outcome, a.measured) > std::pair(b.outcome, b.measured);
 }
 
-/// A figure that a budget names, and why it may not stand for the whole capture.
-struct Measured {
-  Statistics statistics;
-  std::optional<std::string> doubt;
-  bool is_count = false;
-};
-
-/// Nothing unless it is the unproven part of the work that breaks the budget, in a capture whose
-/// frames may be held by a limiter.
-std::optional<std::string> may_be_sleep(const Summary& summary, const Budget& budget) {
-  const Limit limit = summary.verdict.limited_by;
-  if (limit != Limit::unknown && limit != Limit::pacing) return std::nullopt;
-  const auto is_over = [&budget](const Statistics& work) {
-    return to_ms(pick(work, budget.statistic).value()) > budget.limit;
-  };
-  if (!is_over(summary.account->work) ||
-      is_over(describe(summary.capture.account.known_work_ns()).value())) {
-    return std::nullopt;
-  }
-  return fmt::format("{} ms of it may be sleep. Mark the sleep, or put a CPU scope around the work",
-                     format_ms(summary.account->unproven_ns));
+BudgetDoubts::Doubt doubt_of(BudgetDoubts& doubts, const Budget& budget, const NamedFigure& named) {
+  if (named.source == FigureSource::counter) return doubts.of_counter(named.figure);
+  if (named.zone == nullptr) return doubts.of_column(budget, named.figure);
+  return named.source == FigureSource::pass ? doubts.of_pass(budget, *named.zone)
+                                            : doubts.of_scope(budget, *named.zone);
 }
 
-Measured measure_figure(const Summary& summary, const Budget& budget, const Figure& figure) {
-  const Capture& capture = summary.capture;
-  Measured measured{figure.statistics};
-  if (figure.name == "gpu") {
-    measured.doubt = gap_in_gpu_time(capture);
-    if (measured.doubt || budget.statistic != "max") return measured;
-    measured.doubt = unseen_spike(summary, figure.statistics, budget.limit, [&](std::size_t row) {
-      return capture.gpu_busy_ns[row] != absent;
-    });
-  } else if (figure.name == "cpu_work" || figure.name == "submit" || is_blocking(figure.name)) {
-    measured.doubt = gap_in_cpu_work(capture);
-  }
-  if (figure.name == "cpu_work" && !measured.doubt) measured.doubt = may_be_sleep(summary, budget);
-  return measured;
-}
-
-Measured measure_pass(const Summary& summary, const Budget& budget, const ZoneSummary& pass) {
-  const Capture& capture = summary.capture;
-  const Zone& zone = *pass.zone;
-  Measured measured{pass.per_frame, PassGaps(capture).of(zone)};
-  if (measured.doubt || budget.statistic != "max") return measured;
-  const bool skips = capture.skips_passes(zone.track);
-  measured.doubt = unseen_spike(summary, pass.per_frame, budget.limit, [&](std::size_t row) {
-    const std::span<const Span> spans = capture.passes.spans_of(row);
-    return std::any_of(spans.begin(), spans.end(), [&](const Span& span) {
-      const Zone& timed = capture.passes.zone_of(span);
-      return &timed == &zone || (!skips && timed.depth > 0 && timed.track == zone.track);
-    });
-  });
-  return measured;
-}
-
-/// A scope may spike unseen in a frame whose timeline was not kept. On the frame's own thread, it
-/// cannot have grown by more than that frame's CPU time did.
-Measured measure_scope(const Summary& summary, const Budget& budget, const ZoneSummary& scope) {
-  const Capture& capture = summary.capture;
-  Measured measured{scope.per_frame, gap_in_timelines(capture)};
-  if (measured.doubt || budget.statistic != "max") return measured;
-  const Account& account = capture.account;
-  const double usual_ns =
-      static_cast<double>(summary.account->work.p50) + summary.account->thread_wait_ns;
-  auto span = capture.scopes.spans.begin();
-  for (std::size_t row = 0; row < capture.frames(); ++row) {
-    while (span != capture.scopes.spans.end() && span->row < row) ++span;
-    if (span != capture.scopes.spans.end() && span->row == row) continue;
-    const double growth =
-        static_cast<double>(account.work_ns[row] + cell_or_zero(&account.thread_wait_ns, row)) -
-        usual_ns;
-    if (scope.zone->track == 0 &&
-        to_ms(static_cast<double>(scope.per_frame.p50) + growth) <= budget.limit)
-      continue;
-    measured.doubt = fmt::format("frame {} may hold a longer run, and its timeline was not kept",
-                                 capture.first_frame + row);
-    break;
-  }
-  return measured;
-}
-
-/// Several, for a name that has several parents, queues or threads.
-std::vector<Measured> find(const Summary& summary, const Budget& budget) {
-  const Capture& capture = summary.capture;
-  for (const Figure& figure : cpu_and_gpu_figures(summary)) {
-    if (figure.name == budget.name) return {measure_figure(summary, budget, figure)};
-  }
-  std::vector<Measured> found;
-  for (const ZoneSummary& pass :
-       summary.gpu ? std::span(summary.gpu->passes) : std::span<const ZoneSummary>()) {
-    if (ends_path(without_prefix(budget.name, "pass"), capture.passes.path_of(*pass.zone))) {
-      found.push_back(measure_pass(summary, budget, pass));
-    }
-  }
-  const std::string_view scope_name = without_prefix(budget.name, "scope");
-  for (const Figure& column : summary.details) {
-    // A registered scope's column is exact in every frame.
-    if (!column.name.starts_with("scope_") || column.name.substr(6) != scope_name) continue;
-    found.push_back({column.statistics});
-    return found;
-  }
-  for (const ZoneSummary& scope : summary.scopes) {
-    if (scope.zone->depth > 0 && ends_path(scope_name, capture.scopes.path_of(*scope.zone))) {
-      found.push_back(measure_scope(summary, budget, scope));
-    }
-  }
-  for (const Figure& counter : summary.counters) {
-    if (found.empty() && counter.name == without_prefix(budget.name, "counter")) {
-      found.push_back({counter.statistics, std::nullopt, true});
-    }
-  }
-  return found;
-}
-
-[[noreturn]] void fail_unmeasured(const Summary& summary, const Budget& budget) {
-  std::string known;
-  for (const Figure& figure : cpu_and_gpu_figures(summary)) known += printable(figure.name) + ", ";
-  const bool has_names = (summary.gpu && !summary.gpu->passes.empty()) || !summary.scopes.empty() ||
-                         !summary.counters.empty();
-  throw Error(
-      fmt::format("{}: nothing called {} was measured, so its budget cannot be checked. "
-                  "Name one of: {}.",
-                  summary.capture.path, quote_cell(budget.name),
-                  has_names ? known + "or a pass, scope or counter that `analyze` lists"
-                            : known.substr(0, known.size() - 2)));
+BudgetResult check(BudgetDoubts& doubts, const Budget& budget, const NamedFigure& named) {
+  BudgetResult result{.budget = budget, .is_count = named.source == FigureSource::counter};
+  result.measured = budget.pick(named.figure.statistics) / (result.is_count ? 1 : 1e6);
+  const bool is_over = result.measured > budget.limit;
+  // The frames that were not seen could lower any figure but the maximum.
+  const bool is_sure = is_over && budget.statistic == "max" && named.figure.name != "cpu_work";
+  BudgetDoubts::Doubt doubt = is_sure ? std::nullopt : doubts.of_frames(budget, is_over);
+  if (!is_sure && !doubt) doubt = doubt_of(doubts, budget, named);
+  result.outcome = doubt ? Gate::cannot_tell : is_over ? Gate::tripped : Gate::passed;
+  result.doubt = doubt.value_or("");
+  return result;
 }
 
 }  // namespace
+
+double Budget::pick(const Statistics& statistics) const {
+  return statistic_of(statistics, statistic).value();
+}
 
 Budget parse_budget(std::string_view text) {
   const std::size_t equals = text.rfind('=');
@@ -193,7 +67,7 @@ Budget parse_budget(std::string_view text) {
   }
   const std::string_view name = text.substr(0, equals);
   const std::size_t colon = name.rfind(':');
-  if (colon != std::string_view::npos && pick({}, name.substr(colon + 1))) {
+  if (colon != std::string_view::npos && statistic_of({}, name.substr(colon + 1))) {
     return {std::string(name.substr(0, colon)), std::string(name.substr(colon + 1)), *limit};
   }
   return {std::string(name), "p99", *limit};
@@ -201,43 +75,77 @@ Budget parse_budget(std::string_view text) {
 
 std::vector<BudgetResult> check_budgets(const Summary& summary,
                                         const std::vector<Budget>& budgets) {
-  std::vector<BudgetResult> results;
-  const std::optional<std::string> gap = gap_in_frames(summary.capture);
-  for (const Budget& budget : budgets) {
-    const std::vector<Measured> found = find(summary, budget);
-    if (found.empty()) fail_unmeasured(summary, budget);
-    BudgetResult& result = results.emplace_back(BudgetResult{budget});
-    for (const auto& [statistics, own_doubt, is_count] : found) {
-      const std::optional<std::string>& doubt = gap ? gap : own_doubt;
-      const double value = pick(statistics, budget.statistic).value() / (is_count ? 1 : 1e6);
-      result.is_count = is_count;
-      result.measured = std::max(result.measured, value);
-      // The frames that were not seen could lower any figure but the maximum.
-      const bool is_sure = !doubt || (budget.statistic == "max" && budget.name != "cpu_work");
-      const Gate outcome = value > budget.limit && is_sure ? Gate::tripped
-                           : doubt                         ? Gate::cannot_tell
-                                                           : Gate::passed;
-      if (outcome <= result.outcome) continue;
-      result.outcome = outcome;
-      result.doubt = outcome == Gate::cannot_tell ? *doubt : "";
-    }
+  BudgetsOfRuns one;
+  one.add(summary, budgets);
+  std::vector<BudgetResult> results = one.results();
+  for (BudgetResult& result : results) {
+    result.run.clear();
+    result.runs_over = 0;
   }
   return results;
 }
 
 void BudgetsOfRuns::add(const Summary& summary, const std::vector<Budget>& budgets) {
-  std::vector<BudgetResult> results = check_budgets(summary, budgets);
-  worst_.resize(results.size());
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    BudgetResult& worst = worst_[i];
-    const std::size_t runs_over = worst.runs_over + (results[i].outcome == Gate::tripped ? 1 : 0);
-    if (std::pair(results[i].outcome, results[i].measured) >=
-        std::pair(worst.outcome, worst.measured)) {
-      worst = std::move(results[i]);
-      worst.run = summary.capture.path;
+  if (budgets.empty()) return;
+  const bool is_first = tallies_.empty();
+  tallies_.resize(budgets.size());
+  BudgetDoubts doubts(summary);
+  for (std::size_t i = 0; i < budgets.size(); ++i) {
+    const Budget& budget = budgets[i];
+    Tally& tally = tallies_[i];
+    std::set<std::string_view> kinds;
+    bool is_time_over = false;
+    for (const NamedFigure& named : figures_called(summary, budget.name)) {
+      BudgetResult result = check(doubts, budget, named);
+      result.run = summary.capture.path;
+      kinds.insert(kind_of(named.source));
+      if (result.outcome == Gate::tripped && result.is_count) ++tally.runs_over_in_count;
+      if (result.outcome == Gate::tripped && !result.is_count) is_time_over = true;
+      BudgetResult& worst = tally.worst[named.source];
+      if (!is_worse(worst, result)) worst = std::move(result);
     }
-    worst.runs_over = runs_over;
+    if (is_time_over) ++tally.runs_over_in_time;
+    if (kinds.empty() && is_first) tally.refusal = refusal_of(summary, budget);
+    for (std::size_t place = 0; place < figure_kinds.size(); ++place) {
+      const auto source = static_cast<FigureSource>(place);
+      if (kinds.contains(kind_of(source)) || tally.missed.contains(source)) continue;
+      if (const auto doubt = doubts.of_absence(budget, source)) {
+        tally.missed[source] = {.budget = budget,
+                                .is_count = source == FigureSource::counter,
+                                .outcome = Gate::cannot_tell,
+                                .doubt = "that run lacks the figure, and " + *doubt,
+                                .run = summary.capture.path};
+      }
+    }
   }
+}
+
+BudgetResult BudgetsOfRuns::Tally::result() const {
+  if (worst.empty()) std::rethrow_exception(refusal);
+  // A limit has one unit, so a counter is meant only where no time has its name.
+  const bool is_count = worst.begin()->first == FigureSource::counter;
+  FigureSource chosen = worst.begin()->first;
+  BudgetResult result = worst.begin()->second;
+  bool clashes = false;
+  for (const auto& [source, measured] : worst) {
+    if (measured.is_count != is_count) continue;
+    clashes = clashes || kind_of(source) != kind_of(worst.begin()->first);
+    const auto gap = missed.find(source);
+    const BudgetResult& own =
+        gap != missed.end() && is_worse(gap->second, measured) ? gap->second : measured;
+    if (!is_worse(own, result)) continue;
+    result = own;
+    chosen = source;
+  }
+  if (clashes) result.budget.name = fmt::format("{}:{}", kind_of(chosen), result.budget.name);
+  result.runs_over = is_count ? runs_over_in_count : runs_over_in_time;
+  return result;
+}
+
+std::vector<BudgetResult> BudgetsOfRuns::results() const {
+  std::vector<BudgetResult> results(tallies_.size());
+  std::ranges::transform(tallies_, results.begin(), &Tally::result);
+  return results;
 }
 
 Gate outcome_of(const std::vector<BudgetResult>& results) {

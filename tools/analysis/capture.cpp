@@ -6,6 +6,7 @@
 #include <cmath>
 #include <frameledger/windows.hpp>
 
+#include "analysis/limits.hpp"
 #include "analysis/statistics.hpp"
 #include "analysis/text.hpp"
 
@@ -51,6 +52,25 @@ std::vector<Hole> Capture::holes() const {
     found.push_back({row, (*dropped)[row], std::max<std::int64_t>(ns, 0)});
   }
   return found;
+}
+
+double Capture::lost_frames() const {
+  auto lost = static_cast<double>(frames_lost_at_end);
+  for (const Hole hole : holes()) lost += static_cast<double>(hole.frames);
+  return lost;
+}
+
+std::optional<double> Capture::share_of_request() const {
+  const auto count = [this](const char* name) { return static_cast<double>(counter(name)); };
+  // Frames that a stream lost count towards its request.
+  const double scale = 1 + share(count("overrun_frames"), count("frames"));
+  std::optional<double> most;
+  for (const auto& [limit, reached] :
+       {std::pair("frames", count("frames")), std::pair("seconds", count("elapsed_ns") / 1e9)}) {
+    const std::optional<double> asked = to_decimal(note_field(note("request"), limit));
+    if (asked && *asked > 0) most = std::max(most.value_or(0), scale * reached / *asked);
+  }
+  return most;
 }
 
 const Column* Capture::column(std::string_view name) const {
@@ -151,6 +171,16 @@ bool Capture::rotates_passes(std::int64_t queue) const {
 
 bool Capture::skips_passes(std::int64_t queue) const {
   return rotates_passes(queue) || queue_count(queue, "passes_dropped") > 0;
+}
+
+std::int64_t Capture::lost_passes(std::int64_t queue) const {
+  std::int64_t lost = 0;
+  for (const std::int64_t count :
+       {queue_count(queue, "passes_dropped"), queue_count(queue, "passes_invalid"),
+        queue_count(queue, "passes_incomplete"), counter("gpu_spans_dropped")}) {
+    lost += std::clamp<std::int64_t>(count, 0, limits::time_ns);
+  }
+  return lost;
 }
 
 std::int64_t Capture::queue_count(std::int64_t queue, std::string_view name) const {

@@ -123,6 +123,8 @@ struct Capture {
   bool sampled = false;                 ///< The rows are samples, not consecutive frames.
   std::int64_t frames_lost_at_end = 0;  ///< After the last row, so that no row tells of them.
   RangeCover range;
+  bool is_growing = false;    ///< It is still being recorded.
+  std::string empty_because;  ///< Why the rows of an import may have made no frame.
   std::vector<std::string> partial_because;
   std::vector<std::string> warnings;
 
@@ -148,6 +150,10 @@ struct Capture {
   /// The rows of each five seconds.
   RowSet windows() const;
   std::vector<Hole> holes() const;
+  /// Those in the holes, and after the last row.
+  double lost_frames() const;
+  /// How much of the length in its `request` note the whole file has, by the nearer limit.
+  std::optional<double> share_of_request() const;
 
   /// Null if the capture has no such column.
   const Column* column(std::string_view name) const;
@@ -182,6 +188,8 @@ struct Capture {
   bool rotates_passes(std::int64_t queue) const;
   /// Whether for that reason, or for lack of room, a frame with pass times may lack some.
   bool skips_passes(std::int64_t queue) const;
+  /// The most passes of a queue that ran, and have no time because something went wrong.
+  std::int64_t lost_passes(std::int64_t queue) const;
   /// One of the counts in a queue's note, or 0.
   std::int64_t queue_count(std::int64_t queue, std::string_view name) const;
   /// Whether the timer could not keep to its overhead budget on a queue.

@@ -51,13 +51,9 @@ RowSet gaps_between(const Column& rows, const Capture& capture) {
 
 /// Losses are no fair sample, so they count together, wherever they lie.
 std::optional<std::string> describe_losses(const Capture& capture) {
-  double lost = static_cast<double>(capture.frames_lost_at_end) +
-                static_cast<double>(capture.counter("rejected_rows"));
+  const double lost = capture.lost_frames() + static_cast<double>(capture.counter("rejected_rows"));
   double lost_ns = 0;
-  for (const Hole hole : capture.holes()) {
-    lost += static_cast<double>(hole.frames);
-    lost_ns += static_cast<double>(hole.ns);
-  }
+  for (const Hole hole : capture.holes()) lost_ns += static_cast<double>(hole.ns);
   const double all = lost + static_cast<double>(capture.frames());
   if (lost > std::max<double>(usual_gap, share_to_spare * all) || 3 * lost > all) {
     return fmt::format("{:.0f} of {:.0f} frames were lost", lost, all);
@@ -89,12 +85,21 @@ std::optional<std::string> gap_in_frames(const Capture& capture) {
   return describe_losses(capture);
 }
 
+std::optional<std::string> describe_count(const Capture& capture, std::string_view counter,
+                                          std::string_view meaning) {
+  if (capture.counter(counter) <= 0) return std::nullopt;
+  return fmt::format("{} ({}={})", meaning, counter, capture.counter(counter));
+}
+
+std::optional<std::string> gap_in_column(const Capture& capture, const Column& values,
+                                         std::string_view what) {
+  const auto is_missing = [&values](std::size_t row) { return values[row] == absent; };
+  return describe_gap(capture, rows_where({0, values.size()}, is_missing), what);
+}
+
 std::optional<std::string> gap_in_gpu_time(const Capture& capture) {
   const Column& times = capture.gpu_frame_ns.empty() ? capture.gpu_busy_ns : capture.gpu_frame_ns;
-  const auto is_missing = [&times](std::size_t row) { return times[row] == absent; };
-  if (auto gap = describe_gap(capture, rows_where({0, times.size()}, is_missing), "GPU time")) {
-    return gap;
-  }
+  if (auto gap = gap_in_column(capture, times, "GPU time")) return gap;
   // A queue may well have no work for a while, so only one that lost frames has a gap.
   for (const Zone& queue : capture.passes.zones) {
     const auto lost = [&](const char* count) {
@@ -121,14 +126,22 @@ std::optional<std::string> PassGaps::of(const Zone& pass) const {
   const auto found = of_queue_.find(pass.track);
   if (found == of_queue_.end())
     return describe_gap(capture_, {{0, capture_.frames()}}, "pass times");
-  if (found->second || capture_.queue_count(pass.track, "passes_dropped") == 0)
-    return found->second;
+  // A few bad timestamps cannot account for a long gap.
+  const bool loses_passes =
+      capture_.queue_count(pass.track, "passes_dropped") > 0 ||
+      capture_.lost_passes(pass.track) > std::int64_t(longest_allowed_gap(capture_.frames()));
+  if (found->second || !loses_passes) return found->second;
   return describe_gap(capture_, gaps_between(pass.row, capture_),
                       "time for it, and the timer dropped passes");
 }
 
 std::optional<std::string> gap_in_timelines(const Capture& capture) {
   if (capture.scopes.zones.empty()) return std::nullopt;
+  // The file does not say whose they were, or in which frames. A name that has found room keeps it,
+  // so `cpu_names_dropped` is of scopes that the capture does not have at all.
+  if (auto lost = describe_count(capture, "cpu_spans_dropped", "the timeline dropped spans")) {
+    return lost;
+  }
   return describe_gap(capture, gaps_between(capture.scopes.zones[0].row, capture), "timeline");
 }
 

@@ -16,7 +16,13 @@ std::optional<std::string> gap_in_frames(const Capture& capture);
 std::optional<std::string> gap_in_gpu_time(const Capture& capture);
 std::optional<std::string> gap_in_timelines(const Capture& capture);
 std::optional<std::string> gap_in_cpu_work(const Capture& capture);
+/// `what` is as in "GPU time".
+std::optional<std::string> gap_in_column(const Capture& capture, const Column& values,
+                                         std::string_view what);
 
+/// As in "MEANING (COUNTER=3)". Nothing if the count is 0.
+std::optional<std::string> describe_count(const Capture& capture, std::string_view counter,
+                                          std::string_view meaning);
 /// How much of the range that was asked for is there. Nothing if all is, to within a frame.
 std::optional<std::string> describe_short_range(const Capture& capture);
 

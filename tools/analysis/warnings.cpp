@@ -59,6 +59,23 @@ void add_untimed_warning(const Capture& capture, std::vector<std::string>& warni
                                     : fmt::format("to {}", capture.first_frame + rows.last - 1)));
 }
 
+void add_early_end_warning(const Capture& capture, std::vector<std::string>& warnings) {
+  constexpr double nearly_all = 0.99;
+  const std::optional<double> reached = capture.share_of_request();
+  if (!reached || *reached >= nearly_all) return;
+  // These say for themselves why they are short. A full ring has only the newest of its frames.
+  const std::optional<std::int64_t> capacity =
+      to_integer(note_field(capture.note("request"), "capacity"));
+  if (capture.is_growing || !capture.partial_because.empty() || !capture.note("trigger").empty() ||
+      (capacity && capture.counter("frames") + 1 >= *capacity)) {
+    return;
+  }
+  warnings.push_back(fmt::format(
+      "it ended after {} frames and {:.3f} s, which is {:.0f}% of the length that was asked for",
+      capture.counter("frames"), static_cast<double>(capture.counter("elapsed_ns")) / 1e9,
+      100 * *reached));
+}
+
 }  // namespace
 
 std::vector<std::string> warnings_of(const Capture& capture) {
@@ -69,6 +86,7 @@ std::vector<std::string> warnings_of(const Capture& capture) {
   warnings.insert(warnings.end(), capture.warnings.begin(), capture.warnings.end());
   if (!capture.note("warning").empty()) warnings.push_back(printable(capture.note("warning")));
   if (auto short_range = describe_short_range(capture)) warnings.push_back(*short_range);
+  add_early_end_warning(capture, warnings);
   add_untimed_warning(capture, warnings);
   for (const auto& [name, meaning] : {
            std::pair("dropped_frames", "callbacks left no row"),

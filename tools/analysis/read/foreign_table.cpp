@@ -119,6 +119,7 @@ std::int64_t ForeignTable::to_time_ns(double ns) {
 void note_rejected_rows(Capture& capture, std::int64_t rows) {
   if (rows == 0) return;
   capture.counters["rejected_rows"] = rows;
+  capture.empty_because = "no row has a frame time above 0 and under an hour";
   capture.warnings.push_back(fmt::format(
       "rows left out because their frame time is missing, not positive or over an hour: {}", rows));
 }

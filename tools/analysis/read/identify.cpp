@@ -19,16 +19,6 @@ bool starts_json_object(std::string_view text) {
   return true;
 }
 
-void refuse_binary(Lines& lines, std::string_view start) {
-  const auto refuse_if = [&](std::string_view magic, std::string_view cause) {
-    if (start.starts_with(magic)) lines.fail_at(1, cause);
-  };
-  refuse_if("PK\x03\x04",
-            "this is a zip archive. Unpack it or, if it is a workbook, save it as CSV");
-  refuse_if("\xD0\xCF\x11\xE0", "this is a workbook. Save it as CSV");
-  refuse_if("\x1F\x8B", "this file is compressed. Unpack it, or pipe it through zcat");
-}
-
 /// The cells of a line in lower case, to be searched for a column's name.
 class Names {
  public:
@@ -84,11 +74,28 @@ TextInput::TextInput(std::istream& input, const std::string& name, std::uint64_t
   if (converted_) utf8_.exceptions(std::ios::badbit);
 }
 
+std::string_view describe_packing(std::string_view start) {
+  if (start.starts_with("PK\x03\x04")) {
+    return "this is a zip archive. Unpack it or, if it is a workbook, save it as CSV";
+  }
+  if (start.starts_with("\xD0\xCF\x11\xE0")) return "this is a workbook. Save it as CSV";
+  if (start.starts_with("\x1F\x8B")) {
+    return "this file is compressed. Unpack it, or pipe it through zcat";
+  }
+  // zstd, xz, bzip2, lz4 and 7-Zip
+  for (const char* magic :
+       {"\x28\xB5\x2F\xFD", "\xFD\x37zXZ", "BZh", "\x04\x22\x4D\x18", "7z\xBC\xAF"}) {
+    if (start.starts_with(magic)) return "this file is compressed. Unpack it";
+  }
+  return {};
+}
+
 Identity identify(Lines& lines) {
   const std::string_view start = lines.start();
   if (is_partial(start)) return {.is_streamed = true};
   if (starts_json_object(start)) return {.format = Format::capframex};
-  refuse_binary(lines, start);
+  if (const std::string_view cause = describe_packing(start); !cause.empty())
+    lines.fail_at(1, cause);
   Identity identity;
   while (identity.preamble.size() < limits::title_lines && lines.next()) {
     if (lines.text().find('\0') != std::string_view::npos) {

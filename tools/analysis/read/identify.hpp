@@ -30,6 +30,9 @@ struct Identity {
   Preamble preamble;
 };
 
+/// For the start of a compressed file or an archive, what it is and what to do. Otherwise empty.
+std::string_view describe_packing(std::string_view start);
+
 /// Leaves `lines` where the format's reader starts. Throws `Error` for what is not text.
 Identity identify(Lines& lines);
 

@@ -129,6 +129,7 @@ void PresentStream::close_present(std::int64_t next_interval_ns) {
   has_generated_presents_ |= present.is_generated || present.presents_a_frame > 1;
   // A generated frame is presented before the rendered one that it leads up to.
   if (present.is_generated) return;
+  has_rendered_presents_ = true;
   take_work(times, present);
   synced_ += present.sync_interval > 0 ? 1 : 0;
   unsynced_ += present.sync_interval == 0 ? 1 : 0;
@@ -192,6 +193,11 @@ void PresentStream::finish(Capture& capture) {
   if (synced_ > 0 && unsynced_ == 0) capture.notes["present_mode"] = "fifo";
   if (unsynced_ > 0 && synced_ == 0) capture.notes["present_mode"] = "immediate";
   note_rejected_rows(capture, rejected_);
+  if (has_generated_presents_ && !has_rendered_presents_) {
+    capture.empty_because =
+        "no row's FrameType is Application, so all count as generated. Remove that column to read "
+        "them as rendered frames";
+  }
 }
 
 }  // namespace frameledger::analysis

@@ -81,6 +81,7 @@ class PresentStream {
   bool has_generated_presents_ = false;
   bool first_frame_is_alone_ = false;  ///< It has no generated present before it.
   std::int64_t rejected_ = 0;
+  bool has_rendered_presents_ = false;
   std::int64_t synced_ = 0;
   std::int64_t unsynced_ = 0;
 };

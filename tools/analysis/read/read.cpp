@@ -73,9 +73,8 @@ Capture parse_capture(std::istream& input, const std::string& name, const ReadOp
         "{}: wrong build: this format names no build. Leave out --expect-build.", name));
   }
   if (capture.frames() == 0) {
-    const bool has_rows = capture.counter("rejected_rows") > 0;
-    throw Error(fmt::format("{}: there are no frames in it{}.", name,
-                            has_rows ? ": no row has a frame time above 0 and under an hour" : ""));
+    throw Error(fmt::format("{}: there are no frames in it{}{}.", name,
+                            capture.empty_because.empty() ? "" : ": ", capture.empty_because));
   }
   return capture;
 }

@@ -29,15 +29,11 @@ struct Candidate {
 using Candidates = std::map<fs::path, Candidate>;
 
 Candidate candidate_of(const Capture& header) {
-  const auto reached = [&header](std::string_view limit, std::string_view counter, double unit) {
-    const std::optional<double> asked = to_decimal(note_field(header.note("request"), limit));
-    return asked && static_cast<double>(header.counter(counter)) >= *asked * unit;
-  };
   return {.program = std::string(note_field(header.note("process"), "name")),
           .pid = std::string(note_field(header.note("process"), "pid")),
           .side_stream_of = std::string(header.note("side_stream_of")),
           .elapsed_ns = header.counter("elapsed_ns"),
-          .met_request = reached("frames", "frames", 1) || reached("seconds", "elapsed_ns", 1e9)};
+          .met_request = header.share_of_request() >= 1};
 }
 
 bool has_ending(const fs::path& file, std::initializer_list<std::string_view> endings) {
@@ -56,9 +52,17 @@ std::optional<Candidate> look_into(const fs::path& file) {
   try {
     std::ifstream input;
     if (fs::is_regular_file(file, error)) input.open(file, std::ios::binary);
+    if (!input.is_open() && !may_be_run && !is_hidden && fs::is_regular_file(file, error)) {
+      return Candidate{"it cannot be opened"};
+    }
     TextInput text(input, printable_path(file), 0, {});
     Lines& lines = text.lines();
     const std::string_view start = lines.start();
+    if (!is_hidden && !may_be_run && !describe_packing(start).empty()) {
+      return has_ending(file.stem(), {".tsv", ".csv", ".partial"})
+                 ? Candidate{}
+                 : Candidate{"it is compressed, or an archive"};
+    }
     const bool has_runs = start.find("\"Runs\"") != std::string_view::npos;
     if (start.starts_with("frame,interval_ns") || start.starts_with("frame,queue,")) {
       return Candidate{"it is an export, not a capture"};

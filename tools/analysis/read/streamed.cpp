@@ -67,6 +67,7 @@ Capture read_streamed(const std::filesystem::path& path, const ReadOptions& opti
   }
   std::istream input(&text);
   Capture capture = read_capture(input, name, options, text.size_bytes());
+  capture.is_growing = is_growing;
   if (is_growing) capture.warnings.emplace_back("this capture is still being recorded");
   return capture;
 }
@@ -79,6 +80,7 @@ std::optional<Capture> RecentFrames::read_since(Place place) {
     Capture capture = parse_capture(input, "", {.partial = true}, text.size_bytes());
     capture.notes.insert(notes_.begin(), notes_.end());
     notes_ = capture.notes;
+    capture.is_growing = true;
     capture.first_frame = static_cast<std::size_t>(place.rows);
     derive_columns(capture);
     return capture;
