@@ -42,7 +42,8 @@ void CauseTally::add_period(const Period& period, std::size_t run) {
   auto same = std::find_if(periods_.begin(), periods_.end(), [&](const SharedPeriod& each) {
     return agree(each.period.frames, period.frames) || agree(each.period.ns, period.ns);
   });
-  if (same == periods_.end()) same = periods_.insert(same, {{period.frames, period.ns}});
+  if (same == periods_.end())
+    same = periods_.insert(same, SharedPeriod{.period = {period.frames, period.ns}});
   same->period.events += period.events;
   same->runs.add(run);
 }
