@@ -26,6 +26,14 @@ TEST_CASE("where room is short, gates and warnings stay and the least important 
              contains("Phases, mean") && contains("And 3 more causes.") && contains("job7"));
 }
 
+TEST_CASE("a line is broken before its cause, not in it") {
+  const Workspace here;
+  const std::string name = "load the textures of the next part of the level";
+  write_file(here / "game.tsv", Game().stall({name, 30}, 50, 10, 100).text());
+  CHECK_THAT(here.shell("fl analyze game.tsv").out,
+             contains("every 100 frames:\n  " + name + "\n"));
+}
+
 TEST_CASE("the one screen has the marks and the flight recorder's trigger") {
   const Workspace here;
   Game game{.notes = {"start: monotonic_ns=0", "mark: monotonic_ns=1000000000 name=calm",

@@ -30,6 +30,15 @@ std::size_t width_of(std::string_view text) {
   return text.size() - padding;
 }
 
+/// What follows a colon, such as a cause, stays on one line where that takes no more lines.
+std::size_t end_of_line(std::string_view text) {
+  if (text.size() <= page_width) return text.size();
+  const std::size_t colon = text.find(": ");
+  if (colon < page_width && text.size() - colon - 2 <= page_width) return colon + 1;
+  const std::size_t space = text.rfind(' ', page_width);
+  return space != std::string_view::npos ? space : std::min(text.size(), text.find(' '));
+}
+
 class Page {
  public:
   explicit Page(bool colour) : colour_(colour) {}
@@ -42,8 +51,7 @@ class Page {
 
   void paragraph(std::string_view text, std::string_view style = "") {
     while (!text.empty()) {
-      std::size_t end = text.size() <= page_width ? text.size() : text.rfind(' ', page_width);
-      if (end == std::string_view::npos) end = std::min(text.size(), text.find(' '));
+      const std::size_t end = end_of_line(text);
       line(fmt::format("  {}", text.substr(0, end)), style);
       text.remove_prefix(std::min(text.size(), end + 1));
     }
