@@ -91,6 +91,18 @@ TEST_CASE("a rare scope has its true mean, whichever frames the even sample hold
   CHECK(result.gate != Gate::passed);
 }
 
+TEST_CASE("the comparison names the cause of new or longer hitches") {
+  const Comparison longer = compare(saving(20, 1), saving(80, 1));
+  CHECK_THAT(said(longer), contains("The new side has 8 hitches, +80 ms each, every 401 frames: "
+                                    "save. The base has 8, of +20.00 ms."));
+  const nlohmann::json json = nlohmann::json::parse(to_json(longer)).at("hitch_cause");
+  CHECK(json.at("name") == "save");
+  CHECK(json.at("base_hitches") == 8);
+  CHECK_THAT(said(compare(saving(0.1, 1), saving(80, 1))), contains("The base has none of these."));
+  CHECK_FALSE(compare(saving(80, 1), saving(80, 8)).hitch_cause);
+  CHECK_FALSE(compare(saving(80, 1), saving(20, 1)).hitch_cause);
+}
+
 TEST_CASE("a new side that ended early is not passed") {
   CaptureText whole = with_hitches(0, 0, 1, 2000);
   CaptureText half = with_hitches(0, 0, 2, 1000);

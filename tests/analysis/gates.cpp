@@ -77,8 +77,9 @@ TEST_CASE("a check that the base has, and that cannot be made, is not passed") {
   one_lacks_it.add(CaptureText().add(untimed, 300).read());
   const Runs half(CaptureText().add(timed, 150).add(untimed, 150).read());
   const Runs few(CaptureText().add(timed, 100).read());
-  for (const Runs& changed : {steady(untimed), one_lacks_it, half, few}) {
-    CHECK(compare(steady(timed), changed, 2).gate == Gate::cannot_tell);
+  const Runs all_lack_it = steady(untimed);
+  for (const Runs* changed : {&all_lack_it, &std::as_const(one_lacks_it), &half, &few}) {
+    CHECK(compare(steady(timed), *changed, 2).gate == Gate::cannot_tell);
   }
   CHECK(compare(half, half, 2).gate == Gate::cannot_tell);
   CHECK(compare(steady(untimed), steady(timed), 2).gate == Gate::passed);

@@ -13,6 +13,7 @@ add_library(frameledger_analysis STATIC
   blame_stacks.cpp
   blame_timeline.cpp
   cadence.cpp
+  cause_tallies.cpp
   causes.cpp
   capture.cpp
   compare.cpp

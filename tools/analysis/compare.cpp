@@ -335,7 +335,7 @@ Comparison compare(const Runs& base, const Runs& changed, const Limits& limits) 
   checker.check_gaps();
   checker.check_lengths();
   for (const Limits::Named& limit : limits.named) checker.check_limit(limit, all);
-  name_cause(result);
+  name_cause(base, changed, result);
   return result;
 }
 

@@ -1,6 +1,7 @@
 // Did a change make the frames worse? docs/analysis.md gives the method and its error rates.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -65,6 +66,14 @@ struct LocatedStretch {
   Runs::Place to;
 };
 
+/// The cause of hitches that costs the new side most, beyond what it cost the base.
+struct GrownCause {
+  SharedCause changed;
+  std::size_t base_hitches = 0;
+  double base_growth_ns = 0;                  ///< Of each.
+  std::shared_ptr<const CauseTallies> names;  ///< What `changed` points into.
+};
+
 struct Comparison {
   struct Side {
     std::string path;  ///< Of its first run.
@@ -78,6 +87,7 @@ struct Comparison {
   std::vector<std::string> doubts;          ///< Why a regression cannot be ruled out. Printable.
   std::vector<std::string> tripped;         ///< Those that grew by more than the limit.
   std::optional<MoreHitches> more_hitches;  ///< Only beyond chance.
+  std::optional<GrownCause> hitch_cause;
   std::optional<LocatedStretch> stretch;
   std::optional<Change> cause;   ///< Only of a regression.
   std::optional<Change> detail;  ///< The scope or call behind a CPU cause.
@@ -115,6 +125,6 @@ std::string display_name(const SeriesName& series);
 std::string describe_hitches(const MoreHitches& more);
 
 /// Fills in what lies behind a regression, or else the part that grew.
-void name_cause(Comparison& comparison);
+void name_cause(const Runs& base, const Runs& changed, Comparison& comparison);
 
 }  // namespace frameledger::analysis

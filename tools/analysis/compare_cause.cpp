@@ -9,6 +9,8 @@ namespace {
 
 /// A part must account for this much of the growth of what it is said to explain.
 constexpr double least_share = 0.4;
+/// New hitches may have several causes, of which the greatest is given.
+constexpr double least_share_of_hitches = 0.25;
 /// Where the frame did not grow, a part is mentioned if it grew by this much.
 constexpr double notable_percent = 5;
 
@@ -66,7 +68,10 @@ const Change* find_cause(const Comparison& comparison) {
       return (change.base || base_has_passes) && has_grown(change, "gpu_busy");
     }
     return change.measure == Measure::phase && change.base && !is_blocking(change.name()) &&
-           !only_gpu_grew && (has_grown(change, "cpu_work") || comparison.more_hitches);
+           !only_gpu_grew &&
+           (has_grown(change, "cpu_work") ||
+            (comparison.hitch_cause &&
+             comparison.hitch_cause->changed.group.phase == change.name()));
   });
   // A wait grows because something else did. It is the cause only if nothing else explains it,
   // and the same holds for the CPU or the GPU as a whole against its parts.
@@ -96,9 +101,50 @@ bool is_scope_or_pass(const Change& change) {
          (change.measure == Measure::detail && change.name().starts_with("scope_"));
 }
 
+GrownCause copy_of(SharedCause changed, const CauseTally* base) {
+  const auto names = std::make_shared<CauseTallies>();
+  names->add(changed.group, 0);
+  const CauseGroup copy = names->costliest(1).front().group;
+  changed.group.cause = copy.cause;
+  changed.group.phase = copy.phase;
+  const CauseGroup before = base != nullptr ? base->result().group : CauseGroup();
+  return {std::move(changed), before.hitches(), before.cause.growth_ns, names};
+}
+
+/// Where the hitches did not grow beyond their noise, only a named cause is given that every new
+/// run has, and no run of the base.
+std::optional<GrownCause> find_hitch_cause(const Runs& base, const Runs& changed,
+                                           const Comparison& comparison) {
+  const Change* check = comparison.check("hitches");
+  const bool is_sure = comparison.more_hitches || (check != nullptr && check->grew());
+  const CauseTally* best = nullptr;
+  const CauseTally* best_before = nullptr;
+  double most_ns = check != nullptr ? std::max(0.0, least_share_of_hitches * check->growth()) : 0;
+  for (const auto& [key, tally] : changed.causes().all()) {
+    const auto found = base.causes().all().find(key);
+    const CauseTally* before = found != base.causes().all().end() ? &found->second : nullptr;
+    const double growth_ns =
+        tally.total_ns() / static_cast<double>(changed.frames()) -
+        (before != nullptr ? before->total_ns() / static_cast<double>(base.frames()) : 0);
+    if (growth_ns <= most_ns) continue;
+    most_ns = growth_ns;
+    best = &tally;
+    best_before = before;
+  }
+  if (best == nullptr) return std::nullopt;
+  SharedCause cause = best->result();
+  const Cause::Kind kind = cause.group.cause.kind;
+  const bool is_new = best_before == nullptr && cause.runs == changed.count() &&
+                      cause.group.hitches() >= 3 && kind != Cause::Kind::unknown &&
+                      kind != Cause::Kind::scheduler;
+  if (!is_sure && !is_new) return std::nullopt;
+  return copy_of(std::move(cause), best_before);
+}
+
 }  // namespace
 
-void name_cause(Comparison& comparison) {
+void name_cause(const Runs& base, const Runs& changed, Comparison& comparison) {
+  comparison.hitch_cause = find_hitch_cause(base, changed, comparison);
   const std::vector<Change>& changes = comparison.changes;
   if (!comparison.regressed()) {
     const Change* part = grown_most(changes, [](const Change& change) {

@@ -2,12 +2,12 @@
 // details come from reading a run again.
 #pragma once
 
-#include <map>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "analysis/budget.hpp"
+#include "analysis/cause_tallies.hpp"
 #include "analysis/run_settings.hpp"
 
 namespace frameledger::analysis {
@@ -24,50 +24,6 @@ struct RunDigest {
   std::size_t first_frame = 0;
   std::size_t slow_stretches = 0;
   double slow_stretch_ns = 0;
-};
-
-struct SharedCause {
-  /// Its figures cover all runs, and its period is the one that most of its hitches keep to. Its
-  /// rows are those of `worst_frame_run`.
-  CauseGroup group;
-  std::size_t runs = 0;
-  std::size_t runs_with_period = 0;
-  std::size_t worst_run = 0;  ///< In which it cost most.
-  std::size_t worst_frame_run = 0;
-};
-
-/// Adds up one cause over the runs.
-class CauseTally {
- public:
-  /// Runs come in order. The names in `group` must outlive this, but its function need not.
-  void add(const CauseGroup& group, std::size_t run);
-  double total_ns() const { return total_ns_; }
-  /// It points into this object.
-  SharedCause result() const;
-
- private:
-  /// Counts each run once, though it may have two groups of one cause.
-  struct RunCount {
-    std::size_t count = 0;
-    std::size_t last = 0;
-    void add(std::size_t run);
-  };
-  struct SharedPeriod {
-    Period period;
-    RunCount runs;
-  };
-  void add_period(const Period& period, std::size_t run);
-
-  SharedCause worst_;
-  StackFunction function_;
-  RunCount runs_;
-  std::size_t hitches_ = 0;
-  std::size_t events_ = 0;
-  double event_frames_ = 0;
-  double total_ns_ = 0;
-  double most_in_a_run_ns_ = 0;
-  Circumstances circumstances_;
-  std::vector<SharedPeriod> periods_;
 };
 
 /// So many slow stretches are kept and listed.
@@ -100,8 +56,8 @@ class ManyRuns {
   /// Throws `Error` as `BudgetsOfRuns::results` does.
   std::vector<BudgetResult> budgets() const { return budgets_.results(); }
   /// The costliest first. They point into this object.
-  std::vector<SharedCause> causes(std::size_t most) const;
-  std::size_t cause_count() const { return causes_.size(); }
+  std::vector<SharedCause> causes(std::size_t most) const { return causes_.costliest(most); }
+  std::size_t cause_count() const { return causes_.all().size(); }
   /// The longest of all runs.
   const std::vector<PlacedStretch>& slow_stretches() const { return stretches_; }
   StacksAdvice stacks_advice() const { return stacks_advice_; }
@@ -109,7 +65,6 @@ class ManyRuns {
   std::vector<std::string> warnings() const;
 
  private:
-  void add_cause(CauseGroup group);
   void add_stretches(const Summary& summary);
   void warn(std::string warning);
   std::string_view keep(std::string_view name) { return *names_.emplace(name).first; }
@@ -119,7 +74,7 @@ class ManyRuns {
   std::vector<RunDigest> runs_;
   bool is_partial_ = false;
   BudgetsOfRuns budgets_;
-  std::map<CauseKey, CauseTally> causes_;
+  CauseTallies causes_;
   std::vector<PlacedStretch> stretches_;
   StacksAdvice stacks_advice_ = StacksAdvice::none;
   RunSettings settings_;

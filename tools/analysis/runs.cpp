@@ -118,6 +118,8 @@ void Runs::add(const Capture& capture) {
 
   const std::vector<Hitch> hitches = find_hitches(capture);
   hitch_counts_.add(capture, hitches);
+  for (CauseGroup& group : group_by_cause(capture, hitches))
+    causes_.add(std::move(group), count_ - 1);
   add_checks(capture, hitches);
   for (const TimeColumn& phase : capture.phases()) {
     add({Measure::phase, 0, NamePath(phase.name)}, estimate_mean(*phase.values));

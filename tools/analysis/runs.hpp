@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/capture.hpp"
+#include "analysis/cause_tallies.hpp"
 #include "analysis/confidence.hpp"
 #include "analysis/hitch_counts.hpp"
 #include "analysis/name_path.hpp"
@@ -81,6 +82,7 @@ class Runs {
   bool has_unproven_work() const { return has_unproven_work_; }
   const SeriesMap& series() const { return series_; }
   const HitchCounts& hitch_counts() const { return hitch_counts_; }
+  const CauseTallies& causes() const { return causes_; }
   const RunSettings& settings() const { return settings_; }
   /// Printable.
   std::vector<std::string> warnings() const;
@@ -111,6 +113,7 @@ class Runs {
   bool has_unproven_work_ = true;
   SeriesMap series_;
   HitchCounts hitch_counts_;
+  CauseTallies causes_;
   RunSettings settings_;
   std::vector<std::string> warnings_;
   std::size_t warning_count_ = 0;

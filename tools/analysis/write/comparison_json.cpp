@@ -1,3 +1,4 @@
+#include "analysis/write/hitch_json.hpp"
 #include "analysis/write/json.hpp"
 #include "analysis/write/json_output.hpp"
 
@@ -73,6 +74,14 @@ Json more_hitches_json(const MoreHitches& more) {
       .take();
 }
 
+Json hitch_cause_json(const GrownCause& cause) {
+  Object object;
+  return add_group(object, cause.changed.group)
+      .add("runs", cause.changed.runs)
+      .add("base_hitches", cause.base_hitches)
+      .take();
+}
+
 std::string_view kind_of(const Change& cause) {
   if (cause.measure == Measure::check) return cause.name() == "gpu_busy" ? "gpu" : "cpu";
   return cause.measure == Measure::pass ? "pass" : "phase";
@@ -99,6 +108,7 @@ void write_json(const Comparison& comparison, const Sink& put) {
   if (comparison.detail) object.add("cause_detail", comparison.detail->name());
   if (comparison.more_hitches)
     object.add("more_hitches", more_hitches_json(*comparison.more_hitches));
+  if (comparison.hitch_cause) object.add("hitch_cause", hitch_cause_json(*comparison.hitch_cause));
   if (comparison.stretch) object.add("stretch", stretch_json(*comparison.stretch));
   if (comparison.grown_part) object.add("grown_part", change_json(*comparison.grown_part, output));
   object.add_known("fail_over_percent", comparison.fail_over_percent);

@@ -98,6 +98,16 @@ std::string describe_cause(const Comparison& comparison) {
                      percent_or_dash(cause.percent(cause.growth())), is_gpu ? "GPU" : "CPU");
 }
 
+std::string describe_hitch_cause(const Comparison& comparison) {
+  const GrownCause& cause = *comparison.hitch_cause;
+  const std::size_t runs = comparison.changed.runs;
+  return fmt::format("The new side has {}{}. The base has {}.", describe_group(cause.changed.group),
+                     runs > 1 ? fmt::format(" (in {} of {} runs)", cause.changed.runs, runs) : "",
+                     cause.base_hitches == 0 ? "none of these"
+                                             : fmt::format("{}, of +{} ms", cause.base_hitches,
+                                                           format_ms(cause.base_growth_ns)));
+}
+
 std::string describe_gate(const Comparison& comparison) {
   std::vector<std::string> checks;
   checks.reserve(comparison.tripped.size());
@@ -167,6 +177,7 @@ std::vector<std::string> describe_comparison(const Comparison& comparison) {
                                 percent_or_dash(interval.percent(interval.interval->low)),
                                 percent_or_dash(interval.percent(interval.interval->high))));
   }
+  if (comparison.hitch_cause) lines.push_back(describe_hitch_cause(comparison));
   if (comparison.stretch) lines.push_back(describe_stretch(comparison));
   if (comparison.cause) lines.push_back(describe_cause(comparison));
   if (comparison.grown_part) {

@@ -59,14 +59,6 @@ Object& add_events(Object& object, const Events& events) {
       .add("period_events", events.period->events);
 }
 
-Object& add_group(Object& object, const CauseGroup& group) {
-  add_cause(object, group.cause)
-      .add("hitches", group.hitches())
-      .add_ms("total_ms", group.total_ns());
-  if (!group.phase.empty()) object.add("phase", group.phase);
-  return add_events(object, group.events);
-}
-
 void add_causes(Object& object, const Summary& summary) {
   const std::size_t first_frame = summary.capture.first_frame;
   Json periods = Json::array();
@@ -99,6 +91,14 @@ void add_causes(Object& object, const Summary& summary) {
 }
 
 }  // namespace
+
+Object& add_group(Object& object, const CauseGroup& group) {
+  add_cause(object, group.cause)
+      .add("hitches", group.hitches())
+      .add_ms("total_ms", group.total_ns());
+  if (!group.phase.empty()) object.add("phase", group.phase);
+  return add_events(object, group.events);
+}
 
 void add_hitches(Object& object, const Summary& summary) {
   const Capture& capture = summary.capture;

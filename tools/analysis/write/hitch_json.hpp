@@ -7,6 +7,7 @@
 
 namespace frameledger::analysis {
 
+Object& add_group(Object& object, const CauseGroup& group);
 void add_hitches(Object& object, const Summary& summary);
 Json causes_json(const ManyRuns& many);
 Json stretches_json(const Subject& subject);
