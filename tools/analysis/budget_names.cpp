@@ -95,7 +95,7 @@ std::optional<std::string_view> unknown_statistic(const Summary& summary, std::s
 
 std::vector<NamedFigure> figures_called(const Summary& summary, std::string_view name) {
   const Capture& capture = summary.capture;
-  const std::string_view phase_name = name.starts_with("phase:") ? name.substr(6) : name;
+  const std::string_view phase_name = without_prefix(name, "phase");
   const std::string_view scope_name = without_prefix(name, "scope");
   std::vector<NamedFigure> found;
   bool has_phase = false;

@@ -77,8 +77,9 @@ std::string unescaped(std::string_view cell) {
 
 std::string_view without_prefix(std::string_view name, std::string_view kind) {
   const std::string_view rest = name.substr(std::min(name.size(), kind.size()));
-  const bool has_it = name.starts_with(kind) &&
-                      (rest.starts_with(':') || (rest.starts_with('_') && kind != "pass"));
+  const bool is_in_columns = kind == "scope" || kind == "counter";
+  const bool has_it =
+      name.starts_with(kind) && (rest.starts_with(':') || (rest.starts_with('_') && is_in_columns));
   return has_it ? rest.substr(1) : name;
 }
 
