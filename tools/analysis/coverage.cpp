@@ -116,6 +116,27 @@ std::optional<std::string> gap_in_gpu_time(const Capture& capture) {
   return std::nullopt;
 }
 
+/// Had the passes ever taken turns, none without children would be in every frame that has any. One
+/// that is too long to be in the other frames is merely rare and alone.
+std::set<std::int64_t> queues_with_no_turns(const Capture& capture) {
+  const std::vector<Zone>& zones = capture.passes.zones;
+  std::vector<bool> has_children(zones.size());
+  for (const Zone& zone : zones) {
+    if (zone.parent) has_children[*zone.parent] = true;
+  }
+  const Totals frames = totals(capture.gpu_frame_ns);
+  std::set<std::int64_t> queues;
+  for (std::size_t i = 0; i < zones.size(); ++i) {
+    const Zone& pass = zones[i];
+    if (pass.depth == 0 || has_children[i] || queues.contains(pass.track)) continue;
+    if (capture.passes.presence_of(pass) < 1 || capture.skips_passes(pass.track)) continue;
+    if (frames.samples == 0 || totals(pass.frame_ns).mean() <= 1.5 * frames.mean()) {
+      queues.insert(pass.track);
+    }
+  }
+  return queues;
+}
+
 PassGaps::PassGaps(const Capture& capture) : capture_(capture) {
   for (const auto& [queue, rows] : capture.passes.detailed_rows) {
     of_queue_[queue] = describe_gap(capture, gaps_between(rows, capture), "pass times");

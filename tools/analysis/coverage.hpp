@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include "analysis/capture.hpp"
@@ -25,6 +26,9 @@ std::optional<std::string> describe_count(const Capture& capture, std::string_vi
                                           std::string_view meaning);
 /// How much of the range that was asked for is there. Nothing if all is, to within a frame.
 std::optional<std::string> describe_short_range(const Capture& capture);
+
+/// The queues on which a pass that a frame with pass times lacks did not run in it.
+std::set<std::int64_t> queues_with_no_turns(const Capture& capture);
 
 class PassGaps {
  public:

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "analysis/coverage.hpp"
 #include "analysis/error.hpp"
@@ -47,25 +46,6 @@ Estimate levels_by_time(const Capture& capture, const Column& values, double mea
   return estimate;
 }
 
-/// Had the passes ever taken turns, none without children would be in every frame that has any.
-bool times_every_pass(const Capture& capture) {
-  const std::vector<Zone>& zones = capture.passes.zones;
-  std::vector<bool> has_children(zones.size());
-  for (const Zone& zone : zones) {
-    if (zone.parent) has_children[*zone.parent] = true;
-  }
-  std::set<std::int64_t> whole;
-  for (std::size_t i = 0; i < zones.size(); ++i) {
-    const Zone& zone = zones[i];
-    if (zone.depth == 0 || has_children[i] || !zone.is_fair) continue;
-    if (zone.row.size() == capture.passes.detailed_rows.at(zone.track).size() &&
-        !capture.skips_passes(zone.track)) {
-      whole.insert(zone.track);
-    }
-  }
-  return whole.size() == capture.passes.detailed_rows.size();
-}
-
 /// For each zone, the names of it and its parents, of those that the host named.
 std::vector<NamePath> paths_of(const Zones& table) {
   std::vector<NamePath> paths;
@@ -78,9 +58,9 @@ std::vector<NamePath> paths_of(const Zones& table) {
 }
 
 /// Before the run is added to `series.per_frame`.
-void add_share_of_frames(Series& series, const Zone& pass, const Column& detailed_rows) {
-  series.share_of_frames.add(static_cast<double>(pass.row.size()) /
-                             static_cast<double>(detailed_rows.size()));
+void add_share_of_frames(Series& series, const Zones& passes, const Zone& pass) {
+  const Column& detailed_rows = passes.detailed_rows.at(pass.track);
+  series.share_of_frames.add(passes.presence_of(pass));
   if (pass.row.size() < detailed_rows.size() && !series.in_all_frames)
     series.in_all_frames = series.per_frame;
   if (!series.in_all_frames) return;
@@ -176,7 +156,8 @@ void Runs::add_scopes(const Capture& capture, const std::vector<Hitch>& hitches)
 }
 
 void Runs::add_passes(const Capture& capture) {
-  timed_every_pass_ = timed_every_pass_ && times_every_pass(capture);
+  timed_every_pass_ = timed_every_pass_ &&
+                      queues_with_no_turns(capture).size() == capture.passes.detailed_rows.size();
   const PassGaps gaps(capture);
   const std::vector<NamePath> paths = paths_of(capture.passes);
   left_out_passes_ = left_out_passes_ || capture.counter("gpu_spans_thinned") > 0;
@@ -194,8 +175,7 @@ void Runs::add_passes(const Capture& capture) {
     if (series.per_run) series.per_run->add(estimate_mean(pass->duration_ns).value());
     series.runs_a_frame.add(pass->runs_a_frame);
     series.share_of_gpu_frames.add(share(frames, gpu_frames));
-    if (pass->is_fair)
-      add_share_of_frames(series, *pass, capture.passes.detailed_rows.at(pass->track));
+    if (pass->is_fair) add_share_of_frames(series, capture.passes, *pass);
     add(std::move(name), estimate_mean(pass->frame_ns), gaps.of(*pass));
   }
 }

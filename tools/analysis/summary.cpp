@@ -5,6 +5,7 @@
 #include <future>
 #include <set>
 
+#include "analysis/coverage.hpp"
 #include "analysis/warnings.hpp"
 
 namespace frameledger::analysis {
@@ -100,26 +101,11 @@ std::optional<ZoneSummary> summary_of(const Zone& zone, std::size_t frames) {
   return summary;
 }
 
-/// A pass that a frame lacks may just not have had its turn. There were no turns on a queue with an
-/// innermost pass that is in all frames with pass times, unless it is too long to be in the others.
 void count_frames_without_a_pass(const Capture& capture, GpuSummary& gpu) {
-  const auto presence = [&capture](const Zone& zone) {
-    if (!zone.is_fair) return 0.0;
-    return share(static_cast<double>(zone.row.size()),
-                 static_cast<double>(capture.passes.detailed_rows.at(zone.track).size()));
-  };
-  std::set<std::int64_t> whole_queues;
-  for (std::size_t i = 0; i < gpu.passes.size(); ++i) {
-    const Zone& zone = *gpu.passes[i].zone;
-    const bool has_children = i + 1 < gpu.passes.size() &&
-                              gpu.passes[i + 1].zone->parent == capture.passes.place_of(zone);
-    const bool fits = !gpu.frame || gpu.passes[i].per_frame.mean <= 1.5 * gpu.frame->mean;
-    if (!has_children && fits && presence(zone) == 1 && !capture.skips_passes(zone.track))
-      whole_queues.insert(zone.track);
-  }
+  const std::set<std::int64_t> whole_queues = queues_with_no_turns(capture);
   for (ZoneSummary& pass : gpu.passes) {
     if (whole_queues.contains(pass.zone->track)) {
-      pass.mean_in_all_frames_ns *= presence(*pass.zone);
+      pass.mean_in_all_frames_ns *= capture.passes.presence_of(*pass.zone);
     } else {
       gpu.timed_every_pass = false;
     }

@@ -69,6 +69,12 @@ std::vector<std::string_view> Zones::path_of(const Zone& zone) const {
   return path;
 }
 
+double Zones::presence_of(const Zone& zone) const {
+  if (!zone.is_fair) return 0;
+  return share(static_cast<double>(zone.row.size()),
+               static_cast<double>(detailed_rows.at(zone.track).size()));
+}
+
 std::vector<const Zone*> Zones::in_tree_order() const {
   std::vector<std::vector<std::size_t>> children(zones.size());
   std::vector<std::size_t> pending;  // the next one last

@@ -103,6 +103,8 @@ struct Zones {
   std::span<const Span> spans_of(std::size_t row) const;
   /// The names of its named parents, outermost first, and then its own.
   std::vector<std::string_view> path_of(const Zone& zone) const;
+  /// The share of its track's detailed rows in which it has a fair sample.
+  double presence_of(const Zone& zone) const;
   /// Track by track, with each zone followed by its children.
   std::vector<const Zone*> in_tree_order() const;
   /// Replaces `times` with those of one frame. Runs that were not timed count as the timed ones do.
