@@ -36,7 +36,7 @@ const Change& scope_called(const Comparison& comparison, const std::string& name
 }
 
 /// `save` runs in 8 of 3,200 frames. Every 16th frame has a timeline, and so have those 8.
-Runs saving(double ms, std::size_t first_row) {
+TimelineText saving_text(double ms, std::size_t first_row) {
   TimelineText text;
   for (std::size_t row = 0; row < 3200; ++row) {
     const bool saves = row % 401 == first_row;
@@ -46,8 +46,10 @@ Runs saving(double ms, std::size_t first_row) {
     text.details[row].weight = row % 16 == 0 ? 16 : 0;
     if (!saves && row % 16 != 0) text.details.erase(row);
   }
-  return Runs(text.read());
+  return text;
 }
+
+Runs saving(double ms, std::size_t first_row) { return Runs(saving_text(ms, first_row).read()); }
 
 }  // namespace
 
@@ -99,6 +101,9 @@ TEST_CASE("the comparison names the cause of new or longer hitches") {
   CHECK(json.at("name") == "save");
   CHECK(json.at("base_hitches") == 8);
   CHECK_THAT(said(compare(saving(0.1, 1), saving(80, 1))), contains("The base has none of these."));
+  Runs sometimes = saving(80, 1);
+  for (int run = 0; run < 2; ++run) sometimes.add(saving_text(0.1, 1).read());
+  CHECK_THAT(said(compare(saving(0.1, 1), sometimes)), contains("save (in 1 of 3 runs)"));
   CHECK_FALSE(compare(saving(80, 1), saving(80, 8)).hitch_cause);
   CHECK_FALSE(compare(saving(80, 1), saving(20, 1)).hitch_cause);
 }

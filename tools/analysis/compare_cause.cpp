@@ -111,8 +111,8 @@ GrownCause copy_of(SharedCause changed, const CauseTally* base) {
   return {std::move(changed), before.hitches(), before.cause.growth_ns, names};
 }
 
-/// Where the hitches did not grow beyond their noise, only a named cause is given that every new
-/// run has, and no run of the base.
+/// Where the hitches did not grow beyond their noise, only a named cause that the base lacks is
+/// given.
 std::optional<GrownCause> find_hitch_cause(const Runs& base, const Runs& changed,
                                            const Comparison& comparison) {
   const Change* check = comparison.check("hitches");
@@ -134,9 +134,8 @@ std::optional<GrownCause> find_hitch_cause(const Runs& base, const Runs& changed
   if (best == nullptr) return std::nullopt;
   SharedCause cause = best->result();
   const Cause::Kind kind = cause.group.cause.kind;
-  const bool is_new = best_before == nullptr && cause.runs == changed.count() &&
-                      cause.group.hitches() >= 3 && kind != Cause::Kind::unknown &&
-                      kind != Cause::Kind::scheduler;
+  const bool is_new = best_before == nullptr && cause.group.hitches() >= 3 &&
+                      kind != Cause::Kind::unknown && kind != Cause::Kind::scheduler;
   if (!is_sure && !is_new) return std::nullopt;
   return copy_of(std::move(cause), best_before);
 }
