@@ -14,12 +14,14 @@ struct Lossy {
   double ms = 0;
   ReadOptions options = {};
   std::string counters = {};
+  std::size_t slow_frames = 0;  ///< The first ones take 20 ms.
 
   Capture read() const {
     CaptureText text = CaptureText().add({.prepare = 10, .gpu = 3, .spans = {{"shadow", 1}}}, 500);
     text.counters += counters;
     double start = 0;
-    for (std::size_t row = 0; row < text.frames.size(); ++row, start += 10) {
+    for (std::size_t row = 0; row < text.frames.size(); start += text.frames[row++].prepare) {
+      if (row < slow_frames) text.frames[row].prepare = 20;
       const bool follows_hole = std::ranges::count(rows, row) > 0;
       start += follows_hole ? ms : 0;
       text.frames[row].more = {{"start", start}, {"lost", follows_hole ? frames / 1e6 : 0}};
@@ -76,6 +78,18 @@ TEST_CASE("a few lost frames may hold the maximum, and more of them the p99") {
   CHECK(budget_on(Lossy{{250}, 20, 200}, "interval=16").outcome == Gate::cannot_tell);
   CHECK(budget_on(Lossy{{250}, 20, 200}, "interval=5").outcome == Gate::tripped);
   CHECK(budget_on(Lossy{{250}, 20, 200}, "interval:mean=16").outcome == Gate::passed);
+}
+
+TEST_CASE("lost frames are as long as their hole allows, and add to those that are over") {
+  CHECK(budget_on(Lossy{{250}, 1, 10}, "interval:max=16").outcome == Gate::passed);
+  CHECK(budget_on(Lossy{{250}, 20, 200}, "interval=100").outcome == Gate::passed);
+  CHECK(budget_on(Lossy{{250}, 1, 10}, "gpu:max=16").outcome == Gate::cannot_tell);
+  CHECK(budget_on(Lossy{{250}, 2, 900}, "interval:mean=11").outcome == Gate::cannot_tell);
+  CHECK(budget_on(Lossy{{250}, 2, 900}, "interval:mean=12").outcome == Gate::passed);
+  Lossy slow{{250}, 2, 900};
+  CHECK(budget_on(slow, "interval=16").outcome == Gate::passed);
+  slow.slow_frames = 5;
+  CHECK(budget_on(slow, "interval=16").outcome == Gate::cannot_tell);
 }
 
 TEST_CASE("a capture that ended before its request gets a warning, and no gap") {

@@ -43,7 +43,7 @@ BudgetResult check(BudgetDoubts& doubts, const Budget& budget, const NamedFigure
   const bool is_over = result.measured > budget.limit;
   // The frames that were not seen could lower any figure but the maximum.
   const bool is_sure = is_over && budget.statistic == "max" && named.figure.name != "cpu_work";
-  BudgetDoubts::Doubt doubt = is_sure ? std::nullopt : doubts.of_frames(budget, is_over);
+  BudgetDoubts::Doubt doubt = is_sure ? std::nullopt : doubts.of_frames(budget, named, is_over);
   if (!is_sure && !doubt) doubt = doubt_of(doubts, budget, named);
   result.outcome = doubt ? Gate::cannot_tell : is_over ? Gate::tripped : Gate::passed;
   result.doubt = doubt.value_or("");

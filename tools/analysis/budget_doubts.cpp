@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "analysis/text.hpp"
 
@@ -88,15 +89,41 @@ BudgetDoubts::BudgetDoubts(const Summary& summary)
   }
 }
 
-Doubt BudgetDoubts::of_lost_frames(const Budget& budget) const {
-  const auto allowed = static_cast<double>(allowed_over(budget.statistic, capture_.frames()));
-  if (budget.statistic == "mean" || lost_frames_ <= allowed) return std::nullopt;
+/// A figure that lies within its frame cannot be longer than the hole that the frame left.
+Doubt BudgetDoubts::of_lost_frames(const Budget& budget, const NamedFigure& named) const {
+  if (lost_frames_ == 0) return std::nullopt;
+  const std::string_view name = named.figure.name;
+  const bool lies_within =
+      named.source == FigureSource::scope ||
+      (named.source == FigureSource::phase && name != "gpu" && !name.starts_with("other_"));
+  auto could_be_over = static_cast<double>(capture_.frames_lost_at_end);
+  double lost_ns = 0;
+  for (const Hole hole : capture_.holes()) {
+    const auto frames = static_cast<double>(hole.frames);
+    const auto ns = static_cast<double>(lies_within ? hole.ns : 0);
+    could_be_over +=
+        ns > 0 && budget.limit > 0 ? std::min(frames, std::floor(ns / limit_ns(budget))) : frames;
+    lost_ns += ns;
+  }
+  const auto seen = static_cast<double>(capture_.frames());
+  if (budget.statistic == "mean") {
+    const double most_ns = (named.figure.statistics.mean * seen + lost_ns) / (seen + lost_frames_);
+    if (lost_ns == 0 || most_ns <= limit_ns(budget)) return std::nullopt;
+  } else {
+    const Column* values = named.zone != nullptr ? &named.zone->zone->frame_ns
+                           : name == "cpu_work"  ? &capture_.account.work_ns
+                                                 : capture_.times(name);
+    const std::size_t over = values != nullptr ? count_over(*values, budget) : 0;
+    const auto allowed = static_cast<double>(allowed_over(budget.statistic, capture_.frames()));
+    if (could_be_over == 0 || static_cast<double>(over) + could_be_over <= allowed)
+      return std::nullopt;
+  }
   return fmt::format("{:.0f} of {:.0f} frames left no row, and could have been over", lost_frames_,
-                     lost_frames_ + static_cast<double>(capture_.frames()));
+                     lost_frames_ + seen);
 }
 
-Doubt BudgetDoubts::of_frames(const Budget& budget, bool is_over) const {
-  return frames_gap_ || is_over ? frames_gap_ : of_lost_frames(budget);
+Doubt BudgetDoubts::of_frames(const Budget& budget, const NamedFigure& named, bool is_over) const {
+  return frames_gap_ || is_over ? frames_gap_ : of_lost_frames(budget, named);
 }
 
 Doubt BudgetDoubts::of_column(const Budget& budget, const Figure& figure) {
@@ -223,7 +250,7 @@ Doubt BudgetDoubts::of_unseen_scopes(const Budget& budget, const ZoneSummary& sc
 /// One run that was over would be all of the figure's samples, and so each of its statistics.
 Doubt BudgetDoubts::of_absence(const Budget& budget, FigureSource source) {
   const Budget any_run{budget.name, "max", budget.limit};
-  if (Doubt gap = of_frames(budget, false)) return gap;
+  if (Doubt gap = of_frames(budget, {source, {budget.name}}, false)) return gap;
   if (capture_.format != Format::frameledger) return "its format may not hold it";
   if (source == FigureSource::phase) {
     if (budget.name.ends_with("gpu")) return "no frame has GPU time";

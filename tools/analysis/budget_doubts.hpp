@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "analysis/budget.hpp"
+#include "analysis/budget_names.hpp"
 #include "analysis/coverage.hpp"
 #include "analysis/unseen.hpp"
 
@@ -20,7 +20,7 @@ class BudgetDoubts {
   explicit BudgetDoubts(const Summary& summary);
 
   /// It holds for every figure, so the others leave it out.
-  Doubt of_frames(const Budget& budget, bool is_over) const;
+  Doubt of_frames(const Budget& budget, const NamedFigure& named, bool is_over) const;
   Doubt of_column(const Budget& budget, const Figure& figure);
   Doubt of_counter(const Figure& counter) const;
   Doubt of_pass(const Budget& budget, const ZoneSummary& pass);
@@ -29,7 +29,7 @@ class BudgetDoubts {
   Doubt of_absence(const Budget& budget, FigureSource source);
 
  private:
-  Doubt of_lost_frames(const Budget& budget) const;
+  Doubt of_lost_frames(const Budget& budget, const NamedFigure& named) const;
   Doubt of_untimed_gpu_frames(const Budget& budget) const;
   Doubt of_unseen_passes(const Budget& budget, const ZoneSummary& pass);
   Doubt of_unseen_scopes(const Budget& budget, const ZoneSummary& scope);

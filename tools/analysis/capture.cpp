@@ -49,7 +49,7 @@ std::vector<Hole> Capture::holes() const {
   for (std::size_t row = 1; dropped != nullptr && row < frames(); ++row) {
     if ((*dropped)[row] <= 0) continue;
     const std::int64_t ns = start_ns[row] - start_ns[row - 1] - interval_ns()[row - 1];
-    found.push_back({row, (*dropped)[row], std::max<std::int64_t>(ns, 0)});
+    found.push_back({(*dropped)[row], std::max<std::int64_t>(ns, 0)});
   }
   return found;
 }

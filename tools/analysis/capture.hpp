@@ -89,7 +89,6 @@ struct DisplayLog {
 
 /// Frames that left no row, between two rows.
 struct Hole {
-  std::size_t before_row = 0;
   std::int64_t frames = 0;
   std::int64_t ns = 0;
 };
