@@ -4,6 +4,7 @@
 #include <array>
 #include <exception>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,7 +34,7 @@ Budget parse_budget(std::string_view text);
 
 struct BudgetResult {
   Budget budget;  ///< Where kinds share the name, it has the prefix of the one that did worst.
-  double measured = 0;
+  std::optional<double> measured;  ///< Nothing if the run that did worst lacks the figure.
   bool is_count = false;
   Gate outcome = Gate::passed;
   std::string doubt;  ///< Why it cannot be told. Printable.

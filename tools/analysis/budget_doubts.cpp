@@ -211,7 +211,8 @@ Doubt BudgetDoubts::of_unseen_passes(const Budget& budget, const ZoneSummary& pa
     }
     queues_.try_emplace(zone.track, "GPU time", std::move(times_ns), capture_.first_frame);
   }
-  return queues_.at(zone.track).doubt(sampling, budget.statistic, limit_ns(budget));
+  const Doubt doubt = queues_.at(zone.track).doubt(sampling, budget.statistic, limit_ns(budget));
+  return doubt && rotates ? "the passes took turns, and " + *doubt : doubt;
 }
 
 Doubt BudgetDoubts::of_scope(const Budget& budget, const ZoneSummary& scope) {

@@ -58,7 +58,9 @@ std::optional<std::string> Whole::doubt(const Sampling& figure, std::string_view
     if (sight == Sight::maybe_lost) ++lost;
     if (static_cast<double>(lost) + unseen * (fair_over + 1) / (fair + 1) <= room) continue;
     const std::string worst = "it was not timed in " + describe_frame(figure, *worst_row);
-    return statistic == "max" ? worst : worst + ", nor in enough frames like it";
+    return statistic == "max"
+               ? worst
+               : worst + ", nor in enough frames like it. Capture for longer, or limit its mean";
   }
   return std::nullopt;
 }

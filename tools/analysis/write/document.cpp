@@ -34,7 +34,7 @@ Table all_warnings(const std::vector<std::string>& warnings, const Passage& pass
 }
 
 std::string describe_budget(const BudgetResult& result, const ManyRuns* many) {
-  const char* unit = result.is_count ? "" : " ms";
+  const char* unit = result.is_count || !result.measured ? "" : " ms";
   std::string text =
       fmt::format("{} {} is {}{}, against {}", printable(result.budget.name),
                   result.budget.statistic, describe_measured(result), unit, result.budget.limit);
@@ -43,7 +43,8 @@ std::string describe_budget(const BudgetResult& result, const ManyRuns* many) {
     text += fmt::format(" ({} of {} runs are over)", result.runs_over, many->runs().size());
   }
   if (result.outcome == Gate::cannot_tell)
-    return fmt::format("CANNOT TELL: {}, but {}.", text, result.doubt);
+    return fmt::format("CANNOT TELL: {}{} {}.", text, result.measured ? ", but" : ":",
+                       result.doubt);
   return fmt::format("{}: {}.", result.outcome == Gate::tripped ? "OVER BUDGET" : "Within budget",
                      text);
 }

@@ -210,7 +210,7 @@ Json budget_json(const BudgetResult& result) {
   object.add("name", result.budget.name)
       .add("statistic", result.budget.statistic)
       .add(result.is_count ? "limit" : "limit_ms", result.budget.limit)
-      .add(result.is_count ? "measured" : "measured_ms", result.measured)
+      .add_known(result.is_count ? "measured" : "measured_ms", result.measured)
       .add("tripped", result.outcome == Gate::tripped)
       .add("outcome", name_of(result.outcome));
   if (!result.run.empty()) object.add("run", result.run).add("runs_over", result.runs_over);

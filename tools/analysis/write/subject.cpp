@@ -83,7 +83,7 @@ std::string Subject::describe_typical() const {
   for (const auto& [limit, count] : counts)
     parts.push_back(fmt::format("{} in {}", name_of(limit), count));
   return fmt::format("That is in the typical run, {}. {}", summary_->capture.path,
-                     counts.size() == 1 ? "All runs have this limit."
+                     counts.size() == 1 ? "All runs have this verdict."
                                         : fmt::format("The limit differs between the runs: {}.",
                                                       fmt::join(parts, ", ")));
 }

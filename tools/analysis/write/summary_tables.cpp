@@ -34,7 +34,8 @@ std::string ms_cell(std::int64_t ns) {
 }
 
 std::string describe_measured(const BudgetResult& result) {
-  const double measured = result.measured;
+  if (!result.measured) return "unknown";
+  const double measured = *result.measured;
   const double limit = result.budget.limit;
   const int whole_digits =
       measured > 0 ? static_cast<int>(std::floor(std::log10(measured))) + 1 : 1;
