@@ -120,6 +120,15 @@ TEST_CASE("a new side that ended early is not passed") {
         Gate::cannot_tell);
 }
 
+TEST_CASE("nor is one that died just after a menu with most of the frames") {
+  const auto level_of = [](std::size_t frames) {
+    CaptureText text{{"request: seconds=30"}};
+    return Runs(text.add({.prepare = 1}, 6000).add({.prepare = 20}, frames).read());
+  };
+  CHECK(compare(level_of(1200), level_of(100), 3).gate == Gate::cannot_tell);
+  CHECK(compare(level_of(100), level_of(100), 3).gate == Gate::passed);
+}
+
 TEST_CASE("a side that lost many frames is not passed") {
   const CaptureText whole = with_hitches(0, 0, 1, 1000);
   CaptureText lossy = whole;

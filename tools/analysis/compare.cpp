@@ -43,6 +43,7 @@ std::string too_noisy(const Change& change) {
 
 bool is_called(const SeriesName& series, std::string_view name) {
   const std::string_view scope = without_prefix(name, "scope");
+  const std::string_view phase = without_prefix(name, "phase");
   switch (series.measure) {
     case Measure::pass:
       return ends_path(without_prefix(name, "pass"), series.path.names());
@@ -51,8 +52,7 @@ bool is_called(const SeriesName& series, std::string_view name) {
     case Measure::counter:
       return series.name() == without_prefix(name, "counter");
     default:
-      return series.name() == without_prefix(name, "phase") ||
-             (name == "gpu" && series.name() == "gpu_busy") ||
+      return series.name() == phase || (phase == "gpu" && series.name() == "gpu_busy") ||
              (series.name().starts_with("scope_") && series.name().substr(6) == scope);
   }
 }
@@ -96,19 +96,21 @@ class Checker {
     }
   }
 
-  /// A scene has a fixed number of frames or a fixed time. A run with less of both lacks a part.
+  /// A scene has a fixed number of frames or a fixed time. A run with less of both lacks a part,
+  /// and so does one that ends well before a length that the base reached.
   void check_lengths() {
     const auto is_shorter = [](Runs::Place one, Runs::Place other) {
       return 5 * one.frame < 4 * other.frame && one.seconds < 0.8 * other.seconds;
     };
     const Runs::Place before = base_.shortest();
     const Runs::Place now = changed_.shortest();
-    if (!is_shorter(now, before) && !is_shorter(before, now)) return;
+    const bool falls_short = base_.least_of_request() >= 0.99 && changed_.least_of_request() < 0.8;
+    if (!falls_short && !is_shorter(now, before) && !is_shorter(before, now)) return;
     std::string text = fmt::format(
         "the shortest new run has {} frames in {:.1f} s, against {} in {:.1f} s in the base, so "
         "the sides may show different parts of the scene",
         now.frame, now.seconds, before.frame, before.seconds);
-    const bool ended_early = is_shorter(now, before) && !base_.request().empty() &&
+    const bool ended_early = (falls_short || is_shorter(now, before)) && !base_.request().empty() &&
                              base_.request() == changed_.request();
     if (ended_early) return doubt(std::move(text));
     result_.warnings.insert(result_.warnings.begin(), std::move(text));

@@ -88,6 +88,7 @@ void Runs::add(const Capture& capture) {
   }
   seconds_ += end.seconds;
   frames_ += end.frame;
+  least_of_request_ = std::min(least_of_request_, capture.share_of_request().value_or(1));
   shortest_ = {std::min(shortest_.frame, end.frame), std::min(shortest_.seconds, end.seconds)};
   if (const auto gap = gap_in_frames(capture); gap && !gap_) gap_ = in_this_run(*gap);
   is_partial_ = is_partial_ || !capture.partial_because.empty();

@@ -70,6 +70,8 @@ class Runs {
   Place shortest() const { return shortest_; }
   /// What its runs were asked to capture. Empty if they do not say.
   const std::string& request() const { return request_; }
+  /// The least share of that which a run reached.
+  double least_of_request() const { return least_of_request_; }
   /// Why one of the runs does not stand for its scene. Printable.
   const std::optional<std::string>& gap() const { return gap_; }
   bool is_partial() const { return is_partial_; }
@@ -105,6 +107,7 @@ class Runs {
   double seconds_ = 0;
   Place shortest_;
   std::string request_;
+  double least_of_request_ = 1;
   std::optional<std::string> gap_;
   bool is_partial_ = false;
   bool timed_every_pass_ = true;
