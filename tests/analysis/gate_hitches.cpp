@@ -75,6 +75,12 @@ TEST_CASE("one new hitch in each of five runs is not passed") {
   CHECK(result.gate != Gate::passed);
 }
 
+TEST_CASE("five hitches against none are not passed, however long they are") {
+  for (const double ms : {50, 200, 1000}) {
+    CHECK(compare(runs_with({0}), runs_with({5}, ms, 2), 10).gate != Gate::passed);
+  }
+}
+
 TEST_CASE("hitches in a minority of the runs, or in one burst, are no evidence") {
   const Runs calm = runs_with({0, 0, 0, 0, 0}, 0, 10);
   CHECK_FALSE(compare(calm, runs_with({0, 0, 0, 12, 12}), 3).more_hitches);
@@ -103,7 +109,8 @@ TEST_CASE("the comparison names the cause of new or longer hitches") {
   CHECK_THAT(said(compare(saving(0.1, 1), saving(80, 1))), contains("The base has none of these."));
   Runs sometimes = saving(80, 1);
   for (int run = 0; run < 2; ++run) sometimes.add(saving_text(0.1, 1).read());
-  CHECK_THAT(said(compare(saving(0.1, 1), sometimes)), contains("save (in 1 of 3 runs)"));
+  CHECK_THAT(said(compare(saving(0.1, 1), sometimes)),
+             contains("save (in 1 of 3 runs). The base has none of these, which could be chance."));
   CHECK_FALSE(compare(saving(80, 1), saving(80, 8)).hitch_cause);
   CHECK_FALSE(compare(saving(80, 1), saving(20, 1)).hitch_cause);
 }

@@ -21,7 +21,7 @@ constexpr double other_rows_tail = 0.005;
 constexpr double doubtful_percent = 5;
 /// Nor are hitches of which the base has none, if chance explains them as badly as five against
 /// none.
-constexpr double doubtful_hitches_chance = 0.035;
+constexpr double doubtful_hitches_chance = 0.04;
 
 bool is_a_mean(const Change& change) {
   return change.measure != Measure::check ||
@@ -166,17 +166,15 @@ class Checker {
   }
 
   void count_hitches() {
-    const std::optional<MoreHitches> more = changed_.hitch_counts().more_than(base_.hitch_counts());
-    if (!more) return;
-    if (more->chance <= hitches_tail) {
-      result_.more_hitches = more;
-    } else if (more->base_has_none && more->chance <= doubtful_hitches_chance &&
-               is_over(*more, limit_)) {
-      doubt(fmt::format(
-          "the new side has {}, and the base has none, but they are too few to be sure of. Capture "
-          "for longer, or more runs",
-          describe_hitches(*more)));
-    }
+    const HitchCounts& counts = changed_.hitch_counts();
+    result_.more_hitches = counts.more_than(base_.hitch_counts(), hitches_tail);
+    if (result_.more_hitches) return;
+    const auto more = counts.more_than(base_.hitch_counts(), doubtful_hitches_chance);
+    if (!more || !more->base_has_none || !is_over(*more, limit_)) return;
+    doubt(fmt::format(
+        "the new side has {}, and the base has none, but that could be chance. Capture both sides "
+        "for longer, or more runs of each",
+        describe_hitches(*more)));
   }
 
   bool exceeds(const Change& change, double limit) const {

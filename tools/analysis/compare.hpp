@@ -72,6 +72,7 @@ struct GrownCause {
   std::size_t base_hitches = 0;
   double base_growth_ns = 0;                  ///< Of each.
   std::shared_ptr<const CauseTallies> names;  ///< What `changed` points into.
+  bool is_beyond_noise = false;
 };
 
 struct Comparison {

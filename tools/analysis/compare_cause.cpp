@@ -136,8 +136,12 @@ std::optional<GrownCause> find_hitch_cause(const Runs& base, const Runs& changed
   const Cause::Kind kind = cause.group.cause.kind;
   const bool is_new = best_before == nullptr && cause.group.hitches() >= 3 &&
                       kind != Cause::Kind::unknown && kind != Cause::Kind::scheduler;
-  if (!is_sure && !is_new) return std::nullopt;
-  return copy_of(std::move(cause), best_before);
+  // The base may have the same hitches under another cause.
+  const bool adds_time = check != nullptr && 2 * check->growth() >= most_ns;
+  if (!is_sure && !(is_new && adds_time)) return std::nullopt;
+  GrownCause grown = copy_of(std::move(cause), best_before);
+  grown.is_beyond_noise = is_sure;
+  return grown;
 }
 
 }  // namespace

@@ -48,6 +48,7 @@ void HitchCounts::add(const Capture& capture, const std::vector<Hitch>& hitches)
   ns_ += capture.elapsed_ns();
   std::array<double, block_count> longest_ns{};
   for (const Hitch& hitch : hitches) {
+    ns_ -= hitch.excess_ns();
     if (hitch.cause && hitch.cause->kind == Cause::Kind::scheduler) continue;
     double& longest = longest_ns[std::uint64_t{hitch.row} * block_count / capture.frames()];
     longest = std::max(longest, hitch.excess_ns());
@@ -61,29 +62,27 @@ void HitchCounts::add(const Capture& capture, const std::vector<Hitch>& hitches)
   }
 }
 
-std::optional<MoreHitches> HitchCounts::more_than(const HitchCounts& base) const {
+std::optional<MoreHitches> HitchCounts::more_than(const HitchCounts& base, double chance) const {
   // Hitches may come with frames or with time, so the new side gets the larger share.
   const double side = std::max(share(frames_, frames_ + base.frames_), share(ns_, ns_ + base.ns_));
   if (side <= 0 || side >= 1) return std::nullopt;
-  std::optional<MoreHitches> best;
-  for (std::size_t step = 1; step < lengths_.size(); ++step) {
+  for (std::size_t step = lengths_.size() - 1; step > 0; --step) {
     // One step of grace, so that hitches of one length cannot lie on both sides of a boundary.
     const std::size_t before = base.lengths_[step - 1].blocks(block_count);
     // A few runs on a disturbed machine say nothing of the program.
     const std::size_t now = lengths_[step].blocks(lengths_[step].blocks_in_median_run(runs_));
     if (static_cast<double>(now) <= side * static_cast<double>(now + before)) continue;
-    const double chance = chance_of_at_least(now, now + before, side);
-    if (best && chance > best->chance) continue;
+    if (chance_of_at_least(now, now + before, side) > chance) continue;
     const double base_hitches = base.lengths_[step].hitches;
     const double hitches = lengths_[step].hitches;
-    best = {.least_ns = length_ns(step),
-            .base_a_run = base_hitches / static_cast<double>(base.runs_),
-            .changed_a_run = hitches / static_cast<double>(runs_),
-            .least_ns_a_frame = length_ns(step) * (hitches / frames_ - base_hitches / base.frames_),
-            .chance = chance,
-            .base_has_none = before == 0};
+    return MoreHitches{
+        .least_ns = length_ns(step),
+        .base_a_run = base_hitches / static_cast<double>(base.runs_),
+        .changed_a_run = hitches / static_cast<double>(runs_),
+        .least_ns_a_frame = length_ns(step) * (hitches / frames_ - base_hitches / base.frames_),
+        .base_has_none = before == 0};
   }
-  return best;
+  return std::nullopt;
 }
 
 }  // namespace frameledger::analysis

@@ -17,7 +17,6 @@ struct MoreHitches {
   double base_a_run = 0;
   double changed_a_run = 0;
   double least_ns_a_frame = 0;  ///< What the further ones cost.
-  double chance = 1;            ///< That equal sides would differ so much.
   bool base_has_none = false;   ///< Nor any that are nearly as long.
 };
 
@@ -27,8 +26,8 @@ class HitchCounts {
   /// One run. Hitches that the scheduler made are the machine's, and do not count.
   void add(const Capture& capture, const std::vector<Hitch>& hitches);
 
-  /// The length at which the evidence is strongest.
-  std::optional<MoreHitches> more_than(const HitchCounts& base) const;
+  /// The greatest length at which equal sides would differ so much with at most this chance.
+  std::optional<MoreHitches> more_than(const HitchCounts& base, double chance) const;
 
  private:
   /// The hitches that reach a length.
@@ -45,7 +44,7 @@ class HitchCounts {
   std::array<Reaching, 32> lengths_;  ///< Each is 1.41 times the one before.
   std::size_t runs_ = 0;
   double frames_ = 0;
-  double ns_ = 0;
+  double ns_ = 0;  ///< Without the hitches' own.
 };
 
 }  // namespace frameledger::analysis

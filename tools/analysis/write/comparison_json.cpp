@@ -79,6 +79,7 @@ Json hitch_cause_json(const GrownCause& cause) {
   return add_group(object, cause.changed.group)
       .add("runs", cause.changed.runs)
       .add("base_hitches", cause.base_hitches)
+      .add("beyond_noise", cause.is_beyond_noise)
       .take();
 }
 

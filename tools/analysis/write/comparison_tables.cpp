@@ -101,11 +101,13 @@ std::string describe_cause(const Comparison& comparison) {
 std::string describe_hitch_cause(const Comparison& comparison) {
   const GrownCause& cause = *comparison.hitch_cause;
   const std::size_t runs = comparison.changed.runs;
-  return fmt::format("The new side has {}{}. The base has {}.", describe_group(cause.changed.group),
-                     runs > 1 ? fmt::format(" (in {} of {} runs)", cause.changed.runs, runs) : "",
-                     cause.base_hitches == 0 ? "none of these"
-                                             : fmt::format("{}, of +{} ms", cause.base_hitches,
-                                                           format_ms(cause.base_growth_ns)));
+  return fmt::format(
+      "The new side has {}{}. The base has {}{}.", describe_group(cause.changed.group),
+      runs > 1 ? fmt::format(" (in {} of {} runs)", cause.changed.runs, runs) : "",
+      cause.base_hitches == 0
+          ? "none of these"
+          : fmt::format("{}, of +{} ms", cause.base_hitches, format_ms(cause.base_growth_ns)),
+      cause.is_beyond_noise ? "" : ", which could be chance");
 }
 
 std::string describe_gate(const Comparison& comparison) {
