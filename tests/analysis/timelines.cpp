@@ -242,3 +242,10 @@ TEST_CASE("a cause that lies deep takes one line, and its whole path is in the J
   CHECK_THAT(said.text, contains("1 hitch, +20 ms: 1 > 2 > ... > 197 > 198 > 199 > 200\n"));
   CHECK(said.json["hitch_causes"][0]["path"].size() == 200);
 }
+
+TEST_CASE("a scope under two parents stands once in where the time goes") {
+  TimelineText text;
+  text.add({.prepare = 10}, {{"level", 0, 7}, {"draw", 0, 6, 2}}, 50);
+  text.add({.prepare = 10}, {{"draw", 0, 6}}, 50);
+  CHECK_THAT(Said(text).text, contains("self time: draw 6.00, level 0.500."));
+}

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "analysis/text.hpp"
 #include "analysis/write/stack_text.hpp"
@@ -54,14 +55,19 @@ Parts phase_parts(const Summary& summary) {
   return parts;
 }
 
-/// By their own time, so that none counts twice.
+/// By their own time, so that none counts twice. A name under several parents is added up.
 Parts scope_parts(const Summary& summary) {
   Parts parts;
+  std::unordered_map<std::string_view, std::size_t> places;
+  std::vector<std::pair<std::string_view, double>> sums;
   for (const ZoneSummary& scope : summary.scopes) {
     const Zone& zone = *scope.zone;
     if (!zone.is_named() || zone.track != 0) continue;
-    parts.add(printable(zone.name), zone.own_share * scope.mean_in_all_frames_ns);
+    const auto [place, is_new] = places.try_emplace(zone.name, sums.size());
+    if (is_new) sums.emplace_back(zone.name, 0);
+    sums[place->second].second += zone.own_share * scope.mean_in_all_frames_ns;
   }
+  for (const auto& [name, ns] : sums) parts.add(printable(name), ns);
   for (const Figure& column : summary.details) {
     if (!summary.scopes.empty() || !column.name.starts_with("scope_")) continue;
     parts.add(printable(column.name.substr(6)), column.statistics.mean);
