@@ -59,8 +59,8 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
     warmup_.restart(request.warmup_frames, Request{request.warmup_seconds}.duration_ns());
     timebase_.restart(clock());
     (PartOf<Features>::on_start(), ...);
-    meter_.start();
     if constexpr (has_timeline) this->timeline().start(*this);
+    meter_.start();  // last, since it lets the calls of other threads in
     return {};
   }
 

@@ -56,10 +56,12 @@ class Profiler : public frameledger::detail::PresentFrames<
 
   ~Profiler() { this->leave_linked_calls(); }
 
-  /// Sets up GPU timing. After a failure, or with no call at all, the CPU is still measured.
+  /// Sets up GPU timing. After a failure, or with no call at all, the CPU is still measured. No
+  /// other thread may record a pass during this, open_queue() or close().
   Result open(const ProfilerOptions& options) noexcept {
+    const Result opened = queues_.open(options, *this);
     this->route_passes(queues_);
-    return queues_.open(options, *this);
+    return opened;
   }
 
   /// Times a further queue, under a number of the host's choice from 1 on.

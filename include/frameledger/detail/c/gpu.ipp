@@ -29,8 +29,10 @@ frameledger_status frameledger_open_device(frameledger_profiler* profiler,
                                  .allocator = given.allocator};
   if (given.budget_percent != 0) wishes.budget_percent = given.budget_percent;
   return attempt(profiler, [&] {
-    if (!profiler->queues) profiler->recorder().route_passes(profiler->queues.emplace());
-    return profiler->queues->open(wishes, profiler->recorder());
+    if (!profiler->queues) profiler->queues.emplace();
+    const Result opened = profiler->queues->open(wishes, profiler->recorder());
+    profiler->recorder().route_passes(*profiler->queues);
+    return opened;
   });
 }
 

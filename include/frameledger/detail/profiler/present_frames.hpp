@@ -11,13 +11,13 @@ template <class Recorder>
 class PresentFrames : public Recorder {
  public:
   Result start(const RequestArgument& request) noexcept {
-    const Result started = Recorder::start(request);
-    if (!started) return started;
+    if (const Result valid = Request(request).validate(); !valid) return this->fail_start(valid);
+    // First, since another thread's present may return as soon as the recorder runs.
     if (!in_host_frame_.load()) host_begins_.store(false);
     present_ended_frame_.store(false);
     if (target_.recorder == nullptr) target_ = {this, begin_linked_call, end_linked_call};
     linked_call_target.release(&target_);
-    return started;
+    return Recorder::start(request);
   }
 
   /// Runs until stop(), and keeps the newest frames.
