@@ -12,6 +12,8 @@ frameledger_add_test(analysis
 
 frameledger_add_test(ranges SOURCES ranges.cpp scheduler.cpp LIBRARIES frameledger_analysis)
 
+frameledger_add_test(silences SOURCES silences.cpp LIBRARIES frameledger_analysis)
+
 frameledger_add_test(imports SOURCES capframex.cpp imports.cpp presents.cpp runs.cpp
           unreadable.cpp
   LIBRARIES frameledger_analysis)

@@ -11,6 +11,7 @@ target_link_libraries(slow-program PRIVATE frameledger frameledger_volk)
 target_compile_options(slow-program PRIVATE -O0)
 
 frameledger_add_test(run SOURCES control.cpp messages.cpp output.cpp under_layer.cpp versus.cpp
+  standing_still.cpp
   waiting.cpp LIBRARIES layer_test_harness)
 add_dependencies(test-run controlled-program slow-program)
 

@@ -44,5 +44,6 @@ add_dependencies(restless-program stall-first)
 add_executable(refuse-ptrace refuse_ptrace.cpp)
 
 frameledger_add_test(stacks SOURCES analysis.cpp harm.cpp naming.cpp symbols.cpp
+  last_frame.cpp
   windows.cpp LIBRARIES layer_test_harness ${CMAKE_DL_LIBS} nlohmann_json::nlohmann_json)
 add_dependencies(test-stacks refuse-ptrace restless-program stall-program ${inlining_libraries})

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <frameledger/row.hpp>
 
 #include "analysis/coverage.hpp"
@@ -40,6 +41,18 @@ void add_queue_warnings(const Capture& capture, std::int64_t queue, double inter
                   !has_many    ? ""
                   : has_budget ? ". Time fewer passes"
                                : ". Set an overhead budget"));
+}
+
+/// For frames that no timer saw. Where a count explains most of them, that has its own warning.
+void add_gpu_gap_warning(const Capture& capture, std::int64_t counted,
+                         std::vector<std::string>& warnings) {
+  const Column& times = capture.gpu_frame_ns;
+  const std::int64_t missing = std::count(times.begin(), times.end(), absent);
+  if (missing == std::ssize(times) || counted >= missing / 2) return;
+  if (capture.counter("gpu_spans_dropped") > 0) return;
+  if (const auto gap = gap_in_column(capture, times, "GPU time")) {
+    warnings.push_back(*gap + ", so the GPU's figures leave them out");
+  }
 }
 
 void add_untimed_warning(const Capture& capture, std::vector<std::string>& warnings) {
@@ -111,11 +124,17 @@ std::vector<std::string> warnings_of(const Capture& capture) {
                     printable(name), count));
   }
   const double interval_ns = totals(capture.interval_ns()).mean();
+  std::int64_t most_lost = 0;
   for (const auto& note : capture.notes) {
     if (!note.first.starts_with("gpu_queue_")) continue;
     const std::optional<std::int64_t> queue = to_integer(std::string_view(note.first).substr(10));
-    if (queue) add_queue_warnings(capture, *queue, interval_ns, warnings);
+    if (!queue) continue;
+    add_queue_warnings(capture, *queue, interval_ns, warnings);
+    for (const char* name : {"frames_untimed", "frames_lost", "frames_missing"}) {
+      most_lost = std::max(most_lost, capture.queue_count(*queue, name));
+    }
   }
+  add_gpu_gap_warning(capture, most_lost, warnings);
   return warnings;
 }
 

@@ -12,6 +12,9 @@ namespace frameledger::run {
 
 struct SeenReport : layer::Report {
   bool was_alive;  ///< its process, at the last refresh() that was asked to look
+  Stopwatch since_frame{};
+  /// For how long after its last frame the stream was seen to be open, in a process that lived.
+  double seconds_without_frames = 0;
 
   bool is_stream() const { return stage >= Stage::running; }
   bool is_live() const { return stage == Stage::running && was_alive; }

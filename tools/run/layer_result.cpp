@@ -80,8 +80,29 @@ class Keeper {
     return WIFEXITED(*status) || (may_be_asked && was_asked_to_end(*status));
   }
 
+  /// A warning, if the stream ends in a long time with no frame. No row can show that. Whether the
+  /// program was frozen, loading or shutting down is not known.
+  std::string describe_last_wait(const SeenReport& stream) const {
+    constexpr double least_frames = 10;
+    const bool outlasted_run = stream.was_alive && ending_.cause != Cause::program_ended;
+    const double least_seconds = outlasted_run ? 2 : 5;  // many programs take a while to end
+    const double seconds = stream.seconds_without_frames;
+    if (seconds < least_seconds || stream.rows == 0 ||
+        seconds < least_frames * double(stream.elapsed_ns) / 1e9 / double(stream.rows)) {
+      return "";
+    }
+    const std::string function =
+        stacks_ != nullptr ? stacks_->last_function(stream.path.text(), stream.rows) : "";
+    return fmt::format(
+        "no frame came in the last {:.1f} s {}{}", seconds,
+        outlasted_run ? "of the recording, though the program still ran"
+                      : "before the program ended",
+        function.empty() ? "" : ". The frame's thread was last sampled in " + function);
+  }
+
   Result finish(const SeenReport& stream, const fs::path& path, bool is_side_stream) {
     std::string warnings = stream.warning.text();
+    add_warning(warnings, describe_last_wait(stream));
     add_warning(warnings, ending_.warning);
     const fs::path partial = partial_path(stream.path.text());
     const std::string main_name = is_side_stream ? options_.output.filename() : "";

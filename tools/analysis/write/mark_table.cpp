@@ -22,10 +22,28 @@ const Hitch* longest_hitch_before(const Summary& summary, const Mark& mark) {
   return worst;
 }
 
-std::string describe_hitch(const Capture& capture, const Hitch* hitch) {
-  if (hitch == nullptr) return "none";
-  return fmt::format("frame {}, {} ms: {}", capture.first_frame + hitch->row,
-                     format_ms(static_cast<double>(hitch->interval_ns)), describe_blame(*hitch));
+/// What a mark points at, and how long that kept the player waiting.
+struct Marked {
+  std::int64_t ns = 0;
+  std::string text;
+};
+
+/// A mark that comes long after the last frame is about that wait, and no earlier hitch.
+Marked what_is_marked(const Summary& summary, const Mark& mark) {
+  constexpr double least_wait_ns = 0.5e9;  // a growing capture lags by less
+  constexpr double least_wait_frames = 10;
+  const Capture& capture = summary.capture;
+  const std::int64_t wait_ns = mark.at_ns - capture.start_ns.back() - capture.interval_ns().back();
+  const auto wait = static_cast<double>(wait_ns);
+  if (wait >= least_wait_ns &&
+      wait >= least_wait_frames * capture.elapsed_ns() / static_cast<double>(capture.frames())) {
+    return {wait_ns, fmt::format("{:.1f} s after the last frame", wait / 1e9)};
+  }
+  const Hitch* hitch = longest_hitch_before(summary, mark);
+  if (hitch == nullptr) return {0, "none"};
+  return {hitch->interval_ns,
+          fmt::format("frame {}, {} ms: {}", capture.first_frame + hitch->row,
+                      format_ms(static_cast<double>(hitch->interval_ns)), describe_blame(*hitch))};
 }
 
 std::span<const Mark> last_marks(const Capture& capture, std::size_t most) {
@@ -39,7 +57,7 @@ Table mark_table(const Summary& summary, std::size_t most_rows) {
   const std::vector<Mark>& marks = summary.capture.marks;
   for (const Mark& mark : last_marks(summary.capture, most_rows)) {
     table.rows.push_back({{printable(mark.label()), fmt::format("{:.2f}", mark.seconds()),
-                           describe_hitch(summary.capture, longest_hitch_before(summary, mark))}});
+                           what_is_marked(summary, mark).text}});
   }
   if (marks.size() > most_rows) {
     table.notes.push_back(fmt::format("These are the last {} of {} marks. --json lists them all.",
@@ -51,10 +69,9 @@ Table mark_table(const Summary& summary, std::size_t most_rows) {
 std::vector<std::string> describe_marks(const Summary& summary, std::size_t most) {
   std::multimap<std::int64_t, std::string, std::greater<>> by_length;
   for (const Mark& mark : last_marks(summary.capture, most)) {
-    const Hitch* hitch = longest_hitch_before(summary, mark);
-    by_length.emplace(hitch != nullptr ? hitch->interval_ns : 0,
-                      fmt::format("{} at {:.2f} s: {}", printable(mark.label()), mark.seconds(),
-                                  describe_hitch(summary.capture, hitch)));
+    const Marked marked = what_is_marked(summary, mark);
+    by_length.emplace(marked.ns, fmt::format("{} at {:.2f} s: {}", printable(mark.label()),
+                                             mark.seconds(), marked.text));
   }
   std::vector<std::string> lines;
   lines.reserve(by_length.size());

@@ -73,11 +73,9 @@ class Sampling final : public StackSampling {
   }
 
   std::string add_to_capture(const std::string& stream_path, const fs::path& capture) override {
-    stop();
-    const auto stream = std::find_if(streams_.rbegin(), streams_.rend(),
-                                     [&](auto& of) { return of.path == stream_path; });
+    const SampledStream* const stream = stop_and_find(stream_path);
     const std::string obstacle =
-        stream == streams_.rend() ? "it ended before sampling began" : stream->obstacle;
+        stream == nullptr ? "it ended before sampling began" : stream->obstacle;
     const Result written = obstacle.empty() ? stream->tables->add_to_capture(capture)
                                             : note_missing_stacks(capture, obstacle);
     if (obstacle.empty() && written) {
@@ -88,7 +86,19 @@ class Sampling final : public StackSampling {
     return "the capture has no stacks: " + (obstacle.empty() ? describe(written) : obstacle);
   }
 
+  std::string last_function(const std::string& stream_path, std::uint64_t row) override {
+    const SampledStream* const stream = stop_and_find(stream_path);
+    return stream != nullptr && stream->tables != nullptr ? stream->tables->last_function(row) : "";
+  }
+
  private:
+  const SampledStream* stop_and_find(const std::string& stream_path) {
+    stop();
+    const auto stream = std::find_if(streams_.rbegin(), streams_.rend(),
+                                     [&](auto& of) { return of.path == stream_path; });
+    return stream != streams_.rend() ? &*stream : nullptr;
+  }
+
   void start() {
     keep_symbols_local();
     // Each stop of a thread would otherwise wake the run, as the end of a child does.

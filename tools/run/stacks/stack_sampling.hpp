@@ -1,6 +1,7 @@
 // `frameledger run --stacks`: samples the call stacks of a run's slow frames, from outside.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -17,6 +18,9 @@ class StackSampling {
   /// the name `stream_path`. Returns what the user should know, if anything.
   virtual std::string add_to_capture(const std::string& stream_path,
                                      const std::filesystem::path& capture) = 0;
+  /// Ends the sampling. Gives the program's function in which that stream's thread was last sampled
+  /// in the frame `row`, which never ended. Empty if there is none.
+  virtual std::string last_function(const std::string& stream_path, std::uint64_t row) = 0;
 };
 
 struct StackOptions {

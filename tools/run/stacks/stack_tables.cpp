@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "analysis/limits.hpp"
+#include "analysis/plumbing.hpp"
 #include "analysis/read/stack_journal.hpp"
 #include "analysis/text.hpp"
 
@@ -140,6 +141,7 @@ void StackTables::add(const RawSample& sample) {
     ++lost_;
     return;
   }
+  if (sample.role == analysis::Role::frame) last_of_frame_thread_ = run.sample;
   // Waking from the stop itself makes a thread wait a little for its CPU.
   if (4 * sample.runnable_ns < sample.duration_ns) return add_run(run);
   run.sample.duration_ns -= sample.runnable_ns;
@@ -192,6 +194,23 @@ void StackTables::flush() {
   if (shortened_ != 0) counters += fmt::format(" stacks_shortened={}", shortened_);
   if (std::exchange(counters_, counters) != counters) write_line(journal_line::counters, counters);
   journal_.flush();
+}
+
+std::string StackTables::last_function(std::uint64_t row) const {
+  if (!last_of_frame_thread_ || last_of_frame_thread_->row != row) return "";
+  analysis::Stacks all;
+  all.functions.resize(function_numbers_.size());
+  for (const auto& [of, number] : function_numbers_) {
+    all.functions[number] = {of.name, of.library, of.file, !of.name.empty(), number};
+  }
+  all.stacks.resize(stack_numbers_.size());
+  for (const auto& [of, number] : stack_numbers_) all.stacks[number] = {of.first, of.second.first};
+  std::string name;
+  analysis::Plumbing(all).for_each_call(last_of_frame_thread_->stack, [&](const auto& call) {
+    const analysis::StackFunction& function = all.functions[call.function];
+    if (name.empty()) name = function.has_symbol ? function.name : function.library;
+  });
+  return name;
 }
 
 Result StackTables::add_to_capture(const std::filesystem::path& capture) {

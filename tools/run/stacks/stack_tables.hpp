@@ -33,6 +33,9 @@ class StackTables {
   void forget_program() { program_.reset(); }
   /// False if the journal lacks samples, as on a full disk.
   bool is_whole() const { return journal_.good(); }
+  /// The innermost of the program's own functions in the last sample of the frame's thread. Empty
+  /// unless that sample is of this row.
+  std::string last_function(std::uint64_t row) const;
   /// Rewrites the finished capture with the tables.
   Result add_to_capture(const std::filesystem::path& capture);
 
@@ -66,6 +69,7 @@ class StackTables {
   std::map<SourceFunction, std::uint32_t> function_numbers_;
   std::map<std::pair<std::uint32_t, Place>, std::uint32_t> stack_numbers_;
   std::vector<Run> open_runs_;  ///< the last of each thread, which may yet grow
+  std::optional<analysis::StackSample> last_of_frame_thread_;
   std::filesystem::path partial_;
   std::ofstream journal_;  ///< After a failure it takes nothing more, so what it has stays sound.
   std::string counters_;   ///< as last written
