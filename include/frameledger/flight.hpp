@@ -67,17 +67,21 @@ struct Flight {
     /// Triggers that came while frozen frames waited, or too late to be among the frozen ones.
     std::uint64_t missed_triggers() const noexcept { return missed_.load(); }
 
-    /// Freezes now, if a trigger is still waiting for its later frames, as at shutdown. On the
-    /// frame's thread. `recorder` is the one that this is part of.
+    /// Freezes now, if a trigger is still waiting for its later frames. The end of a capture does
+    /// so too, unless another thread stopped it. On the frame's thread, or once that makes no more
+    /// marks. `recorder` is the one that this is part of.
     template <class Recorder>
     void freeze_waiting(Recorder& recorder) noexcept {
       if (rows_to_wait_ != 0) freeze(recorder);
     }
 
    protected:
+    template <class Recorder>
+    void on_end(Recorder& recorder) noexcept {
+      freeze_waiting(recorder);
+    }
+
     void on_start() noexcept {
-      if (rows_to_wait_ != 0) missed_.add_alone(1);
-      rows_to_wait_ = 0;
       requested_.store(false);
       history_.clear();
       changes_seen_ = 0;

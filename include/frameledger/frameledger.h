@@ -44,6 +44,7 @@ typedef struct frameledger_request {
   uint64_t frames;
   uint32_t warmup_frames; /* 120 is usual */
   bool keep_newest;       /* when it is full, in place of ending. Then both limits may be 0 */
+  double warmup_seconds;  /* if above 0, it takes the place of warmup_frames */
 } frameledger_request;
 
 /* What C++'s start() asks for: a warmup of 120 frames, no limit, and the newest frames kept. */
@@ -66,6 +67,7 @@ FRAMELEDGER_API frameledger_status frameledger_start(
 FRAMELEDGER_API void frameledger_stop(frameledger_profiler* profiler) FRAMELEDGER_OR_NOTHING
 FRAMELEDGER_API bool frameledger_running(const frameledger_profiler* profiler)
     FRAMELEDGER_OR_ZERO(bool)
+/* Also true of a null profiler, so that no loop waits for it. */
 FRAMELEDGER_API bool frameledger_finished(const frameledger_profiler* profiler)
     FRAMELEDGER_OR(return true;)
 /* `info` may be null. On failure the rows stay, and an earlier file at `path` stays whole. */
@@ -85,6 +87,7 @@ FRAMELEDGER_API frameledger_status frameledger_stream_start(
     FRAMELEDGER_OR_SUCCESS
 FRAMELEDGER_API frameledger_status frameledger_stream_drain(frameledger_profiler* profiler)
     FRAMELEDGER_OR_SUCCESS
+/* On the frame's thread, it first reads the GPU frames that have finished. */
 FRAMELEDGER_API frameledger_status frameledger_stream_finish(frameledger_profiler* profiler)
     FRAMELEDGER_OR_SUCCESS
 
@@ -95,6 +98,10 @@ FRAMELEDGER_API frameledger_status frameledger_arm_flight(
     frameledger_profiler* profiler, double threshold_ms)
     FRAMELEDGER_OR_SUCCESS
 FRAMELEDGER_API void frameledger_trigger_flight(frameledger_profiler* profiler)
+    FRAMELEDGER_OR_NOTHING
+/* Freezes a hitch whose later frames have not all come. So do frameledger_close_device, and the
+ * end of a capture, unless another thread stopped it. */
+FRAMELEDGER_API void frameledger_freeze_waiting(frameledger_profiler* profiler)
     FRAMELEDGER_OR_NOTHING
 FRAMELEDGER_API bool frameledger_flight_frozen(const frameledger_profiler* profiler)
     FRAMELEDGER_OR_ZERO(bool)

@@ -45,6 +45,7 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
     if (const Result valid = request.validate(); !valid) return fail_start(valid);
     start_result_ = {};
     meter_.stop();
+    (PartOf<Features>::on_end(*this), ...);
     stage_.release(Stage::warming_up);
     captures_.add_alone(1);
     tally_.clear();
@@ -65,9 +66,9 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
   }
 
   /// Ends the capture. A callback that is still open leaves no row.
-  void stop() noexcept {
+  FRAMELEDGER_NOINLINE void stop() noexcept {
     if (!running()) return;
-    meter_.stop();
+    if (meter_.stop()) (PartOf<Features>::on_end(*this), ...);
     if constexpr (has_timeline) this->timeline().withdraw();
     stage_.release(Stage::finished);
   }
@@ -233,7 +234,6 @@ class Recorder : public Features::template Part<detail::RowFor<Features...>>... 
   // These belong to the frame's thread.
 
   const Position& position() const noexcept { return position_; }
-
   /// True if the callback with this serial is, or may yet be, a row of the capture.
   bool covers(std::uint64_t serial) const noexcept {
     return serial >= first_serial_ && (serial < position_.serial || capturing());

@@ -125,11 +125,14 @@ class Stream {
     return {};
   }
 
-  /// Stops the capture, drains it, and marks the partial file as whole, for finish_partial().
+  /// Stops the capture, drains it, and marks the partial file as whole, for finish_partial(). On
+  /// the frame's thread, a profiler first reads the GPU frames that have finished.
   Result close() {
     if (!has_partial_) return failed_start_ ? Result{Error::not_started} : failed_start_;
     if (!check_process() || !file_) return result_;
     if (check_capture()) recorder_.stop();
+    if constexpr (requires { recorder_.collect_on_own_thread(); })
+      recorder_.collect_on_own_thread();
     if (drain() && add_unsent_cpu_frames()) add_text(detail::Record::end, 0, {});
     flush();
     file_.reset();

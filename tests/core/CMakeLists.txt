@@ -1,5 +1,6 @@
 frameledger_add_test(core SOURCES always_on_test.cpp capture_test.cpp clock_test.cpp mistakes_test.cpp
   parts_test.cpp phases_test.cpp polling_test.cpp recorder_test.cpp start_test.cpp stream_test.cpp
+  flight_end_test.cpp
   threads_test.cpp)
 
 frameledger_add_test(core-files SOURCES files_test.cpp)

@@ -16,6 +16,7 @@ if(FRAMELEDGER_BUILD_EXAMPLES AND FRAMELEDGER_BUILD_TOOL)
 endif()
 
 frameledger_add_test(c-profiler SOURCES c_profiler_test.cpp c_host.c ../profiler/linked_host.cpp
+  c_endings_test.cpp
   LIBRARIES frameledger::c frameledger_vulkan_headers ${CMAKE_DL_LIBS} VALIDATE)
 find_library(FRAMELEDGER_VULKAN_LOADER NAMES vulkan vulkan-1 HINTS ENV VULKAN_SDK
   PATH_SUFFIXES lib REQUIRED)

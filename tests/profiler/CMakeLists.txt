@@ -1,5 +1,6 @@
 frameledger_add_test(profiler
   SOURCES disabled_test.cpp frames_test.cpp gpu_test.cpp transfer_queue_test.cpp
+          closed_test.cpp
   LIBRARIES frameledger_example_common VALIDATE)
 
 find_library(FRAMELEDGER_VULKAN_LOADER NAMES vulkan vulkan-1 HINTS ENV VULKAN_SDK

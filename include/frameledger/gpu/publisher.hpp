@@ -111,6 +111,9 @@ class Publisher {
     count(loss, amount, link_.stage() == Stage::capturing);
   }
 
+  /// Counts, in the capture alone, a frame that came while there was no device to time it.
+  void count_closed_frame() noexcept { link_.closed_queue().count_frame(); }
+
   const Decoder<MaxPasses, Names::capacity>& last_frame() const noexcept { return decoder_; }
   const Budget& budget() const noexcept { return budget_; }
   const TickRate& rate() const noexcept { return rate_; }

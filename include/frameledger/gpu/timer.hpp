@@ -282,7 +282,7 @@ class Timer {
   /// Call it before each submission, and collect() the result before the next one.
   Frame replay(ReusableFrame reusable) noexcept {
     BlockType* block = ring_.find_reusable(reusable.block - 1, reusable.ticket);
-    if (block == nullptr) return {};
+    if (block == nullptr) return enabled() ? Frame{} : run_while_closed();
     ring_.replay(*block, Sink{*this});
     begin_run(*block);
     return {block->number};
@@ -347,7 +347,7 @@ class Timer {
   FRAMELEDGER_NOINLINE Frame begin(Commands commands, FrameKind kind) noexcept {
     publisher_.prefetch_for_run();
     passes_.prefetch();
-    if (!enabled()) return {};
+    if (!enabled()) return kind != FrameKind::reusable ? run_while_closed() : Frame{};
     if (ring_.ticket() != 0 || stray_passes_.load() != 0) [[unlikely]] {
       leave_unended();
       publisher_.lose(Loss::passes_dropped, stray_passes_.exchange(0));
@@ -389,6 +389,11 @@ class Timer {
       publisher_.give_up(block.frame, passes_.names(), false);
       ring_.set_aside(block);
     }
+  }
+
+  Frame run_while_closed() noexcept {
+    if (!paused_) publisher_.count_closed_frame();
+    return {};
   }
 
   void leave_untimed() noexcept {

@@ -70,8 +70,11 @@ class Profiler : public frameledger::detail::PresentFrames<
   }
 
   /// Before the device is destroyed. It calls vkDeviceWaitIdle, and reads the last frames. The
-  /// capture stays, and goes on if it is running.
-  void close() noexcept { queues_.close(); }
+  /// capture stays, and goes on if it is running. A hitch that waits for later frames is frozen.
+  void close() noexcept {
+    queues_.close();
+    this->freeze_waiting(*this);
+  }
 
   /// At the start of the frame's first command buffer on that queue, outside any render pass. It
   /// also reads the earlier frames that have finished, and never waits.

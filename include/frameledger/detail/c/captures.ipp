@@ -12,7 +12,7 @@ using namespace frameledger::c_interface;
 namespace {
 
 Request request_of(frameledger_request wish) noexcept {
-  Request request{.warmup_frames = wish.warmup_frames};
+  Request request{.warmup_frames = wish.warmup_frames, .warmup_seconds = wish.warmup_seconds};
   const bool has_seconds = frameledger::detail::is_nan(wish.seconds) || wish.seconds != 0;
   if (has_seconds || (wish.frames == 0 && !wish.keep_newest)) request.seconds = wish.seconds;
   if (wish.frames != 0) request.frames = wish.frames;
@@ -57,7 +57,9 @@ void frameledger_close(frameledger_profiler* profiler) {
   if (used) clear(&recorder, sizeof recorder);
 }
 
-frameledger_request frameledger_default_request() { return {0, 0, Request{}.warmup_frames, true}; }
+frameledger_request frameledger_default_request() {
+  return {0, 0, Request{}.warmup_frames, true, 0};
+}
 
 frameledger_status frameledger_start(frameledger_profiler* profiler, frameledger_request request) {
   return attempt(profiler, [&] { return profiler->recorder().start(request_of(request)); });
@@ -68,7 +70,7 @@ bool frameledger_running(const frameledger_profiler* profiler) {
 }
 
 bool frameledger_finished(const frameledger_profiler* profiler) {
-  return profiler != nullptr && profiler->recorder().finished();
+  return profiler == nullptr || profiler->recorder().finished();
 }
 
 frameledger_status frameledger_write_capture(const frameledger_profiler* profiler, const char* path,
@@ -105,6 +107,7 @@ frameledger_status frameledger_stream_drain(frameledger_profiler* profiler) {
 
 frameledger_status frameledger_stream_finish(frameledger_profiler* profiler) {
   return attempt(profiler, [&] {
+    if (profiler->queues) profiler->queues->collect_on_own_thread();
     return profiler->stream ? profiler->stream->finish() : Result{Error::not_started};
   });
 }
@@ -113,6 +116,10 @@ frameledger_status frameledger_arm_flight(frameledger_profiler* profiler, double
   const std::uint32_t after =
       frameledger::detail::smaller<std::uint32_t>(FlightOptions{}.frames_after, flight_frames / 2);
   return attempt(profiler, [&] { return profiler->recorder().arm_flight({threshold_ms, after}); });
+}
+
+void frameledger_freeze_waiting(frameledger_profiler* profiler) {
+  if (profiler != nullptr) profiler->recorder().freeze_waiting(profiler->recorder());
 }
 
 bool frameledger_flight_frozen(const frameledger_profiler* profiler) {

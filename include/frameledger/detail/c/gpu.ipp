@@ -47,6 +47,7 @@ frameledger_status frameledger_open_queue(frameledger_profiler* profiler, uint32
 
 void frameledger_close_device(frameledger_profiler* profiler) {
   if (has_device(profiler)) profiler->queues->close();
+  frameledger_freeze_waiting(profiler);
 }
 
 void frameledger_begin_gpu_frame(frameledger_profiler* profiler, VkCommandBuffer commands,

@@ -56,6 +56,8 @@ bool frameledger_take_control(frameledger_profiler* profiler, const char* contro
     asked = take_control(control ? path_of(control) : control_paths().control, profiler->log);
     return Result{};
   });
-  if (asked && request != nullptr) *request = {asked->seconds, 0, asked->warmup_frames, false};
+  if (asked && request != nullptr) {
+    *request = {asked->seconds, 0, asked->warmup_frames, false, asked->warmup_seconds};
+  }
   return asked.has_value();
 }

@@ -16,6 +16,9 @@ struct FeaturePart {
  protected:
   /// A capture starts.
   void on_start() noexcept {}
+  /// A capture has ended, or the next is about to start. A stop() on another thread skips this.
+  template <class Recorder>
+  void on_end(Recorder& /*recorder*/) noexcept {}
   /// A callback has completed, in warmup too. The part may fill its cells of the row.
   template <class RowType>
   void on_frame(RowType& /*row*/, TickScale /*scale*/) noexcept {}

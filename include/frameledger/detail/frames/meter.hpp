@@ -57,7 +57,8 @@ class Meter {
     others_.restart();
     owner_.start(now());
   }
-  void stop() noexcept { owner_.stop(); }
+  /// True on the frame's thread.
+  bool stop() noexcept { return owner_.stop(); }
   bool running() const noexcept { return owner_.current() != nullptr; }
   const FrameOwner& owner() const noexcept { return owner_; }
 

@@ -36,7 +36,11 @@ class FrameOwner {
     current_.release(&account);
   }
 
-  void stop() noexcept { current_.release(nullptr); }
+  /// True if the calling thread owned the frame to the last.
+  bool stop() noexcept {
+    const ThreadAccount* const last = current_.exchange(nullptr);
+    return last != nullptr && last->is_mine();
+  }
 
   /// Makes the calling thread the owner. Null if the capture has just been stopped.
   FRAMELEDGER_NOINLINE ThreadAccount* take_over(ThreadAccount* from, Ticks now) noexcept {

@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "frameledger/detail/gpu/closed_queue.hpp"
 #include "frameledger/detail/gpu/prefetch.hpp"
 #include "frameledger/gpu/spans.hpp"
 
@@ -41,6 +42,7 @@ class RecorderLink {
   std::uint8_t queue() const noexcept { return queue_; }
   Stage stage() const noexcept { return *this ? stage_->load() : Stage::idle; }
   const Position& position() const noexcept { return *this ? *position_ : nowhere; }
+  ClosedQueue closed_queue() const noexcept { return {report_, stage_}; }
 
   /// For add(), and the report. It reads nothing of the recorder's.
   FRAMELEDGER_INLINE void prefetch() const noexcept {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string_view>
 
+#include "frameledger/detail/gpu/closed_queue.hpp"
 #include "frameledger/detail/profiler/timed_queue.hpp"
 #include "frameledger/detail/vulkan/exit.hpp"
 
@@ -55,6 +56,10 @@ class GpuQueues {
     const Result opened = queue.open(family);
     // Also after a failure, so that the capture says why it has no GPU times.
     const Result attached = queue.timer.attach(recorder, name);
+    if (attached) {
+      auto& store = recorder.gpu();
+      closed_[id.index] = {&store.queues[store.queue_names.intern(name) - 1], &recorder.stage()};
+    }
     return opened ? attached : opened;
   }
 
@@ -76,7 +81,8 @@ class GpuQueues {
   }
 
   void begin_frame(Commands commands, QueueId id) noexcept {
-    if (OneQueue* const queue = use(id)) queue->begin_frame(commands);
+    OneQueue* const queue = use(id);
+    queue != nullptr ? queue->begin_frame(commands) : count_closed_frame(id);
   }
   ReusableGpuFrame begin_reusable_frame(Commands commands, QueueId id) noexcept {
     OneQueue* const queue = use(id);
@@ -88,7 +94,9 @@ class GpuQueues {
     if (OneQueue* const queue = at(id)) queue->end_frame(commands);
   }
   void replay(ReusableGpuFrame frame) noexcept {
-    if (OneQueue* const queue = use({frame.queue})) queue->replay({frame.block, frame.ticket});
+    OneQueue* const queue = use({frame.queue});
+    queue != nullptr ? queue->replay({frame.block, frame.ticket})
+                     : count_closed_frame({frame.queue});
   }
   void release(ReusableGpuFrame frame) noexcept {
     if (OneQueue* const queue = at({frame.queue})) queue->release({frame.block, frame.ticket});
@@ -147,10 +155,15 @@ class GpuQueues {
     return at(id);
   }
 
+  void count_closed_frame(QueueId id) noexcept {
+    if (id.index < MaxQueues) closed_[id.index].count_frame();
+  }
+
   std::optional<ProfiledDevice> device_;
   bool in_use_ = false;
   frameledger::detail::Relaxed<frameledger::detail::ThreadId> thread_;  // that used them last
   std::optional<OneQueue> queues_[MaxQueues];
+  gpu::ClosedQueue closed_[MaxQueues];  // for each that has ever been open
 };
 
 }  // namespace frameledger::vulkan::detail
