@@ -1,20 +1,14 @@
 // How captures begin and end in C.
 #include <cstdlib>
 
-#include "c_host.h"
+#include "c_device_host.hpp"
 #include "frameledger/control.hpp"
-#include "profiler/linked_host.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 
 namespace {
 
-struct Drawing {
-  Drawing() = default;
-  Drawing(const Drawing&) = delete;
-  Drawing& operator=(const Drawing&) = delete;
-  ~Drawing() { frameledger_close(profiler); }
-
+struct Drawing : DeviceHost {
   void draw(int frames) {
     const VkSubmitInfo submit{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                               .commandBufferCount = 1,
@@ -29,13 +23,6 @@ struct Drawing {
       frameledger_end_frame(profiler);
     }
   }
-
-  LinkedHost vulkan;
-  frameledger_device_options device{vulkan.instance, vulkan.gpu, vulkan.device,
-                                    vkGetInstanceProcAddr, 0};
-  frameledger_profiler* profiler = c_open(&device);
-  ScratchFolder scratch;
-  std::string file = scratch / "frames.tsv";
 };
 
 }  // namespace
@@ -43,10 +30,10 @@ struct Drawing {
 TEST_CASE("no loop waits for a null profiler") { CHECK(frameledger_finished(nullptr)); }
 
 TEST_CASE_METHOD(Drawing, "a control file's warmup in seconds reaches a C capture") {
-  write_file(file, "2");
+  write_file(path, "2");
   setenv(frameledger::control_warmup_variable, "4s", 1);
   frameledger_request request{};
-  CHECK(frameledger_take_control(profiler, file.c_str(), &request));
+  CHECK(frameledger_take_control(profiler, path.c_str(), &request));
   unsetenv(frameledger::control_warmup_variable);
   CHECK(request.warmup_seconds == 4);
   request.warmup_seconds = 1000;
@@ -56,10 +43,10 @@ TEST_CASE_METHOD(Drawing, "a control file's warmup in seconds reaches a C captur
 }
 
 TEST_CASE_METHOD(Drawing, "a C stream reads its last GPU frame as it finishes") {
-  REQUIRE(frameledger_stream_start(profiler, file.c_str(), {.frames = 5}, nullptr).ok);
+  REQUIRE(frameledger_stream_start(profiler, path.c_str(), {.frames = 5}, nullptr).ok);
   draw(6);
   REQUIRE(frameledger_stream_finish(profiler).ok);
-  CHECK_THAT(read_file(file), contains(" gpu_spans=5") && !contains("frames_missing"));
+  CHECK_THAT(read_file(path), contains(" gpu_spans=5") && !contains("frames_missing"));
 }
 
 TEST_CASE_METHOD(Drawing, "C counts the GPU frames that begin after the device is closed") {
@@ -67,8 +54,8 @@ TEST_CASE_METHOD(Drawing, "C counts the GPU frames that begin after the device i
   draw(3);
   frameledger_close_device(profiler);
   draw(3);
-  REQUIRE(frameledger_write_capture(profiler, file.c_str(), nullptr).ok);
-  CHECK_THAT(read_file(file), contains(" frames_untimed=3"));
+  REQUIRE(frameledger_write_capture(profiler, path.c_str(), nullptr).ok);
+  CHECK_THAT(read_file(path), contains(" frames_untimed=3"));
 }
 
 TEST_CASE_METHOD(Drawing, "C saves a hitch in a capture's last frames") {
@@ -78,5 +65,5 @@ TEST_CASE_METHOD(Drawing, "C saves a hitch in a capture's last frames") {
   draw(3);
   REQUIRE_FALSE(frameledger_flight_frozen(profiler));
   GENERATE(&frameledger_stop, &frameledger_close_device, &frameledger_freeze_waiting)(profiler);
-  CHECK(frameledger_save_flight(profiler, file.c_str(), nullptr).ok);
+  CHECK(frameledger_save_flight(profiler, path.c_str(), nullptr).ok);
 }

@@ -1,23 +1,12 @@
 // The profiler from C, in a program that links the Vulkan loader.
-#include "c_host.h"
-#include "profiler/linked_host.hpp"
+#include "c_device_host.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 
 namespace {
 
-struct Host {
+struct Host : DeviceHost {
   Host() { REQUIRE(frameledger_start(profiler, frameledger_default_request()).ok); }
-  Host(const Host&) = delete;
-  Host& operator=(const Host&) = delete;
-  ~Host() { frameledger_close(profiler); }
-
-  LinkedHost vulkan;
-  frameledger_device_options options{vulkan.instance, vulkan.gpu, vulkan.device,
-                                     vkGetInstanceProcAddr, 0};
-  frameledger_profiler* profiler = c_open(&options);
-  ScratchFolder folder;
-  std::string path = folder / "frames.tsv";
 };
 
 }  // namespace
