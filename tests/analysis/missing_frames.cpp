@@ -103,3 +103,9 @@ TEST_CASE("a capture that ended before its request gets a warning, and no gap") 
     CHECK(warnings_of(asked(met)).empty());
   }
 }
+
+TEST_CASE("the GPU has no headroom where a long stretch lacks its time") {
+  CaptureText text = CaptureText().add({.prepare = 10, .gpu = 1}, 100);
+  CHECK(Said(text).has("/verdict/gpu_headroom_ms"));
+  CHECK_FALSE(Said(text.add({.prepare = 10}, 300)).has("/verdict/gpu_headroom_ms"));
+}

@@ -281,6 +281,8 @@ Summary summarize(const Capture& capture, std::optional<double> refresh_hz) {
   });
   add_slow_stretches(summary, intervals.p50);
   add_verdicts(summary, meter, refresh);
+  // The frames that lack a GPU time may be the ones that have none to spare.
+  if (gap_in_gpu_time(capture)) summary.verdict.gpu_headroom_ns.reset();
   causes.get();
   figures.get();
   return summary;
