@@ -58,18 +58,18 @@ const Change* find_cause(const Comparison& comparison) {
     return each.measure == Measure::pass && each.base;
   });
   const Change* cpu_work = comparison.check("cpu_work");
+  const Change* gpu_busy = comparison.check("gpu_busy");
   // Some part always leads by chance. It counts if it grew beyond its noise, or its whole did.
-  const auto has_grown = [&](const Change& part, std::string_view whole) {
-    const Change* check = comparison.check(whole);
-    return part.grew() || !part.base || check == nullptr || check->grew() || check->stretch;
+  const auto has_grown = [](const Change& part, const Change* whole) {
+    return part.grew() || !part.base || whole == nullptr || whole->grew() || whole->stretch;
   };
   const Change* work = grown_most(changes, [&](const Change& change) {
     if (change.measure == Measure::pass) {
-      return (change.base || base_has_passes) && has_grown(change, "gpu_busy");
+      return (change.base || base_has_passes) && has_grown(change, gpu_busy);
     }
     return change.measure == Measure::phase && change.base && !is_blocking(change.name()) &&
            !only_gpu_grew &&
-           (has_grown(change, "cpu_work") ||
+           (has_grown(change, cpu_work) ||
             (comparison.hitch_cause &&
              comparison.hitch_cause->changed.group.phase == change.name()));
   });
