@@ -44,10 +44,6 @@ Sampling sampling_of(const ZoneSummary& summary, const Budget& budget, double sh
       .share_of_frames = share_of_frames};
 }
 
-double share_among(const Zone& zone, const Column& fair_rows) {
-  return zone.is_fair ? share(double(zone.row.size()), double(fair_rows.size())) : 0;
-}
-
 /// Nothing unless it is the unproven part of the work that breaks the budget, in a capture whose
 /// frames may be held by a limiter.
 Doubt may_be_sleep(const Summary& summary, const Budget& budget) {
@@ -178,7 +174,7 @@ Doubt BudgetDoubts::of_unseen_passes(const Budget& budget, const ZoneSummary& pa
   const auto detailed = passes.detailed_rows.find(zone.track);
   if (detailed == passes.detailed_rows.end()) return "no frame has pass times";
   const bool rotates = capture_.rotates_passes(zone.track);
-  double share_of_frames = share_among(zone, detailed->second);
+  double share_of_frames = zone.share_among(detailed->second);
   if (rotates) {
     // The note has the turns of the last frame only, so this allows for twice as many.
     const double turns = share(double(capture_.queue_count(zone.track, "passes")),
@@ -229,7 +225,7 @@ Doubt BudgetDoubts::of_unseen_scopes(const Budget& budget, const ZoneSummary& sc
   const bool lies_within = zone.track == 0;
   // Nothing bounds the mean on another thread, so its fair samples stand.
   if (!lies_within && budget.statistic == "mean" && !zone.row.empty()) return std::nullopt;
-  Sampling sampling = sampling_of(scope, budget, share_among(zone, frames.row));
+  Sampling sampling = sampling_of(scope, budget, zone.share_among(frames.row));
   sampling.lies_within = lies_within;
   sampling.sight = [&](std::size_t row) {
     if (frames.is_fair && has_row(frames.row, row)) return Sight::fair;

@@ -69,10 +69,14 @@ std::vector<std::string_view> Zones::path_of(const Zone& zone) const {
   return path;
 }
 
+double Zone::share_among(const Column& fair_rows) const {
+  return is_fair ? share(static_cast<double>(row.size()), static_cast<double>(fair_rows.size()))
+                 : 0;
+}
+
 double Zones::presence_of(const Zone& zone) const {
-  if (!zone.is_fair) return 0;
-  return share(static_cast<double>(zone.row.size()),
-               static_cast<double>(detailed_rows.at(zone.track).size()));
+  const auto rows = detailed_rows.find(zone.track);
+  return rows != detailed_rows.end() ? zone.share_among(rows->second) : 0;
 }
 
 std::vector<const Zone*> Zones::in_tree_order() const {

@@ -66,6 +66,9 @@ struct Zone {
   /// Whether the host named it: a pass, a scope or a wait for threads.
   bool is_named() const { return depth > 0 && kind <= ZoneKind::thread_wait; }
 
+  /// The share of `fair_rows` in which it has a fair sample.
+  double share_among(const Column& fair_rows) const;
+
   // Its fair samples, which `Zones::gather_samples` fills in. One that has none gets its extra
   // ones.
   bool is_fair = true;
@@ -103,7 +106,7 @@ struct Zones {
   std::span<const Span> spans_of(std::size_t row) const;
   /// The names of its named parents, outermost first, and then its own.
   std::vector<std::string_view> path_of(const Zone& zone) const;
-  /// The share of its track's detailed rows in which it has a fair sample.
+  /// Its share among the detailed rows of its track.
   double presence_of(const Zone& zone) const;
   /// Track by track, with each zone followed by its children.
   std::vector<const Zone*> in_tree_order() const;
