@@ -29,6 +29,7 @@ class Workplace {
   }
 
   std::string operator/(const std::string& name) const { return folder_ / name; }
+  const std::filesystem::path& runtime_folder() const { return runtime_.path(); }
   ProcessOptions options(const Words& environment = {}) const {
     return {.environment = environment_ + environment, .folder = folder_.path()};
   }

@@ -110,6 +110,26 @@ TEST_CASE("if it is killed itself, the program goes too, and the next run keeps 
   CHECK(place.read("game.tsv.partial.1", true).frames() >= 10);
 }
 
+TEST_CASE("a run clears away the folders of killed runs, but not of those that still record") {
+  const Workplace place;
+  const auto run_folders = [&place] {
+    const std::filesystem::recursive_directory_iterator files(place.runtime_folder());
+    return std::count_if(begin(files), end(files), [](const auto& file) {
+      return file.path().filename().native().starts_with("run-");
+    });
+  };
+  const Words another =
+      Words{tool, "run", "--concurrent", "-o", "other.tsv", "--frames", "3"} + no_warmup + endless;
+  Process run(Workplace::run_command(long_capture + endless), place.options());
+  REQUIRE(place.wait_for_frames(10));
+  REQUIRE(run_program(another, place.options()).status == 0);
+  CHECK(run_folders() == 1);
+  run.send_signal(SIGKILL);
+  run.wait();
+  REQUIRE(run_program(another, place.options()).status == 0);
+  CHECK(run_folders() == 0);
+}
+
 TEST_CASE("a program that cannot be started leaves an earlier partial file under its name") {
   const Workplace place;
   write_file(place / "game.tsv.partial", "earlier");

@@ -25,10 +25,19 @@ namespace fs = std::filesystem;
 using analysis::printable;
 using analysis::printable_path;
 
-/// It holds the path of the run's capture, and is locked while the run lasts.
+/// It is locked while the run lasts. Once locked, it is given the path of the run's capture.
 constexpr const char* output_file = "output";
 
 bool is_recording(const fs::path& folder) { return is_being_written(folder / output_file); }
+
+/// The folders of runs that were killed, and the links to any that are gone.
+void remove_abandoned(const fs::path& parent) {
+  std::error_code ignored;
+  for (const fs::path& path : list_folder(parent)) {
+    const bool has_begun = fs::is_symlink(path, ignored) || !read_whole(path / output_file).empty();
+    if (has_begun && !is_recording(path)) fs::remove_all(path, ignored);
+  }
+}
 
 /// An XDG_RUNTIME_DIR other than the system's keeps a process apart, as in a test.
 std::set<fs::path> running_folders() {
@@ -72,6 +81,7 @@ void wait_for_streams(const fs::path& folder) {
 }  // namespace
 
 RunFolder::RunFolder(const fs::path& output) {
+  remove_abandoned(user_folder());
   std::string path = user_folder() / "run-XXXXXX";
   if (mkdtemp(path.data()) == nullptr) {
     throw analysis::Error(
@@ -80,18 +90,15 @@ RunFolder::RunFolder(const fs::path& output) {
   }
   path_ = path;
   std::ofstream(path_ / layer::marks_file).flush();
-  std::ofstream(path_ / output_file) << output.native();
-  held_ = open((path_ / output_file).c_str(), O_RDWR | O_CLOEXEC);
+  held_ = open((path_ / output_file).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
   flock(held_, LOCK_EX);
+  std::ofstream(path_ / output_file) << output.native();
 
   // A key binding may have another XDG_RUNTIME_DIR than the run, or none.
   const fs::path shared = shared_user_folder();
   if (shared.empty() || shared == user_folder()) return;
+  remove_abandoned(shared);
   std::error_code error;
-  for (const fs::path& link : list_folder(shared)) {
-    // Those of runs that were killed.
-    if (fs::is_symlink(link, error) && !is_recording(link)) fs::remove(link, error);
-  }
   link_ = shared / path_.filename();
   fs::create_directory_symlink(path_, link_, error);
   if (error) link_.clear();
