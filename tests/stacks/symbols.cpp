@@ -51,7 +51,7 @@ class Namer {
 }  // namespace
 
 TEST_CASE("inlined calls have their whole names and their lines, however they were built") {
-  const std::string build = GENERATE("plain", "split", "whole");
+  const std::string build = GENERATE("plain", "split", "stripped", "whole");
   INFO(build);
   const std::vector<SourcePlace> places = Namer().places_at(Loaded(library(build)).address());
   REQUIRE(places.size() == 2);
@@ -106,6 +106,21 @@ TEST_CASE("a library may be cut short at any moment, as when the next build is c
   fs::resize_file(folder / "game.so", 0);
   CHECK(namer.places_as_last_seen(address).front().function.name ==
         (was_read ? "game::load_plain" : ""));
+}
+
+TEST_CASE("a separate file of debug information may be cut short too") {
+  const ScratchFolder folder;
+  const fs::path debug_file = folder / "libinlining-stripped.so.debug";
+  fs::copy_file(library("stripped"), folder / "game.so");
+  fs::copy_file(library("stripped") + ".debug", debug_file);
+  const Loaded loaded(folder / "game.so");
+  Namer namer;
+  REQUIRE(namer.places_at(loaded.address()).size() == 2);
+  fs::resize_file(debug_file, 0);
+  const std::vector<SourcePlace> places = namer.places_at(loaded.address());
+  REQUIRE(places.size() == 2);
+  CHECK(places[0].function.name == "game::load_stripped");
+  CHECK(places[1].line == 14);
 }
 
 TEST_CASE("a symbol becomes the name that a programmer would write") {

@@ -4,12 +4,24 @@
 
 #include <algorithm>
 
+#include "run/stacks/module_file.hpp"
+
 namespace frameledger::run {
 namespace {
 
 /// These bound the work that a damaged file can cause.
 constexpr int deepest_entry = 512;
 constexpr int longest_chain = 16;
+
+/// libdw finds and maps a separate file of debug information by itself.
+void keep_separate_file(Dwfl_Module* module, Dwarf* debug) {
+  const char* path = nullptr;
+  dwfl_module_info(module, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, &path);
+  if (path == nullptr) return;
+  std::size_t size = 0;
+  char* const bytes = elf_rawfile(dwarf_getelf(debug), &size);
+  keep_if_written_over({bytes, size}, path);
+}
 
 std::string text_of(const char* text) { return text != nullptr ? text : ""; }
 
@@ -54,6 +66,7 @@ bool descend(Dwarf_Die& entry, std::uint64_t address) {
 DebugIndex::DebugIndex(Dwfl_Module* module) {
   Dwarf* const debug = dwfl_module_getdwarf(module, &bias_);
   if (debug == nullptr) return;
+  keep_separate_file(module, debug);
   Dwarf_Die unit;
   for (Dwarf_CU* at = nullptr;
        dwarf_get_units(debug, at, &at, nullptr, nullptr, &unit, nullptr) == 0;) {

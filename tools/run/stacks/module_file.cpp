@@ -22,6 +22,20 @@ std::span<char> map(int file, std::size_t size) {
 
 }  // namespace
 
+bool keep_if_written_over(std::span<char> mapped, std::string_view path) {
+  constexpr std::size_t most_bytes = std::size_t{512} << 20;
+  // Package managers replace files.
+  if (mapped.empty() || mapped.size() > most_bytes || path.starts_with("/usr/")) return true;
+  const std::size_t size = mapped.size();
+  const std::span<char> copy = map(-1, size);
+  // Unlike memcpy, this only fails if the file has become shorter.
+  const bool is_kept =
+      read_memory(getpid(), std::uintptr_t(mapped.data()), copy) == size &&
+      mremap(copy.data(), size, size, MREMAP_MAYMOVE | MREMAP_FIXED, mapped.data()) != MAP_FAILED;
+  if (!is_kept) munmap(copy.data(), copy.size());
+  return is_kept;
+}
+
 ModuleFile::ModuleFile(pid_t process, std::string path)
     : process_(process), path_(std::move(path)) {
   const int file = open_file();
@@ -61,28 +75,16 @@ bool ModuleFile::is_written_over() const {
   return now.inode == version_.inode && now != version_;
 }
 
-/// An engine that reloads its game code may copy the new build over the old one, and to read a
-/// mapped file meanwhile would crash the run. Package managers replace files, and the kernel
-/// protects a running executable.
-bool ModuleFile::needs_copy() const {
-  constexpr std::size_t most_bytes = std::size_t{512} << 20;
+/// The kernel lets nobody write to that.
+bool ModuleFile::is_running_executable() const {
   struct stat executable {};
   stat(fmt::format("/proc/{}/exe", process_).c_str(), &executable);
-  return !bytes_.empty() && bytes_.size() <= most_bytes && !path_.starts_with("/usr/") &&
-         executable.st_ino != version_.inode;
-}
-
-void ModuleFile::take_copy() {
-  const std::span<char> copy = map(-1, bytes_.size());
-  // Unlike memcpy, this only fails if the file has become shorter.
-  const std::size_t copied = read_memory(getpid(), std::uintptr_t(bytes_.data()), copy);
-  unmap();
-  bytes_ = copy;
-  if (copied != copy.size() || is_written_over()) unmap();
+  return executable.st_ino == version_.inode;
 }
 
 std::span<char> ModuleFile::bytes() {
-  if (!std::exchange(is_in_use_, true) && needs_copy()) take_copy();
+  if (std::exchange(is_in_use_, true) || is_running_executable()) return bytes_;
+  if (!keep_if_written_over(bytes_, path_) || is_written_over()) unmap();
   return bytes_;
 }
 

@@ -6,8 +6,14 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace frameledger::run {
+
+/// An engine that reloads its game code may copy the new build over the old one, and to read a
+/// mapped file meanwhile would crash the run. So this puts a copy in place of the file's mapping,
+/// at the same address, unless it is the system's or is huge. False if that failed.
+bool keep_if_written_over(std::span<char> mapped, std::string_view path);
 
 /// It holds no open file, since a program can have more libraries than we may have of those.
 class ModuleFile {
@@ -33,8 +39,7 @@ class ModuleFile {
 
   static Version version_of(int file);
   int open_file() const;
-  bool needs_copy() const;
-  void take_copy();
+  bool is_running_executable() const;
   void unmap();
 
   pid_t process_;
