@@ -11,17 +11,20 @@ foreach(name first second)
 endforeach()
 
 # One library, as different builds leave it.
-foreach(build plain rebuilt split stripped whole)
+foreach(build plain rebuilt split stripped symbols whole)
   add_library(inlining-${build} MODULE inlining_library.cpp)
   target_compile_options(inlining-${build} PRIVATE ${like_a_game})
   target_compile_definitions(inlining-${build} PRIVATE LOAD=load_${build})
   set_target_properties(inlining-${build} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   list(APPEND inlining_libraries inlining-${build})
 endforeach()
-set(stripped $<TARGET_FILE:inlining-stripped>)
-add_custom_command(TARGET inlining-stripped POST_BUILD
-  COMMAND ${CMAKE_OBJCOPY} --only-keep-debug ${stripped} ${stripped}.debug
-  COMMAND ${CMAKE_OBJCOPY} --strip-all --add-gnu-debuglink=${stripped}.debug ${stripped})
+target_compile_options(inlining-symbols PRIVATE -g0)
+foreach(build stripped symbols)
+  set(file $<TARGET_FILE:inlining-${build}>)
+  add_custom_command(TARGET inlining-${build} POST_BUILD
+    COMMAND ${CMAKE_OBJCOPY} --only-keep-debug ${file} ${file}.debug
+    COMMAND ${CMAKE_OBJCOPY} --strip-all --add-gnu-debuglink=${file}.debug ${file})
+endforeach()
 target_compile_options(inlining-split PRIVATE -gsplit-dwarf)
 # A compiler cache could name the .dwo file of another build tree.
 set_target_properties(inlining-split PROPERTIES CXX_COMPILER_LAUNCHER "")

@@ -4,6 +4,9 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <array>
+#include <cstring>
+
 #include "layer/harness.hpp"
 
 namespace {
@@ -108,19 +111,43 @@ TEST_CASE("a library may be cut short at any moment, as when the next build is c
         (was_read ? "game::load_plain" : ""));
 }
 
-TEST_CASE("a separate file of debug information may be cut short too") {
+TEST_CASE("a separate file of debug information, or of symbols alone, may be cut short too") {
+  const std::string build = GENERATE("stripped", "symbols");
+  INFO(build);
   const ScratchFolder folder;
-  const fs::path debug_file = folder / "libinlining-stripped.so.debug";
-  fs::copy_file(library("stripped"), folder / "game.so");
-  fs::copy_file(library("stripped") + ".debug", debug_file);
+  const fs::path debug_file = folder / ("libinlining-" + build + ".so.debug");
+  fs::copy_file(library(build), folder / "game.so");
+  fs::copy_file(library(build) + ".debug", debug_file);
   const Loaded loaded(folder / "game.so");
   Namer namer;
-  REQUIRE(namer.places_at(loaded.address()).size() == 2);
+  namer.places_at(loaded.address());
   fs::resize_file(debug_file, 0);
   const std::vector<SourcePlace> places = namer.places_at(loaded.address());
-  REQUIRE(places.size() == 2);
-  CHECK(places[0].function.name == "game::load_stripped");
-  CHECK(places[1].line == 14);
+  CHECK(places.front().function.name == "game::load_" + build);
+  CHECK(places.back().line == (build == "stripped" ? 14 : 0));
+}
+
+TEST_CASE("a .dwo file does not stay mapped") {
+  Namer namer;
+  REQUIRE(namer.places_at(Loaded(library("split")).address()).size() == 2);
+  CHECK_THAT(read_whole("/proc/self/maps"), !contains(".dwo"));
+}
+
+TEST_CASE("a debug file that libdw has unpacked in memory is left there, with its neighbours") {
+  struct alignas(4096) Page : std::array<char, 4096> {};
+  const auto on_heap = std::make_unique<Page>();
+  Page& page = *on_heap;
+  page.fill('x');
+  Elf64_Ehdr header{};
+  std::memcpy(&header, read_whole(library("plain")).data(), EI_NIDENT);
+  std::memcpy(page.data(), &header, sizeof header);
+  Modules modules(getpid());
+  const Loaded loaded(library("plain"));
+  modules.follow(std::make_shared<MemoryMap>(read_whole("/proc/self/maps")));
+  const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_memory(page.data(), sizeof header), elf_end);
+  REQUIRE(elf != nullptr);
+  keep_debug_file(modules.find(loaded.address())->handle, elf.get());
+  CHECK(page.back() == 'x');
 }
 
 TEST_CASE("a symbol becomes the name that a programmer would write") {

@@ -13,16 +13,6 @@ namespace {
 constexpr int deepest_entry = 512;
 constexpr int longest_chain = 16;
 
-/// libdw finds and maps a separate file of debug information by itself.
-void keep_separate_file(Dwfl_Module* module, Dwarf* debug) {
-  const char* path = nullptr;
-  dwfl_module_info(module, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, &path);
-  if (path == nullptr) return;
-  std::size_t size = 0;
-  char* const bytes = elf_rawfile(dwarf_getelf(debug), &size);
-  keep_if_written_over({bytes, size}, path);
-}
-
 std::string text_of(const char* text) { return text != nullptr ? text : ""; }
 
 std::string text_of(Dwarf_Die& entry, unsigned name) {
@@ -63,10 +53,11 @@ bool descend(Dwarf_Die& entry, std::uint64_t address) {
 }  // namespace
 
 /// .debug_aranges would be quicker, but clang leaves it out.
-DebugIndex::DebugIndex(Dwfl_Module* module) {
+DebugIndex::DebugIndex(Dwfl_Module* module) : module_(module) {
   Dwarf* const debug = dwfl_module_getdwarf(module, &bias_);
   if (debug == nullptr) return;
-  keep_separate_file(module, debug);
+  keep_debug_file(module, dwarf_getelf(debug));
+  keep_debug_file(module, dwarf_getelf(dwarf_getalt(debug)));
   Dwarf_Die unit;
   for (Dwarf_CU* at = nullptr;
        dwarf_get_units(debug, at, &at, nullptr, nullptr, &unit, nullptr) == 0;) {
@@ -145,7 +136,11 @@ std::vector<Dwarf_Die> DebugIndex::functions_at(Dwarf_Die unit, std::uint64_t ad
   std::uint8_t type = 0;
   Dwarf_Die split{};  // in a .dwo file
   dwarf_cu_info(unit.cu, nullptr, &type, nullptr, &split, nullptr, nullptr, nullptr);
-  if (type == DW_UT_skeleton && split.cu != nullptr) unit = split;
+  if (type == DW_UT_skeleton && split.cu != nullptr) {
+    unit = split;
+    Elf* const file = dwarf_getelf(dwarf_cu_getdwarf(unit.cu));
+    if (!units_.contains(unit.cu)) keep_debug_file(module_, file);
+  }
   const Range* const function = find(unit_of(unit).functions, address);
   if (function == nullptr) return {};
   std::vector<Dwarf_Die> functions = {function->entry};

@@ -56,6 +56,7 @@ class DebugIndex {
   std::string scope_of(Dwarf_Die function);
   std::vector<Dwarf_Die> functions_at(Dwarf_Die unit, std::uint64_t address);
 
+  Dwfl_Module* module_;
   Dwarf_Addr bias_ = 0;
   std::vector<Range> unit_ranges_;
   std::map<Dwarf_CU*, Unit> units_;

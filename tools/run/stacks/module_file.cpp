@@ -8,7 +8,9 @@
 
 #include <utility>
 
+#include "run/stacks/memory_map.hpp"
 #include "run/stacks/process.hpp"
+#include "run/system.hpp"
 
 namespace frameledger::run {
 namespace {
@@ -20,9 +22,10 @@ std::span<char> map(int file, std::size_t size) {
   return bytes != MAP_FAILED ? std::span(static_cast<char*>(bytes), size) : std::span<char>();
 }
 
-}  // namespace
-
-bool keep_if_written_over(std::span<char> mapped, std::string_view path) {
+/// An engine that reloads its game code may copy the new build over the old one, and to read a
+/// mapped file meanwhile would crash the run. So this puts a copy in place of the file's mapping,
+/// at the same address. False if it should have, and could not.
+bool replace_with_copy(std::span<char> mapped, std::string_view path) {
   constexpr std::size_t most_bytes = std::size_t{512} << 20;
   // Package managers replace files.
   if (mapped.empty() || mapped.size() > most_bytes || path.starts_with("/usr/")) return true;
@@ -34,6 +37,20 @@ bool keep_if_written_over(std::span<char> mapped, std::string_view path) {
       mremap(copy.data(), size, size, MREMAP_MAYMOVE | MREMAP_FIXED, mapped.data()) != MAP_FAILED;
   if (!is_kept) munmap(copy.data(), copy.size());
   return is_kept;
+}
+
+}  // namespace
+
+void keep_debug_file(Dwfl_Module* module, Elf* elf) {
+  Dwarf_Addr bias = 0;
+  if (elf == nullptr || elf == dwfl_module_getelf(module, &bias)) return;
+  std::size_t size = 0;
+  char* const bytes = elf_rawfile(elf, &size);
+  const MemoryMap own(read_whole("/proc/self/maps"));
+  const Mapping* const mapping = own.find(std::uintptr_t(bytes));
+  // A compressed file is on the heap instead, and one that was kept before has no path.
+  if (mapping == nullptr || !mapping->path.starts_with('/')) return;
+  replace_with_copy({bytes, size}, mapping->path);
 }
 
 ModuleFile::ModuleFile(pid_t process, std::string path)
@@ -84,7 +101,7 @@ bool ModuleFile::is_running_executable() const {
 
 std::span<char> ModuleFile::bytes() {
   if (std::exchange(is_in_use_, true) || is_running_executable()) return bytes_;
-  if (!keep_if_written_over(bytes_, path_) || is_written_over()) unmap();
+  if (!replace_with_copy(bytes_, path_) || is_written_over()) unmap();
   return bytes_;
 }
 

@@ -1,19 +1,18 @@
 // The bytes of an executable or a library, which a build may replace or write over at any time.
 #pragma once
 
+#include <elfutils/libdwfl.h>
 #include <sys/types.h>
 
 #include <cstdint>
 #include <span>
 #include <string>
-#include <string_view>
 
 namespace frameledger::run {
 
-/// An engine that reloads its game code may copy the new build over the old one, and to read a
-/// mapped file meanwhile would crash the run. So this puts a copy in place of the file's mapping,
-/// at the same address, unless it is the system's or is huge. False if that failed.
-bool keep_if_written_over(std::span<char> mapped, std::string_view path);
+/// libdw finds and maps a module's `.debug`, `.dwo` and dwz files by itself. This makes one of them
+/// as safe from a build as a ModuleFile is. It does nothing for null, or for the module's own file.
+void keep_debug_file(Dwfl_Module* module, Elf* elf);
 
 /// It holds no open file, since a program can have more libraries than we may have of those.
 class ModuleFile {

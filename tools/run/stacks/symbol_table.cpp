@@ -3,10 +3,24 @@
 #include <algorithm>
 #include <tuple>
 
+#include "run/stacks/module_file.hpp"
+
 namespace frameledger::run {
+namespace {
+
+Elf* file_of_symbols(Dwfl_Module* module) {
+  GElf_Sym symbol{};
+  GElf_Addr start = 0;
+  Elf* file = nullptr;
+  dwfl_module_getsym_info(module, 0, &symbol, &start, nullptr, &file, nullptr);
+  return file;
+}
+
+}  // namespace
 
 SymbolTable::SymbolTable(Dwfl_Module* module) : module_(module) {
   const int count = dwfl_module_getsymtab(module);
+  keep_debug_file(module, file_of_symbols(module));
   entries_.reserve(std::size_t(std::max(count, 0)));
   for (int index = 1; index < count; ++index) {
     GElf_Sym symbol{};
